@@ -1,0 +1,113 @@
+// Package home locates BYLINE_HOME and names what is in it.
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Dir is the absolute path of a byline home.
+type Dir string
+
+// Find returns $BYLINE_HOME, or else ~/.byline. It creates nothing.
+func Find() (Dir, error) {
+	path := os.Getenv("BYLINE_HOME")
+	if path == "" {
+		path = "~/.byline"
+	}
+	path, err := ExpandTilde(path)
+	if err != nil {
+		return "", fmt.Errorf("cannot find the byline home: %w; set BYLINE_HOME", err)
+	}
+	// A relative home would follow the agent's cd and let a project supply the config.
+	if !filepath.IsAbs(path) {
+		return "", fmt.Errorf("BYLINE_HOME is %q: set it to an absolute path", path)
+	}
+	return Dir(filepath.Clean(path)), nil
+}
+
+// ExpandTilde replaces a leading ~ with the user's home directory.
+func ExpandTilde(path string) (string, error) {
+	rest, ok := strings.CutPrefix(path, "~")
+	if !ok || rest != "" && !os.IsPathSeparator(rest[0]) {
+		return path, nil
+	}
+	user, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(user, rest), nil
+}
+
+// Create makes the home if it is missing.
+func (d Dir) Create() error {
+	if err := os.MkdirAll(string(d), 0o700); err != nil {
+		return fmt.Errorf("cannot create the byline home: %w", err)
+	}
+	return nil
+}
+
+// Exists reports whether anything is at the home's path.
+func (d Dir) Exists() bool {
+	_, err := os.Stat(string(d))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// Remove deletes the home, outlasting a detached sync that still writes to it.
+func (d Dir) Remove() (err error) {
+	for range 50 {
+		if err = os.RemoveAll(string(d)); err == nil {
+			break
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return err
+}
+
+// Mkdir makes a folder inside a home. It never makes the home itself, so a
+// detached process cannot bring back one that was removed.
+func Mkdir(path string) error {
+	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
+}
+
+func (d Dir) join(name string) string { return filepath.Join(string(d), name) }
+
+// Config is the path of the user's configuration.
+func (d Dir) Config() string { return d.join("config.toml") }
+
+// Key is the path of the install key.
+func (d Dir) Key() string { return d.join("key") }
+
+// Log is the path of the diagnostic log.
+func (d Dir) Log() string { return d.join("byline.log") }
+
+// State is the folder of agent files and their locks.
+func (d Dir) State() string { return d.join("state") }
+
+// Spool is the folder of what hooks have for the journal.
+func (d Dir) Spool() string { return d.join("spool") }
+
+// Outages is the folder of recent server failures.
+func (d Dir) Outages() string { return d.join("outages") }
+
+// Evidence is the folder of the evidence ledger.
+func (d Dir) Evidence() string { return d.join("evidence") }
+
+// Journal is the path of the journal database.
+func (d Dir) Journal() string { return d.join("journal.db") }
+
+// PDS is the path of the embedded server's database.
+func (d Dir) PDS() string { return d.join("pds.db") }
+
+// Archive is the path of a closed account's signed repository.
+func (d Dir) Archive(did string) string {
+	return filepath.Join(d.join("archive"), strings.ReplaceAll(did, ":", "_")+".car")
+}

@@ -1,0 +1,130 @@
+// Package config reads config.toml and chooses a directory's server.
+package config
+
+import (
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Embedded is the URL of the server inside the byline home.
+const Embedded = "embedded"
+
+// Teardown is what happens to an account once it is closed and archived.
+type Teardown string
+
+// The teardown modes.
+const (
+	Deactivate Teardown = "deactivate" // and delete after the retention
+	Delete     Teardown = "delete"     // when its session ends
+	Keep       Teardown = "keep"
+)
+
+// Config is a validated configuration with its defaults filled in.
+type Config struct {
+	Evidence bool
+	Answers  bool
+	Servers  []Server // exactly one has no Dirs: the default
+	Webhooks []Webhook
+}
+
+// Server is a PDS and the policy for accounts on it.
+type Server struct {
+	URL           string // Embedded, or an origin in canonical form
+	Dirs          []string
+	InviteCode    string
+	AdminPassword string
+	Teardown      Teardown
+	Retention     time.Duration
+	Lazy          bool // provision at the first scrobble, not at the start
+	Review        bool
+}
+
+// Webhook is an endpoint that is told of events.
+type Webhook struct {
+	URL          string   `toml:"url"`
+	Secret       string   `toml:"secret"`
+	Events       []string `toml:"events"` // none means all
+	AllowPrivate bool     `toml:"allow_private"`
+}
+
+// The closed set of webhook events.
+const (
+	AgentOpened       = "agent.opened"
+	AgentClosed       = "agent.closed"
+	ScrobbleHeld      = "scrobble.held"
+	ScrobblePublished = "scrobble.published"
+	ScrobbleDiscarded = "scrobble.discarded"
+	StampRefused      = "stamp.refused"
+	WebhookTest       = "webhook.test"
+)
+
+func defaultServer(url string) Server {
+	return Server{URL: url, Teardown: Deactivate, Retention: 720 * time.Hour}
+}
+
+// CanDelete reports whether byline has the right to delete accounts on s.
+func (s Server) CanDelete() bool { return s.URL == Embedded || s.AdminPassword != "" }
+
+// ServerFor returns the server with the longest directory that contains the
+// first of dirs to match any, or else the default server.
+func (c *Config) ServerFor(dirs ...string) Server {
+	var best Server
+	longest := -1
+	for _, dir := range dirs {
+		for _, s := range c.Servers {
+			for _, root := range s.Dirs {
+				if n := match(root, dir); n > longest {
+					best, longest = s, n
+				}
+			}
+		}
+		if longest >= 0 {
+			return best
+		}
+	}
+	for _, s := range c.Servers {
+		if len(s.Dirs) == 0 {
+			best = s
+		}
+	}
+	return best
+}
+
+// ServerAt returns the policy for an account at url whose session began in
+// dirs. If url is no longer configured, it returns the defaults and false.
+func (c *Config) ServerAt(url string, dirs ...string) (Server, bool) {
+	if s := c.ServerFor(dirs...); s.URL == url {
+		return s, true
+	}
+	for _, s := range c.Servers {
+		if s.URL == url {
+			return s, true
+		}
+	}
+	return defaultServer(url), false
+}
+
+// match returns the length of root if it contains dir, as written or with
+// links followed, and otherwise -1.
+func match(root, dir string) int {
+	if dir == "" {
+		return -1
+	}
+	if target := resolve(root); contains(root, dir) || contains(target, resolve(dir)) {
+		return len(target)
+	}
+	return -1
+}
+
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+func contains(root, dir string) bool {
+	rel, err := filepath.Rel(root, dir)
+	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
+}

@@ -1,0 +1,129 @@
+package config
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/byline-dev/byline/internal/home"
+)
+
+func (f *file) validate() (*Config, error) {
+	c := &Config{Evidence: f.Evidence, Answers: f.Answers, Webhooks: f.Webhook}
+	claimed := map[string]int{} // a directory, or "" for the default, to its server's number
+	for i, table := range f.Server {
+		s, err := table.validate()
+		if err != nil {
+			return nil, fmt.Errorf("server %d: %w", i+1, err)
+		}
+		if first := claimed[""]; first != 0 && len(s.Dirs) == 0 {
+			return nil, fmt.Errorf("servers %d and %d both have no dirs: only one can be the default", first, i+1)
+		} else if len(s.Dirs) == 0 {
+			claimed[""] = i + 1
+		}
+		for _, dir := range s.Dirs {
+			if first := claimed[dir]; first != 0 && first != i+1 {
+				return nil, fmt.Errorf("servers %d and %d both have %q in dirs: keep one", first, i+1, dir)
+			}
+			claimed[dir] = i + 1
+		}
+		c.Servers = append(c.Servers, s)
+	}
+	if claimed[""] == 0 {
+		c.Servers = append(c.Servers, defaultServer(Embedded))
+	}
+	for i, w := range f.Webhook {
+		if err := w.validate(); err != nil {
+			return nil, fmt.Errorf("webhook %d: %w", i+1, err)
+		}
+		if first := slices.IndexFunc(f.Webhook, func(o Webhook) bool { return o.URL == w.URL }); first < i {
+			return nil, fmt.Errorf("webhooks %d and %d have the same url: keep one", first+1, i+1)
+		}
+	}
+	return c, nil
+}
+
+func (t serverTable) validate() (Server, error) {
+	origin, err := canonicalURL(t.URL)
+	if err != nil {
+		return Server{}, err
+	}
+	s := defaultServer(origin)
+	s.InviteCode, s.AdminPassword, s.Review = t.InviteCode, t.AdminPassword, t.Review
+	for _, dir := range t.Dirs {
+		full, err := home.ExpandTilde(dir)
+		if err != nil {
+			return s, fmt.Errorf("dirs: %w", err)
+		}
+		if !filepath.IsAbs(full) || strings.Contains(full, "*") {
+			return s, fmt.Errorf("dirs has %q: give a directory that is absolute or starts with ~/, without wildcards", dir)
+		}
+		s.Dirs = append(s.Dirs, filepath.Clean(full))
+	}
+	if t.Teardown != nil {
+		if s.Teardown = Teardown(*t.Teardown); !slices.Contains([]Teardown{Deactivate, Delete, Keep}, s.Teardown) {
+			return s, fmt.Errorf(`teardown is %q: use "deactivate", "delete" or "keep"`, *t.Teardown)
+		}
+	}
+	if t.Retention != nil {
+		if s.Retention, err = time.ParseDuration(*t.Retention); err != nil || s.Retention < 0 {
+			return s, fmt.Errorf(`retention is %q: use hours, minutes or seconds, such as "720h" for 30 days`, *t.Retention)
+		}
+	}
+	if t.Provision != nil {
+		if s.Lazy = *t.Provision == "first-scrobble"; !s.Lazy && *t.Provision != "at-start" {
+			return s, fmt.Errorf(`provision is %q: use "at-start" or "first-scrobble"`, *t.Provision)
+		}
+	}
+	return s, nil
+}
+
+// canonicalURL gives the spellings of one origin a single form. Its errors do
+// not repeat the URL, which may hold a password.
+func canonicalURL(raw string) (string, error) {
+	if raw = strings.TrimSpace(raw); strings.EqualFold(raw, Embedded) {
+		return Embedded, nil
+	}
+	u, err := url.Parse(raw)
+	switch {
+	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+		return "", errors.New(`url must be "embedded" or look like "https://pds.example.com"`)
+	case u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
+		return "", errors.New("url must have only a scheme, a host and a port")
+	case u.Scheme == "http" && !isLoopback(u.Hostname()):
+		return "", errors.New("url must use https: credentials go over http only to loopback")
+	}
+	usual := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(strings.ToLower(u.Host), usual), nil
+}
+
+func isLoopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+}
+
+func (w Webhook) validate() error {
+	u, err := url.Parse(w.URL)
+	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
+		return errors.New(`url must look like "https://hooks.example.com/byline"`)
+	}
+	if u.Scheme == "http" && !w.AllowPrivate {
+		return errors.New("url must use https unless allow_private = true")
+	}
+	if secret, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(w.Secret, "whsec_")); err != nil || len(secret) == 0 {
+		return errors.New(`secret must be "whsec_" and base64, such as the output of: echo whsec_$(openssl rand -base64 32)`)
+	}
+	known := []string{AgentOpened, AgentClosed, ScrobbleHeld, ScrobblePublished, ScrobbleDiscarded, StampRefused, WebhookTest}
+	for _, event := range w.Events {
+		if !slices.Contains(known, event) {
+			return fmt.Errorf("events has %q: the events are %s", event, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,54 @@
+// Command byline records which Claude Code agent said what, and answers
+// questions about it afterwards. Results go to stdout; all else goes to stderr.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/version"
+)
+
+// errReported ends a command that has already said what went wrong.
+var errReported = errors.New("already reported")
+
+// commands holds a constructor for each subcommand, added by its own file.
+var commands []func() *cobra.Command
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal kills at once
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		if !errors.Is(err, errReported) {
+			fmt.Fprintln(os.Stderr, "byline:", plain.Block(err.Error()))
+		}
+		os.Exit(1)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "byline",
+		Short: "Know which Claude Code agent said what, and whether it had checked",
+		Example: `  byline install --allow
+  byline search migration
+  byline show 4k2x`,
+		Version:       version.String(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}

@@ -1,0 +1,40 @@
+package bundle
+
+import "slices"
+
+// checkParents requires every parent to be in the file or declared absent, and
+// every line of descent to have a start.
+func (v *verifier) checkParents() {
+	parentOf := make([]int, len(v.Repos))
+	for i := range v.Repos {
+		repo := &v.Repos[i]
+		parentOf[i] = -1
+		if len(repo.Parents) != 1 {
+			continue
+		}
+		parent := repo.Parents[0]
+		if at, present := v.index[parent]; present {
+			parentOf[i] = at
+		} else if v.absent[parent] {
+			v.Absent = append(v.Absent, parent)
+		} else {
+			problem(&repo.Problems, "its parent %s is not in the file", parent)
+		}
+	}
+	slices.Sort(v.Absent)
+	v.Absent = slices.Compact(v.Absent)
+
+	// Each climb stops at a repository that any climb has seen. If that was this
+	// climb, it has gone round a cycle.
+	seenBy := make([]int, len(v.Repos))
+	for start := range v.Repos {
+		climb, i := start+1, start
+		for ; i >= 0 && seenBy[i] == 0; i = parentOf[i] {
+			seenBy[i] = climb
+		}
+		for ; i >= 0 && seenBy[i] == climb; i = parentOf[i] {
+			seenBy[i] = -1
+			problem(&v.Repos[i].Problems, "it is its own ancestor")
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/shell"
+)
+
+// operands returns the arguments that are neither options nor the values of those in valued.
+func operands(args []string, valued string) (rest []string) {
+	for i := 0; i < len(args); i++ {
+		if args[i] == "--" {
+			return append(rest, args[i+1:]...)
+		} else if shell.OneOf(args[i], valued) {
+			i++
+		} else if args[i] != "" && args[i][0] != '-' {
+			rest = append(rest, args[i])
+		}
+	}
+	return rest
+}
+
+func hasAny(args []string, list string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return shell.OneOf(arg, list) })
+}
+
+// hasLetter reports whether a group of short options has letter, after none but those in before.
+func hasLetter(args []string, letter, before string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "-") && strings.HasPrefix(strings.TrimLeft(arg[1:], before), letter)
+	})
+}
+
+// value returns what follows the first of the options in names.
+func value(args []string, names string) []string {
+	for i, arg := range args {
+		if name, joined, ok := strings.Cut(arg, "="); ok && shell.OneOf(name, names) {
+			return []string{joined}
+		} else if shell.OneOf(arg, names) && i+1 < len(args) {
+			return args[i+1 : i+2]
+		}
+	}
+	return nil
+}
+
+// changes notes the files that a program plainly changes.
+func (c *command) changes(name string, args []string) {
+	switch name {
+	case "sed", "gsed", "perl", "ruby":
+		if hasLetter(args, "i", "Ernszuplaw0123456789") || hasLetter(args, "-in-place", "") {
+			files := operands(args, "-e -f -pe -ne --expression")
+			if len(files) > 0 && !hasAny(args, "-e -f -pe -ne --expression") && !hasLetter(args, "-expression=", "") {
+				files = files[1:]
+			}
+			c.edit(files...)
+		}
+	case "awk", "gawk":
+		if slices.Contains(args, "inplace") {
+			c.edit(args[len(args)-1])
+		}
+	case "rm", "unlink", "mv", "touch", "truncate", "chmod", "sponge":
+		files := operands(args, "-s -d")
+		if name == "chmod" && len(files) > 0 {
+			files = files[1:]
+		}
+		c.edit(files...)
+	case "cp", "install", "ln", "rsync":
+		if target := value(args, "-t --target-directory"); target != nil && name != "rsync" {
+			c.edit(target...)
+		} else if files := operands(args, ""); len(files) > 1 {
+			c.edit(files[len(files)-1])
+		}
+	case "dd", "curl", "sort":
+		if target := value(args, "of -o --output"); target != nil && target[0] != "-" {
+			c.edit(target...)
+		}
+	case "patch":
+		if !slices.Contains(args, "--dry-run") {
+			c.edit(value(args, "-d --directory")...)
+		}
+	case "tar":
+		if hasLetter(args, "x", "vzjJ") || len(args) > 0 && strings.HasPrefix(args[0], "x") {
+			c.edit(value(args, "-C --directory")...)
+		}
+	case "unzip":
+		if !hasAny(args, "-l -t -p") {
+			c.edit(value(args, "-d")...)
+		}
+	case "find", "xargs":
+		c.delegates(name, args)
+	case "git":
+		c.git(args)
+	case "gh", "go", "cargo", "uv", "poetry":
+		words := operands(args, "-C")
+		if len(words) > 0 && shell.OneOf(words[0], "get generate fix add remove update") ||
+			len(words) > 1 && shell.OneOf(words[0]+"-"+words[1], "pr-checkout mod-tidy mod-edit mod-vendor mod-init work-use work-sync") {
+			c.edit()
+		}
+	}
+	if isPython(name) || name == "node" {
+		c.inline(args)
+	}
+}
+
+// inline looks for the usual ways to write a file in a program given on the command line.
+func (c *command) inline(args []string) {
+	code := c.input + strings.Join(value(args, "-c -e"), "")
+	for sign := range strings.FieldsSeq(`'w') "w") 'w', "w", 'a') "a") 'wb' "wb" write_text( write_bytes( writeFile`) {
+		if strings.Contains(code, sign) {
+			c.edit()
+			return
+		}
+	}
+}
+
+// delegates follows find and xargs to the program that they run on unknown files.
+func (c *command) delegates(name string, args []string) {
+	where, start := ".", 0
+	if name == "find" {
+		if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+			where = args[0]
+		}
+		if slices.Contains(args, "-delete") {
+			c.edit(where)
+		}
+		if start = 1 + slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" }); start == 0 {
+			return
+		}
+	}
+	for start < len(args) && strings.HasPrefix(args[start], "-") {
+		if start++; shell.OneOf(args[start-1], "-I -n -P -L -d") {
+			start++
+		}
+	}
+	if start >= len(args) || shell.OneOf(shell.Program(args[start]), "find xargs") {
+		return
+	}
+	inner := command{args: append(slices.Clip(args[start:]), shell.Unknown), base: c.base, dir: c.dir}
+	if inner.inspect(); len(inner.Edits) > 0 {
+		c.edit(where)
+	}
+}
+
+func (c *command) git(args []string) {
+	for len(args) > 1 && strings.HasPrefix(args[0], "-") {
+		if args[0] == "-C" {
+			c.dir = shell.Join(c.dir, args[1])
+		}
+		if shell.OneOf(args[0], "-C -c") {
+			args = args[1:]
+		}
+		args = args[1:]
+	}
+	if len(args) == 0 || hasAny(args, "--help -h --dry-run") {
+		return
+	}
+	verb, args := args[0], args[1:]
+	changes := shell.OneOf(verb, "rebase merge pull cherry-pick revert am mv bisect")
+	switch verb {
+	case "checkout", "switch": // a new branch at HEAD changes no file
+		changes = len(args) != 2 || !shell.OneOf(args[0], "-b -B -c -C")
+	case "restore":
+		changes = !hasAny(args, "--staged -S") || hasAny(args, "--worktree -W")
+	case "reset":
+		changes = hasAny(args, "--hard --merge --keep")
+	case "apply", "rm":
+		changes = !hasAny(args, "--check --stat --cached")
+	case "stash":
+		changes = len(args) == 0 || !shell.OneOf(args[0], "list show drop clear create")
+	case "clean":
+		changes = !hasLetter(args, "n", "dfxX")
+	case "submodule":
+		changes = hasAny(args, "update add deinit")
+	}
+	if changes {
+		c.edit()
+	}
+}

@@ -1,0 +1,259 @@
+// Package checks tells what one shell command is to a project: a check that
+// the project's own files provide for, a change to its files, or neither.
+package checks
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/shell"
+	"github.com/byline-dev/byline/internal/workspace"
+)
+
+// The kinds of check.
+const (
+	Test      = "test"
+	Lint      = "lint"
+	Typecheck = "typecheck"
+	Build     = "build"
+	Format    = "format"
+	General   = "check"
+	AdHoc     = "ad_hoc"
+)
+
+// Reach is the part of a workspace that a check looked at.
+type Reach struct {
+	Family  string   `json:"family,omitempty"`  // the language; none for make and scripts
+	Module  string   `json:"module,omitempty"`  // the folder of the project file
+	Paths   []string `json:"paths,omitempty"`   // one that ends in "..." takes in all below it
+	Filter  string   `json:"filter,omitempty"`  // the options that narrow it
+	Variant string   `json:"variant,omitempty"` // the options that make it stricter
+}
+
+// Full reports whether nothing narrowed the check within its workspace.
+func (r Reach) Full() bool { return r.Filter == "" && len(r.Paths) == 1 && r.Paths[0] == "..." }
+
+// Check is a command that checks a workspace.
+type Check struct {
+	Root    string
+	Kind    string
+	Command string // canonical, and fit to publish
+	Reach
+	Doubt  string // why success would not prove a pass
+	Shared bool   // the command does other things that can fail
+}
+
+// Finding is what a command does.
+type Finding struct {
+	Checks []Check
+	Edits  []string // absolute, or relative to the command's folder
+}
+
+// Inspect classifies a step. It calls dir, which gives the step's folder, and
+// reads the project's files only for a program that could be a check.
+func Inspect(step *shell.Step, dir func() string) Finding {
+	c := command{args: step.Args, env: step.Env, input: step.Input, base: dir, dir: "."}
+	if len(c.args) > 0 {
+		c.inspect()
+	}
+	c.Edits = append(c.Edits, step.Writes...)
+	return c.Finding
+}
+
+type command struct {
+	Finding
+	args, env []string
+	input     string
+	base      func() string
+	dir       string // where an option such as -C moves it, from base
+	depth     int    // how many of the project's scripts led here
+	budget    *int   // how many more of their lines may be read
+}
+
+func (c *command) inspect() {
+	if !c.launched() {
+		return
+	}
+	switch name := shell.Program(c.args[0]); name {
+	case "npm", "pnpm", "yarn", "bun":
+		c.packageManager(name)
+	case "make", "gmake":
+		c.make()
+	default:
+		if t, args, ok := c.tool(name); ok {
+			c.runTool(t, args)
+		} else if !c.script() && c.depth == 0 {
+			c.changes(name, c.args[1:])
+		}
+	}
+}
+
+// launched removes a launcher such as `uv run`, and reports whether a command is left.
+func (c *command) launched() bool {
+	for range maxLaunchers {
+		name, rest := shell.Program(c.args[0]), c.args[1:]
+		first := ""
+		if len(rest) > 0 {
+			first = rest[0]
+		}
+		switch {
+		case shell.OneOf(name, "npx bunx pnpx uvx"):
+		case first == "run" && shell.OneOf(name, "uv poetry pipenv pdm hatch rye coverage"),
+			first == "exec" && shell.OneOf(name, "npm pnpm yarn"),
+			first == "tool" && name == "go":
+			rest = rest[1:]
+		case first == "-m" && isPython(name):
+		default:
+			return true
+		}
+		options := flags{
+			plain: "-m -y --yes --no-install --no -q --quiet --frozen --locked --offline --no-sync --all-extras --dev --all-groups " +
+				"--with= --extra= --group= --python= --branch --source=",
+			chdir: "--directory=", leading: true,
+		}.parse(rest)
+		if options.unknown || len(options.operands) == 0 {
+			return false
+		}
+		c.args, c.dir = options.operands, shell.Join(c.dir, options.dir)
+	}
+	return false
+}
+
+const maxLaunchers = 4
+
+func isPython(name string) bool {
+	return shell.OneOf(strings.TrimRight(name, "0123456789."), "python py pypy")
+}
+
+// site is a real folder in a workspace.
+type site struct{ root, dir string }
+
+func (c *command) site() (site, bool) {
+	dir, err := filepath.EvalSymlinks(shell.Join(c.base(), c.dir))
+	if err != nil {
+		return site{}, false
+	}
+	root := workspace.Root(dir)
+	return site{root, dir}, root != ""
+}
+
+// nearest returns the closest folder, from s up, that holds one of names.
+func (s site) nearest(names string) (string, bool) {
+	for dir := s.dir; ; dir = filepath.Dir(dir) {
+		if workspace.Holds(dir, names) != "" {
+			return dir, true
+		} else if len(dir) <= len(s.root) {
+			return "", false
+		}
+	}
+}
+
+// whole is a check of everything in dir.
+func (s site) whole(dir, kind, name, family string) Check {
+	module, _ := workspace.Rel(s.root, dir)
+	return Check{Root: s.root, Kind: kind, Command: name, Reach: Reach{Family: family, Module: module, Paths: []string{below(module)}}}
+}
+
+func below(rel string) string { return strings.TrimPrefix(rel+"/...", "./") }
+
+// edit notes changed paths; with none, the command's whole folder.
+func (c *command) edit(paths ...string) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, path := range paths {
+		c.Edits = append(c.Edits, shell.Join(c.dir, path))
+	}
+}
+
+// setting returns the words of a variable that the line has set.
+func (c *command) setting(name string) (words []string) {
+	for _, entry := range c.env {
+		if key, value, _ := strings.Cut(entry, "="); strings.EqualFold(key, name) {
+			words = strings.Fields(value)
+		}
+	}
+	return words
+}
+
+// script recognises the project's test script, and a temporary one.
+func (c *command) script() bool {
+	args := c.args
+	name := shell.Program(args[0])
+	if shell.OneOf(name, "bash sh zsh node ruby perl") || isPython(name) {
+		if args = args[1:]; len(args) > 0 && shell.OneOf(args[0], "-x -u") {
+			args = args[1:]
+		}
+	} else if !strings.Contains(args[0], "/") {
+		return false
+	}
+	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
+		return false
+	}
+	name = shell.Program(args[0])
+	adHoc := strings.HasPrefix(name, "byline-verify-")
+	if !adHoc && !shell.OneOf(name, scriptNames) {
+		return false
+	}
+	s, ok := c.site()
+	if !ok {
+		return true
+	}
+	check := s.whole(s.root, AdHoc, "", "")
+	path := workspace.Real(shell.Join(s.dir, args[0]))
+	rel, inside := workspace.Rel(s.root, path)
+	if adHoc {
+		temp := !inside && strings.HasPrefix(path, "/tmp/")
+		if _, in := workspace.Rel(workspace.Real(os.TempDir()), path); !in && !temp || s.knowsChecks() {
+			return true
+		}
+		check.Filter = name
+	} else {
+		if _, err := os.Stat(path); err != nil || !inside {
+			return true
+		}
+		if check.Kind, check.Command = Test, name; !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
+			check.Paths = []string{rel}
+		}
+	}
+	if options := (flags{plain: "-v --verbose -q --quiet"}).parse(args[1:]); options.apply(&check) {
+		check.Filter += strings.Join(options.operands, " ")
+		c.Checks = append(c.Checks, check)
+	}
+	return true
+}
+
+const (
+	scriptNames   = "test test.sh tests.sh run_tests.sh run-tests.sh runtests.sh run_tests.py runtests.py"
+	scriptFolders = ". scripts script bin"
+)
+
+// knowsChecks reports whether the project's files provide for any check.
+func (s site) knowsChecks() bool {
+	if _, ok := s.nearest(goFiles + " " + rustFiles + " " + pythonFiles); ok {
+		return true
+	}
+	for folder := range strings.FieldsSeq(scriptFolders) {
+		if workspace.Holds(filepath.Join(s.root, folder), strings.TrimPrefix(scriptNames, "test ")) != "" {
+			return true
+		}
+	}
+	var names []string
+	if dir, ok := s.nearest(nodeFiles); ok {
+		for name := range readScripts(dir) {
+			names = append(names, name)
+		}
+	}
+	if dir, ok := s.nearest(makeFiles); ok {
+		for name := range readMakefile(dir).rules {
+			names = append(names, name)
+		}
+	}
+	for _, name := range names {
+		if kind, _ := kindOf(name); kind != "" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,142 @@
+package evidence
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/checks"
+	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/shell"
+	"github.com/byline-dev/byline/internal/workspace"
+)
+
+// ToolCall is a finished call, as PostToolUse or PostToolUseFailure reports it.
+type ToolCall struct {
+	Actor
+	ID, Tool, Cwd       string
+	Input, Response     gjson.Result
+	Failed, Interrupted bool
+	Error               string
+	Duration            time.Duration
+	End                 time.Time
+}
+
+// act is one thing that a call did to a workspace: an edit of path, or else a check.
+type act struct {
+	root, path string
+	check      Check
+	reach      checks.Reach
+	args       string
+}
+
+// Record notes the checks and edits of a call. A call that comes twice is
+// recorded once, and one with neither touches no file.
+func (l *Ledger) Record(call ToolCall) error {
+	acts := call.acts()
+	var errs []error
+	for len(acts) > 0 {
+		root := acts[0].root
+		here := slices.DeleteFunc(slices.Clone(acts), func(a act) bool { return a.root != root })
+		acts = slices.DeleteFunc(acts, func(a act) bool { return a.root == root })
+		if err := l.locked(func() error { return l.record(call, root, here) }); err != nil {
+			if slices.ContainsFunc(here, act.isEdit) {
+				spoil(l.file(root, "", editsExt), err)
+			}
+			if slices.ContainsFunc(here, func(a act) bool { return !a.isEdit() && a.check.Result != Passed }) {
+				spoil(l.file(root, call.Session, sessionExt), err)
+			}
+			errs = append(errs, fmt.Errorf("cannot record evidence: %w", err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func (a act) isEdit() bool { return a.path != "" }
+
+func (call ToolCall) acts() []act {
+	switch call.Tool {
+	case "Bash":
+		return call.bash()
+	case "Edit", "MultiEdit", "Write", "NotebookEdit":
+		path := call.Input.Get("file_path").Str + call.Input.Get("notebook_path").Str
+		if path != "" && !call.Failed && !call.Response.Get("staged").Bool() {
+			return changed(shell.Join(call.Cwd, path))
+		}
+	}
+	return nil
+}
+
+const maxPath = 4096
+
+func changed(path string) (acts []act) {
+	for _, f := range workspace.Changed(path[:min(len(path), maxPath)]) {
+		acts = append(acts, act{root: f.Root, path: f.Path})
+	}
+	return acts
+}
+
+func (l *Ledger) record(call ToolCall, root string, acts []act) error {
+	edits, err := l.loadEdits(root)
+	if err != nil {
+		return err
+	}
+	var s *session
+	var sessionErr error
+	id := digest(call.Session, call.Agent, call.ID, call.Input.Raw, call.Error)
+	if call.ID == "" {
+		id = digest(id, call.End.String())
+	}
+	if slices.ContainsFunc(acts, func(a act) bool { return !a.isEdit() }) {
+		// If that file is refused, the edits still count for other sessions.
+		if s, sessionErr = l.loadSession(root, call.Session); slices.Contains(s.Calls, id) {
+			return nil
+		}
+	}
+	dirty := edits.begin()
+	seq := edits.before(call.End.Add(-call.Duration), call.End)
+	overlapped := seq != edits.Seq
+	var runs []run
+	for i, a := range acts {
+		if a.isEdit() {
+			if err := edits.add(call.Actor, a.path, call.End); err != nil {
+				return err
+			}
+			if dirty = true; !overlapped {
+				seq = edits.Seq
+			}
+			continue
+		}
+		e := entry{a.check, bounded(a.reach), id + "." + strconv.Itoa(i), seq}
+		s.Standing = admit(s.Standing, e)
+		runs = append(runs, run{version, e.ID, Run{e.Check, a.args, plain.HeadTail(call.output(), maxOutput)}})
+	}
+	// Edits go first: a kill between the two files then leaves a stale check, not a fresh one.
+	if dirty {
+		err = seal(l.file(root, "", editsExt), edits, edits.lines)
+	}
+	if err = errors.Join(err, sessionErr); err == nil && runs != nil {
+		s.Calls = append(last(s.Calls, maxEvents-1), id)
+		err = errors.Join(l.remember(s, runs), l.extendTrail(root, call.Actor), seal(l.file(root, s.ID, sessionExt), s, nil))
+	}
+	return errors.Join(err, appendTo(l.path("tally"), make([]byte, len(acts))))
+}
+
+// bounded keeps a reach small, since every stamp reads it. One that is cut
+// down is covered only by itself or by a check of its whole module.
+func bounded(r checks.Reach) checks.Reach {
+	const limit = 200
+	if text := fmt.Sprint(r.Paths); len(text) > limit {
+		r.Paths, r.Filter = []string{shell.Join(r.Module, "...")}, r.Filter+text
+	}
+	for _, text := range []*string{&r.Filter, &r.Variant} {
+		if *text != "" {
+			*text = digest(*text)
+		}
+	}
+	return r
+}

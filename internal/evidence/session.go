@@ -1,0 +1,129 @@
+package evidence
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/checks"
+	"github.com/byline-dev/byline/internal/regular"
+)
+
+// session is what one session has checked in one workspace.
+type session struct {
+	Root     string   `json:"root"`
+	ID       string   `json:"session_id"`
+	Standing []entry  `json:"standing"`
+	Calls    []string `json:"calls"`  // the latest, to know one that comes twice
+	Events   int      `json:"events"` // in the history
+}
+
+// lostID marks what stands in for the checks of a damaged file. One of them
+// may have been a failed test run, which a lint must not hide.
+const lostID = "lost"
+
+func (l *Ledger) loadSession(root, id string) (*session, error) {
+	s, path := &session{Root: root, ID: id}, l.file(root, id, sessionExt)
+	_, err := unseal(path, s)
+	if !errors.Is(err, errDamaged) {
+		return s, err
+	}
+	edits, err := l.loadEdits(root)
+	at := modified(path)
+	lost := entry{ID: lostID, Seq: edits.Seq, Check: Check{
+		Kind: checks.Test, Scope: Full, Result: Inconclusive, Reason: "the record of earlier checks is damaged", Began: at, Ended: at,
+	}}
+	return &session{Root: root, ID: id, Standing: []entry{lost}, Events: maxEvents}, err
+}
+
+// run is a line of a history.
+type run struct {
+	Version int    `json:"v"`
+	ID      string `json:"id"`
+	Run
+}
+
+// remember adds runs to a session's history.
+func (l *Ledger) remember(s *session, runs []run) error {
+	var data []byte
+	for _, r := range runs {
+		line, err := json.Marshal(r)
+		if err != nil {
+			return err
+		}
+		data = append(append(data, '\n'), line...) // break first, as a killed writer may have left half a line
+	}
+	if err := appendTo(l.file(s.Root, s.ID, historyExt), data); err != nil {
+		return err
+	}
+	if s.Events += len(runs); s.Events <= maxEvents {
+		return nil
+	}
+	return l.trim(s, maxEvents*4/5, time.Time{}) // with room, so that few hooks pay for this
+}
+
+func (l *Ledger) history(s *session) ([][]byte, error) {
+	data, err := regular.Read(l.file(s.Root, s.ID, historyExt), maxFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return slices.DeleteFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !gjson.ValidBytes(line) }), err
+}
+
+// trim cuts a history to its standing checks and, up to limit in all, the
+// latest others since oldest.
+func (l *Ledger) trim(s *session, limit int, oldest time.Time) error {
+	lines, err := l.history(s)
+	if err != nil {
+		return err
+	}
+	var kept [][]byte
+	room := limit - len(s.Standing)
+	for _, line := range slices.Backward(lines) {
+		id := gjson.GetBytes(line, "id").Str
+		if slices.ContainsFunc(s.Standing, func(e entry) bool { return e.ID == id }) {
+			kept = append(kept, line)
+		} else if room > 0 && !gjson.GetBytes(line, "ended").Time().Before(oldest) {
+			kept, room = append(kept, line), room-1
+		}
+	}
+	if s.Events = len(kept); len(kept) == len(lines) {
+		return nil
+	}
+	slices.Reverse(kept)
+	return atomicfile.Write(l.file(s.Root, s.ID, historyExt), bytes.Join(kept, []byte("\n")))
+}
+
+// trail leads from a subagent to the checks that it ran before a /clear.
+type trail struct {
+	Sessions []string `json:"sessions"`
+}
+
+const maxTrail = 4
+
+func (l *Ledger) loadTrail(root, agent string) (t trail, err error) {
+	if _, err = unseal(l.file(root, agent, trailExt), &t); errors.Is(err, errDamaged) {
+		return trail{}, nil
+	}
+	return t, err
+}
+
+func (l *Ledger) extendTrail(root string, who Actor) error {
+	if who.Agent == "" {
+		return nil
+	}
+	t, err := l.loadTrail(root, who.Agent)
+	if err != nil || slices.Contains(t.Sessions, who.Session) {
+		return err
+	}
+	t.Sessions = append(last(t.Sessions, maxTrail-1), who.Session)
+	return seal(l.file(root, who.Agent, trailExt), t, nil)
+}
+
+func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

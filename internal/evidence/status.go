@@ -1,0 +1,122 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/checks"
+)
+
+// judge is the status rule. Of the standing checks, those that began after
+// edit number seq are fresh. The first of these that holds decides:
+//
+//  1. a fresh check failed: failed;
+//  2. no check is fresh: stale;
+//  3. the weightiest fresh check is inconclusive: inconclusive;
+//  4. a check of at least its kind failed, and has not passed since: stale;
+//  5. passed.
+//
+// It returns the checks with the deciding one first.
+func judge(standing []entry, who Actor, seq int64) (status string, ranked []entry) {
+	if len(standing) == 0 {
+		return Unverified, nil
+	}
+	ranked = slices.Clone(standing)
+	slices.Reverse(ranked) // the latest wins a tie
+	slices.SortStableFunc(ranked, func(a, b entry) int {
+		return cmp.Or(
+			prefer(a.Seq == seq, b.Seq == seq),
+			prefer(a.Result == Failed, b.Result == Failed),
+			b.weight()-a.weight(),
+			prefer(a.Result == Inconclusive, b.Result == Inconclusive),
+			cmp.Compare(b.Seq, a.Seq),
+			prefer(a.is(who), b.is(who)))
+	})
+	best := ranked[0]
+	if best.Seq != seq {
+		return Stale, ranked
+	}
+	if best.Result == Passed {
+		for i, e := range ranked {
+			if (e.Result == Failed || e.ID == lostID && best.Scope != Full) && rank(e.Kind) >= rank(best.Kind) {
+				return Stale, slices.Insert(slices.Delete(ranked, i, i+1), 0, e)
+			}
+		}
+	}
+	return best.Result, ranked
+}
+
+func prefer(a, b bool) int {
+	if a == b {
+		return 0
+	} else if a {
+		return -1
+	}
+	return 1
+}
+
+// rank orders the kinds by how much a pass says.
+func rank(kind string) int {
+	return slices.Index([]string{checks.Format, checks.Lint, checks.Build, checks.Typecheck, checks.AdHoc, checks.General, checks.Test}, kind)
+}
+
+func (e entry) weight() int {
+	if e.Scope == Full {
+		return 2*rank(e.Kind) + 1
+	}
+	return 2 * rank(e.Kind)
+}
+
+// admit adds a check to those that stand, and removes the ones that it settles.
+func admit(standing []entry, e entry) []entry {
+	standing = slices.DeleteFunc(standing, e.settles)
+	if len(standing) >= maxStanding {
+		// The last in rank goes, but a failure only when nothing else is left.
+		_, ranked := judge(standing, e.Actor, e.Seq)
+		slices.SortStableFunc(ranked[1:], func(a, b entry) int { return prefer(a.Result == Failed, b.Result == Failed) })
+		last := ranked[len(ranked)-1].ID
+		standing = slices.DeleteFunc(standing, func(old entry) bool { return old.ID == last })
+	}
+	return append(standing, e)
+}
+
+// settles reports whether e leaves nothing for an older check to say.
+func (e entry) settles(old entry) bool {
+	if old.ID == lostID {
+		return e.Result != Inconclusive && e.Scope == Full && rank(e.Kind) >= rank(checks.General)
+	}
+	if e.Seq < old.Seq || e.Kind != old.Kind {
+		return false
+	}
+	edited := e.Seq > old.Seq
+	same := e.Command == old.Command && e.Module == old.Module && (old.Variant == "" || old.Variant == e.Variant)
+	switch {
+	case old.Result == Passed: // each agent keeps its own, until an edit
+		return same && e.covers(old) && (edited || e.is(old.Actor))
+	case e.Result != Passed:
+		return same && e.covers(old) && old.covers(e) && (old.Result == Inconclusive || e.Result == Failed)
+	case same:
+		return e.covers(old) || edited && e.Kind == checks.AdHoc
+	}
+	// On the same code, one command's pass does not answer another's failure.
+	// Go's tools stop at a nested module; a script at the top is taken to reach it.
+	return (edited || old.Result == Inconclusive) && e.covers(old) &&
+		(e.Family == old.Family || e.Family == "" || old.Family == "") && (e.Module == old.Module || e.Family != "go")
+}
+
+// covers reports whether e looked at all that old did.
+func (e entry) covers(old entry) bool {
+	if e.Filter != "" && e.Filter != old.Filter {
+		return false
+	}
+	for _, path := range old.Paths {
+		if !slices.ContainsFunc(e.Paths, func(own string) bool {
+			prefix, recursive := strings.CutSuffix(own, "...")
+			return own == path || recursive && strings.HasPrefix(path+"/", prefix)
+		}) {
+			return false
+		}
+	}
+	return true
+}

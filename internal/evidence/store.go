@@ -1,0 +1,148 @@
+package evidence
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/format"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/regular"
+)
+
+// The ledger is one flat folder, with names made of hashes:
+//
+//	ROOT.edits            a workspace's latest edits, by every session
+//	ROOT-SESSION.session  the checks that can decide a session's status
+//	ROOT-SESSION.history  its checks with their output; no status depends on it
+//	ROOT-AGENT.trail      the sessions in which a subagent ran checks
+//	lock                  held for every change
+//	tally                 a byte per event, so that Sweep need not count them
+//	swept                 touched by Sweep
+//
+// The files that a status depends on are sealed: a line
+// with the version and a checksum, a line of JSON, and perhaps more lines.
+const (
+	version = 1
+	magic   = "byline-evidence"
+
+	editsExt   = ".edits"
+	sessionExt = ".session"
+	historyExt = ".history"
+	trailExt   = ".trail"
+
+	maxFile  = 16 << 20
+	lockWait = 2 * time.Second
+)
+
+var errDamaged = errors.New("damaged")
+
+func digest(parts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
+	return hex.EncodeToString(sum[:8])
+}
+
+func (l *Ledger) path(name string) string { return filepath.Join(l.dir, name) }
+
+func (l *Ledger) file(root, id, ext string) string {
+	if ext == editsExt {
+		return l.path(digest(root) + ext)
+	}
+	return l.path(digest(root) + "-" + digest(id) + ext)
+}
+
+func checksum(body []byte) string {
+	h := fnv.New64a()
+	h.Write(body)
+	return strconv.FormatUint(h.Sum64(), 16)
+}
+
+func seal(path string, head any, lines [][]byte) error {
+	body, err := json.Marshal(head)
+	if err != nil {
+		return err
+	}
+	body = bytes.Join(append([][]byte{body}, lines...), []byte("\n"))
+	return atomicfile.Write(path, fmt.Appendf(nil, "%s %d %s\n%s", magic, version, checksum(body), body))
+}
+
+// unseal decodes a sealed file. A missing one leaves head as it is.
+func unseal(path string, head any) (lines [][]byte, err error) {
+	data, err := regular.Read(path, maxFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	first, body, _ := bytes.Cut(data, []byte("\n"))
+	words := strings.Fields(string(first))
+	if len(words) > 1 && words[0] == magic {
+		found, _ := strconv.Atoi(words[1])
+		if err := format.Check(path, found, version); err != nil {
+			return nil, err
+		}
+	}
+	lines = bytes.Split(body, []byte("\n"))
+	if len(words) != 3 || words[2] != checksum(body) || json.Unmarshal(lines[0], head) != nil {
+		return nil, errDamaged
+	}
+	return lines[1:], nil
+}
+
+// spoil marks a file that missed an update as damaged, which works on a full
+// disk too. Left whole, it could vouch for a pass that no longer holds.
+func spoil(path string, cause error) {
+	if !errors.Is(cause, format.ErrNewer) {
+		_ = os.Truncate(path, 0) // the caller reports the cause
+	}
+}
+
+func modified(path string) time.Time {
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+func appendTo(path string, data []byte) error {
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Close())
+}
+
+// locked runs change under the ledger's one lock.
+func (l *Ledger) locked(change func() error) error {
+	if err := home.Mkdir(l.dir); err != nil {
+		return err
+	}
+	lock := flock.New(l.path("lock"))
+	got, err := lock.TryLock()
+	if err == nil && !got {
+		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+		defer cancel()
+		_, err = lock.TryLockContext(ctx, time.Millisecond)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	}
+	defer lock.Close()
+	return change()
+}

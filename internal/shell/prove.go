@@ -1,0 +1,202 @@
+package shell
+
+import (
+	"path/filepath"
+	"slices"
+)
+
+// maxFuel bounds the work of all proofs about one script. Past it, nothing is proved.
+const maxFuel = 200_000
+
+// Outcome is what is known of one step.
+type Outcome int
+
+// The outcomes.
+const (
+	Skipped Outcome = iota
+	Succeeded
+	Failed
+	Unproved
+)
+
+// Ending is what was seen after a script had run.
+type Ending struct {
+	OK     bool                  // the exit status was 0
+	AtEnd  bool                  // Exists counts on the shell having reached Script.End
+	Exists func(dir string) bool // takes the form of Step.Dir
+}
+
+// Prove returns what the ending shows of step. It follows every way in which
+// the script could have run, and answers only if all that end so agree.
+func (s *Script) Prove(step *Step, end Ending) Outcome {
+	if s.tainted || step.hidden {
+		return Unproved
+	}
+	p := prover{s, step, end}
+	var outcomes []Outcome
+	for _, w := range p.run(s.root, world{ok: true, dir: "."}, false) {
+		if w.ok == end.OK {
+			if end.AtEnd && w.dir != s.End {
+				return Unproved
+			}
+			outcomes = append(outcomes, w.outcome)
+		}
+	}
+	if outcomes = slices.Compact(outcomes); len(outcomes) != 1 || s.fuel < 0 {
+		return Unproved
+	}
+	// A line can end badly for reasons of its own, such as a signal.
+	if outcomes[0] == Succeeded && !end.OK || outcomes[0] == Failed && end.OK {
+		return Unproved
+	}
+	return outcomes[0]
+}
+
+// world is one way in which the script may have run so far.
+type world struct {
+	outcome           Outcome
+	ok, exited        bool
+	errexit, pipefail bool
+	dir               string
+	saved             string // the variable that holds an earlier status
+	savedOK           bool
+}
+
+func (w world) with(ok bool) world { w.ok = ok; return w }
+
+func (w world) either() []world { return []world{w.with(true), w.with(false)} }
+
+type prover struct {
+	*Script
+	target *Step
+	Ending
+}
+
+// each continues every world that has not exited.
+func each(worlds []world, next func(world) []world) []world {
+	var all []world
+	for _, w := range worlds {
+		after := []world{w}
+		if !w.exited {
+			after = next(w)
+		}
+		for _, a := range after {
+			if !slices.Contains(all, a) {
+				all = append(all, a)
+			}
+		}
+	}
+	return all
+}
+
+// run returns the worlds after n. tested is set where `set -e` does not apply.
+func (p prover) run(n *node, w world, tested bool) []world {
+	if p.fuel--; p.fuel < 0 {
+		return nil
+	}
+	switch n.op {
+	case sequence:
+		worlds := []world{w}
+		for _, kid := range n.kids {
+			worlds = each(worlds, func(w world) []world { return p.run(kid, w, tested) })
+		}
+		return worlds
+	case and, or, branch:
+		return each(p.run(n.kids[0], w, true), func(w world) []world {
+			if w.ok == (n.op != or) {
+				return p.run(n.kids[1], w, tested)
+			} else if n.op == branch {
+				return p.run(n.kids[2], w, tested)
+			}
+			return []world{w}
+		})
+	case not:
+		return each(p.run(n.kids[0], w, true), func(w world) []world { return []world{w.with(!w.ok)} })
+	case redirect:
+		worlds := p.run(n.kids[0], w, tested)
+		if n.step == nil || slices.ContainsFunc(n.step.Writes, func(path string) bool { return !p.Exists(filepath.Dir(Join(n.step.Dir, path))) }) {
+			worlds = append(worlds, p.run(tree(fail), w, tested)...)
+		}
+		return worlds
+	}
+	worlds := p.command(n, w, tested)
+	if n.op == opaque && w.errexit { // a loop may end badly without tripping -e
+		return append(worlds, world{outcome: w.outcome, exited: true, dir: w.dir})
+	}
+	for i, after := range worlds {
+		if n.op != option && n.op != assign && n.op != save && !after.ok && after.errexit && !tested {
+			worlds[i].exited = true
+		}
+	}
+	return worlds
+}
+
+func (p prover) command(n *node, w world, tested bool) []world {
+	switch n.op {
+	case pipe:
+		calm := func(side *node, w world) []world { return p.apart(side.kids[0], w, w, tested) }
+		return each(calm(n.kids[0], w), func(left world) []world {
+			return each(calm(n.kids[1], left.with(w.ok)), func(right world) []world {
+				return []world{right.with(right.ok && (left.ok || !w.pipefail))}
+			})
+		})
+	case subshell:
+		return p.apart(n.kids[0], w, w, tested)
+	case program:
+		return p.apart(n.kids[0], w, world{outcome: w.outcome, ok: true, dir: w.dir}, false)
+	case run:
+		worlds := w.either()
+		if n.step == p.target && w.dir == n.step.Dir {
+			worlds[0].outcome, worlds[1].outcome = Succeeded, Failed
+		} else if n.step == p.target {
+			worlds[0].outcome, worlds[1].outcome = Unproved, Unproved
+		}
+		return worlds
+	case chdir:
+		moved := w.with(true)
+		if moved.dir = n.text; w.dir != n.step.Dir {
+			moved.dir = Unknown
+		} else if p.Exists(n.text) {
+			return []world{moved}
+		}
+		return []world{moved, w.with(false)}
+	case option:
+		if n.text == "?e" {
+			strict := w
+			strict.errexit = true
+			return []world{w, strict}
+		} else if n.text[1] == 'e' {
+			w.errexit = n.text[0] == '-'
+		} else {
+			w.pipefail = n.text[0] == '-'
+		}
+	case save:
+		w.saved, w.savedOK = n.text, w.ok
+	case assign:
+		if w.saved == n.text {
+			w.saved = ""
+		}
+	case exit:
+		if w.exited = true; n.text != "" && n.text == w.saved {
+			w.ok = w.savedOK
+		} else if n.text != "?" {
+			return w.either()
+		}
+	case opaque:
+		w.saved = ""
+		return w.either()
+	default:
+		w.ok = n.op == succeed
+	}
+	return []world{w}
+}
+
+// apart runs n in a child process, of which only the status comes back.
+func (p prover) apart(n *node, parent, child world, tested bool) []world {
+	worlds := p.run(n, child, tested)
+	for i, w := range worlds {
+		worlds[i] = parent.with(w.ok)
+		worlds[i].outcome = w.outcome
+	}
+	return worlds
+}

@@ -1,0 +1,158 @@
+package shell
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+const maxValue = 4096 // of a variable, so that x=$x$x cannot fill the memory
+
+// word returns the text of w, and lists the steps of its substitutions.
+func (b *builder) word(w *syntax.Word) string {
+	if w == nil {
+		return ""
+	}
+	var text strings.Builder
+	for i, part := range w.Parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			value := p.Value
+			if i == 0 && (value == "~" || strings.HasPrefix(value, "~/")) {
+				text.WriteString(b.variable("HOME"))
+				value = value[1:]
+			}
+			text.WriteString(unescape(value, false))
+		case *syntax.SglQuoted:
+			if p.Dollar && strings.Contains(p.Value, `\`) {
+				text.WriteString(Unknown)
+			} else {
+				text.WriteString(p.Value)
+			}
+		case *syntax.DblQuoted:
+			for _, inner := range p.Parts {
+				if lit, ok := inner.(*syntax.Lit); ok {
+					text.WriteString(unescape(lit.Value, true))
+				} else {
+					text.WriteString(b.expansion(inner))
+				}
+			}
+		default:
+			if value := b.expansion(part); strings.ContainsAny(value, " \t\n") {
+				text.WriteString(Unknown) // the shell would split it
+			} else {
+				text.WriteString(value)
+			}
+		}
+	}
+	return text.String()
+}
+
+func unescape(s string, quoted bool) string {
+	if !strings.Contains(s, `\`) {
+		return s
+	}
+	var out []byte
+	for i := 0; i < len(s); i++ {
+		if s[i] == '\\' && i+1 < len(s) && (!quoted || strings.IndexByte("$`\"\\", s[i+1]) >= 0) {
+			i++
+		}
+		out = append(out, s[i])
+	}
+	return string(out)
+}
+
+func (b *builder) expansion(part syntax.WordPart) string {
+	if name := parameter(part); name != "" {
+		value := b.variable(name)
+		b.read += len(value)
+		if b.read <= maxBytes {
+			return value
+		}
+		return Unknown
+	}
+	first := len(b.Steps)
+	b.inside(part)
+	if len(b.Steps) == first+1 && isTemp(b.Steps[first].Args) {
+		return filepath.Join(os.TempDir(), "tmp."+Unknown)
+	}
+	return Unknown
+}
+
+// isTemp reports whether args print a new name in the temporary folder.
+func isTemp(args []string) bool {
+	return len(args) > 0 && args[0] == "mktemp" &&
+		!slices.ContainsFunc(args[1:], func(arg string) bool { return arg != "-d" })
+}
+
+// parameter returns the name in $name, ${name} or "$name", and otherwise "".
+func parameter(parts ...syntax.WordPart) string {
+	if len(parts) != 1 {
+		return ""
+	}
+	switch p := parts[0].(type) {
+	case *syntax.DblQuoted:
+		return parameter(p.Parts...)
+	case *syntax.ParamExp:
+		if p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil && p.Names == 0 {
+			return p.Param.Value
+		}
+	}
+	return ""
+}
+
+func (b *builder) variable(name string) string {
+	for _, entry := range slices.Backward(b.env) {
+		if key, value, _ := strings.Cut(entry, "="); key == name && value != "" && len(value) <= maxValue {
+			return value
+		} else if key == name {
+			return Unknown
+		}
+	}
+	switch name {
+	case "TMPDIR":
+		return os.TempDir()
+	case "HOME":
+		if home, err := os.UserHomeDir(); err == nil {
+			return home
+		}
+	}
+	return Unknown
+}
+
+// assignments builds a command that only sets variables.
+func (b *builder) assignments(list []*syntax.Assign) *node {
+	n, steps := tree(sequence), len(b.Steps)
+	for _, a := range list {
+		if a.Name == nil || a.Naked {
+			b.tainted = b.tainted || a.Name == nil
+			continue
+		}
+		kind := assign
+		if a.Value != nil && !a.Append && len(list) == 1 && parameter(a.Value.Parts...) == "?" {
+			kind = save
+		}
+		n.kids = append(n.kids, &node{op: kind, text: a.Name.Value})
+		entry := b.entry(a)
+		if b.conditional && !strings.Contains(entry, Unknown) {
+			entry = a.Name.Value + "=" + Unknown
+		}
+		b.env = append(b.env, entry)
+	}
+	b.unreadable = b.unreadable || len(b.env) > maxSteps
+	if len(b.Steps) > steps {
+		return tree(sequence, n, tree(opaque))
+	}
+	return tree(sequence, n, tree(succeed))
+}
+
+func (b *builder) entry(a *syntax.Assign) string {
+	if a.Append || a.Array != nil || a.Index != nil {
+		b.inside(a)
+		return a.Name.Value + "=" + Unknown
+	}
+	return a.Name.Value + "=" + b.word(a.Value)
+}

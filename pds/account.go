@@ -59,7 +59,14 @@ func (a *Account) Deactivate(ctx context.Context) error {
 }
 
 func (a *Account) procedure(ctx context.Context, r request) error {
-	return a.call(ctx, r, func(r request) error { return a.client.decode(ctx, r, nil) })
+	err := a.call(ctx, r, func(r request) error { return a.client.decode(ctx, r, nil) })
+	// The reference PDS answers a deleted account's token with a plain 400 or 500.
+	if errors.Is(err, errServerFault) || errors.Is(err, ErrRejected) {
+		if _, gone := a.client.Status(ctx, a.did); errors.Is(gone, ErrNoAccount) {
+			return gone
+		}
+	}
+	return err
 }
 
 // Export writes the signed repository to w as a CAR file, even if the account

@@ -23,8 +23,7 @@ import (
 
 // Client talks to one server. It is safe for concurrent use.
 type Client struct {
-	api      atclient.APIClient
-	patience time.Duration
+	api atclient.APIClient
 }
 
 // New returns a client for the server at url, which must be https unless it is
@@ -40,7 +39,7 @@ func New(url string, transport http.RoundTripper) (*Client, error) {
 	case transport == nil:
 		transport = proxied
 	}
-	return &Client{patience: requestTimeout, api: atclient.APIClient{
+	return &Client{api: atclient.APIClient{
 		Host:    origin,
 		Headers: http.Header{"User-Agent": {"byline"}},
 		Client: &http.Client{

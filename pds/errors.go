@@ -39,7 +39,10 @@ type UnavailableError struct {
 func (e *UnavailableError) Error() string { return fmt.Sprintf("the server is unavailable: %v", e.Err) }
 func (e *UnavailableError) Unwrap() error { return e.Err }
 
-var errRateLimited = errors.New("rate limited")
+var (
+	errRateLimited = errors.New("rate limited")
+	errServerFault = errors.New("it failed")
+)
 
 const (
 	maxErrorText  = 300
@@ -61,6 +64,8 @@ func (r request) refusal(resp *http.Response) error {
 	switch {
 	case status == http.StatusTooManyRequests:
 		err = fmt.Errorf("%w (%w)", errRateLimited, err)
+	case status == http.StatusInternalServerError:
+		err = fmt.Errorf("%w (%w)", errServerFault, err)
 	case status/100 == 3:
 		err = fmt.Errorf("%w: redirects are not followed, so configure the server's own URL", err)
 	}
@@ -103,7 +108,7 @@ func retryAfter(resp *http.Response) time.Duration {
 		seconds = date.Unix() - time.Now().Unix()
 	} else if resp.StatusCode == http.StatusTooManyRequests {
 		// A PDS sends a Unix time here, and a gateway a number of seconds.
-		if seconds = reset; reset > 1e9 {
+		if seconds = reset; reset > int64(maxRetryAfter.Seconds()) {
 			seconds -= time.Now().Unix()
 		}
 	}

@@ -68,7 +68,7 @@ func (c *Client) send(ctx context.Context, r request, w io.Writer) error {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	timer := time.AfterFunc(c.patience, func() { cancel(fmt.Errorf("no answer in %v", c.patience)) })
+	timer := time.AfterFunc(requestTimeout, func() { cancel(fmt.Errorf("no answer in %v", requestTimeout)) })
 	defer timer.Stop()
 	resp, err := c.api.Do(ctx, req)
 	if err != nil {
@@ -85,7 +85,7 @@ func (c *Client) send(ctx context.Context, r request, w io.Writer) error {
 	if r.download {
 		body.limit = maxDownload
 		deadline := time.Now().Add(downloadTimeout)
-		body.progress = func() { timer.Reset(min(c.patience, time.Until(deadline))) }
+		body.progress = func() { timer.Reset(min(requestTimeout, time.Until(deadline))) }
 	}
 	n, err := io.Copy(w, body)
 	if err == nil && n == 0 && r.car {

@@ -1,0 +1,132 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bufio"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/pdstest"
+	"github.com/byline-dev/byline/internal/refpds"
+	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/pds"
+)
+
+// stockResolver resolves DIDs at the server under test, and nowhere else.
+const stockResolver = `
+import { IdResolver } from '@atproto/identity'
+const [url, did] = process.argv.slice(1)
+const idResolver = new IdResolver({ plcUrl: url, fetch })
+`
+
+const stockRepoCheck = stockResolver + `
+import assert from 'node:assert'
+import { P256Keypair } from '@atproto/crypto'
+import { cborToLexRecord, verifyRecords, verifyRepoCar } from '@atproto/repo'
+const { signingKey, pds } = await idResolver.did.resolveAtprotoData(did)
+assert.equal(pds, url)
+const download = async (query) => (await fetch(url + '/xrpc/com.atproto.sync.' + query + '&did=' + did)).bytes()
+const car = await download('getRepo?')
+await assert.rejects(verifyRepoCar(car, did, (await P256Keypair.create()).did()), /signature/i)
+const { creates, commit } = await verifyRepoCar(car, did, signingKey)
+for (const { collection, rkey, cid } of creates) {
+  const { text } = cborToLexRecord(commit.newBlocks.get(cid))
+  const proved = await verifyRecords(await download('getRecord?collection=' + collection + '&rkey=' + rkey), did, signingKey)
+  assert.equal(proved.find((claim) => claim.rkey === rkey).record.text, text)
+  console.log(rkey, text)
+}
+`
+
+// The library drops an operation whose proof fails, so each line is a verified one.
+const stockFirehose = stockResolver + `
+import { Firehose } from '@atproto/sync'
+new Firehose({
+  service: url.replace('http', 'ws'),
+  idResolver,
+  unauthenticatedHandles: true, // handles would be looked up in DNS
+  getCursor: () => 0,
+  handleEvent: (e) => console.log([e.event, e.rkey, e.record?.text, e.status].filter(Boolean).join(' ')),
+  onError: (error) => console.log('error', error.message, error.cause?.message),
+}).start()
+`
+
+// churner makes random creates, updates and deletes, and remembers them.
+type churner struct {
+	pdstest.Server
+	pds.Session
+	account *pds.Account
+	random  *rand.Rand
+	records map[string]string
+	events  []string
+}
+
+func newChurner(t *testing.T) *churner {
+	c := &churner{Server: pdstest.Embedded(t), random: rand.New(rand.NewPCG(1, 2)), records: map[string]string{}}
+	client := testbed.Must(pds.New(c.URL, nil))
+	c.Session = testbed.Must(client.CreateAccount(t.Context(), pdstest.Signup(c.Invite())))
+	c.account, c.events = client.Account(c.Session, "", nil), []string{"identity", "account", "sync"}
+	return c
+}
+
+func (c *churner) churn(t *testing.T, writes int) {
+	for range writes {
+		key, text, action := fmt.Sprint("k", c.random.IntN(120)), fmt.Sprint(len(c.events)), "create"
+		if c.records[key] != "" {
+			action = []string{"update", "delete"}[c.random.IntN(2)]
+		}
+		if action == "delete" {
+			input := map[string]string{"repo": c.DID, "collection": pdstest.Notes, "rkey": key}
+			testbed.Check(pdstest.API(c.URL, c.Access).Post(t.Context(), "com.atproto.repo.deleteRecord", input, nil))
+			delete(c.records, key)
+			c.events = append(c.events, "delete "+key)
+			continue
+		}
+		testbed.Check(c.account.Put(t.Context(), pdstest.Notes, key, pdstest.Note(text)))
+		c.records[key], c.events = text, append(c.events, action+" "+key+" "+text)
+	}
+}
+
+func TestStockLibraryVerifiesAnEmbeddedRepository(t *testing.T) {
+	c := newChurner(t)
+	c.churn(t, 400)
+	var want strings.Builder
+	for _, key := range slices.Sorted(maps.Keys(c.records)) {
+		fmt.Fprintln(&want, key, c.records[key])
+	}
+	if got := testbed.Exec(refpds.Node(t, stockRepoCheck, c.URL, c.DID)); got.Exit != 0 || got.Stdout != want.String() {
+		t.Errorf("got %+v\nwant %s", got, &want)
+	}
+}
+
+func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
+	c := newChurner(t)
+	c.churn(t, 150)
+	node := refpds.Node(t, stockFirehose, c.URL)
+	node.Stderr = t.Output()
+	lines := bufio.NewScanner(testbed.Must(node.StdoutPipe()))
+	testbed.Check(node.Start())
+	t.Cleanup(func() { _ = node.Wait() })
+	defer time.AfterFunc(2*time.Minute, func() { _ = node.Process.Kill() }).Stop()
+	seen := 0
+	catchUp := func(more ...string) {
+		t.Helper()
+		for c.events = append(c.events, more...); seen < len(c.events); seen++ {
+			if !lines.Scan() || lines.Text() != c.events[seen] {
+				t.Fatalf("event %d: got %q, want %q", seen, lines.Text(), c.events[seen])
+			}
+		}
+	}
+	catchUp()
+	c.churn(t, 150)
+	testbed.Check(c.account.Deactivate(t.Context()))
+	testbed.Check(c.account.Activate(t.Context()))
+	catchUp("account deactivated", "identity", "account", "sync")
+	testbed.Check(testbed.Must(pds.New(c.URL, nil)).Delete(t.Context(), c.DID, c.AdminPassword))
+	catchUp("account deleted")
+}

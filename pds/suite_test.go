@@ -1,0 +1,9 @@
+package pds_test
+
+import (
+	"testing"
+
+	"github.com/byline-dev/byline/internal/pdstest"
+)
+
+func TestAgainstTheEmbeddedServer(t *testing.T) { pdstest.Run(t, pdstest.Embedded(t)) }

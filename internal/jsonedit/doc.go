@@ -1,0 +1,190 @@
+// Package jsonedit adds entries to a JSON file that someone else owns, and takes
+// them out again, without changing any other byte.
+//
+// It reads JSON as JavaScript does: no comments, no trailing commas, and the last
+// of a repeated key wins. A path is a list of keys and decimal indexes.
+package jsonedit
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tailscale/hujson"
+	"github.com/tidwall/gjson"
+)
+
+const byteOrderMark = "\ufeff"
+
+// Kind is the kind of a container.
+type Kind hujson.Kind
+
+// The kinds of container.
+const (
+	Object Kind = '{'
+	Array  Kind = '['
+)
+
+// Doc is a file that holds one JSON object.
+type Doc struct {
+	// Vacant remembers the containers that were empty until something was added,
+	// with the white space that they held. Remove puts those back and deletes any
+	// other that it empties, so keep this between the two.
+	Vacant map[string]string
+
+	source  []byte // less the byte-order mark
+	mark    string
+	root    hujson.Value
+	newline string
+	indent  string
+}
+
+// Parse reads data, taking a blank file as an empty object. Its errors give a
+// position and quote at most one character.
+func Parse(data []byte) (*Doc, error) {
+	d := &Doc{Vacant: map[string]string{}, newline: "\n", indent: "  "}
+	var marked bool
+	if d.source, marked = bytes.CutPrefix(data, []byte(byteOrderMark)); marked {
+		d.mark = byteOrderMark
+	}
+	if bytes.Contains(data, []byte("\r\n")) {
+		d.newline = "\r\n"
+	}
+	if Blank(data) {
+		d.source = []byte("{}" + d.newline)
+	}
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(d.source, new(json.RawMessage))); ok {
+		return nil, fmt.Errorf("%s: %w", d.position(int(bad.Offset)-1), bad)
+	}
+	var err error
+	if d.root, err = hujson.Parse(d.source); err != nil {
+		return nil, err
+	}
+	if err := d.Expect(Object); err != nil {
+		return nil, err
+	}
+	if members := d.root.Value.(*hujson.Object).Members; len(members) > 0 {
+		if margin, ok := marginOf(members[0].Name.BeforeExtra); ok {
+			d.indent = margin
+		}
+	}
+	return d, nil
+}
+
+// Blank reports whether data holds nothing but white space.
+func Blank(data []byte) bool {
+	return len(bytes.Trim(bytes.TrimPrefix(data, []byte(byteOrderMark)), " \t\r\n")) == 0
+}
+
+// Bytes returns the file with its edits.
+func (d *Doc) Bytes() []byte { return append([]byte(d.mark), d.root.Pack()...) }
+
+// Empty reports whether the file's object has no members.
+func (d *Doc) Empty() bool { return len(starts(&d.root)) == 0 }
+
+// Get returns a copy of the value at path, with repeated keys resolved.
+func (d *Doc) Get(path ...string) gjson.Result {
+	v := d.find(path)
+	if v == nil {
+		return gjson.Result{}
+	}
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(v.Pack()))
+	decoder.UseNumber()
+	if err := decoder.Decode(&value); err != nil {
+		panic(err) // Parse and every edit keep the tree valid
+	}
+	return gjson.ParseBytes(encode(value))
+}
+
+// Expect fails, with a position, if there is a value of another kind at path,
+// or anything but an object on the way to it.
+func (d *Doc) Expect(kind Kind, path ...string) error {
+	if len(path) > 0 {
+		if err := d.Expect(Object, path[:len(path)-1]...); err != nil {
+			return err
+		}
+	}
+	v := d.find(path)
+	if v == nil || Kind(v.Value.Kind()) == kind {
+		return nil
+	}
+	what := "the top-level value"
+	if len(path) > 0 {
+		what = strings.Join(path, ".")
+	}
+	return fmt.Errorf("%s: %s must be %s", d.position(v.StartOffset), what, map[Kind]string{Object: "an object", Array: "an array"}[kind])
+}
+
+// Position says where the value at path, which must exist, was in the parsed file.
+func (d *Doc) Position(path ...string) string { return d.position(d.find(path).StartOffset) }
+
+func (d *Doc) position(offset int) string {
+	before := d.source[:max(offset, 0)]
+	line := before[bytes.LastIndexByte(before, '\n')+1:]
+	return fmt.Sprintf("line %d, column %d", bytes.Count(before, []byte("\n"))+1, utf8.RuneCount(line)+1)
+}
+
+func (d *Doc) find(path []string) *hujson.Value {
+	v := &d.root
+	for _, step := range path {
+		if _, v = child(v, step); v == nil {
+			return nil
+		}
+	}
+	return v
+}
+
+// child returns a container's member or element, and its index.
+func child(v *hujson.Value, step string) (int, *hujson.Value) {
+	switch c := v.Value.(type) {
+	case *hujson.Object:
+		for i, member := range slices.Backward(c.Members) {
+			if member.Name.Value.(hujson.Literal).String() == step {
+				return i, &c.Members[i].Value
+			}
+		}
+	case *hujson.Array:
+		if i, err := strconv.Atoi(step); err == nil && 0 <= i && i < len(c.Elements) {
+			return i, &c.Elements[i]
+		}
+	}
+	return -1, nil
+}
+
+// starts returns the first token of each member or element, which carries the
+// white space before it.
+func starts(v *hujson.Value) (all []*hujson.Value) {
+	switch c := v.Value.(type) {
+	case *hujson.Object:
+		for i := range c.Members {
+			all = append(all, &c.Members[i].Name)
+		}
+	case *hujson.Array:
+		for i := range c.Elements {
+			all = append(all, &c.Elements[i])
+		}
+	}
+	return all
+}
+
+// marginOf returns the indentation that ends space, if space breaks the line.
+func marginOf(space hujson.Extra) (string, bool) {
+	i := bytes.LastIndexByte(space, '\n')
+	return string(space[i+1:]), i >= 0
+}
+
+func encode(value any) []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		panic(err) // a caller passed a value that is not JSON
+	}
+	return bytes.TrimSpace(out.Bytes())
+}

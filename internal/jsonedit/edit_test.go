@@ -1,0 +1,88 @@
+package jsonedit
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func parse(t *testing.T, text string) *Doc {
+	t.Helper()
+	d, err := Parse([]byte(text))
+	if err != nil {
+		t.Fatalf("%q: %v", text, err)
+	}
+	return d
+}
+
+var layouts = map[string]string{
+	"{}\n":                                 "{\n  \"a\": {\n    \"b\": [\n      \"&\"\n    ]\n  }\n}\n",
+	"{\r\n\t\"z\": 1\r\n}":                 "{\r\n\t\"z\": 1,\r\n\t\"a\": {\r\n\t\t\"b\": [\r\n\t\t\t\"&\"\r\n\t\t]\r\n\t}\r\n}",
+	"\ufeff" + `{"z":1.0}`:                 "\ufeff" + `{"z":1.0,"a":{"b":["&"]}}`,
+	`{ "a": { "b": [ 1 , 2 ] } }`:          `{ "a": { "b": [ 1 , 2, "&" ] } }`,
+	"{\n    \"a\": { }\n}":                 "{\n    \"a\": {\n        \"b\": [\n            \"&\"\n        ]\n    }\n}",
+	`{"a":{"b":[0]},"\u0061":{"b":[  ]}}`:  `{"a":{"b":[0]},"\u0061":{"b":["&"  ]}}`,
+	"{\"z\":\"caf\xe9\",\"a\":{\"b\":[]}}": "{\"z\":\"caf\xe9\",\"a\":{\"b\":[\"&\"]}}",
+}
+
+func TestAdditionsFollowTheLayout(t *testing.T) {
+	for before, want := range layouts {
+		d := parse(t, before)
+		if d.Append("&", "a", "b"); string(d.Bytes()) != want {
+			t.Errorf("%q became %q, want %q", before, d.Bytes(), want)
+		}
+	}
+}
+
+func TestRemovingFromAnyPlaceLeavesJSON(t *testing.T) {
+	for index, want := range []string{`{"a":[2 , 3]}`, `{"a":[1 , 3]}`, `{"a":[1 , 2]}`} {
+		d := parse(t, `{"a":[1 , 2 , 3]}`)
+		if d.Remove("a", strconv.Itoa(index)); string(d.Bytes()) != want {
+			t.Errorf("without element %d: %s, want %s", index, d.Bytes(), want)
+		}
+	}
+}
+
+func TestFaultsHaveAPosition(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n  // note\n}":                  "line 2, column 3",
+		"{\r\n\"é\": 1,}":                  "line 2, column 8",
+		"\ufeff{\"a\": 1":                  "line 1, column 7",
+		"{} {}":                            "line 1, column 4",
+		"\n []":                            "line 2, column 2: the top-level value must be an object",
+		`{"a": null}`:                      "line 1, column 7: a must be an object",
+		`{"a": {"b": "secret"}}`:           "line 1, column 13: a.b must be an array",
+		`{"a":` + strings.Repeat("[", 1e6): "max depth",
+	} {
+		d, err := Parse([]byte(text))
+		if err == nil {
+			err = d.Expect(Array, "a", "b")
+		}
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%.40q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func FuzzRemoveUndoesAppend(f *testing.F) {
+	for text := range layouts {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		d, err := Parse([]byte(text))
+		if err != nil || Blank([]byte(text)) || d.Expect(Array, "a", "b") != nil {
+			return
+		}
+		last := len(d.Get("a", "b").Array())
+		d.Append(map[string]int{"n": 1}, "a", "b")
+		if !json.Valid([]byte(strings.TrimPrefix(string(d.Bytes()), byteOrderMark))) {
+			t.Fatalf("not JSON: %q", d.Bytes())
+		}
+		again := parse(t, string(d.Bytes()))
+		again.Vacant = d.Vacant
+		if again.Remove("a", "b", strconv.Itoa(last)); string(again.Bytes()) != text {
+			t.Fatalf("%q came back as %q", text, again.Bytes())
+		}
+	})
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/install"
+	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/ui"
+)
+
+func init() { commands = append(commands, installCommand) }
+
+func installCommand() *cobra.Command {
+	var flags scopeFlags
+	var allow bool
+	cmd := &cobra.Command{
+		Use:   "install",
+		Short: "Wire byline's hooks and MCP server into Claude Code",
+		Long: `Wire byline's hooks and MCP server into Claude Code.
+
+Only byline's own entries change, and running it again brings them up to date.
+The user scope covers all your projects. The project scope is for files that you
+commit, and the local scope is for you alone in this project.`,
+		Example: `  byline install --allow
+  byline install --scope project --dry-run`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			job, err := install.NewJob(install.Scope(flags.scope))
+			if err != nil {
+				return err
+			}
+			if job.Allow, job.Programs = allow, install.OnPath; job.Scope != install.Project {
+				if job.Programs, err = install.FindPrograms(); err != nil {
+					return err
+				}
+			}
+			if !job.Allowed() && !flags.dryRun && !cmd.Flags().Changed("allow") && canAsk(cmd) {
+				job.Allow = confirm(cmd, "Let agents post notes without asking you each time?")
+			}
+			if err := flags.run(cmd, job, "Already installed"); err != nil {
+				return err
+			}
+			for _, note := range job.Notes() {
+				fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(note))
+			}
+			if !flags.dryRun {
+				fmt.Fprintln(cmd.ErrOrStderr(), "Start a new Claude Code session to use it. `byline doctor` checks the result.")
+			}
+			return nil
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().BoolVar(&allow, "allow", false, "let agents post notes without a permission prompt")
+	return cmd
+}
+
+// scopeFlags is what install and uninstall share.
+type scopeFlags struct {
+	scope  string
+	dryRun bool
+}
+
+func (f *scopeFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.scope, "scope", string(install.User), "which settings to edit: user, project or local")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the changes and make none")
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("scope", cobra.FixedCompletions([]cobra.Completion{
+		cobra.CompletionWithDesc(string(install.User), "you, in every project"),
+		cobra.CompletionWithDesc(string(install.Project), "everyone who shares this project"),
+		cobra.CompletionWithDesc(string(install.Local), "you, in this project"),
+	}, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+// run applies the job, or prints its diff.
+func (f *scopeFlags) run(cmd *cobra.Command, job *install.Job, unchanged string) error {
+	edits, err := job.Plan()
+	if err == nil && len(edits) > 0 && !f.dryRun {
+		edits, err = job.Apply(cmd.Context())
+	}
+	if err != nil {
+		return err
+	}
+	out := cmd.OutOrStdout()
+	if f.dryRun && len(edits) == 0 {
+		out = cmd.ErrOrStderr() // the diff is empty
+	}
+	if len(edits) == 0 {
+		fmt.Fprintf(out, "%s in the %s scope: nothing to change.\n", unchanged, job.Scope)
+	}
+	for _, edit := range edits {
+		if f.dryRun {
+			fmt.Fprint(out, plain.Block(edit.Diff()))
+		} else {
+			fmt.Fprintln(out, plain.Block(edit.Outcome()))
+		}
+	}
+	return nil
+}
+
+func canAsk(cmd *cobra.Command) bool {
+	return ui.IsTerminal(cmd.InOrStdin()) && ui.IsTerminal(cmd.ErrOrStderr())
+}
+
+// confirm asks a question. An interrupt ends the program, which has changed nothing yet.
+func confirm(cmd *cobra.Command, question string) bool {
+	defer context.AfterFunc(cmd.Context(), func() {
+		fmt.Fprintln(cmd.ErrOrStderr())
+		os.Exit(1)
+	})()
+	return ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), question)
+}

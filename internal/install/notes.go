@@ -1,0 +1,40 @@
+package install
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+)
+
+// Notes returns what a user has left to know or do after an install.
+func (j *Job) Notes() []string {
+	var notes []string
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	if !j.Allowed() {
+		add("Claude Code will ask before each note. To stop that, run `%s --allow`.", j.Scope.Command())
+	}
+	if j.sessionHome != "" && filepath.Clean(j.sessionHome) != string(j.Home) {
+		add("Sessions will use %s and not %s, because %s sets env.BYLINE_HOME. Change it there if that is wrong.", j.sessionHome, j.Home, j.Settings)
+	}
+	switch j.Scope {
+	case Project:
+		add("Everyone who shares these files needs byline and byline-hook on Claude Code's PATH, and is asked once to approve the server.")
+		if _, err := exec.LookPath(OnPath.Hook); err != nil {
+			add("byline-hook is not on your own PATH: add its folder.")
+		}
+		if j.customHome() {
+			add("BYLINE_HOME stays out of shared files. For a desktop launch, set it under env in %s.", filepath.Join(j.Dir, "settings.json"))
+		}
+	case Local:
+		add("%s holds your own paths: keep it out of version control.", j.Settings)
+	}
+	return notes
+}
+
+// Command returns the command that installs byline in the scope.
+func (s Scope) Command() string {
+	if s == User {
+		return "byline install"
+	}
+	return "byline install --scope " + string(s)
+}

@@ -50,11 +50,13 @@ type makefile struct {
 	rules    map[string]*rule
 	first    string // the default goal
 	pipefail bool
+	lastOnly bool // of a recipe's lines, only the last one's status counts
 }
 
 func readMakefile(dir string) makefile {
 	text := strings.ReplaceAll(read(dir, workspace.Holds(dir, makeFiles)), "\\\n", " ")
 	m := makefile{rules: map[string]*rule{}, pipefail: strings.Contains(text, "pipefail")}
+	m.lastOnly = strings.Contains(text, ".ONESHELL") && !strings.Contains(text, ".SHELLFLAGS")
 	var current []*rule
 	for line := range strings.SplitSeq(text, "\n") {
 		recipe, isRecipe := strings.CutPrefix(line, "\t")

@@ -2,8 +2,7 @@ package evidence
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -51,32 +50,28 @@ func (call ToolCall) bash() (acts []act) {
 	var late []act
 	nChecks, nEdits := 0, 0
 	for _, step := range script.Steps {
-		dir := func() string { return cmp.Or(at.find(step.Dir), call.Cwd) }
-		found := checks.Inspect(step, dir)
+		found := checks.Inspect(step, func() string { return cmp.Or(at.find(step.Dir), call.Cwd) })
+		var ran, edits []act
 		for _, c := range found.Checks {
-			if a, ran := call.ran(c, step, at); ran {
-				if nChecks++; nChecks <= maxPerCall {
-					acts = append(acts, a)
-				} else if nChecks == maxPerCall+1 { // what is left out must not look like a pass
-					late = append(late, act{root: c.Root, path: "."})
-				}
+			if a, ok := call.ran(c, step, at); ok {
+				ran = append(ran, a)
 			}
 		}
-		for _, path := range found.Edits {
-			if before, _, unknown := strings.Cut(path, shell.Unknown); unknown {
-				path = filepath.Dir(before + "x")
-			}
-			if nEdits++; nEdits > maxPaths {
-				if nEdits == maxPaths+1 {
-					late = append(late, changed(dir())...)
-				}
-				break
-			}
-			if edits := changed(shell.Join(dir(), strings.TrimSuffix(path, "..."))); step.Detached {
-				late = append(late, edits...)
-			} else {
-				acts = append(acts, edits...)
-			}
+		for _, path := range found.Edits[:min(len(found.Edits), maxPaths)] {
+			edits = append(edits, changed(at.written(step.Dir, path))...)
+		}
+		switch {
+		case step.Detached:
+			acts, late = append(acts, ran...), append(late, edits...)
+		case found.EditsFirst:
+			acts = append(append(acts, edits...), ran...)
+		default:
+			acts = append(append(acts, ran...), edits...)
+		}
+		// What is left unread may hold a failure or an edit.
+		if nChecks, nEdits = nChecks+len(found.Checks), nEdits+len(found.Edits); nChecks > maxPerCall || nEdits > maxPaths {
+			late = slices.Concat(late, changed(call.Cwd), changed(at.written(step.Dir, ".")))
+			break
 		}
 	}
 	return append(acts, late...)
@@ -124,75 +119,4 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 	}
 	args := strings.ReplaceAll(strings.Join(step.Args, " "), shell.Unknown, "$…")
 	return act{root: c.Root, check: check, reach: c.Reach, args: plain.HeadTail(args, maxText)}, true
-}
-
-// places turns a script's folders into real ones. Claude Code reports the
-// folder in which the line began, except that after the main agent's line has
-// run to its end with status 0, it reports the one in which it ended.
-type places struct {
-	call   ToolCall
-	script *shell.Script
-
-	solved bool
-	start  string // may have unknown parts
-	moved  bool   // cwd is where the line ended
-	reset  bool   // cwd is neither
-}
-
-func (p *places) solve() {
-	call, end := p.call, p.script.End
-	p.solved, p.start = true, call.Cwd
-	if exit := call.exit(); end == "." || exit == nil || *exit != 0 || call.Agent != "" {
-		return
-	}
-	p.reset = strings.Contains(call.Response.Get("stderr").Str, "Shell cwd was reset to ")
-	if p.reset || os.Getenv("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR") != "" {
-		return
-	}
-	// Walk the line's path backwards from cwd.
-	start, fits := call.Cwd, !isAbs(end)
-	for rest := end; fits && rest != "."; rest = filepath.Dir(rest) {
-		if name := filepath.Base(rest); name == ".." {
-			start = filepath.Join(start, shell.Unknown)
-		} else {
-			start, fits = filepath.Dir(start), name == filepath.Base(start)
-		}
-	}
-	ahead := shell.Join(call.Cwd, end)
-	switch info, err := os.Stat(ahead); {
-	case p.script.Exits: // it moved only if it did not reach the exit
-		p.reset = fits
-	case fits:
-		p.start, p.moved = start, true
-	case err != nil || sameFile(info, call.Cwd): // through a link or a variable, or to an absolute path
-		p.start, p.moved = "/"+shell.Unknown, true
-	}
-}
-
-func isAbs(dir string) bool { return filepath.IsAbs(dir) || strings.HasPrefix(dir, "/") }
-
-func sameFile(info os.FileInfo, path string) bool {
-	other, err := os.Stat(path)
-	return err == nil && os.SameFile(info, other)
-}
-
-// find returns the absolute path of one of the script's folders, or "".
-func (p *places) find(dir string) string {
-	if !p.solved {
-		p.solve()
-	}
-	if p.moved && dir == p.script.End && (!isAbs(dir) || strings.Contains(dir, shell.Unknown)) {
-		return p.call.Cwd
-	}
-	if dir = shell.Join(p.start, dir); strings.Contains(dir, shell.Unknown) {
-		return ""
-	}
-	return dir
-}
-
-func (p *places) sure(dir string) bool { return !p.reset || isAbs(dir) }
-
-func (p *places) exists(dir string) bool {
-	info, err := os.Stat(p.find(dir))
-	return err == nil && info.IsDir()
 }

@@ -127,7 +127,8 @@ func (l *Ledger) snapshot(who Actor, root string) (*Snapshot, error) {
 	return snapshot, nil
 }
 
-// standingFor adds to a session's checks those that a subagent brought from before a /clear.
+// standingFor adds to a session's checks what a subagent knew before a
+// /clear: its own passes, and whatever had not passed.
 func (l *Ledger) standingFor(who Actor, root string) ([]entry, error) {
 	s, err := l.loadSession(root, who.Session)
 	if err != nil || who.Agent == "" {
@@ -139,7 +140,7 @@ func (l *Ledger) standingFor(who Actor, root string) ([]entry, error) {
 		if id != who.Session {
 			old, oldErr := l.loadSession(root, id)
 			err = errors.Join(err, oldErr)
-			all = append(all, slices.DeleteFunc(old.Standing, func(e entry) bool { return !e.is(who) && e.ID != lostID })...)
+			all = append(all, slices.DeleteFunc(old.Standing, func(e entry) bool { return e.Result == Passed && !e.is(who) })...)
 		}
 	}
 	for _, e := range s.Standing {

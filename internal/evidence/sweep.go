@@ -51,8 +51,10 @@ func (l *Ledger) Sweep(now time.Time) error {
 	pass(maxPaths, func() bool { return true })
 	if total > maxTotal {
 		// From the oldest: first what no status rests on, then whole sessions.
-		pass(1, func() bool { return total > maxTotal*9/10 })
-		pass(0, func() bool { return total > maxTotal })
+		crowded := func() bool { return total > maxTotal*9/10 }
+		if pass(1, crowded); total > maxTotal {
+			pass(0, crowded)
+		}
 	}
 	return errors.Join(append(errs, l.locked(func() error {
 		grown, err := os.Stat(l.path("tally"))

@@ -194,8 +194,13 @@ func (b *builder) chdir(step *Step) *node {
 	case len(args) != 1:
 	case args[0] == "-" && b.previous != "":
 		to = b.previous
-	case !strings.ContainsAny(args[0], Unknown+"*?") && !strings.HasPrefix(args[0], "-") && len(b.dir)+len(args[0]) <= maxValue:
+	case strings.ContainsAny(args[0], "*?"), strings.HasPrefix(args[0], "-"), strings.HasPrefix(args[0], Unknown), len(b.dir)+len(args[0]) > maxValue:
+	case !strings.Contains(b.dir+args[0], Unknown):
 		to = Join(b.dir, args[0])
+	case !strings.Contains(args[0], ".."): // keep the start, which may show that it is a temporary folder
+		if to = Join(b.dir, args[0]); strings.Contains(args[0], Unknown) {
+			to += strconv.Itoa(len(b.Steps))
+		}
 	}
 	if name == "pushd" {
 		b.pushed = append(b.pushed, b.dir)

@@ -1,0 +1,142 @@
+package evidence
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+var polyglot = map[string]string{
+	".git/HEAD": "ref: refs/heads/main\n", "main.go": "", "pkg/a.go": "", "tests/test_a.py": "", "scripts/test.sh": "",
+	"go.mod": "module example.com/app\n", "tools/go.mod": "module example.com/tools\n", "tools/Makefile": "test:\n\tgo test ./...\n",
+	"pyproject.toml": "[project]\n", "Cargo.toml": "[package]\n", "crate/Cargo.toml": "[package]\n",
+	"web/package.json": `{"scripts": {"test": "vitest run"}}`,
+	"package.json": `{"scripts": {
+		"test": "jest", "test:unit": "jest unit", "test:/customers/acme": "jest acme", "test:watch": "jest --watch",
+		"test:soft": "jest || true", "ci": "npm run test:soft", "lint": "eslint .", "typecheck": "tsc --noEmit", "dev": "vite",
+		"format": "./tidy", "pretty": "prettier --write .", "format:check": "prettier --check ."}}`,
+	"Makefile": `GO ?= go
+.PHONY: all test lint \
+	check
+all: ; $(GO) build ./...
+test: ## run the tests
+	@rm -f cover.out
+	$(GO) test ./...
+tests:
+	go test ./...
+test-unit:
+	go test -short ./...
+test-ignored:
+	-go test ./...
+test-piped:
+	go test ./... | tee test.log
+lint:
+	test -z "$$(gofmt -l .)"
+	go vet ./...
+check: lint test
+fmt tidy:
+	gofmt -w .
+ci: fmt test
+verify: test fmt
+deploy:
+	./deploy
+`,
+}
+
+// bench is a ledger, a project and a clock.
+type bench struct {
+	*Ledger
+	t    testing.TB
+	root string
+	who  Actor
+	cwd  string
+	now  *time.Time
+}
+
+func newBench(t testing.TB, files map[string]string) bench {
+	top := testbed.Must(filepath.EvalSymlinks(t.TempDir()))
+	root := filepath.Join(top, "project")
+	b := bench{Open(filepath.Join(top, "evidence")), t, root, Actor{Session: "s"}, root, new(time.Now())}
+	testbed.Check(os.Mkdir(root, 0o700))
+	b.write(files)
+	return b
+}
+
+func (b bench) write(files map[string]string) {
+	for name, text := range files {
+		path := filepath.Join(b.root, name)
+		testbed.Check(os.MkdirAll(filepath.Dir(path), 0o700))
+		testbed.Check(os.WriteFile(path, []byte(text), 0o600))
+	}
+}
+
+func (b bench) as(session, agent string) bench { b.who = Actor{session, agent}; return b }
+
+func (b bench) in(dir string) bench { b.cwd = filepath.Join(b.root, dir); return b }
+
+func object(pairs ...any) gjson.Result {
+	fields := map[string]any{}
+	for i := 0; i < len(pairs); i += 2 {
+		fields[pairs[i].(string)] = pairs[i+1]
+	}
+	return gjson.ParseBytes(testbed.Must(json.Marshal(fields)))
+}
+
+func (b bench) call(tool string, input gjson.Result) ToolCall {
+	*b.now = b.now.Add(2 * time.Second)
+	return ToolCall{Actor: b.who, ID: rand.Text(), Tool: tool, Cwd: b.cwd, Input: input, Duration: time.Second, End: *b.now}
+}
+
+func (b bench) bash(command string, exit int) ToolCall {
+	call := b.call("Bash", object("command", command))
+	if call.Failed = exit != 0; call.Failed {
+		call.Error = fmt.Sprintf("Exit code %d\nsome output", exit)
+	}
+	return call
+}
+
+func (b bench) do(call ToolCall) {
+	b.t.Helper()
+	if err := b.Record(call); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+func (b bench) pass(command string) { b.t.Helper(); b.do(b.bash(command, 0)) }
+func (b bench) fail(command string) { b.t.Helper(); b.do(b.bash(command, 1)) }
+func (b bench) edit(path string) {
+	b.t.Helper()
+	b.do(b.call("Edit", object("file_path", filepath.Join(b.root, path))))
+}
+
+func (b bench) look() *Snapshot { return testbed.Must(b.Snapshot(b.who, b.cwd)) }
+
+func (b bench) says() string {
+	s := b.look()
+	if s == nil {
+		return "outside"
+	}
+	v := s.Verification
+	return strings.TrimSpace(strings.Join([]string{v.Status, v.Kind, v.Scope, v.Command}, " "))
+}
+
+// want requires the status, and as much of kind, scope and command as is given.
+func (b bench) want(prefix string) {
+	b.t.Helper()
+	if got := b.says(); !strings.HasPrefix(got, prefix) {
+		b.t.Errorf("got %q, want %q", got, prefix)
+	}
+}
+
+func (b bench) reports() []*Report {
+	return testbed.Must(b.Reports(func(string, string) bool { return true }))
+}

@@ -1,0 +1,185 @@
+package evidence
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+func TestStatusRule(t *testing.T) {
+	// "+" passes, "-" fails, and "e" is an edit.
+	for story, want := range map[string]string{
+		"e":                                "unverified",
+		"-go test ./..., +go test ./...":   "passed test full",
+		"+go test ./..., -go test ./...":   "failed test full",
+		"+go test ./..., e":                "stale test full",
+		"-go test ./..., e":                "stale test full",
+		"+go test ./..., +go vet ./...":    "passed test full",
+		"+go test ./..., +go test ./pkg":   "passed test full",
+		"+go test ./..., -go test ./pkg":   "failed test targeted",
+		"+go test ./..., -go vet ./...":    "failed lint",
+		"-go test ./..., +go vet ./...":    "failed test full",
+		"-go test ./..., +go test ./pkg":   "failed test full",
+		"-go test ./..., +npm test":        "failed test full go test",
+		"-go test ./..., +make test":       "failed test full go test",
+		"-go test ./pkg, +go test ./...":   "passed test full",
+		"-go test ./..., e, +go vet ./...": "stale test full",
+		"-go test ./..., e, +npm test":     "stale test full go test",
+		"-go test ./..., e, +make test":    "passed test full make test",
+		"-go vet ./..., e, +go test ./...": "passed test full",
+
+		"-go test ./..., e, +go test ./pkg":                 "stale test full",
+		"+go test ./..., e, +go test ./pkg":                 "passed test targeted",
+		"+go test ./..., e, +go vet ./...":                  "passed lint",
+		"-go test -run A ./pkg, e, +go test ./pkg":          "passed test targeted",
+		"-go test -run A ./pkg, +go test -run B ./pkg":      "failed",
+		"-go test ./..., +go test -short ./...":             "failed",
+		"-go test -race ./..., +go test ./...":              "failed",
+		"-go test -C tools ./..., e, +go test ./...":        "stale test targeted",
+		"-pytest tests/test_a.py::one, +pytest tests":       "passed test targeted",
+		"-go test ./..., +go test ./... | tail":             "failed",
+		"-go test ./..., e, +go test ./... | tail":          "inconclusive",
+		"+go test ./..., +go test ./... | tail":             "inconclusive",
+		"+go test ./... | tail, +go test ./...":             "passed",
+		"+go test ./... | tail, +go vet ./...":              "inconclusive test",
+		"+go test ./..., +go test ./pkg | tail":             "passed test full",
+		"-go test ./..., -go test ./pkg, +go test ./pkg":    "failed test full",
+		"-go test ./..., e, -go test ./pkg, +go test ./pkg": "stale test full",
+
+		"+go test ./..., -go build ./... && go test ./...": "inconclusive test full",
+	} {
+		b := newBench(t, polyglot)
+		for step := range strings.SplitSeq(story, ", ") {
+			if step == "e" {
+				b.edit("main.go")
+			} else {
+				b.do(b.bash(step[1:], strings.IndexByte("+-", step[0])))
+			}
+		}
+		if got := b.says(); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %q, want %q", story, got, want)
+		}
+	}
+}
+
+func TestWhoseCheckItIs(t *testing.T) {
+	b := newBench(t, polyglot)
+	own := func(b bench, want bool) {
+		t.Helper()
+		if v := b.look().Verification; v.Status != Passed || *v.Own != want {
+			t.Errorf("%+v: %s, own %v", b.who, v.Status, *v.Own)
+		}
+	}
+	if b.look().Verification.Own != nil {
+		t.Error("own is set with no check")
+	}
+	one, two := b.as("s", "one"), b.as("s", "two")
+	one.pass("go test ./...")
+	own(one, true)
+	own(two, false)
+	own(b, false)
+	two.pass("go test ./...")
+	own(one, true)
+	own(two, true)
+
+	b.as("cleared", "").want(Unverified)
+	own(b.as("cleared", "one"), true)
+	one.fail("go test ./...")
+	b.as("cleared", "one").pass("go vet ./...")
+	b.as("cleared", "one").want("failed test")
+	b.as("cleared", "").pass("go test ./...")
+	b.as("cleared", "one").want("passed test")
+}
+
+func TestEditsByAnySession(t *testing.T) {
+	b := newBench(t, polyglot)
+	other := b.as("other", "")
+	other.edit("before.go")
+	b.pass("go test ./...")
+	b.want(Passed)
+	other.edit("main.go")
+	other.edit("web/new/a.js")
+	other.edit("main.go")
+	if s := b.look(); s.Verification.Status != Stale || !slices.Equal(s.Edited, []string{"main.go", "web/new/a.js"}) {
+		t.Errorf("got %+v", s)
+	}
+
+	t.Run("while the check ran", func(*testing.T) {
+		other.edit("main.go")
+		slow := b.bash("sed -i s/a/b/ main.go && go test ./...", 0)
+		slow.Duration = 3 * time.Second
+		b.do(slow)
+		b.want(Stale)
+	})
+	t.Run("with the clock set back", func(*testing.T) {
+		*b.now = b.now.Add(time.Hour)
+		b.pass("go test ./...")
+		*b.now = b.now.Add(-2 * time.Hour)
+		other.edit("main.go")
+		b.want(Stale)
+		b.pass("go test ./...")
+		b.want(Passed)
+	})
+	t.Run("but not one that was not made", func(*testing.T) {
+		failed, staged := b.call("Edit", object("file_path", "main.go")), b.call("Write", object("file_path", "main.go"))
+		failed.Failed, staged.Response = true, object("staged", true)
+		b.do(failed)
+		b.do(staged)
+		b.want(Passed)
+		b.do(b.call("NotebookEdit", object("notebook_path", "a.ipynb")))
+		b.want(Stale)
+	})
+}
+
+func TestWorkspaces(t *testing.T) {
+	b := newBench(t, polyglot)
+	b.write(map[string]string{
+		"trees/a/.git": "gitdir: ../../.git/worktrees/a\n", "trees/a/go.mod": "",
+		".git/worktrees/a/HEAD": "", ".git/worktrees/a/commondir": "../..\n",
+		"vendored/.git": "gitdir: ../.git/modules/v\n", ".git/modules/v/HEAD": "",
+		"../other/go.mod": "", "../other/inner/go.mod": "", "../notes/a.txt": "",
+	})
+	testbed.Check(os.Symlink(b.root, filepath.Join(b.root, "../link")))
+	testbed.Check(os.Symlink(filepath.Join(b.root, "main.go"), filepath.Join(b.root, "../other/linked.go")))
+	for path, want := range map[string]string{
+		"tools/a.go": Stale, "vendored/a.go": Stale, "../link/new/a.go": Stale, "../other/linked.go": Stale,
+		"trees/a/a.go": Passed, "../other/a.go": Passed, "../notes/a.txt": Passed, "../project-two/a.go": Passed,
+	} {
+		b.in("../link").pass("go test ./...")
+		if b.in("../notes").edit(path); !strings.HasPrefix(b.in("pkg").says(), want) {
+			t.Errorf("after an edit of %s: got %q, want %s", path, b.says(), want)
+		}
+	}
+	b.in("trees/a").want(Unverified)
+	b.in("../notes").want("outside")
+	b.in("../gone").want("outside")
+
+	b.in("../other").pass("go test ./...")
+	b.edit("../other/inner/a.go")
+	b.in("../other").want(Stale)
+}
+
+func TestAHomeOfDotfilesIsNoWorkspace(t *testing.T) {
+	b := newBench(t, map[string]string{".git/HEAD": "", "package.json": "{}", "notes/a": "", "app/go.mod": ""})
+	t.Setenv("HOME", b.root)
+	t.Setenv("USERPROFILE", b.root)
+	b.in("notes").want("outside")
+	b.in("app").pass("go test ./...")
+	b.in("app").want("passed test full")
+}
+
+func TestManyPassesDoNotPushOutAFailure(t *testing.T) {
+	b := newBench(t, polyglot)
+	b.fail("go test ./...")
+	b.edit("main.go")
+	for i := range 3 * maxStanding {
+		b.pass(fmt.Sprintf("go test -run T%d ./...", i))
+	}
+	b.want("stale test full")
+}

@@ -84,7 +84,7 @@ func (p *places) exists(dir string) bool {
 // With nothing known, that is the agent's own folder.
 func (p *places) written(dir, path string) string {
 	base := p.find(dir)
-	if base == "" && isAbs(dir) && !strings.HasPrefix(dir, "/"+shell.Unknown) {
+	if isAbs(dir) && !strings.HasPrefix(dir, "/"+shell.Unknown) {
 		base = dir
 	}
 	path = shell.Join(cmp.Or(base, p.call.Cwd), strings.TrimSuffix(path, "..."))

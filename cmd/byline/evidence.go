@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/evidenceview"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/ui"
+)
+
+func init() { commands = append(commands, evidenceCommand) }
+
+func evidenceCommand() *cobra.Command {
+	var session, project string
+	var asJSON, output bool
+	cmd := &cobra.Command{
+		Use:   "evidence",
+		Short: "Show the checks that agents ran, and the edits since",
+		Long: `Show, for each session and workspace, the status that its notes get now, the
+checks that it ran and the files edited since the deciding one began. The most
+recently active comes last. Arguments, paths and output stay on this machine.`,
+		Example: `  byline evidence --project .
+  byline evidence --session 22afc9a9 --output
+  byline evidence --json | jq .verification`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := home.Find()
+			if err != nil {
+				return err
+			}
+			cfg, err := config.Load(dir.Config())
+			if err != nil {
+				return err
+			}
+			if !cfg.Evidence {
+				fmt.Fprintln(cmd.ErrOrStderr(), "The ledger is off: config.toml has evidence = false. Remove that line to record checks.")
+				return nil
+			}
+			inProject := func(string) bool { return true }
+			if project != "" {
+				if project, err = filepath.Abs(project); err != nil {
+					return err
+				}
+				inProject = evidenceview.InProject(project)
+			}
+			reports, err := evidence.Open(dir.Evidence()).Reports(func(id, root string) bool {
+				return strings.HasPrefix(id, session) && inProject(root)
+			})
+			if len(reports) == 0 && err == nil && !asJSON {
+				fmt.Fprintln(cmd.ErrOrStderr(), "No checks or edits found. They are recorded as agents test and change code.")
+			}
+			for _, r := range reports {
+				if asJSON {
+					err = errors.Join(err, ui.JSONLine(cmd.OutOrStdout(), r))
+				} else {
+					err = errors.Join(err, evidenceview.Print(cmd.OutOrStdout(), r, output))
+				}
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&session, "session", "", "only the session whose `id` starts with this")
+	cmd.Flags().StringVar(&project, "project", "", "only the project in `dir`, with its worktrees")
+	cmd.Flags().BoolVar(&output, "output", false, "show every check's output, not just the deciding failure's")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each session and workspace")
+	return cmd
+}

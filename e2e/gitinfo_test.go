@@ -1,0 +1,54 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/gitinfo"
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+func TestGitinfoAgreesWithGit(t *testing.T) {
+	b := testbed.New(t)
+	program := testbed.Must(exec.LookPath("git"))
+	try := func(dir, args string) testbed.Result {
+		const settings = "-c user.name=test -c user.email=test@example.com -c protocol.file.allow=always "
+		cmd := b.Command(program, strings.Fields(settings+args)...)
+		cmd.Dir = filepath.Join(b.Root, dir)
+		return testbed.Exec(cmd)
+	}
+	for _, step := range []struct{ in, git, look, repo string }{
+		{".", "init -b main one", "one", "one"},
+		{"one", "commit --allow-empty -m first", "one", "one"},
+		{"one", "checkout -b fix/ünï", "one", "one"},
+		{"one", "tag -a v1 -m v1", "one", "one"},
+		{"one", "pack-refs --all", "one", "one"},
+		{"one", "commit --allow-empty -m second", "one", "one"},
+		{"one", "worktree add ../linked main", "linked", "one"},
+		{"linked", "checkout --detach v1", "linked", "one"},
+		{".", "clone --bare one bare.git", "one", "one"},
+		{"bare.git", "worktree add ../of-bare main", "of-bare", "bare.git"},
+		{"one", "submodule add ../bare.git sub", "one/sub", "one/sub"},
+		{"one/sub", "worktree add -b w ../../of-sub", "of-sub", "one/sub"},
+		{".", "clone --separate-git-dir store one apart", "apart", "apart"},
+		{".", "init --object-format=sha256 wide", "wide", "wide"},
+		{"wide", "commit --allow-empty -m first", "wide", "wide"},
+		{"wide", "gc", "wide", "wide"},
+	} {
+		if r := try(step.in, step.git); r.Exit != 0 {
+			t.Fatalf("git %s: %s", step.git, r.Stderr)
+		}
+		ask := func(args string) string { return strings.TrimSpace(try(step.look, args).Stdout) }
+		want := gitinfo.Info{
+			Repo: filepath.Join(b.Root, step.repo), Worktree: ask("rev-parse --show-toplevel"),
+			Branch: ask("branch --show-current"), Head: ask("rev-parse --verify --quiet HEAD"),
+		}
+		if got := gitinfo.Read(filepath.Join(b.Root, step.look)); got != want {
+			t.Errorf("after git %s: got %+v, want %+v", step.git, got, want)
+		}
+	}
+}

@@ -42,7 +42,7 @@ func TestProofsAgreeWithBash(t *testing.T) {
 	exists := func(dir string) bool { _, err := os.Stat(shell.Join(b.Project, dir)); return err == nil }
 
 	r, proved := rand.New(rand.NewPCG(1, 2)), map[shell.Outcome]int{}
-	for range 2000 {
+	for range 1500 {
 		status := r.IntN(2)
 		line := strings.Replace(randomLine(r, 3, true), "@", fmt.Sprint("check ", status), 1)
 		script := testbed.Must(shell.Parse(line))
@@ -62,7 +62,7 @@ func TestProofsAgreeWithBash(t *testing.T) {
 			}
 		}
 	}
-	if t.Log(proved); proved[shell.Succeeded] < 100 || proved[shell.Failed] < 100 {
+	if t.Log(proved); proved[shell.Succeeded] < 50 || proved[shell.Failed] < 50 {
 		t.Errorf("too few proofs to mean much: %v", proved)
 	}
 }

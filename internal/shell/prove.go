@@ -134,9 +134,13 @@ func (p prover) run(n *node, w world, tested bool) []world {
 func (p prover) command(n *node, w world, tested bool) []world {
 	switch n.op {
 	case pipe:
-		calm := func(side *node, w world) []world { return p.apart(side.kids[0], w, w, tested) }
-		return each(calm(n.kids[0], w), func(left world) []world {
-			return each(calm(n.kids[1], left.with(w.ok)), func(right world) []world {
+		side := func(i int, w world) []world { return p.apart(n.kids[i].kids[0], w, w, tested) }
+		lefts := side(0, w)
+		if slices.Contains(lefts, w.with(true)) { // even echo fails if its reader has gone
+			lefts = append(lefts, w.with(false))
+		}
+		return each(lefts, func(left world) []world {
+			return each(side(1, left.with(w.ok)), func(right world) []world {
 				return []world{right.with(right.ok && (left.ok || !w.pipefail))}
 			})
 		})

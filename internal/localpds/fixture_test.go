@@ -84,7 +84,8 @@ func (u user) export() *bytes.Buffer {
 }
 
 func (f *fixture) get(path string) string {
-	resp := testbed.Must(http.Get(f.url + path))
+	resp, err := http.Get(f.url + path)
+	testbed.Check(err)
 	defer resp.Body.Close()
 	return string(testbed.Must(io.ReadAll(resp.Body)))
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bluesky-social/indigo/atproto/atclient"
 	"github.com/bluesky-social/indigo/atproto/syntax"
@@ -95,13 +96,14 @@ func (t *run) is(err, want error) {
 	}
 }
 
-func (t *run) unavailable(err error) *pds.UnavailableError {
+// unavailable requires that kind of error, and returns the wait that it asks for.
+func (t *run) unavailable(err error) time.Duration {
 	t.Helper()
 	down, ok := errors.AsType[*pds.UnavailableError](err)
 	if !ok {
 		t.Fatalf("got error %v, want an UnavailableError", err)
 	}
-	return down
+	return down.RetryAfter
 }
 
 func (t *run) equal(what string, got, want any) {

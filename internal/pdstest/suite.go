@@ -164,8 +164,8 @@ func rateLimit(t *run) {
 	_, _, a := t.account()
 	t.proxy.Set(faultproxy.Always("", faultproxy.RateLimit(7)))
 	_, err := t.client.CreateAccount(t.ctx, Signup(t.Invite()))
-	t.equal("wait", t.unavailable(err).RetryAfter, 7*time.Second)
-	t.equal("wait", t.unavailable(a.Create(t.ctx, Notes, "a", Note("x"))).RetryAfter, 7*time.Second)
+	t.equal("wait", t.unavailable(err), 7*time.Second)
+	t.equal("wait", t.unavailable(a.Create(t.ctx, Notes, "a", Note("x"))), 7*time.Second)
 	t.equal("requests, with no retry or login", len(t.proxy.Requests("")), 3)
 }
 

@@ -95,6 +95,9 @@ func (d Dir) State() string { return d.join("state") }
 // Spool is the folder of what hooks have for the journal.
 func (d Dir) Spool() string { return d.join("spool") }
 
+// Work is the folder of the locks that reconcilers hold.
+func (d Dir) Work() string { return d.join("work") }
+
 // Outages is the folder of recent server failures.
 func (d Dir) Outages() string { return d.join("outages") }
 

@@ -1,0 +1,53 @@
+// Package process identifies a harness process, so that another process can
+// tell later whether it is still running.
+package process
+
+import (
+	"errors"
+	"hash/fnv"
+	"os"
+	"strconv"
+	"sync"
+)
+
+// errGone means that no process has the pid.
+var errGone = errors.New("no such process")
+
+// ID is one process for all time: a reused pid has another Start. The zero ID
+// is a harness that did not say who it is.
+type ID struct {
+	Realm string `json:"realm,omitempty"` // the host and pid namespace
+	PID   int    `json:"pid,omitempty"`
+	Start string `json:"start,omitempty"` // empty if the process could not be seen
+}
+
+var ownRealm = sync.OnceValue(func() string {
+	host, _ := os.Hostname()
+	return host + namespace()
+})
+
+// Harness returns the process that CLAUDE_PID names.
+func Harness() ID {
+	pid, err := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	if err != nil || pid <= 0 {
+		return ID{}
+	}
+	start, _ := started(pid)
+	return ID{Realm: ownRealm(), PID: pid, Start: start}
+}
+
+// Alive reports whether the process is running, if that can be known from here.
+func (id ID) Alive() (alive, known bool) {
+	if id.Start == "" || id.Realm != ownRealm() {
+		return false, false
+	}
+	start, err := started(id.PID)
+	return start == id.Start, err == nil || errors.Is(err, errGone)
+}
+
+// Tag is a short form of id that is safe in a file name.
+func (id ID) Tag() string {
+	h := fnv.New32a()
+	h.Write([]byte(id.Realm + "\x00" + strconv.Itoa(id.PID) + "\x00" + id.Start))
+	return strconv.FormatUint(uint64(h.Sum32()), 36)
+}

@@ -1,0 +1,176 @@
+package state
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/format"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/process"
+)
+
+const (
+	fileVersion = 1
+	lockWait    = time.Second
+)
+
+// ErrDamaged marks an agent file that cannot be decoded. Update replaces it.
+var ErrDamaged = errors.New("damaged state file")
+
+// Store is a folder of agent files:
+//
+//	sessions/SESSION.json         a main agent
+//	subagents/AGENT/SESSION.json  a subagent, found by its id after /clear
+//	live/                         a mark for each agent that is running or has changed
+type Store struct{ dir string }
+
+// Open returns the store in dir, whose parent must exist. It touches nothing.
+func Open(dir string) *Store { return &Store{dir} }
+
+type file struct {
+	Version int `json:"v"`
+	Agent
+}
+
+// path returns an agent's file name, less its extension.
+func (s *Store) path(k Key) string {
+	if k.agent == "" {
+		return filepath.Join(s.dir, "sessions", k.session)
+	}
+	return filepath.Join(s.dir, "subagents", k.agent, k.session)
+}
+
+// Get reads an agent. For one that is not on file, or is damaged, it returns
+// an Agent with only a Key.
+func (s *Store) Get(k Key) (Agent, error) {
+	blank, path := Agent{Key: k}, s.path(k)+".json"
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return blank, nil
+	} else if err != nil {
+		return blank, err
+	}
+	if err := format.Check(path, int(gjson.GetBytes(data, "v").Int()), fileVersion); err != nil {
+		return blank, err
+	}
+	var f file
+	if json.Unmarshal(data, &f) != nil || f.Version != fileVersion || f.Key != k || f.Revision == 0 {
+		return blank, fmt.Errorf("%w %s", ErrDamaged, path)
+	}
+	return f.Agent, nil
+}
+
+// Find is Get for ids as the harness process gives them now: it also finds a
+// subagent that began under another session id.
+func (s *Store) Find(k Key, harness process.ID) (Agent, error) {
+	a, err := s.Get(k)
+	if a.Revision != 0 || err != nil || k.agent == "" {
+		return a, err
+	}
+	for _, name := range names(filepath.Dir(s.path(k))) {
+		session, ok := strings.CutSuffix(name, ".json")
+		if !ok || !validID(session) {
+			continue
+		}
+		other, err := s.Get(Key{session, k.agent})
+		if err == nil && (other.Session == k.Main() || harness.PID != 0 && other.Process == harness) {
+			return other, nil
+		}
+	}
+	return a, nil
+}
+
+func names(dir string) []string {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	all, _ := f.Readdirnames(0)
+	return all
+}
+
+// Update applies change to an agent under its lock, and writes the result if
+// it differs. change must be quick: no network call and no wait for a child.
+func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
+	err = s.locked(k, func() error {
+		before, err := s.Get(k)
+		if err != nil && !errors.Is(err, ErrDamaged) {
+			return err
+		}
+		after = before
+		if change(&after); reflect.DeepEqual(before, after) {
+			return nil
+		}
+		after.Revision = max(before.Revision+1, time.Now().UnixMicro())
+		data, err := json.Marshal(file{fileVersion, after})
+		if err != nil {
+			return err
+		}
+		// The mark goes first, so that no change is ever on file without one.
+		if err := s.mark(&after); err != nil {
+			return err
+		}
+		return atomicfile.Write(s.path(k)+".json", data)
+	})
+	return after, err
+}
+
+func (s *Store) locked(k Key, fn func() error) error {
+	lock := flock.New(s.path(k) + ".lock")
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	_, err := lock.TryLockContext(ctx, time.Millisecond)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = errors.Join(home.Mkdir(s.dir), s.mkdirs(k)); err == nil {
+			_, err = lock.TryLockContext(ctx, time.Millisecond)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
+	}
+	defer lock.Close()
+	return fn()
+}
+
+func (s *Store) mkdirs(k Key) error {
+	dir := filepath.Dir(s.path(k))
+	if err := home.Mkdir(filepath.Dir(dir)); err != nil {
+		return err
+	}
+	return home.Mkdir(dir)
+}
+
+// Forget removes an agent's files unless it is live, and reports whether it did.
+func (s *Store) Forget(k Key) (forgot bool, err error) {
+	err = s.locked(k, func() error {
+		if _, err := os.Stat(s.markPath(k.String())); err == nil {
+			return nil
+		}
+		if _, err := s.Get(k); err != nil && !errors.Is(err, ErrDamaged) {
+			return err
+		}
+		forgot = true
+		return os.RemoveAll(s.path(k) + ".json")
+	})
+	if forgot {
+		os.Remove(s.path(k) + ".lock")
+		if dir := filepath.Dir(s.path(k)); k.agent != "" {
+			atomicfile.Sweep(dir)
+			os.Remove(dir) // only if no other session has a subagent of this id
+		}
+	}
+	return forgot, err
+}

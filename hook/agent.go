@@ -1,0 +1,123 @@
+package hook
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/process"
+	"github.com/byline-dev/byline/internal/project"
+	"github.com/byline-dev/byline/lineage"
+	"github.com/byline-dev/byline/state"
+	"github.com/byline-dev/byline/transcript"
+)
+
+// actor is the agent that an event is about.
+type actor struct {
+	state.Agent             // as it will be once saved
+	onFile      state.Agent // as it was read
+	damaged     bool
+	harness     process.ID
+	noParent    error // why a subagent's parent is unknown
+	origin      func() state.Origin
+}
+
+// find reads the acting agent and adds what the event says of it, in memory.
+func (h *handler) find() (*actor, error) {
+	harness := process.Harness()
+	found, err := h.store.Find(h.key, harness)
+	a := &actor{Agent: found, onFile: found, harness: harness, damaged: errors.Is(err, state.ErrDamaged)}
+	if a.damaged {
+		h.log.Warn().Err(err).Msg("rebuilding an agent")
+	} else if err != nil {
+		return nil, err
+	}
+	a.origin = sync.OnceValue(h.sessionOrigin)
+	h.describe(a, &a.Agent)
+	a.noParent = lineage.Learn(h.store, &a.Agent)
+	return a, nil
+}
+
+// describe adds the event's facts to a record of the actor.
+func (h *handler) describe(a *actor, record *state.Agent) {
+	if record.Started.IsZero() {
+		record.Started, record.Origin = h.began.UTC(), a.origin()
+	}
+	record.Session, record.Process = h.key.Main(), a.harness
+	record.Carried = record.Carried || record.Session != record.Key.Main()
+	record.Type = cmp.Or(h.agentType, record.Type)
+	record.Transcript = cmp.Or(h.transcript, record.Transcript)
+	record.Parent, record.Task = cmp.Or(record.Parent, a.Parent), cmp.Or(record.Task, a.Task)
+}
+
+// sessionOrigin returns where the session began.
+func (h *handler) sessionOrigin() state.Origin {
+	if main, _ := h.store.Get(h.key.Main()); main.Revision != 0 {
+		return main.Origin
+	}
+	dir := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), h.cwd)
+	if !filepath.IsAbs(dir) {
+		return state.Origin{}
+	}
+	return project.Of(dir)
+}
+
+// save applies events to the actor. Most calls change nothing, and those take
+// no lock and write nothing.
+func (h *handler) save(a *actor, kinds ...state.Kind) error {
+	apply := func(record *state.Agent) {
+		h.describe(a, record)
+		for _, kind := range kinds {
+			record.Life = record.Life.Next(state.Event{Kind: kind, Process: a.harness, Time: h.began.UTC()})
+		}
+	}
+	if apply(&a.Agent); reflect.DeepEqual(a.Agent, a.onFile) {
+		return nil
+	}
+	saved, err := h.store.Update(a.Key, apply)
+	if err == nil {
+		a.Agent = saved
+	}
+	return err
+}
+
+// keepSession notes that a subagent's session is alive, and records its main
+// agent if the hook missed the session's start.
+func (h *handler) keepSession(a *actor) error {
+	if a.Key.Agent() == "" {
+		return nil
+	}
+	event := state.Event{Kind: state.Heard, Process: a.harness, Time: h.began.UTC()}
+	if main, _ := h.store.Get(h.key.Main()); main.Revision != 0 && reflect.DeepEqual(main.Life, main.Life.Next(event)) {
+		return nil
+	}
+	_, err := h.store.Update(h.key.Main(), func(main *state.Agent) {
+		if main.Revision == 0 {
+			main.Session, main.Process, main.Origin, main.Started = main.Key, a.harness, a.Origin, event.Time
+			event.Kind = state.Ran
+		}
+		main.Life = main.Life.Next(event)
+	})
+	return err
+}
+
+func (h *handler) server(a *state.Agent) config.Server {
+	return h.config.ServerFor(a.Origin.Dir, a.Origin.Checkout)
+}
+
+// ownModel returns the acting agent's model, or "" if it is unknown.
+func (h *handler) ownModel() string {
+	model := h.model
+	if model == "" || model == "<synthetic>" {
+		model = transcript.Model(h.transcript, h.key.Agent())
+	}
+	if len(model) > maxFact {
+		return ""
+	}
+	return strings.TrimSuffix(model, "[1m]")
+}

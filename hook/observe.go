@@ -1,0 +1,66 @@
+package hook
+
+import (
+	"strings"
+	"time"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/gitinfo"
+	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/stamp"
+)
+
+const maxAnswer = 8000
+
+func (h *handler) evidenceActor() evidence.Actor {
+	return evidence.Actor{Session: h.key.Session(), Agent: h.key.Agent()}
+}
+
+// observe gives a finished tool call to the evidence ledger.
+func (h *handler) observe() error {
+	if err := h.usable(); err != nil {
+		return err
+	}
+	cfg, err := config.Load(h.dir.Config())
+	if err != nil || !cfg.Evidence {
+		return err
+	}
+	if err := h.dir.Create(); err != nil {
+		return err
+	}
+	return evidence.Open(h.dir.Evidence()).Record(evidence.ToolCall{
+		Actor: h.evidenceActor(), ID: h.turn, Tool: h.tool, Cwd: h.cwd, Input: h.input, Response: h.response,
+		Failed: h.event == "PostToolUseFailure", Interrupted: h.interrupted, Error: h.failure,
+		Duration: time.Duration(h.durationMS) * time.Millisecond, End: h.began,
+	})
+}
+
+// scene returns the code and the evidence as they stand for the acting agent.
+func (h *handler) scene() spool.Scene {
+	if h.cwd == "" {
+		return spool.Scene{}
+	}
+	scene := spool.Scene{Git: gitinfo.Read(h.cwd)}
+	if h.config.Evidence {
+		var err error
+		if scene.Evidence, err = evidence.Open(h.dir.Evidence()).Snapshot(h.evidenceActor(), h.cwd); err != nil {
+			h.log.Warn().Str("turn", h.turn).Err(err).Msg("cannot read the evidence ledger")
+		}
+	}
+	return scene
+}
+
+// keepAnswer spools the agent's final answer.
+func (h *handler) keepAnswer(a *actor) error {
+	if !h.config.Answers || strings.TrimSpace(h.answer) == "" {
+		return nil
+	}
+	text := plain.HeadTail(h.answer, maxAnswer)
+	return spool.Put(h.dir, spool.Item{
+		// The id makes one answer of a hook that is wired twice.
+		Kind: spool.Answer, ID: stamp.NewID("answer", a.Key.String(), h.promptID, text),
+		Agent: a.Key, DID: a.DID(a.Account.Server), Text: text, Model: h.ownModel(), Effort: h.effort, Scene: h.scene(),
+	})
+}

@@ -1,0 +1,34 @@
+// Package detach starts a `byline sync` that outlives its parent.
+package detach
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/home"
+)
+
+// Sync starts the byline beside this program, in a session of its own and
+// holding none of this program's pipes. The channel gives its exit error.
+func Sync(dir home.Dir, args ...string) (<-chan error, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(filepath.Join(filepath.Dir(self), program), append([]string{"sync", "--background"}, args...)...)
+	cmd.Dir = string(dir) // not the project, which it would keep from being removed
+	cmd.SysProcAttr = attributes()
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
+		return strings.HasPrefix(v, "ANTHROPIC_") || strings.HasPrefix(v, "CLAUDE_CODE_OAUTH")
+	})
+	if err := cmd.Start(); err != nil {
+		return nil, fmt.Errorf("cannot start byline, which must be beside %s: %w", filepath.Base(self), err)
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- cmd.Wait() }()
+	return exited, nil
+}

@@ -1,0 +1,124 @@
+// Package spool carries what a hook has for the journal, a file for each item,
+// since the hook links no database.
+package spool
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/format"
+	"github.com/byline-dev/byline/internal/gitinfo"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/state"
+)
+
+const (
+	fileVersion = 1
+	// unclaimed is how long a stamped call may wait at a permission prompt and
+	// still find its scene.
+	unclaimed = 7 * 24 * time.Hour
+)
+
+// ErrDamaged marks a file that cannot be decoded.
+var ErrDamaged = errors.New("damaged spool file")
+
+// Kind is a kind of Item, and its file's extension.
+type Kind string
+
+// The kinds of Item.
+const (
+	Answer  Kind = "answer"  // a final answer
+	Refusal Kind = "refusal" // a forged stamp
+	Call    Kind = "call"    // a stamped call's scene, until the MCP server claims it
+)
+
+// Scene is the code and the evidence as they stood when an agent spoke.
+type Scene struct {
+	Git      gitinfo.Info       `json:"git,omitzero"`
+	Evidence *evidence.Snapshot `json:"evidence,omitempty"`
+}
+
+// Item is one file. Writing one id twice leaves one item.
+type Item struct {
+	Version int       `json:"v"`
+	Kind    Kind      `json:"kind"`
+	ID      string    `json:"id"`
+	At      time.Time `json:"at"`
+	Agent   state.Key `json:"agent,omitzero"`
+	DID     string    `json:"did,omitempty"`
+	Text    string    `json:"text,omitempty"`
+	Model   string    `json:"model,omitempty"`
+	Effort  string    `json:"effort,omitempty"`
+	Scene   Scene     `json:"scene,omitzero"`
+}
+
+func path(dir home.Dir, kind Kind, id string) string {
+	return filepath.Join(dir.Spool(), id+"."+string(kind))
+}
+
+// Put writes an item, without waiting for the disk.
+func Put(dir home.Dir, item Item) error {
+	item.Version, item.At = fileVersion, time.Now()
+	data, err := json.Marshal(item)
+	if err != nil {
+		return err
+	}
+	name := path(dir, item.Kind, item.ID)
+	if err = atomicfile.Write(name, data); errors.Is(err, fs.ErrNotExist) && home.Mkdir(dir.Spool()) == nil {
+		err = atomicfile.Write(name, data)
+	}
+	return err
+}
+
+// Get reads an item.
+func Get(dir home.Dir, kind Kind, id string) (item Item, err error) {
+	name := path(dir, kind, id)
+	data, err := os.ReadFile(name)
+	if err != nil {
+		return Item{}, err
+	}
+	if err := format.Check(name, int(gjson.GetBytes(data, "v").Int()), fileVersion); err != nil {
+		return Item{}, err
+	}
+	if json.Unmarshal(data, &item) != nil || item.Kind != kind || item.ID != id {
+		return Item{}, fmt.Errorf("%w %s", ErrDamaged, name)
+	}
+	return item, nil
+}
+
+// Remove deletes an item that the journal now holds.
+func Remove(dir home.Dir, kind Kind, id string) { os.Remove(path(dir, kind, id)) }
+
+// List returns the ids of the items of a kind.
+func List(dir home.Dir, kind Kind) []string {
+	var ids []string
+	entries, _ := os.ReadDir(dir.Spool())
+	for _, e := range entries {
+		if id, ok := strings.CutSuffix(e.Name(), "."+string(kind)); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// Sweep removes the scenes of calls that never reached the server.
+func Sweep(dir home.Dir) {
+	atomicfile.Sweep(dir.Spool())
+	for _, id := range List(dir, Call) {
+		if info, err := os.Stat(path(dir, Call, id)); err == nil && time.Since(info.ModTime()) > unclaimed {
+			if _, err := Get(dir, Call, id); !errors.Is(err, format.ErrNewer) {
+				Remove(dir, Call, id)
+			}
+		}
+	}
+}

@@ -27,6 +27,7 @@ const patience = 30 * time.Second
 type DB struct {
 	pool    *sql.DB
 	path    string
+	file    os.FileInfo
 	version int
 	writer  sync.Mutex // queues this process's writers, sparing them SQLite's sleeping retries
 	stmts   sync.Map   // query text to *sql.Stmt
@@ -68,6 +69,10 @@ func (db *DB) migrate(ctx context.Context, migrations []string) error {
 	if f, err := os.OpenFile(db.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
 		f.Close()
 	}
+	var err error
+	if db.file, err = os.Stat(db.path); err != nil {
+		return err
+	}
 	found, err := db.checkVersion(db.pool.QueryRowContext(ctx, "PRAGMA user_version"))
 	if err != nil || found == db.version {
 		return err
@@ -84,6 +89,10 @@ func (db *DB) migrate(ctx context.Context, migrations []string) error {
 func (db *DB) checkVersion(row Row) (found int, err error) {
 	if err := row.Scan(&found); err != nil {
 		return 0, err
+	}
+	// SQLite would go on writing to a file that no longer has a name.
+	if now, err := os.Stat(db.path); err != nil || !os.SameFile(db.file, now) {
+		return 0, fmt.Errorf("%s was removed or replaced while in use: restart Claude Code or this command", db.path)
 	}
 	return found, format.Check(db.path, found, db.version)
 }

@@ -1,0 +1,212 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/state"
+)
+
+// An account's status: what its server has confirmed.
+const (
+	Pending = "pending"
+	Opened  = "open"
+	Closed  = "closed"
+	Deleted = "deleted"
+)
+
+// What a server may have been asked to do since. It is recorded before the
+// request, so that after a crash the request is made again or undone.
+const (
+	Opening  = "open"
+	Closing  = "close"
+	Deleting = "delete"
+)
+
+// Account is an agent's account on one server.
+type Account struct {
+	ID              int64
+	Agent           state.Key
+	Server          string
+	Realm           string // the URL at creation, from which the password derives
+	Handle, DID     string
+	Status, Doing   string
+	Parent          string // a DID
+	Described       string // the facts in its self record
+	NotOn           string // a server that has said it does not hold it
+	Access, Refresh string
+	HasDocument     bool
+	Pinned          bool
+	ClosedAt        time.Time
+	Policy          Policy
+	Queued, Held    bool
+}
+
+// Policy is what decides when an account is deleted.
+type Policy struct {
+	Server, Dir, Checkout string
+	Teardown              config.Teardown
+	Retention             time.Duration
+}
+
+// These are worded as their partial indexes are, so that SQLite uses them.
+const (
+	waiting   = `status NOT IN ('', 'published') AND `
+	unsettled = `status IN ('pending', 'open') OR doing != ''`
+)
+
+const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on,
+	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, teardown, retention,
+	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did),
+	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did) FROM accounts c`
+
+func scanAccount(row sqlite.Row) (c Account, err error) {
+	err = row.Scan(&c.ID, key{&c.Agent}, &c.Server, &c.Realm, &c.Handle, &c.DID, &c.Status, &c.Doing, &c.Parent, &c.Described, &c.NotOn,
+		&c.Access, &c.Refresh, &c.HasDocument, &c.Pinned, instant{&c.ClosedAt}, &c.Policy.Dir, &c.Policy.Checkout, &c.Policy.Teardown, &c.Policy.Retention,
+		&c.Queued, &c.Held)
+	c.Policy.Server = c.Server
+	return c, notFound(err)
+}
+
+// Accounts returns an agent's accounts, deleted ones too, oldest first.
+func (j *Journal) Accounts(ctx context.Context, agent state.Key) ([]Account, error) {
+	return sqlite.All(ctx, j.db, scanAccount, selectAccounts+` WHERE agent = ? ORDER BY id`, agent.String())
+}
+
+// Account returns the account that has a DID.
+func (j *Journal) Account(ctx context.Context, did string) (Account, error) {
+	return scanAccount(j.db.QueryRow(ctx, selectAccounts+` WHERE did = ?`, did))
+}
+
+// Document returns an account's DID document, or nil if none was fetched.
+func (j *Journal) Document(ctx context.Context, did string) ([]byte, error) {
+	return sqlite.One[[]byte](j.db.QueryRow(ctx, `SELECT document FROM accounts WHERE did = ?`, did))
+}
+
+// Intend records that an account is about to be created, so that a lost reply
+// cannot leave one that nobody knows of.
+func (j *Journal) Intend(ctx context.Context, agent state.Key, handle string, p Policy) error {
+	_, err := j.db.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, status, dir, checkout, teardown, retention)
+		VALUES (?1, ?2, ?2, ?3, 'pending', ?4, ?5, ?6, ?7)`, agent.String(), p.Server, handle, p.Dir, p.Checkout, p.Teardown, p.Retention)
+	return err
+}
+
+// Abandon forgets an intended account that turned out not to exist.
+func (j *Journal) Abandon(ctx context.Context, c Account) error {
+	_, err := j.db.Exec(ctx, `DELETE FROM accounts WHERE id = ? AND did IS NULL`, c.ID)
+	return err
+}
+
+// Observe stores what the holder of c's work lock has learned of it. A change
+// of status is an event, and a deletion fails the notes that were waiting.
+func (j *Journal) Observe(ctx context.Context, c Account) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		was, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE id = ?`, c.ID))
+		if err != nil {
+			return err
+		}
+		if c.Status == Closed && was.Status != Closed {
+			c.ClosedAt = time.Now()
+		}
+		if _, err := tx.Exec(ctx, `UPDATE accounts SET did = nullif(?, ''), status = ?, doing = ?, parent = ?, described = ?,
+			closed_at = max(?, 0), teardown = ?, retention = ? WHERE id = ?`,
+			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.ClosedAt.UnixMicro(), c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
+			return err
+		}
+		return followUp(ctx, tx, was, c)
+	})
+}
+
+func followUp(ctx context.Context, tx *sqlite.Tx, was, now Account) error {
+	var errs []error
+	exec := func(query string, args ...any) {
+		_, err := tx.Exec(ctx, query, args...)
+		errs = append(errs, err)
+	}
+	if was.DID == "" && now.DID != "" {
+		exec(`UPDATE accounts SET access = ?, refresh = ? WHERE id = ?`, now.Access, now.Refresh, now.ID)
+		exec(`UPDATE entries SET did = ? WHERE agent = ? AND did = ''`, now.DID, now.Agent.String())
+	}
+	if now.Status == Deleted {
+		exec(`UPDATE accounts SET access = '', refresh = '' WHERE id = ?`, now.ID)
+		exec(`UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, accountGone, now.DID)
+	}
+	if opened := now.Status == Opened; opened != (was.Status == Opened) {
+		kind := config.AgentClosed
+		if opened {
+			kind = config.AgentOpened
+		}
+		errs = append(errs, emit(ctx, tx, NewEvent(kind, "", Facts{DID: now.DID, Parent: now.Parent})))
+	}
+	return errors.Join(errs...)
+}
+
+const accountGone = "its account is no longer on the server"
+
+// RuleOut records that a server does not hold an account.
+func (j *Journal) RuleOut(ctx context.Context, c Account, server string) error {
+	_, err := j.db.Exec(ctx, `UPDATE accounts SET not_on = ? WHERE id = ?`, server, c.ID)
+	return err
+}
+
+// Move records a new URL for an account's server.
+func (j *Journal) Move(ctx context.Context, c Account, server string) error {
+	_, err := j.db.Exec(ctx, `UPDATE accounts SET server = ?, not_on = '' WHERE id = ?`, server, c.ID)
+	return err
+}
+
+// SaveTokens stores a session's tokens.
+func (j *Journal) SaveTokens(ctx context.Context, c Account, access, refresh string) error {
+	_, err := j.db.Exec(ctx, `UPDATE accounts SET access = ?, refresh = ? WHERE id = ?`, access, refresh, c.ID)
+	return err
+}
+
+// SaveDocument stores a DID document, which an export needs after the account is gone.
+func (j *Journal) SaveDocument(ctx context.Context, c Account, document []byte) error {
+	_, err := j.db.Exec(ctx, `UPDATE accounts SET document = ? WHERE id = ?`, document, c.ID)
+	return err
+}
+
+// BeginDeletion starts to delete a closed account, unless it is pinned or a
+// note waits for it. From then on its notes are refused.
+func (j *Journal) BeginDeletion(ctx context.Context, c Account) (bool, error) {
+	n, err := j.db.Exec(ctx, `UPDATE accounts SET doing = 'delete' WHERE id = ? AND status = 'closed' AND doing IN ('', 'delete') AND NOT pinned
+		AND NOT EXISTS (SELECT 1 FROM entries WHERE `+waiting+`status IN ('queued', 'held') AND did = accounts.did)`, c.ID)
+	return n == 1, err
+}
+
+// Pin keeps an account from deletion and its history from pruning, or lets go.
+func (j *Journal) Pin(ctx context.Context, did string, pinned bool) error {
+	n, err := j.db.Exec(ctx, `UPDATE accounts SET pinned = ? WHERE did = ? AND doing != 'delete'`, pinned, did)
+	if err == nil && n == 0 && pinned {
+		err = fmt.Errorf("%s is being deleted: run `byline sync`, then pin it again to keep its local history", did)
+	}
+	return err
+}
+
+// Unsettled lists the agents with an account that is not quietly closed or
+// deleted, or with a queued note.
+func (j *Journal) Unsettled(ctx context.Context) ([]state.Key, error) {
+	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`
+		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'`)
+}
+
+// ClosedPolicies lists the policies that closed, unpinned accounts are under.
+func (j *Journal) ClosedPolicies(ctx context.Context) ([]Policy, error) {
+	return sqlite.All(ctx, j.db, func(row sqlite.Row) (p Policy, err error) {
+		err = row.Scan(&p.Server, &p.Dir, &p.Checkout, &p.Teardown, &p.Retention)
+		return p, err
+	}, `SELECT DISTINCT server, dir, checkout, teardown, retention FROM accounts WHERE status = 'closed' AND NOT pinned`)
+}
+
+// ClosedBefore lists the agents with an unpinned account under p that closed
+// before t, less those that unless is known not to hold.
+func (j *Journal) ClosedBefore(ctx context.Context, p Policy, t time.Time, unless string) ([]state.Key, error) {
+	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts WHERE status = 'closed' AND NOT pinned
+		AND server = ? AND dir = ? AND checkout = ? AND teardown = ? AND retention = ? AND closed_at <= ? AND not_on != ?`,
+		p.Server, p.Dir, p.Checkout, p.Teardown, p.Retention, t.UnixMicro(), unless)
+}

@@ -1,0 +1,123 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/state"
+)
+
+// Agent is an agent with one of its accounts, or with none if it never had one.
+// Its JSON is that of `byline agents --json`.
+type Agent struct {
+	DID       string    `json:"did,omitempty"`
+	Handle    string    `json:"handle,omitempty"`
+	SessionID string    `json:"session_id"`
+	AgentID   string    `json:"agent_id,omitempty"`
+	Type      string    `json:"agent_type,omitempty"`
+	Parent    string    `json:"parent,omitempty"` // a DID
+	Server    string    `json:"server,omitempty"`
+	Project   string    `json:"project,omitempty"`
+	Status    string    `json:"status"`
+	Pinned    bool      `json:"pinned,omitempty"`
+	Task      string    `json:"task,omitempty"`
+	StartedAt time.Time `json:"started_at"`
+
+	Key        state.Key `json:"-"`
+	ParentKey  state.Key `json:"-"`
+	Running    bool      `json:"-"`
+	Dir        string    `json:"-"`
+	Transcript string    `json:"-"`
+}
+
+const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type, coalesce(c.parent, ''),
+	coalesce(c.server, ''), a.project, coalesce(c.status, 'pending'), coalesce(c.pinned, 0), a.task, a.started_at,
+	a.key, a.parent, a.running, a.dir, a.transcript
+	FROM agents a LEFT JOIN accounts c ON c.agent = a.key`
+
+func scanAgent(row sqlite.Row) (a Agent, err error) {
+	err = row.Scan(&a.DID, &a.Handle, &a.SessionID, &a.AgentID, &a.Type, &a.Parent,
+		&a.Server, &a.Project, &a.Status, &a.Pinned, &a.Task, instant{&a.StartedAt},
+		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript)
+	return a, notFound(err)
+}
+
+// Agents lists the agents that f's Agent, Session and Project select, oldest
+// first. Without all, it lists those that are open or waiting to be.
+func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, error) {
+	var w where
+	f.onAgents(&w)
+	if f.Agent != "" {
+		w.add(`(? IN (c.did, c.handle, a.agent_id, a.type))`, f.Agent)
+	}
+	if !all {
+		w.add(`a.key IN (SELECT key FROM agents WHERE running UNION SELECT agent FROM accounts WHERE ` + unsettled + `)`)
+		w.add(`(c.id IS NULL OR c.status IN ('pending', 'open'))`)
+	}
+	return sqlite.All(ctx, j.db, scanAgent, selectAgents+w.sql()+` ORDER BY a.started_at, a.key, c.id`, w.args...)
+}
+
+// Agent returns an agent with the account that has did, or else its latest.
+func (j *Journal) Agent(ctx context.Context, k state.Key, did string) (Agent, error) {
+	return scanAgent(j.db.QueryRow(ctx, selectAgents+` WHERE a.key = ? ORDER BY c.did IS ? DESC, c.id DESC LIMIT 1`, k.String(), did))
+}
+
+// AgentIn returns the agent that a session knew by an id, which is empty for
+// its main agent.
+func (j *Journal) AgentIn(ctx context.Context, session, agentID string) (Agent, error) {
+	return scanAgent(j.db.QueryRow(ctx, selectAgents+` WHERE (a.began_in = ?1 OR a.session_id = ?1) AND +a.agent_id = ?2 ORDER BY c.id DESC LIMIT 1`, session, agentID))
+}
+
+// AgentsByPrefix returns up to limit accounts whose DID or handle starts with prefix.
+func (j *Journal) AgentsByPrefix(ctx context.Context, prefix string, limit int) ([]Agent, error) {
+	return sqlite.All(ctx, j.db, scanAgent, selectAgents+` WHERE c.id IN (
+		SELECT id FROM accounts WHERE did BETWEEN ?1 AND ?1 || '~' UNION ALL
+		SELECT id FROM accounts WHERE did BETWEEN 'did:plc:' || ?1 AND 'did:plc:' || ?1 || '~' UNION ALL
+		SELECT id FROM accounts WHERE handle BETWEEN ?1 AND ?1 || '~' AND did IS NOT NULL LIMIT ?2)`, prefix, limit)
+}
+
+// Remembered returns the journal's copy of an agent's state, without its Life
+// or Account, and whether it was running.
+func (j *Journal) Remembered(ctx context.Context, k state.Key) (a state.Agent, running bool, err error) {
+	a.Key = k
+	err = j.db.QueryRow(ctx, `SELECT revision, session_id, type, parent, task, transcript, dir, checkout, project, started_at, running FROM agents WHERE key = ?`, k.String()).
+		Scan(&a.Revision, key{&a.Session}, &a.Type, key{&a.Parent}, &a.Task, &a.Transcript,
+			&a.Origin.Dir, &a.Origin.Checkout, &a.Origin.Project, instant{&a.Started}, &running)
+	if errors.Is(notFound(err), ErrNotFound) {
+		return a, false, nil
+	}
+	return a, running, err
+}
+
+// Remember copies agents' state, unless the journal has a later revision.
+func (j *Journal) Remember(ctx context.Context, agents ...state.Agent) error {
+	if len(agents) == 0 {
+		return nil
+	}
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		for _, a := range agents {
+			if _, err := tx.Exec(ctx, `INSERT INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+				ON CONFLICT DO UPDATE SET revision = excluded.revision, session_id = excluded.session_id, type = excluded.type,
+					parent = excluded.parent, task = excluded.task, transcript = excluded.transcript, running = excluded.running,
+					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project
+				WHERE excluded.revision > revision`,
+				a.Key.String(), a.Revision, a.Key.Session(), a.Session.Session(), a.Key.Agent(), a.Type, a.Parent.String(), a.Task, a.Transcript,
+				a.Origin.Dir, a.Origin.Checkout, a.Origin.Project, a.Life.Running(), a.Started.UnixMicro()); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Running lists the agents that were running when last remembered.
+func (j *Journal) Running(ctx context.Context) ([]state.Key, error) {
+	return sqlite.All(ctx, j.db, scanKey, `SELECT key FROM agents WHERE running`)
+}
+
+func scanKey(row sqlite.Row) (k state.Key, err error) {
+	err = row.Scan(key{&k})
+	return k, err
+}

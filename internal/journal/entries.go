@@ -1,0 +1,156 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"time"
+
+	"github.com/byline-dev/byline/internal/scrobble"
+	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/stamp"
+	"github.com/byline-dev/byline/state"
+)
+
+// The kinds of Entry.
+const (
+	Note   = "note"
+	Answer = "answer"
+)
+
+// A note's status. An answer has none.
+const (
+	Queued    = "queued"
+	Held      = "held"
+	Published = "published"
+	Discarded = "discarded"
+	Failed    = "failed"
+)
+
+// Entry is something that an agent said. Its JSON is that of `byline log --json`.
+type Entry struct {
+	ID           string              `json:"id"`
+	Kind         string              `json:"kind"`
+	URI          string              `json:"uri,omitempty"`
+	DID          string              `json:"did,omitempty"`
+	Text         string              `json:"text"`
+	Emoji        string              `json:"emoji,omitempty"`
+	Model        string              `json:"model,omitempty"`
+	Effort       string              `json:"effort,omitempty"`
+	AgentType    string              `json:"agent_type,omitempty"`
+	Parent       string              `json:"parent,omitempty"`
+	Turn         string              `json:"turn,omitempty"`
+	CreatedAt    time.Time           `json:"created_at"`
+	Status       string              `json:"status,omitempty"`
+	Failure      string              `json:"failure,omitempty"`
+	Review       *Review             `json:"review,omitempty"`
+	Verification *stamp.Verification `json:"verification,omitempty"`
+
+	Seq   int64     `json:"-"` // the order in which entries were journalled
+	Agent state.Key `json:"-"`
+	RKey  string    `json:"-"`
+}
+
+// Review is how a draft was resolved.
+type Review struct {
+	Resolution string    `json:"resolution"`
+	Via        string    `json:"via"`
+	At         time.Time `json:"at"`
+}
+
+// Record returns a note as it is published, with or without review.
+func (e *Entry) Record() scrobble.Record {
+	return scrobble.Note(&stamp.Stamp{
+		Text: e.Text, Emoji: e.Emoji, Turn: e.Turn, Model: e.Model, Effort: e.Effort,
+		AgentType: e.AgentType, Parent: e.Parent, Verification: e.Verification,
+	}, e.CreatedAt)
+}
+
+func (e *Entry) uri() string { return "at://" + e.DID + "/" + scrobble.Notes + "/" + e.RKey }
+
+const selectEntries = `SELECT seq, id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
+	emoji, model, effort, agent_type, parent, turn, verification, text FROM entries`
+
+func scanEntry(row sqlite.Row) (e Entry, err error) {
+	var review Review
+	var verification []byte
+	if err := row.Scan(&e.Seq, &e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
+		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Text); err != nil {
+		return e, notFound(err)
+	}
+	if review.Resolution != "" {
+		e.Review = &review
+	}
+	if e.Kind == Note {
+		e.URI = e.uri()
+	}
+	return e, json.Unmarshal(verification, &e.Verification)
+}
+
+func entry(ctx context.Context, q sqlite.Querier, id string) (Entry, error) {
+	return scanEntry(q.QueryRow(ctx, selectEntries+` WHERE id = ?`, id))
+}
+
+// Entry returns the entry that has an id.
+func (j *Journal) Entry(ctx context.Context, id string) (Entry, error) { return entry(ctx, j.db, id) }
+
+// EntriesByPrefix returns up to limit entries whose id starts with prefix.
+func (j *Journal) EntriesByPrefix(ctx context.Context, prefix string, limit int) ([]Entry, error) {
+	return sqlite.All(ctx, j.db, scanEntry, selectEntries+` WHERE id BETWEEN ?1 AND ?1 || '~' LIMIT ?2`, prefix, limit)
+}
+
+// Scene returns the code and the evidence as they stood at an entry.
+func (j *Journal) Scene(ctx context.Context, id string) (scene spool.Scene, err error) {
+	frozen, err := sqlite.One[[]byte](j.db.QueryRow(ctx, `SELECT scene FROM entries WHERE id = ?`, id))
+	if err != nil {
+		return scene, notFound(err)
+	}
+	return scene, json.Unmarshal(frozen, &scene)
+}
+
+// Order is the order of a listing.
+type Order string
+
+// The orders of a listing.
+const (
+	OldestFirst Order = "created_at, seq"
+	NewestFirst Order = "created_at DESC, seq DESC"
+	AsWritten   Order = "seq"
+)
+
+// Entries yields the entries that f selects. Stop early to limit them.
+func (j *Journal) Entries(ctx context.Context, f Filter, order Order) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		w, matches, err := f.onEntries()
+		if err != nil {
+			yield(Entry{}, err)
+			return
+		}
+		for e, err := range sqlite.Each(ctx, j.db, scanEntry, selectEntries+w.sql()+` ORDER BY `+string(order), w.args...) {
+			if (err != nil || matches(e.Text)) && !yield(e, err) {
+				return
+			}
+		}
+	}
+}
+
+// Latest returns the last limit entries that f selects, newest first. A limit
+// of zero means all.
+func (j *Journal) Latest(ctx context.Context, f Filter, limit int) ([]Entry, error) {
+	var entries []Entry
+	for e, err := range j.Entries(ctx, f, NewestFirst) {
+		if err != nil {
+			return nil, err
+		}
+		if entries = append(entries, e); len(entries) == limit {
+			break
+		}
+	}
+	return entries, nil
+}
+
+// LastSeq returns the Seq of the entry that was journalled last, or zero.
+func (j *Journal) LastSeq(ctx context.Context) (int64, error) {
+	return sqlite.One[int64](j.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM entries`))
+}

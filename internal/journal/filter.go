@@ -1,0 +1,107 @@
+package journal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// MaxText is the most bytes that a search may have.
+const MaxText = 1000
+
+// Filter selects entries or agents. A zero field selects everything.
+type Filter struct {
+	Kind, Status string
+	Agent        string // a DID, handle, agent id or agent type
+	Session      string // a session id or its start
+	Project      string
+	Since, Until time.Time // Until is not included
+	Text         string    // each of its words must occur, in any case
+	// After and Through bound Entry.Seq; After is not included.
+	After, Through int64
+}
+
+// where builds a WHERE clause from constant terms and their arguments.
+type where struct {
+	terms []string
+	args  []any
+}
+
+func (w *where) add(term string, args ...any) {
+	w.terms, w.args = append(w.terms, term), append(w.args, args...)
+}
+
+func (w *where) sql() string {
+	if len(w.terms) == 0 {
+		return ""
+	}
+	return " WHERE " + strings.Join(w.terms, " AND ")
+}
+
+// onAgents adds the terms that apply to the agents table, as a.
+func (f Filter) onAgents(w *where) {
+	if end := f.Session + "~"; f.Session != "" {
+		w.add(`(a.session_id BETWEEN ? AND ? OR a.began_in BETWEEN ? AND ?)`, f.Session, end, f.Session, end)
+	}
+	if f.Project != "" {
+		w.add(`a.project = ?`, f.Project)
+	}
+}
+
+// onEntries returns the clause, and a test for what SQL cannot decide.
+func (f Filter) onEntries() (w where, matches func(text string) bool, err error) {
+	if len(f.Text) > MaxText {
+		return w, nil, fmt.Errorf("the search has %d bytes: shorten it to %d", len(f.Text), MaxText)
+	}
+	var agents where
+	if f.onAgents(&agents); len(agents.terms) > 0 {
+		w.add(`agent IN (SELECT key FROM agents a`+agents.sql()+`)`, agents.args...)
+	}
+	if strings.HasPrefix(f.Agent, "did:") {
+		w.add(`agent = (SELECT agent FROM accounts WHERE did = ?) AND +did = ?`, f.Agent, f.Agent)
+	} else if f.Agent != "" {
+		w.add(`agent IN (SELECT key FROM agents WHERE ? IN (agent_id, type) UNION SELECT agent FROM accounts WHERE handle = ?)`, f.Agent, f.Agent)
+	}
+	if f.Kind != "" {
+		w.add(`+kind = ?`, f.Kind)
+	}
+	if f.Status == Published {
+		w.add(`status = ?`, f.Status)
+	} else if f.Status != "" {
+		w.add(waiting+`status = ?`, f.Status)
+	}
+	if !f.Since.IsZero() {
+		w.add(`created_at >= ?`, f.Since.UnixMicro())
+	}
+	if !f.Until.IsZero() {
+		w.add(`created_at < ?`, f.Until.UnixMicro())
+	}
+	if f.After != 0 {
+		w.add(`seq > ?`, f.After)
+	}
+	if f.Through != 0 {
+		w.add(`+seq <= ?`, f.Through)
+	}
+
+	// The index needs three characters. Quoting keeps a word from being syntax.
+	var quoted, short []string
+	for word := range strings.FieldsSeq(f.Text) {
+		if utf8.RuneCountInString(word) < 3 || strings.ContainsRune(word, 0) || !utf8.ValidString(word) {
+			short = append(short, strings.ToLower(word))
+		} else {
+			quoted = append(quoted, `"`+strings.ReplaceAll(word, `"`, `""`)+`"`)
+		}
+	}
+	if len(quoted) > 0 {
+		w.add(`seq IN (SELECT rowid FROM words WHERE words MATCH ?)`, strings.Join(quoted, " "))
+	}
+	return w, func(text string) bool {
+		if len(short) == 0 {
+			return true
+		}
+		text = strings.ToLower(text)
+		return !slices.ContainsFunc(short, func(word string) bool { return !strings.Contains(text, word) })
+	}, nil
+}

@@ -1,0 +1,164 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/bluesky-social/indigo/atproto/syntax"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/stamp"
+)
+
+var (
+	// ErrDeleted refuses a note for an account whose deletion has begun.
+	ErrDeleted = errors.New("this agent's account has been deleted: call scrobble again to post under a new one")
+	// ErrResolved tells the loser of a review that the draft is no longer held.
+	ErrResolved = errors.New("not held for review")
+)
+
+// AddNote journals a stamped note and fixes its time and record key. The same
+// stamp again returns the same note.
+func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene spool.Scene, hold bool) (note Entry, err error) {
+	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		if note, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
+			return err
+		}
+		account, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE did = ?`, s.DID))
+		if err != nil {
+			return err
+		}
+		if account.Status == Deleted || account.Doing == Deleting {
+			return ErrDeleted
+		}
+		// Keys rise within a repository, even if the clock is set back.
+		last, err := sqlite.One[string](tx.QueryRow(ctx, `SELECT coalesce(max(rkey), '') FROM entries WHERE kind = 'note' AND did = ?`, s.DID))
+		if err != nil {
+			return err
+		}
+		at := time.Now().UnixMicro()
+		if last != "" {
+			at = max(at, syntax.TID(last).Time().UnixMicro()+1)
+		}
+		note = Entry{
+			ID: s.ID(), Kind: Note, Agent: account.Agent, DID: s.DID, RKey: syntax.NewTID(at, 0).String(), CreatedAt: time.UnixMicro(at).UTC(), Status: Queued,
+			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
+		}
+		if !hold {
+			return insert(ctx, tx, note, scene)
+		}
+		note.Status = Held
+		return errors.Join(insert(ctx, tx, note, scene), emit(ctx, tx, noteEvent(config.ScrobbleHeld, note)))
+	})
+	return note, err
+}
+
+func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene spool.Scene) error {
+	verification, err := json.Marshal(e.Verification)
+	if err != nil {
+		return err
+	}
+	frozen, err := json.Marshal(scene)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
+		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, string(verification), e.Text, string(frozen))
+	return err
+}
+
+// Import stores answers and refusals from the spool, in one transaction.
+// Importing an item twice is harmless.
+func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		for _, item := range items {
+			if err := importItem(ctx, tx, item); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func importItem(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
+	if item.Kind == spool.Refusal {
+		event := NewEvent(config.StampRefused, item.ID, Facts{DID: item.DID, By: "hook"})
+		event.Timestamp = item.At.UTC()
+		return emit(ctx, tx, event)
+	}
+	author, err := scanAgent(tx.QueryRow(ctx, selectAgents+` WHERE a.key = ? ORDER BY c.did IS ? DESC, c.id DESC LIMIT 1`, item.Agent.String(), item.DID))
+	if err != nil {
+		return err
+	}
+	answer := Entry{
+		ID: item.ID, Kind: Answer, Agent: item.Agent, DID: author.DID, CreatedAt: item.At,
+		Text: item.Text, Model: item.Model, Effort: item.Effort, AgentType: author.Type, Parent: author.Parent,
+	}
+	if item.Scene.Evidence != nil {
+		answer.Verification = &item.Scene.Evidence.Verification
+	}
+	return insert(ctx, tx, answer, item.Scene)
+}
+
+// NextQueued returns the oldest note that waits to be published under a DID.
+func (j *Journal) NextQueued(ctx context.Context, did string) (Entry, error) {
+	return scanEntry(j.db.QueryRow(ctx, selectEntries+` INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued' AND did = ? ORDER BY rkey LIMIT 1`, did))
+}
+
+// MarkPublished records that the server has a queued note.
+func (j *Journal) MarkPublished(ctx context.Context, note Entry) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		if n, err := tx.Exec(ctx, `UPDATE entries SET status = 'published' WHERE id = ? AND status = 'queued'`, note.ID); n == 0 {
+			return err
+		}
+		return emit(ctx, tx, noteEvent(config.ScrobblePublished, note))
+	})
+}
+
+// MarkFailed records that the server has rejected a queued note for good.
+func (j *Journal) MarkFailed(ctx context.Context, note Entry, why error) error {
+	_, err := j.db.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE id = ? AND status = 'queued'`, why.Error(), note.ID)
+	return err
+}
+
+// Resolve approves or discards a held note; via is "cli" or "page". Of
+// concurrent calls one wins, and the others get ErrResolved.
+func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via string) (note Entry, err error) {
+	status, resolution := Discarded, "discarded"
+	if approve {
+		status, resolution = Queued, "approved"
+	}
+	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		won, err := tx.Exec(ctx, `UPDATE entries SET status = ?, resolution = ?, resolved_via = ?, resolved_at = ? WHERE id = ? AND status = 'held'`,
+			status, resolution, via, time.Now().UnixMicro(), id)
+		if err != nil {
+			return err
+		}
+		switch note, err = entry(ctx, tx, id); {
+		case err != nil:
+			return err
+		case won == 0 && note.Review != nil:
+			return fmt.Errorf("%s is %w: it was already %s (%s, %s)", id, ErrResolved, note.Review.Resolution, note.Review.Via, note.Review.At.Format(time.RFC3339))
+		case won == 0:
+			return fmt.Errorf("%s is %w: it was never a draft", id, ErrResolved)
+		case !approve:
+			return emit(ctx, tx, noteEvent(config.ScrobbleDiscarded, note))
+		}
+		_, err = tx.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE id = ?
+			AND EXISTS (SELECT 1 FROM accounts c WHERE c.did = entries.did AND c.status = 'deleted')`, accountGone, id)
+		return err
+	})
+	return note, err
+}
+
+// Count returns the number of notes that are queued, held, discarded or failed.
+func (j *Journal) Count(ctx context.Context, status string) (int, error) {
+	return sqlite.One[int](j.db.QueryRow(ctx, `SELECT count(*) FROM entries WHERE `+waiting+`status = ?`, status))
+}

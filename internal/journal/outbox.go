@@ -1,0 +1,166 @@
+package journal
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/stamp"
+)
+
+// maxOutbox is how many events wait for one endpoint before the oldest are dropped.
+const maxOutbox = 100_000
+
+// Event is the body of a webhook.
+type Event struct {
+	ID        string    `json:"id"`
+	Version   int       `json:"version"`
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      Facts     `json:"data"`
+}
+
+// Facts is all that an event can carry: no text, path or session id.
+type Facts struct {
+	DID          string `json:"did,omitempty"`
+	Parent       string `json:"parent,omitempty"`
+	Note         string `json:"id,omitempty"`
+	URI          string `json:"uri,omitempty"`
+	Verification string `json:"verification,omitempty"` // the status alone
+	By           string `json:"by,omitempty"`           // who refused a stamp: "hook" or "server"
+}
+
+// NewEvent returns an event that happens now. Its id derives from subject, or
+// is random if that is empty.
+func NewEvent(kind, subject string, facts Facts) Event {
+	if subject == "" {
+		subject = rand.Text()
+	}
+	return Event{ID: "evt_" + stamp.NewID(kind, subject), Version: 1, Type: kind, Timestamp: time.Now().UTC(), Data: facts}
+}
+
+func noteEvent(kind string, note Entry) Event {
+	facts := Facts{DID: note.DID, Note: note.ID, URI: note.uri()}
+	if note.Verification != nil {
+		facts.Verification = note.Verification.Status
+	}
+	return NewEvent(kind, note.ID, facts)
+}
+
+// emit queues an event for each endpoint that wants it, in the transaction of
+// the change that it reports.
+func emit(ctx context.Context, tx *sqlite.Tx, e Event) error {
+	body, err := json.Marshal(e)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `INSERT OR IGNORE INTO outbox (endpoint, id, body) SELECT id, ?, ? FROM endpoints WHERE events = '' OR instr(events, ?)`, e.ID, string(body), e.Type)
+	return err
+}
+
+// Emit queues an event that goes with no other change.
+func (j *Journal) Emit(ctx context.Context, e Event) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error { return emit(ctx, tx, e) })
+}
+
+// EndpointID names a webhook without storing its URL.
+func EndpointID(w config.Webhook) string { return stamp.NewID("endpoint", w.URL) }
+
+// Subscribe makes the endpoints those of the config. One that has left it
+// takes its waiting events along.
+func (j *Journal) Subscribe(ctx context.Context, hooks []config.Webhook) error {
+	want, have := map[string]string{}, map[string]string{}
+	for _, w := range hooks {
+		want[EndpointID(w)] = strings.Join(w.Events, " ")
+	}
+	if _, err := sqlite.All(ctx, j.db, func(row sqlite.Row) (id string, err error) {
+		var events string
+		err = row.Scan(&id, &events)
+		have[id] = events
+		return id, err
+	}, `SELECT id, events FROM endpoints`); err != nil || maps.Equal(want, have) {
+		return err
+	}
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		var errs []error
+		for id := range have {
+			if _, kept := want[id]; !kept {
+				_, err := tx.Exec(ctx, `DELETE FROM endpoints WHERE id = ?`, id)
+				errs = append(errs, err)
+			}
+		}
+		for id, events := range want {
+			_, err := tx.Exec(ctx, `INSERT INTO endpoints (id, events) VALUES (?, ?) ON CONFLICT DO UPDATE SET events = excluded.events`, id, events)
+			errs = append(errs, err)
+		}
+		return errors.Join(errs...)
+	})
+}
+
+// Endpoint is how deliveries to a webhook stand.
+type Endpoint struct {
+	Waiting     int       `json:"waiting"`
+	Failures    int       `json:"failures"` // in a row
+	Dropped     int       `json:"dropped,omitempty"`
+	LastError   string    `json:"last_error,omitempty"`
+	RetryAt     time.Time `json:"retry_at,omitzero"`
+	DeliveredAt time.Time `json:"delivered_at,omitzero"`
+}
+
+// Endpoint returns how an endpoint stands.
+func (j *Journal) Endpoint(ctx context.Context, id string) (e Endpoint, err error) {
+	err = j.db.QueryRow(ctx, `SELECT (SELECT count(*) FROM outbox WHERE endpoint = ?1), failures, dropped, last_error, retry_at, delivered_at FROM endpoints WHERE id = ?1`, id).
+		Scan(&e.Waiting, &e.Failures, &e.Dropped, &e.LastError, instant{&e.RetryAt}, instant{&e.DeliveredAt})
+	return e, notFound(err)
+}
+
+// NextDelivery returns the oldest of the least-tried events for an endpoint,
+// so that one which it always rejects holds up no other.
+func (j *Journal) NextDelivery(ctx context.Context, endpoint string) (id string, body []byte, err error) {
+	err = j.db.QueryRow(ctx, `SELECT id, body FROM outbox WHERE endpoint = ? ORDER BY attempts, seq LIMIT 1`, endpoint).Scan(&id, &body)
+	return id, body, notFound(err)
+}
+
+// Delivered removes an event and resets its endpoint's count of failures.
+func (j *Journal) Delivered(ctx context.Context, endpoint, event string) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		_, removeErr := tx.Exec(ctx, `DELETE FROM outbox WHERE endpoint = ? AND id = ?`, endpoint, event)
+		_, err := tx.Exec(ctx, `UPDATE endpoints SET failures = 0, retry_at = 0, last_error = '', delivered_at = ? WHERE id = ?`, time.Now().UnixMicro(), endpoint)
+		return errors.Join(removeErr, err)
+	})
+}
+
+// NotDelivered counts a failure, and says when to try the endpoint again.
+func (j *Journal) NotDelivered(ctx context.Context, endpoint, event string, why error, retryAt time.Time) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		_, countErr := tx.Exec(ctx, `UPDATE outbox SET attempts = attempts + 1 WHERE endpoint = ? AND id = ?`, endpoint, event)
+		_, err := tx.Exec(ctx, `UPDATE endpoints SET failures = failures + 1, retry_at = ?, last_error = ? WHERE id = ?`, retryAt.UnixMicro(), why.Error(), endpoint)
+		return errors.Join(countErr, err)
+	})
+}
+
+// Enable forgets an endpoint's failures.
+func (j *Journal) Enable(ctx context.Context, endpoint string) error {
+	_, err := j.db.Exec(ctx, `UPDATE endpoints SET failures = 0, retry_at = 0, last_error = '' WHERE id = ?`, endpoint)
+	return err
+}
+
+// TrimOutbox drops an endpoint's oldest events past the limit, and counts them.
+func (j *Journal) TrimOutbox(ctx context.Context, endpoint string, e Endpoint) error {
+	if e.Waiting <= maxOutbox {
+		return nil
+	}
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		n, err := tx.Exec(ctx, `DELETE FROM outbox WHERE seq IN (SELECT seq FROM outbox WHERE endpoint = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)`, endpoint, maxOutbox)
+		if err == nil {
+			_, err = tx.Exec(ctx, `UPDATE endpoints SET dropped = dropped + ? WHERE id = ?`, n, endpoint)
+		}
+		return err
+	})
+}

@@ -1,0 +1,63 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/state"
+)
+
+// finished selects agents, as a, that pruning may touch: not running, and with
+// no account that is pinned, open or on its way anywhere.
+const finished = `NOT a.running AND NOT EXISTS (SELECT 1 FROM accounts c WHERE c.agent = a.key AND (c.pinned OR c.status IN ('pending', 'open') OR c.doing != ''))`
+
+// prunable selects entries before ?1.
+const prunable = `created_at < ?1 AND status NOT IN ('queued', 'held') AND EXISTS (SELECT 1 FROM agents a WHERE a.key = entries.agent AND ` + finished + `)`
+
+// Prunable counts the notes and answers that PruneEntries would remove.
+func (j *Journal) Prunable(ctx context.Context, before time.Time) (notes, answers int, err error) {
+	err = j.db.QueryRow(ctx, `SELECT count(*) FILTER (WHERE kind = 'note'), count(*) FILTER (WHERE kind = 'answer') FROM entries WHERE `+prunable,
+		before.UnixMicro()).Scan(&notes, &answers)
+	return notes, answers, err
+}
+
+// PruneEntries removes finished agents' entries from before a time, except
+// queued and held notes. It works in batches, so that no poster waits long.
+func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
+	seqs, err := sqlite.All(ctx, j.db, sqlite.One[int64], `SELECT seq FROM entries WHERE `+prunable+` ORDER BY seq`, before.UnixMicro())
+	for ; len(seqs) > 0 && err == nil; seqs = seqs[min(len(seqs), pruneBatch):] {
+		_, err = j.db.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), seqs[0], seqs[min(len(seqs), pruneBatch)-1])
+	}
+	return err
+}
+
+const pruneBatch = 1000
+
+// Spent lists the finished agents of which nothing is left once the entries
+// before a time are pruned, and whose accounts all closed before it.
+func (j *Journal) Spent(ctx context.Context, before time.Time) ([]state.Key, error) {
+	return sqlite.All(ctx, j.db, scanKey, `SELECT key FROM agents a WHERE started_at < ?1 AND `+finished+`
+		AND NOT EXISTS (SELECT 1 FROM accounts c WHERE c.agent = a.key AND c.closed_at >= ?1)
+		AND NOT EXISTS (SELECT 1 FROM entries e WHERE e.agent = a.key AND (e.created_at >= ?1 OR e.status IN ('queued', 'held')))
+		ORDER BY started_at DESC`, before.UnixMicro())
+}
+
+// Children lists the agents that an agent started.
+func (j *Journal) Children(ctx context.Context, k state.Key) ([]state.Key, error) {
+	return sqlite.All(ctx, j.db, scanKey, `SELECT key FROM agents WHERE parent = ?`, k.String())
+}
+
+// Forget removes a finished agent that has no entries, with its accounts, and
+// reports whether it did.
+func (j *Journal) Forget(ctx context.Context, k state.Key) (bool, error) {
+	n, err := j.db.Exec(ctx, `DELETE FROM agents AS a WHERE key = ? AND `+finished+` AND NOT EXISTS (SELECT 1 FROM entries WHERE agent = a.key)`, k.String())
+	return n == 1, err
+}
+
+// Compact drops pruned text from the search index, and gives back its space.
+func (j *Journal) Compact(ctx context.Context) error {
+	_, err := j.db.Exec(ctx, `INSERT INTO words (words) VALUES ('optimize')`)
+	return errors.Join(err, j.db.Shrink(ctx))
+}

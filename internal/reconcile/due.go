@@ -1,0 +1,98 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/state"
+)
+
+// due returns a plan for each job that has a step to take, at a cost that
+// follows the agents at work and not those on file. It settles the others.
+func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan, skipped, err error) {
+	agents, skipped, err := r.look(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	keys, err := r.Journal.Unsettled(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	expiring, err := r.expiring(ctx, cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	live := map[state.Key]bool{}
+	for _, a := range agents {
+		live[a.Key] = true
+	}
+	others, fault, err := r.loadAll(ctx, slices.DeleteFunc(append(keys, expiring...), func(k state.Key) bool { return live[k] }))
+	if err != nil {
+		return nil, nil, err
+	}
+	skipped = errors.Join(skipped, fault)
+	for _, a := range append(agents, others...) {
+		own, err := r.plans(ctx, cfg, a)
+		if err != nil {
+			return nil, nil, err
+		}
+		own = slices.DeleteFunc(own, func(p plan) bool { return p.step == idle })
+		if plans = append(plans, own...); len(own) == 0 && live[a.Key] {
+			skipped = errors.Join(skipped, r.Store.Settle(a))
+		}
+	}
+	return plans, skipped, nil
+}
+
+// expiring lists the agents with a closed account whose time may be up.
+func (r *Reconciler) expiring(ctx context.Context, cfg *config.Config) ([]state.Key, error) {
+	policies, err := r.Journal.ClosedPolicies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []state.Key
+	for _, p := range policies {
+		policy := PolicyOf(cfg, p)
+		if _, configured := cfg.ServerAt(p.Server); !configured && !policy.CanDelete() {
+			policy = cfg.ServerFor(p.Dir, p.Checkout) // it may be the same server, spelt anew
+		}
+		cutoff, deletes := deletable(policy)
+		if !deletes {
+			continue
+		}
+		keys, err := r.Journal.ClosedBefore(ctx, p, cutoff, policy.URL)
+		if err != nil {
+			return nil, err
+		}
+		if policy.CanDelete() {
+			all = append(all, keys...)
+		} else if len(keys) > 0 {
+			if first, _ := r.Journal.FirstNotice(ctx, "cannot delete on "+p.Server); first {
+				r.log.Warn().Msg(p.Server + ": deleting accounts needs admin_password in the config; they are deactivated instead")
+			}
+		}
+	}
+	return all, nil
+}
+
+// Owed says what work servers are still owed, a line for each kind, and does none.
+func (r *Reconciler) Owed(ctx context.Context) ([]string, error) {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plans, skipped, err := r.due(ctx, cfg)
+	counts := map[string]int{}
+	for _, p := range plans {
+		counts[fmt.Sprintf("%s: still to %s", p.server, p.step)]++
+	}
+	var lines []string
+	for _, what := range slices.Sorted(maps.Keys(counts)) {
+		lines = append(lines, fmt.Sprintf("%s (agents: %d)", what, counts[what]))
+	}
+	return lines, errors.Join(err, skipped)
+}

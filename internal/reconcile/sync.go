@@ -1,0 +1,175 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/worklock"
+	"github.com/byline-dev/byline/lineage"
+	"github.com/byline-dev/byline/pds"
+	"github.com/byline-dev/byline/state"
+)
+
+const (
+	// maxRounds ends a sync even while busy agents keep making new work.
+	maxRounds = 8
+	// A server is given up on for this sync after this many failures in a row,
+	// or after one that took slowFailure. One bad account must not stop the rest.
+	maxFailures = 3
+	slowFailure = 3 * time.Second
+)
+
+// Sync does all work that is due, and waits for what another process is doing.
+// Its error says what is left.
+func (r *Reconciler) Sync(ctx context.Context) error {
+	return errors.Join(r.accounts(ctx, true), r.deliver(ctx, true))
+}
+
+// Background is Sync, but leaves to another process what that one is doing.
+func (r *Reconciler) Background(ctx context.Context) error {
+	return errors.Join(r.accounts(ctx, false), r.deliver(ctx, false))
+}
+
+// Agent does the work of one agent, after getting its ancestors accounts.
+func (r *Reconciler) Agent(ctx context.Context, key state.Key) error {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return err
+	}
+	a, err := r.load(ctx, key)
+	if err != nil {
+		return err
+	}
+	var errs []error
+	chosen := cfg.ServerFor(a.Origin.Dir, a.Origin.Checkout).URL
+	for _, ancestor := range lineage.Ancestors(r.Store, &a) {
+		if ancestor.Life.NeedsAccount && errors.Join(errs...) == nil {
+			errs = append(errs, r.run(ctx, job{ancestor.Key, chosen}, true))
+		}
+	}
+	// The chosen server goes first, and may leave work on one that the agent has left.
+	errs = append(errs, r.runUnlessBusy(ctx, job{key, chosen}, a.Life.NeedsAccount))
+	accounts, err := r.Journal.Accounts(ctx, key)
+	for _, c := range accounts {
+		if c.Server != chosen {
+			errs = append(errs, r.runUnlessBusy(ctx, job{key, c.Server}, false))
+		}
+	}
+	return errors.Join(append(errs, err, r.deliver(ctx, false))...)
+}
+
+func (r *Reconciler) runUnlessBusy(ctx context.Context, j job, wait bool) error {
+	if err := r.run(ctx, j, wait); wait || !errors.Is(err, worklock.ErrBusy) {
+		return err
+	}
+	return nil
+}
+
+// Publish does an account's work now. If that fails, Run tries again soon.
+func (r *Reconciler) Publish(ctx context.Context, did string) error {
+	c, err := r.Journal.Account(ctx, did)
+	if err == nil {
+		err = r.runUnlessBusy(ctx, job{c.Agent, c.Server}, false)
+	}
+	if err != nil {
+		wake(r.retry)
+	}
+	r.Announce()
+	return err
+}
+
+// accounts does the due jobs in rounds, since one can make another due. Each
+// server has a lane of its own, so that an outage delays no other server.
+func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
+	var mu sync.Mutex
+	failed := map[job]error{} // these are not tried again
+	for round := 1; ; round++ {
+		cfg, err := r.Config(ctx)
+		if err != nil {
+			return err
+		}
+		plans, skipped, err := r.due(ctx, cfg)
+		if err != nil {
+			return err
+		}
+		lanes, reasons := map[string][]job{}, map[string]error{}
+		for _, p := range plans {
+			if why := failed[p.job]; why == nil {
+				lanes[p.server] = append(lanes[p.server], p.job)
+			} else if wait || !errors.Is(why, worklock.ErrBusy) {
+				reasons[why.Error()] = why
+			}
+		}
+		if len(lanes) == 0 || round > maxRounds {
+			left := []error{skipped, r.sweep(ctx)}
+			for _, text := range slices.Sorted(maps.Keys(reasons)) {
+				left = append(left, reasons[text])
+			}
+			return errors.Join(left...)
+		}
+		var wg sync.WaitGroup
+		for _, jobs := range lanes {
+			wg.Go(func() {
+				faults := r.lane(ctx, jobs, wait)
+				mu.Lock()
+				defer mu.Unlock()
+				maps.Copy(failed, faults)
+			})
+		}
+		wg.Wait()
+	}
+}
+
+func (r *Reconciler) lane(ctx context.Context, jobs []job, wait bool) map[job]error {
+	faults, inARow := map[job]error{}, 0
+	var down error
+	// In a fixed order, a few accounts that always fail would starve the rest.
+	rand.Shuffle(len(jobs), func(a, b int) { jobs[a], jobs[b] = jobs[b], jobs[a] })
+	for _, j := range jobs {
+		if faults[j] = down; down != nil {
+			continue
+		}
+		began := time.Now()
+		faults[j] = r.run(ctx, j, wait)
+		unavailable, ok := errors.AsType[*pds.UnavailableError](faults[j])
+		if !ok {
+			inARow = 0
+		} else if inARow++; inARow == maxFailures || unavailable.RetryAfter > 0 || time.Since(began) > slowFailure {
+			down = faults[j]
+		}
+	}
+	return faults
+}
+
+func (r *Reconciler) deliver(ctx context.Context, now bool) error {
+	cfg, err := config.Load(r.Dir.Config())
+	if err != nil {
+		return nil // reported with the accounts' work
+	}
+	return r.Webhooks.Deliver(ctx, cfg.Webhooks, now)
+}
+
+// sweep keeps bounded all that is not history.
+func (r *Reconciler) sweep(ctx context.Context) error {
+	spool.Sweep(r.Dir)
+	atomicfile.Sweep(r.Dir.Outages())
+	err := evidence.Open(r.Dir.Evidence()).Sweep(time.Now())
+	if _, absent := os.Stat(r.Dir.PDS()); absent != nil {
+		return err
+	}
+	embedded, openErr := r.Embedded(ctx)
+	if openErr != nil {
+		return errors.Join(err, openErr)
+	}
+	return errors.Join(err, embedded.Sweep(ctx))
+}

@@ -1,0 +1,61 @@
+// Package worklock lets one process at a time do a piece of work. Hooks never
+// take these locks, so they may be held across network calls.
+package worklock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/stamp"
+)
+
+// patience bounds a wait for another process.
+const patience = 2 * time.Minute
+
+// ErrBusy means that another process holds the lock.
+var ErrBusy = errors.New("another byline process is doing this work")
+
+// Take locks the work that parts name. Without wait, it fails at once with ErrBusy.
+func Take(ctx context.Context, dir home.Dir, wait bool, parts ...string) (release func(), err error) {
+	if err := home.Mkdir(dir.Work()); err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir.Work(), stamp.NewID(parts...))
+	for began := time.Now(); ; {
+		lock := flock.New(path)
+		switch held, err := lock.TryLock(); {
+		case err != nil:
+			return nil, err
+		case held && named(lock):
+			// Removing the file keeps the folder as small as the work in hand.
+			return func() { os.Remove(path); lock.Close() }, nil
+		case held:
+			lock.Close()
+			continue
+		case !wait:
+			return nil, ErrBusy
+		case time.Since(began) > patience:
+			return nil, fmt.Errorf("%w, and has been for %v", ErrBusy, patience)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(min(2*time.Millisecond+time.Since(began)/10, 100*time.Millisecond)):
+		}
+	}
+}
+
+// named reports whether the locked file is still the one at its path, and not
+// one that its last holder has removed.
+func named(lock *flock.Flock) bool {
+	held, err := lock.Stat()
+	now, nowErr := os.Stat(lock.Path())
+	return err == nil && nowErr == nil && os.SameFile(held, now)
+}

@@ -1,0 +1,12 @@
+//go:build bench
+
+// Package bench measures whole processes, each figure as a ratio within one run.
+package bench
+
+import (
+	"testing"
+
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/render"
+	"github.com/byline-dev/byline/internal/ui"
+)
+
+func init() { commands = append(commands, agentsCommand) }
+
+func agentsCommand() *cobra.Command {
+	var flags filter
+	var all, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "agents",
+		Short: "Show the agents, and who started whom",
+		Example: `  byline agents
+  byline agents --all --project . --json`,
+		Args: cobra.NoArgs,
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+			f, err := flags.resolve(cmd, r.Journal)
+			if err != nil {
+				return err
+			}
+			agents, err := r.Journal.Agents(cmd.Context(), f, all)
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				for _, a := range agents {
+					if err := ui.JSONLine(cmd.OutOrStdout(), a); err != nil {
+						return err
+					}
+				}
+			case len(agents) > 0:
+				render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout())).Tree(agents)
+			case all:
+				cmd.PrintErrln("No agents.")
+			default:
+				cmd.PrintErrln("No open agents; --all lists closed ones too.")
+			}
+			return nil
+		}),
+	}
+	flags.agentFlags(cmd)
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "include closed and deleted agents")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
+	return cmd
+}

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/project"
+)
+
+// filter is the flags that choose agents and their entries.
+type filter struct{ journal.Filter }
+
+func (f *filter) agentFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Agent, "agent", "", "only this agent: a `DID` or its start, a handle, an agent id or an agent type")
+	cmd.Flags().StringVar(&f.Session, "session", "", "only this session: its `ID` or the start of it")
+	cmd.Flags().StringVar(&f.Project, "project", "", "only the project that has this `DIR`, with all its worktrees")
+}
+
+func (f *filter) entryFlags(cmd *cobra.Command) {
+	f.agentFlags(cmd)
+	cmd.Flags().Var((*moment)(&f.Since), "since", "only from this time on: "+momentForms)
+	cmd.Flags().Var((*moment)(&f.Until), "until", "only before this time")
+}
+
+// resolve turns what was typed into what the journal holds.
+func (f filter) resolve(cmd *cobra.Command, j *journal.Journal) (journal.Filter, error) {
+	if f.Project != "" {
+		dir, err := home.ExpandTilde(f.Project)
+		if err == nil {
+			dir, err = filepath.Abs(dir)
+		}
+		if err != nil {
+			return f.Filter, err
+		}
+		f.Project = project.Of(dir).Project
+	}
+	if f.Agent == "" {
+		return f.Filter, nil
+	}
+	if exact, err := j.Agents(cmd.Context(), journal.Filter{Agent: f.Agent}, true); err != nil || len(exact) > 0 {
+		return f.Filter, err
+	}
+	agent, err := history.FindAgent(cmd.Context(), j, f.Agent)
+	if err == nil {
+		f.Agent = agent.DID
+	}
+	return f.Filter, err
+}
+
+const momentForms = "2026-12-24, 2026-12-24T18:30, yesterday, or an age such as 90m or 7d"
+
+// moment is a time given as a flag, in the local zone unless it names one.
+type moment time.Time
+
+func (m *moment) Type() string   { return "TIME" }
+func (m *moment) String() string { return "" }
+
+func (m *moment) Set(text string) error {
+	text = strings.ToLower(strings.TrimSpace(text))
+	now := time.Now()
+	if back, ok := map[string]int{"today": 0, "yesterday": 1}[text]; ok {
+		*m = moment(time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, time.Local))
+		return nil
+	}
+	if digits, ok := strings.CutSuffix(text, "d"); ok {
+		if days, err := strconv.ParseUint(digits, 10, 16); err == nil {
+			*m = moment(now.AddDate(0, 0, -int(days)))
+			return nil
+		}
+	}
+	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		*m = moment(now.Add(-age))
+		return nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2"} {
+		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), time.Local); err == nil {
+			*m = moment(t)
+			return nil
+		}
+	}
+	return errors.New("not a time: use " + momentForms)
+}

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/diag"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/mcpserver"
+)
+
+func init() { commands = append(commands, mcpCommand) }
+
+func mcpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "mcp",
+		Short:   "Run the MCP server that has the scrobble tool",
+		Long:    "Run the MCP server vibescrobble on stdio. Claude Code starts it; `byline install` sets that up.",
+		Example: "  claude mcp add --scope user vibescrobble -- byline mcp",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := home.Find()
+			if err != nil {
+				return err
+			}
+			return mcpserver.Serve(cmd.Context(), dir, diag.New(dir, "mcp", cmd.ErrOrStderr()))
+		},
+	}
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/diag"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/state"
+)
+
+// backgroundLimit ends a detached sync, which nobody is there to interrupt.
+const backgroundLimit = 10 * time.Minute
+
+func init() { commands = append(commands, syncCommand) }
+
+func syncCommand() *cobra.Command {
+	var background bool
+	var agent string
+	cmd := &cobra.Command{
+		Use:   "sync",
+		Short: "Do all work that servers and webhooks are owed",
+		Long: `Open, close and delete accounts, publish queued notes and deliver webhooks.
+It is safe to run at any time, and waits for what another process is doing.
+It exits 0 when nothing is left, and otherwise 1 with the reason.`,
+		Example: "  byline sync",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			dir, err := home.Find()
+			if err != nil || !dir.Exists() {
+				return err
+			}
+			log := diag.New(dir, "sync", cmd.ErrOrStderr())
+			r, err := reconcile.Open(cmd.Context(), dir, log)
+			if err == nil {
+				defer r.Close()
+				err = runSync(cmd.Context(), r, background, agent)
+			}
+			if err != nil && background {
+				log.Error().Msg(err.Error())
+				return errReported
+			}
+			return err
+		},
+	}
+	// The hook's own flags.
+	cmd.Flags().BoolVar(&background, "background", false, "")
+	cmd.Flags().StringVar(&agent, "agent", "", "")
+	cmd.Flag("background").Hidden, cmd.Flag("agent").Hidden = true, true
+	return cmd
+}
+
+func runSync(ctx context.Context, r *reconcile.Reconciler, background bool, agent string) error {
+	if !background {
+		if err := r.Sync(ctx); err != nil {
+			return fmt.Errorf("work is left: %w", err)
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, backgroundLimit)
+	defer cancel()
+	if agent == "" {
+		return r.Background(ctx)
+	}
+	key, err := state.ParseKey(agent)
+	if err != nil {
+		return err
+	}
+	return r.Agent(ctx, key)
+}

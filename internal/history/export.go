@@ -1,0 +1,103 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/byline-dev/byline/internal/bundle"
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/reconcile"
+)
+
+// Exported says what went into an export.
+type Exported struct {
+	Repos int
+	Lost  []string // the DIDs of accounts that vanished before they were archived
+}
+
+// Export writes the signed repositories of the agents that f selects, and of
+// their ancestors, so that parent links can be checked.
+func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io.Writer) (Exported, error) {
+	var done Exported
+	queue, err := r.Journal.Agents(ctx, f, true)
+	if err != nil {
+		return done, err
+	}
+	file, seen := bundle.NewWriter(w), map[string]bool{"": true}
+	for ; len(queue) > 0; queue = queue[1:] {
+		a := queue[0]
+		if seen[a.DID] {
+			continue
+		}
+		seen[a.DID] = true
+		repo, err := repoOf(ctx, r, a)
+		if a.Status == journal.Deleted && errors.Is(err, fs.ErrNotExist) {
+			done.Lost, err = append(done.Lost, a.DID), file.Absent(a.DID)
+		} else if err == nil {
+			done.Repos, err = done.Repos+1, file.Add(repo)
+		}
+		if err != nil {
+			return done, fmt.Errorf("cannot export %s: %w", a.DID, err)
+		}
+		parent, err := r.Journal.Agent(ctx, a.ParentKey, a.Parent)
+		if err != nil && !errors.Is(err, journal.ErrNotFound) {
+			return done, err
+		}
+		if queue = append(queue, parent); parent.DID != a.Parent && !seen[a.Parent] {
+			seen[a.Parent] = true
+			if err := file.Absent(a.Parent); err != nil {
+				return done, err
+			}
+		}
+	}
+	if done.Repos == 0 {
+		return done, errors.New("no agent with a repository matches; `byline agents --all` lists them")
+	}
+	return done, file.Close()
+}
+
+func repoOf(ctx context.Context, r *reconcile.Reconciler, a journal.Agent) (repo bundle.Repo, err error) {
+	account, err := r.Journal.Account(ctx, a.DID)
+	if err != nil {
+		return repo, err
+	}
+	if account.Status == journal.Opened || account.Doing == journal.Closing {
+		repo.CAR, repo.Document, err = liveRepo(ctx, r, account)
+	} else {
+		repo.CAR, repo.Document, err = archived(ctx, r, a.DID)
+	}
+	if repo.DID = a.DID; err != nil || account.Realm != config.Embedded {
+		return repo, err
+	}
+	embedded, err := r.Embedded(ctx)
+	if err == nil {
+		repo.Document, repo.Genesis, err = embedded.Identity(ctx, a.DID)
+	}
+	return repo, err
+}
+
+func liveRepo(ctx context.Context, r *reconcile.Reconciler, c journal.Account) (car, document []byte, err error) {
+	session, err := r.Session(ctx, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	var buf bytes.Buffer
+	if err := session.Export(ctx, &buf); err != nil {
+		return nil, nil, err
+	}
+	client, err := r.Client(ctx, c.Server)
+	if err == nil {
+		document, err = client.Document(ctx, c.DID)
+	}
+	if err != nil { // it may have closed just now
+		if saved, _ := r.Journal.Document(ctx, c.DID); saved != nil {
+			document, err = saved, nil
+		}
+	}
+	return buf.Bytes(), document, err
+}

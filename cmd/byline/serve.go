@@ -1,0 +1,34 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/localpds"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/serve"
+)
+
+func init() { commands = append(commands, serveCommand) }
+
+func serveCommand() *cobra.Command {
+	var options serve.Options
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Watch the agents in a browser, and put the embedded PDS on a port",
+		Long: `Print a link to the live page, and serve the embedded PDS's reads and firehose.
+The link holds the page's token, which is new at each start. byline works
+without this command.`,
+		Example: `  byline serve
+  byline serve --listen 127.0.0.1:0`,
+		Args: cobra.NoArgs,
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+			options.Ready = func(link string) { fmt.Fprintln(cmd.OutOrStdout(), link) }
+			return serve.Run(cmd.Context(), r, options)
+		}),
+	}
+	cmd.Flags().StringVar(&options.Listen, "listen", localpds.DefaultListen, "the `ADDR` to listen on")
+	cmd.Flags().StringVar(&options.URL, "url", "", "the `ORIGIN` by which others reach it, such as through a reverse proxy")
+	return cmd
+}

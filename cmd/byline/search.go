@@ -1,0 +1,54 @@
+package main
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/reconcile"
+)
+
+// screenful is how many matches a person is shown unless they ask for more.
+const screenful = 20
+
+func init() { commands = append(commands, searchCommand) }
+
+func searchCommand() *cobra.Command {
+	var flags filter
+	var list listing
+	cmd := &cobra.Command{
+		Use:   "search TEXT",
+		Short: "Find notes and final answers, newest first",
+		Long: `Find the notes and final answers that contain every word of TEXT, in any case.
+TEXT is never query syntax: quotes, stars and the word OR stand for themselves.`,
+		Example: `  byline search migration
+  byline search "tests pass" --since 7d --project .
+  byline search -- --force`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
+			f, err := flags.resolve(cmd, r.Journal)
+			if err != nil {
+				return err
+			}
+			if f.Text = strings.TrimSpace(strings.Join(args, " ")); f.Text == "" {
+				return errors.New("the text to search for is empty")
+			}
+			if list.query = f.Text; !list.asJSON && !cmd.Flags().Changed("limit") {
+				list.limit = screenful
+			}
+			if err := list.print(cmd, r.Journal.Entries(cmd.Context(), f, journal.NewestFirst)); err != nil {
+				return err
+			}
+			if list.sayIfEmpty(cmd, "No note or answer matches."); list.more && !cmd.Flags().Changed("limit") {
+				cmd.PrintErrln("There are older matches; --limit 0 prints them all.")
+			}
+			return nil
+		}),
+	}
+	flags.entryFlags(cmd)
+	cmd.Flags().UintVarP(&list.limit, "limit", "n", 0, "at most `N` matches, or 0 for all (default 20; all with --json)")
+	cmd.Flags().BoolVar(&list.asJSON, "json", false, "print JSON Lines")
+	return cmd
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/render"
+	"github.com/byline-dev/byline/internal/ui"
+)
+
+func init() { commands = append(commands, showCommand) }
+
+func showCommand() *cobra.Command {
+	var asJSON, full bool
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Show who said something, what they had checked, and on which code",
+		Long: `Show a note or a final answer with its agent, parents, checks, code and signature.
+Given a DID or a handle, show that agent's timeline. A unique prefix is enough.`,
+		Example: `  byline show 4k2xq7ab
+  byline show did:plc:z72i --json`,
+		Args: cobra.ExactArgs(1),
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
+			ctx, out := cmd.Context(), cmd.OutOrStdout()
+			found, err := history.Find(ctx, r.Journal, args[0])
+			if err != nil {
+				return err
+			}
+			var claim *history.Claim
+			var timeline *history.Timeline
+			if found.Entry != nil {
+				claim, err = history.ClaimOf(ctx, r, *found.Entry)
+			} else {
+				timeline, err = history.TimelineOf(ctx, r.Journal, *found.Agent)
+			}
+			switch printer := render.To(out, ui.StyleFor(out)); {
+			case err != nil:
+			case claim != nil && asJSON:
+				err = ui.JSONLine(out, claim)
+			case claim != nil:
+				printer.Claim(claim, full)
+			case asJSON:
+				err = ui.JSONLine(out, timeline)
+			default:
+				printer.Timeline(timeline)
+			}
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&full, "full", false, "print a long answer whole")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
+	return cmd
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/detach"
+	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/reconcile"
+)
+
+func init() { commands = append(commands, reviewCommand) }
+
+func reviewCommand() *cobra.Command {
+	var list listing
+	cmd := &cobra.Command{
+		Use:   "review",
+		Short: "List, approve or discard the notes that are held for review",
+		Long:  "With review = true in the config, a note reaches no server until a person approves it.\nA draft cannot be edited.",
+		Example: `  byline review
+  byline review approve 4k2xq7ab
+  byline review discard 9mfe`,
+		Args: cobra.NoArgs,
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+			err := list.print(cmd, r.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
+			list.sayIfEmpty(cmd, "No notes are held for review.")
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&list.asJSON, "json", false, "print JSON Lines")
+	cmd.AddCommand(resolving("approve", "Publish held notes as they were written", true), resolving("discard", "Keep held notes from ever being published", false))
+	return cmd
+}
+
+func resolving(name, short string, approve bool) *cobra.Command {
+	return &cobra.Command{
+		Use:     name + " ID...",
+		Short:   short,
+		Example: "  byline review " + name + " 4k2xq7ab",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, ids []string) error {
+			var errs []error
+			for _, id := range ids {
+				errs = append(errs, resolve(cmd, r, id, approve))
+			}
+			// For the webhooks, and a deletion that the draft had postponed.
+			_, _ = detach.Sync(r.Dir)
+			return errors.Join(errs...)
+		}),
+	}
+}
+
+func resolve(cmd *cobra.Command, r *reconcile.Reconciler, id string, approve bool) error {
+	ctx := cmd.Context()
+	draft, err := history.FindEntry(ctx, r.Journal, id)
+	if err != nil {
+		return err
+	}
+	note, err := r.Journal.Resolve(ctx, draft.ID, approve, "cli")
+	if err != nil {
+		return err
+	}
+	if approve {
+		if err := r.Publish(ctx, note.DID); err != nil {
+			cmd.PrintErrln("It will be published by a later sync:", plain.Line(err.Error()))
+		}
+	}
+	fmt.Fprintln(cmd.OutOrStdout(), note.ID, note.Review.Resolution)
+	return nil
+}

@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/internal/webhook"
+)
+
+func init() { commands = append(commands, webhookCommand) }
+
+func webhookCommand() *cobra.Command {
+	var asJSON bool
+	status := onWebhooks("status", "Show how deliveries stand", func(cmd *cobra.Command, _ *reconcile.Reconciler, _ config.Webhook, s webhook.Status) error {
+		if asJSON {
+			return ui.JSONLine(cmd.OutOrStdout(), s)
+		}
+		line := fmt.Sprintf("%v: %s", s, s.Summary())
+		if !s.DeliveredAt.IsZero() {
+			line += "; last delivery " + s.DeliveredAt.Local().Format(time.DateTime)
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), plain.Line(line))
+		return nil
+	})
+	status.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
+	test := onWebhooks("test", "Send a webhook.test event now", func(cmd *cobra.Command, r *reconcile.Reconciler, hook config.Webhook, s webhook.Status) error {
+		if err := r.Webhooks.Test(cmd.Context(), hook); err != nil {
+			return fmt.Errorf("%v: %w", s, err)
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%v: delivered\n", s)
+		return nil
+	})
+	enable := onWebhooks("enable", "Turn a disabled endpoint back on", func(cmd *cobra.Command, r *reconcile.Reconciler, hook config.Webhook, s webhook.Status) error {
+		if err := r.Journal.Enable(cmd.Context(), journal.EndpointID(hook)); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "%v: enabled; the next sync sends %s\n", s, ui.Count(s.Waiting, "waiting event"))
+		return nil
+	})
+	cmd := &cobra.Command{
+		Use:     "webhook",
+		Short:   "Test, inspect and re-enable webhooks",
+		Example: status.Example + "\n" + test.Example,
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(status, test, enable)
+	return cmd
+}
+
+// onWebhooks makes a subcommand that acts on each webhook, or on those named.
+func onWebhooks(name, short string, act func(*cobra.Command, *reconcile.Reconciler, config.Webhook, webhook.Status) error) *cobra.Command {
+	return &cobra.Command{
+		Use:     name + " [NUMBER|URL]",
+		Short:   short,
+		Example: "  byline webhook " + name + "\n  byline webhook " + name + " 2",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
+			cfg, err := r.Config(cmd.Context())
+			if err != nil {
+				return err
+			}
+			var errs []error
+			for i, hook := range cfg.Webhooks {
+				if len(args) > 0 && !slices.Contains([]string{strconv.Itoa(i + 1), hook.URL}, args[0]) {
+					continue
+				}
+				status, err := r.Webhooks.Status(cmd.Context(), cfg.Webhooks, i)
+				if err == nil {
+					err = act(cmd, r, hook, status)
+				}
+				errs = append(errs, err)
+			}
+			if len(errs) == 0 && (name != "status" || len(args) > 0) {
+				return fmt.Errorf("no such [[webhook]] in %s", r.Dir.Config())
+			} else if len(errs) == 0 {
+				cmd.PrintErrln("No webhooks are configured.")
+			}
+			return errors.Join(errs...)
+		}),
+	}
+}

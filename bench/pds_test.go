@@ -101,8 +101,8 @@ func BenchmarkPDS(b *testing.B) {
 	}
 
 	compare("createAccount", 31, signUp)
-	compare("putRecord", 101, func(p *pdsProcess) error { return post(p.accounts[small], 1) })
-	compare("16_writers_of_10", 5, func(p *pdsProcess) error {
+	compare("putRecord_x10", 21, func(p *pdsProcess) error { return post(p.accounts[small], 10) })
+	compare("16_writers_x10", 5, func(p *pdsProcess) error {
 		var group errgroup.Group
 		for _, a := range p.accounts[:writers] {
 			group.Go(func() error { return post(a, 10) })
@@ -117,5 +117,5 @@ func BenchmarkPDS(b *testing.B) {
 		b.ReportMetric(ours/theirs, "of-reference")
 	})
 	compare("getRepo_of_1000", 21, func(p *pdsProcess) error { return p.accounts[large].Export(ctx, io.Discard) })
-	compare("putRecord_after_1000", 101, func(p *pdsProcess) error { return post(p.accounts[large], 1) })
+	compare("putRecord_x10_after_1000", 21, func(p *pdsProcess) error { return post(p.accounts[large], 10) })
 }

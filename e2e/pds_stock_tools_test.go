@@ -29,8 +29,11 @@ const stockRepoCheck = stockResolver + `
 import assert from 'node:assert'
 import { P256Keypair } from '@atproto/crypto'
 import { cborToLexRecord, verifyRecords, verifyRepoCar } from '@atproto/repo'
+import plc from '@did-plc/lib'
 const { signingKey, pds } = await idResolver.did.resolveAtprotoData(did)
 assert.equal(pds, url)
+const log = await (await fetch(url + '/' + did + '/log')).json()
+assert.equal((await plc.validateOperationLog(did, log)).verificationMethods.atproto, signingKey)
 const download = async (query) => (await fetch(url + '/xrpc/com.atproto.sync.' + query + '&did=' + did)).bytes()
 const car = await download('getRepo?')
 await assert.rejects(verifyRepoCar(car, did, (await P256Keypair.create()).did()), /signature/i)

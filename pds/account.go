@@ -20,7 +20,7 @@ type Account struct {
 
 // Account returns the account s.DID. It refreshes expired tokens, and logs in
 // with the password when they are empty, revoked or unknown. It passes new
-// tokens to save, which may be nil.
+// tokens to save, which may be nil and must not use the Account.
 func (c *Client) Account(s Session, password string, save func(Session)) *Account {
 	return &Account{client: c, did: s.DID, password: password, save: save, session: s}
 }

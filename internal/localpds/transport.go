@@ -2,6 +2,7 @@ package localpds
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 )
@@ -36,7 +37,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	case w := <-done:
 		return &http.Response{StatusCode: w.status, Header: w.header, Body: io.NopCloser(w), ContentLength: int64(w.Len()), Request: r}, nil
 	case <-r.Context().Done():
-		return nil, r.Context().Err()
+		return nil, context.Cause(r.Context())
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"io"
+	"net/url"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -41,8 +42,8 @@ func startEmbeddedPDS(b *testing.B) *pdsProcess {
 		_ = serve.Process.Kill()
 		_ = serve.Wait()
 	})
-	url, _, _ := strings.Cut(testbed.Must(stdout.ReadString('\n')), "/#")
-	return &pdsProcess{client: testbed.Must(pds.New(url, nil)), invite: invite, pid: serve.Process.Pid}
+	link := testbed.Must(url.Parse(strings.TrimSpace(testbed.Must(stdout.ReadString('\n')))))
+	return &pdsProcess{client: testbed.Must(pds.New("http://"+link.Host, nil)), invite: invite, pid: serve.Process.Pid}
 }
 
 func startReferencePDS(b *testing.B) *pdsProcess {

@@ -18,7 +18,7 @@ import (
 func init() { commands = append(commands, evidenceCommand) }
 
 func evidenceCommand() *cobra.Command {
-	var session, project string
+	var session, folder string
 	var asJSON, output bool
 	cmd := &cobra.Command{
 		Use:   "evidence",
@@ -44,11 +44,14 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 				return nil
 			}
 			inProject := func(string) bool { return true }
-			if project != "" {
-				if project, err = filepath.Abs(project); err != nil {
+			if folder != "" {
+				if folder, err = home.ExpandTilde(folder); err == nil {
+					folder, err = filepath.Abs(folder)
+				}
+				if err != nil {
 					return err
 				}
-				inProject = evidenceview.InProject(project)
+				inProject = evidenceview.InProject(folder)
 			}
 			reports, err := evidence.Open(dir.Evidence()).Reports(func(id, root string) bool {
 				return strings.HasPrefix(id, session) && inProject(root)
@@ -66,8 +69,8 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&session, "session", "", "only the session whose `id` starts with this")
-	cmd.Flags().StringVar(&project, "project", "", "only the project in `dir`, with its worktrees")
+	cmd.Flags().StringVar(&session, "session", "", "only this session: its `ID` or the start of it")
+	cmd.Flags().StringVar(&folder, "project", "", "only the project that has this `DIR`, with all its worktrees")
 	cmd.Flags().BoolVar(&output, "output", false, "show every check's output, not just the deciding failure's")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each session and workspace")
 	return cmd

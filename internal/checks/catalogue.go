@@ -45,7 +45,7 @@ func goTool(words string) tool {
 	switch words {
 	case "go test":
 		f.plain += "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= -fuzztime= -cpuprofile= -memprofile="
-		f.narrow, f.idle, f.writes = "-run= -skip= -short -bench= -fuzz=", "-n -c -list= -count=0", "-update"
+		f.narrow, f.idle, f.writes = "-run= -skip= -short -bench= -fuzz=", "-n -c -list= -count=0 -run=^$", "-update"
 		return tool{name: words, kind: Test, flags: f, env: "GOFLAGS"}
 	case "go build":
 		f.plain += "-o="

@@ -88,8 +88,7 @@ func (f flags) take(o *options, name, value string, next func() string) bool {
 		if name += "="; value == "" {
 			value = next()
 		}
-	} else if value == "false" && shell.OneOf(name, f.verify) {
-		return true
+		o.idle = o.idle || shell.OneOf(name+value, f.idle)
 	} else {
 		value = ""
 	}

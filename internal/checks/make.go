@@ -64,7 +64,7 @@ func (m makefile) lines(goal string, seen map[string]bool) (lines []string) {
 	for _, need := range r.needs {
 		lines = append(lines, m.lines(need, seen)...)
 	}
-	for i, line := range r.recipe[:min(len(r.recipe), maxTaskLines)] {
+	for i, line := range r.recipe {
 		text := strings.TrimLeft(line, "@-+ ")
 		if strings.Contains(line[:len(line)-len(text)], "-") || m.rules[".IGNORE"] != nil || m.lastOnly && i < len(r.recipe)-1 {
 			text += "\ntrue"

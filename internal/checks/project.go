@@ -2,6 +2,7 @@ package checks
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -73,7 +74,7 @@ func readMakefile(dir string) makefile {
 			current = m.add(strings.Fields(targets), strings.Fields(strings.TrimPrefix(needs, ":")))
 		}
 		for _, r := range current {
-			if strings.TrimSpace(recipe) != "" {
+			if strings.TrimSpace(recipe) != "" && len(r.recipe) < maxTaskLines {
 				r.recipe = append(r.recipe, strings.TrimSpace(recipe))
 			}
 		}
@@ -91,7 +92,11 @@ func (m *makefile) add(targets, needs []string) (rules []*rule) {
 		if m.first == "" && target[0] != '.' && !strings.Contains(target, "%") {
 			m.first = target
 		}
-		m.rules[target].needs = append(m.rules[target].needs, needs...)
+		if r := m.rules[target]; r.needs == nil {
+			r.needs = slices.Clip(needs) // shared, as many targets may have many needs
+		} else if len(targets) == 1 || len(r.needs)+len(needs) <= maxTaskLines {
+			r.needs = append(r.needs, needs...)
+		}
 		rules = append(rules, m.rules[target])
 	}
 	return rules

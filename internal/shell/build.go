@@ -149,9 +149,7 @@ func (b *builder) command(cmd syntax.Command) *node {
 	case *syntax.CallExpr:
 		return b.call(c)
 	case *syntax.DeclClause:
-		if c.Variant.Value == "export" {
-			return b.assignments(c.Args)
-		}
+		return b.assignments(c.Args)
 	case *syntax.Block:
 		return b.list(c.Stmts)
 	case *syntax.Subshell:

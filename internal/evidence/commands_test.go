@@ -111,6 +111,9 @@ func TestChecksComeFromTheProject(t *testing.T) {
 	if b.pass("python3 " + script); b.says() != "passed ad_hoc targeted" {
 		t.Errorf("got %q", b.says())
 	}
+	b = b.as("other", "")
+	b.pass(`f=$(mktemp -t byline-verify-XXXX); echo true > "$f"; sh "$f" && rm "$f"`)
+	b.want("passed ad_hoc targeted")
 }
 
 func TestCommandsPastALimitCountAsEdits(t *testing.T) {

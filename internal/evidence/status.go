@@ -39,7 +39,9 @@ func judge(standing []entry, who Actor, seq int64) (status string, ranked []entr
 	}
 	if best.Result == Passed {
 		for i, e := range ranked {
-			if (e.Result == Failed || e.ID == lostID && best.Scope != Full) && rank(e.Kind) >= rank(best.Kind) {
+			// A general check such as `make check` may have been a test run.
+			outranks := rank(e.Kind) >= rank(best.Kind) || e.Kind == checks.General && best.Scope != Full
+			if e.ID == lostID || e.Result == Failed && outranks {
 				return Stale, slices.Insert(slices.Delete(ranked, i, i+1), 0, e)
 			}
 		}
@@ -84,7 +86,7 @@ func admit(standing []entry, e entry) []entry {
 // settles reports whether e leaves nothing for an older check to say.
 func (e entry) settles(old entry) bool {
 	if old.ID == lostID {
-		return e.Result != Inconclusive && e.Scope == Full && rank(e.Kind) >= rank(checks.General)
+		return e.Result != Inconclusive && e.Scope == Full && e.Kind == checks.Test
 	}
 	if e.Seq < old.Seq || e.Kind != old.Kind {
 		return false

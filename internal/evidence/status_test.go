@@ -34,6 +34,8 @@ func TestStatusRule(t *testing.T) {
 		"-go test ./..., e, +make test":    "passed test full make test",
 		"-go vet ./..., e, +go test ./...": "passed test full",
 
+		"-make check, e, +go test ./pkg":                    "stale check full",
+		"-make check, e, +go test ./...":                    "passed test full",
 		"-go test ./..., e, +go test ./pkg":                 "stale test full",
 		"+go test ./..., e, +go test ./pkg":                 "passed test targeted",
 		"+go test ./..., e, +go vet ./...":                  "passed lint",

@@ -75,7 +75,7 @@ func TestDamageIsNeverAPass(t *testing.T) {
 			b.pass("go vet ./...")
 			b.want(Inconclusive)
 			b.edit("main.go")
-			b.pass("go test ./pkg")
+			b.pass("go vet ./...")
 			b.want(Stale)
 		} else {
 			testbed.Check(os.Remove(path))

@@ -76,16 +76,28 @@ func (b *builder) expansion(part syntax.WordPart) string {
 	}
 	first := len(b.Steps)
 	b.inside(part)
-	if len(b.Steps) == first+1 && isTemp(b.Steps[first].Args) {
-		return filepath.Join(os.TempDir(), "tmp."+Unknown)
+	if len(b.Steps) == first+1 && len(b.Steps[first].Args) > 0 && b.Steps[first].Args[0] == "mktemp" {
+		return tempName(b.Steps[first].Args[1:])
 	}
 	return Unknown
 }
 
-// isTemp reports whether args print a new name in the temporary folder.
-func isTemp(args []string) bool {
-	return len(args) > 0 && args[0] == "mktemp" &&
-		!slices.ContainsFunc(args[1:], func(arg string) bool { return arg != "-d" })
+// tempName returns what is known of the name that mktemp prints.
+func tempName(args []string) string {
+	template := filepath.Join(os.TempDir(), "tmp.")
+	for _, arg := range args {
+		switch {
+		case arg == "-d", arg == "-t":
+		case strings.HasPrefix(arg, "-"):
+			return Unknown
+		case slices.Contains(args, "-t"):
+			template = filepath.Join(os.TempDir(), arg)
+		default:
+			template = arg
+		}
+	}
+	start, _, _ := strings.Cut(template, "XXX")
+	return start + Unknown
 }
 
 // parameter returns the name in $name, ${name} or "$name", and otherwise "".

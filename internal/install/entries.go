@@ -96,7 +96,10 @@ func (f *File) rule() int {
 
 // Rules reports whether a list of permissions ("allow", "ask" or "deny") covers tool.
 func (f *File) Rules(list, tool string) bool {
-	return slices.ContainsFunc(f.Get("permissions", list).Array(), func(r gjson.Result) bool { return Covers(r.Str, tool) })
+	return slices.ContainsFunc(f.Get("permissions", list).Array(), func(r gjson.Result) bool {
+		// Only a denial or a question can reach across servers.
+		return Covers(r.Str, tool) && (list != "allow" || strings.Count(r.Str, "__") > 1 || !strings.Contains(r.Str, "*"))
+	})
 }
 
 // Covers reports whether a permission, or an entry in a subagent's tools, takes

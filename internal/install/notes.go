@@ -18,7 +18,7 @@ func (j *Job) Notes() []string {
 	}
 	switch j.Scope {
 	case Project:
-		add("Everyone who shares these files needs byline and byline-hook on Claude Code's PATH, and is asked once to approve the server.")
+		add("Everyone who shares these files needs byline and byline-hook on Claude Code's PATH, and is asked once to trust the folder and approve the server.")
 		if _, err := exec.LookPath(OnPath.Hook); err != nil {
 			add("byline-hook is not on your own PATH: add its folder.")
 		}

@@ -21,7 +21,7 @@ func CheckHome(dir home.Dir) error {
 		return err
 	}
 	ours := []string{
-		dir.Config(), dir.Key(), dir.Log(), dir.State(), dir.Spool(), dir.Outages(), dir.Evidence(),
+		dir.Config(), dir.Key(), dir.Log(), dir.State(), dir.Spool(), dir.Work(), dir.Outages(), dir.Evidence(),
 		dir.Journal(), dir.PDS(), filepath.Dir(dir.Archive("")), receiptFolder, ".tmp", ".DS_Store",
 	}
 	for _, entry := range entries {

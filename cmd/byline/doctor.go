@@ -1,0 +1,46 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/doctor"
+	"github.com/byline-dev/byline/internal/ui"
+)
+
+func init() { commands = append(commands, doctorCommand) }
+
+func doctorCommand() *cobra.Command {
+	var asJSON bool
+	var pluginDir string
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that byline works in this directory, and say how to fix it",
+		Long: `Check that byline works in this directory, and say how to fix it.
+
+It reads the settings that Claude Code would read here, then runs the installed
+commands through a real stamp and post in a throwaway home. It repairs nothing.
+The exit status is 1 if a check fails; a warning leaves it 0.`,
+		Example: `  byline doctor
+  byline doctor --json
+  byline doctor --plugin-dir ~/src/byline`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			report := doctor.Run(cmd.Context(), pluginDir)
+			var err error
+			if asJSON {
+				err = ui.JSONLine(cmd.OutOrStdout(), report)
+			} else {
+				report.Print(cmd.OutOrStdout())
+			}
+			if err == nil && !report.OK {
+				return errReported
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as one JSON object")
+	cmd.Flags().StringVar(&pluginDir, "plugin-dir", "", "also check the plugin that you pass to claude --plugin-dir")
+	cobra.CheckErr(cmd.MarkFlagDirname("plugin-dir"))
+	return cmd
+}

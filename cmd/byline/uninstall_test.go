@@ -4,8 +4,6 @@ package main
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/byline-dev/byline/internal/faultproxy"
+	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/testbed"
 )
 
@@ -78,13 +78,22 @@ func TestPurgeNeedsConfirmingAndABylineHome(t *testing.T) {
 
 func TestUninstallSaysWhatAServerIsStillOwed(t *testing.T) {
 	u := newClaudeUser(t)
-	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
-	defer down.Close()
-	u.Config(fmt.Sprintf("[[server]]\nurl = %q\n", down.URL))
+	server := pdstest.Embedded(t)
+	proxy := faultproxy.New(t, server.URL)
+	u.Config(fmt.Sprintf("[[server]]\nurl = %q\ninvite_code = %q\n", proxy.URL, server.Invite()))
 	u.Run("install")
 	testbed.Must(u.Main("session", "model").Start())
-	u.refuses(u.Try("uninstall"), "still owed", down.URL)
+	u.Run("sync")
+
+	proxy.Set(faultproxy.Always("", faultproxy.ServerError()))
+	u.refuses(u.Try("uninstall"), "still owed", proxy.URL)
 	if r := u.Try("uninstall", "--purge", "--yes"); r.Exit != 0 || !strings.Contains(r.Stderr, "still owed") {
 		t.Errorf("purge gave no warning: %+v", r)
 	}
+}
+
+func TestPurgeSparesAnotherToolsConfig(t *testing.T) {
+	u := newClaudeUser(t)
+	u.Config("[build]\njobs = 4\n")
+	u.refuses(u.Try("uninstall", "--purge", "--yes"), "does not look like a byline home")
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/config"
 	"github.com/byline-dev/byline/internal/home"
 )
 
@@ -19,6 +20,9 @@ func CheckHome(dir home.Dir) error {
 	entries, err := os.ReadDir(string(dir))
 	if err != nil {
 		return err
+	}
+	if _, err := config.Load(dir.Config()); err != nil && !Used(dir) {
+		return fmt.Errorf("%s does not look like a byline home, so it is not purged: check BYLINE_HOME (%w)", dir, err)
 	}
 	ours := []string{
 		dir.Config(), dir.Key(), dir.Log(), dir.State(), dir.Spool(), dir.Work(), dir.Outages(), dir.Evidence(),

@@ -3,11 +3,9 @@
 package bench
 
 import (
-	"bufio"
 	"crypto/rand"
 	"fmt"
 	"io"
-	"net/url"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -35,15 +33,8 @@ type pdsProcess struct {
 func startEmbeddedPDS(b *testing.B) *pdsProcess {
 	bed, invite := testbed.New(b), rand.Text()
 	bed.Config(fmt.Sprintf("[[server]]\nurl = \"embedded\"\ninvite_code = %q\n", invite))
-	serve := bed.Command(testbed.Program("byline"), "serve", "--listen", "127.0.0.1:0")
-	stdout := bufio.NewReader(testbed.Must(serve.StdoutPipe()))
-	testbed.Check(serve.Start())
-	b.Cleanup(func() {
-		_ = serve.Process.Kill()
-		_ = serve.Wait()
-	})
-	link := testbed.Must(url.Parse(strings.TrimSpace(testbed.Must(stdout.ReadString('\n')))))
-	return &pdsProcess{client: testbed.Must(pds.New("http://"+link.Host, nil)), invite: invite, pid: serve.Process.Pid}
+	origin, pid := pdstest.Serve(bed)
+	return &pdsProcess{client: testbed.Must(pds.New(origin, nil)), invite: invite, pid: pid}
 }
 
 func startReferencePDS(b *testing.B) *pdsProcess {

@@ -107,21 +107,35 @@ func TestStockLibraryVerifiesAnEmbeddedRepository(t *testing.T) {
 	}
 }
 
-func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
-	c := newChurner(t)
-	c.churn(t, 150)
-	node := refpds.Node(t, stockFirehose, c.URL)
+// followFirehose starts the stock consumer, and returns a function for its next line.
+func followFirehose(t *testing.T, url string) func() string {
+	node := refpds.Node(t, stockFirehose, url)
 	node.Stderr = t.Output()
 	lines := bufio.NewScanner(testbed.Must(node.StdoutPipe()))
 	testbed.Check(node.Start())
-	t.Cleanup(func() { _ = node.Wait() })
-	defer time.AfterFunc(2*time.Minute, func() { _ = node.Process.Kill() }).Stop()
-	seen := 0
+	deadline := time.AfterFunc(2*time.Minute, func() { _ = node.Process.Kill() })
+	t.Cleanup(func() {
+		deadline.Stop()
+		_ = node.Wait()
+	})
+	return func() string {
+		t.Helper()
+		if !lines.Scan() || strings.HasPrefix(lines.Text(), "error") {
+			t.Fatalf("the consumer failed: %s", lines.Text())
+		}
+		return lines.Text()
+	}
+}
+
+func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
+	c := newChurner(t)
+	c.churn(t, 150)
+	next, seen := followFirehose(t, c.URL), 0
 	catchUp := func(more ...string) {
 		t.Helper()
 		for c.events = append(c.events, more...); seen < len(c.events); seen++ {
-			if !lines.Scan() || lines.Text() != c.events[seen] {
-				t.Fatalf("event %d: got %q, want %q", seen, lines.Text(), c.events[seen])
+			if got := next(); got != c.events[seen] {
+				t.Fatalf("event %d: got %q, want %q", seen, got, c.events[seen])
 			}
 		}
 	}
@@ -132,4 +146,22 @@ func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
 	catchUp("account deactivated", "identity", "account", "sync")
 	testbed.Check(testbed.Must(pds.New(c.URL, nil)).Delete(t.Context(), c.DID, c.AdminPassword))
 	catchUp("account deleted")
+}
+
+func TestStockToolsFollowASessionThroughServe(t *testing.T) {
+	bed := testbed.New(t)
+	url, _ := pdstest.Serve(bed)
+	next, agent := followFirehose(t, url), bed.Main("session", "model")
+	testbed.Must(agent.Start())
+	bed.Post(agent, "written by another process")
+	for line := ""; !strings.HasSuffix(line, " written by another process"); {
+		line = next()
+	}
+	if got := testbed.Exec(refpds.Node(t, stockRepoCheck, url, bed.Agents()[0].DID)); got.Exit != 0 || !strings.Contains(got.Stdout, "another process") {
+		t.Errorf("checking the repository: %+v", got)
+	}
+	testbed.Must(agent.End("other"))
+	for line := ""; line != "account deactivated"; {
+		line = next()
+	}
 }

@@ -3,11 +3,13 @@
 package pdstest
 
 import (
+	"bufio"
 	"context"
 	"crypto/rand"
 	"database/sql"
 	"errors"
 	"net/http/httptest"
+	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,6 +54,19 @@ func Embedded(t testing.TB) Server {
 	}}
 }
 
+// Serve runs `byline serve` on a free port until the test ends.
+func Serve(bed *testbed.Bed) (origin string, pid int) {
+	serve := bed.Command(testbed.Program("byline"), "serve", "--listen", "127.0.0.1:0")
+	stdout := bufio.NewReader(testbed.Must(serve.StdoutPipe()))
+	testbed.Check(serve.Start())
+	bed.T.Cleanup(func() {
+		_ = serve.Process.Kill()
+		_ = serve.Wait()
+	})
+	link := testbed.Must(url.Parse(strings.TrimSpace(testbed.Must(stdout.ReadString('\n')))))
+	return "http://localhost:" + link.Port(), serve.Process.Pid
+}
+
 // Signup describes an account that no server has yet.
 func Signup(inviteCode string) pds.Signup {
 	label := "t" + strings.ToLower(rand.Text()[:12])
@@ -62,8 +77,8 @@ func Signup(inviteCode string) pds.Signup {
 func Note(text string) map[string]any { return map[string]any{"$type": Notes, "text": text} }
 
 // API is a plain XRPC client, for what package pds has no method for.
-func API(url, token string) *atclient.APIClient {
-	api := atclient.NewAPIClient(url)
+func API(origin, token string) *atclient.APIClient {
+	api := atclient.NewAPIClient(origin)
 	if token != "" {
 		api.Headers.Set("Authorization", "Bearer "+token)
 	}

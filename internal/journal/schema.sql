@@ -23,6 +23,8 @@ CREATE INDEX agents_agent ON agents (agent_id);
 CREATE INDEX agents_parent ON agents (parent);
 CREATE INDEX agents_project ON agents (project);
 CREATE INDEX agents_running ON agents (started_at) WHERE running;
+CREATE INDEX agents_main ON agents (started_at) WHERE agent_id = '';
+CREATE INDEX agents_project_main ON agents (project, started_at) WHERE agent_id = '';
 
 CREATE TABLE accounts (
   id        INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -17,6 +17,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/config"
 	"github.com/byline-dev/byline/internal/localpds"
+	"github.com/byline-dev/byline/internal/page"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -60,7 +61,7 @@ func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
 
 	ctx, stop := context.WithCancel(ctx)
 	server := &http.Server{
-		Handler:           knownHosts(route(pds, http.NotFoundHandler()), "localhost", listenName, public.Hostname()),
+		Handler:           knownHosts(route(pds, page.Handler(r, token, public.String())), "localhost", listenName, public.Hostname()),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
@@ -78,12 +79,12 @@ func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
 	return nil
 }
 
-func route(pds, page http.Handler) http.Handler {
+func route(pds, rest http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/xrpc/") || strings.HasPrefix(r.URL.Path, "/did:") {
 			pds.ServeHTTP(w, r)
 		} else {
-			page.ServeHTTP(w, r)
+			rest.ServeHTTP(w, r)
 		}
 	})
 }

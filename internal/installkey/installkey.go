@@ -3,7 +3,6 @@
 package installkey
 
 import (
-	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
@@ -29,6 +28,7 @@ const (
 	magic       = "byline-key"
 	fileVersion = 1
 	size        = 32
+	createWait  = 5 * time.Second
 )
 
 var errDamaged = errors.New("it is damaged")
@@ -68,20 +68,25 @@ func parse(text string) (Key, error) {
 // Ensure is Load, but first creates the home and the key if no agent depends
 // on an earlier key.
 func Ensure(dir home.Dir) (Key, error) {
-	if key, err := Load(dir); err == nil {
-		return key, nil
-	}
-	if err := dir.Create(); err != nil {
-		return Key{}, err
-	}
 	lock := flock.New(dir.Key() + ".lock")
-	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
-		return Key{}, fmt.Errorf("cannot write in the byline home: %w", err)
-	}
 	defer lock.Close()
-
+	// Only the creator needs the lock: the others wait for the key, not for their turn.
+	for began := time.Now(); !lock.Locked(); {
+		if key, err := Load(dir); err == nil {
+			return key, nil
+		}
+		if err := dir.Create(); err != nil {
+			return Key{}, err
+		}
+		switch held, err := lock.TryLock(); {
+		case err != nil:
+			return Key{}, fmt.Errorf("cannot write in the byline home: %w", err)
+		case !held && time.Since(began) > createWait:
+			return Key{}, fmt.Errorf("another process has held %s for %v", lock.Path(), createWait)
+		case !held:
+			time.Sleep(5 * time.Millisecond)
+		}
+	}
 	key, err := Load(dir)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errDamaged) {
 		return key, err

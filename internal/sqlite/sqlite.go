@@ -37,7 +37,7 @@ type DB struct {
 // format version is the number of migrations; those not yet applied are run.
 func Open(ctx context.Context, path string, migrations ...string) (*DB, error) {
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: fmt.Sprintf(
-		"mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=journal_size_limit(8388608)",
+		"mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=secure_delete(fast)&_pragma=journal_size_limit(8388608)",
 		patience.Milliseconds())}
 	pool, err := sql.Open("sqlite", uri.String())
 	if err != nil {

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/faultproxy"
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/scrobble"
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+var dropAll = faultproxy.Always("", faultproxy.Drop)
+
+func TestNotesQueueInAnOutageAndTheTimerDeliversThem(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Run("sync")
+	server.Set(dropAll)
+	for _, text := range []string{"one", "two", "three"} {
+		wantText(t, b.Post(main, text), "queued")
+	}
+	wantFailure(b, "cannot publish notes", "sync")
+	wantNotes(b, "one:queued two:queued three:queued")
+
+	server.Set(faultproxy.Once("putRecord", faultproxy.DropReply))
+	testbed.Eventually(t, "the MCP server's timer", func() bool { return b.Log()[2].Status == "published" })
+	var texts []any
+	for _, record := range server.records(b.Log()[0].DID, scrobble.Notes) {
+		texts = append(texts, record["text"])
+	}
+	wantEqual(t, "the server's notes", fmt.Sprint(texts), "[one two three]")
+}
+
+func TestMCPServerLeavesASyncBehind(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Run("sync")
+	server.Set(faultproxy.Once("putRecord", faultproxy.Stall))
+	b.Post(main, "hi")
+	testbed.Eventually(t, "the stalled request", func() bool { return len(server.Requests("putRecord")) == 3 })
+	testbed.Check(b.MCP().Close())
+	testbed.Eventually(t, "the detached sync", func() bool { return b.Log()[0].Status == "published" })
+}
+
+func TestStartInAnOutage(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	arrived, release := server.hold(t, "createAccount")
+	main := b.Main("s", "opus")
+	reply := testbed.Must(main.Start())
+	<-arrived
+	wantText(t, reply.Output.Context, "scrobble")
+	wantText(t, reply.Stderr, "did not answer within 2s")
+
+	// For a while, a start does not wait: it reports the failure that is on file.
+	server.Set(faultproxy.Always("describeServer", faultproxy.Stall))
+	wantText(t, testbed.Must(b.Main("second", "opus").Start()).Stderr, "did not answer within 2s")
+
+	release() // the sync has run on past the hook's deadline
+	testbed.Eventually(t, "the first account", func() bool { return b.Agents()[0].Status == "open" })
+}
+
+func TestUnstampedCallTellsTheUserWhy(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(strings.Replace(serverTable(server.URL), "invite-7f3a", "stale-41bb", 1))
+	main := begin(b, "s")
+	reply := testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"}))
+	wantEqual(t, "an input or a decision", string(reply.Output.Input)+reply.Output.Decision, "")
+	wantText(t, strings.ToLower(reply.SystemMessage), "invite")
+	wantEqual(t, "places that repeat the code", len(filesWith(b.Home.Log(), "stale-41bb"))+strings.Count(reply.Stdout, "stale-41bb"), 0)
+	finish(b, main) // and nothing stays owed for an account that never was
+}
+
+func TestLostCreateReplyMakesOneAccountAndClosesIt(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	server.Set(func(r faultproxy.Request) faultproxy.Fault {
+		return map[string]faultproxy.Fault{"createAccount": faultproxy.DropReply, "createSession": faultproxy.Drop}[r.Method]
+	})
+	main := begin(b, "s")
+	testbed.Must(main.End("other"))
+	wantFailure(b, "cannot create an account", "sync")
+	wantStatuses(b, "pending")
+	server.Set(nil)
+	b.Run("sync")
+	wantEqual(t, "the server's accounts", fmt.Sprint(server.accounts()), fmt.Sprint(map[string]bool{b.Agents()[0].DID: false}))
+}
+
+func TestRejectedNoteIsKeptAndBlocksNoOther(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	server.Set(func(r faultproxy.Request) faultproxy.Fault {
+		if strings.Contains(r.Body, "poison") {
+			return faultproxy.Answer(http.StatusBadRequest, `{"error":"InvalidRequest","message":"no thanks"}`, "Content-Type", "application/json")
+		}
+		return nil
+	})
+	main := begin(b, "s")
+	b.Post(main, "poison")
+	b.Post(main, "fine")
+	finish(b, main)
+	wantNotes(b, "poison:failed fine:published")
+	wantText(t, b.Run("show", b.Log()[0].ID), "no thanks")
+}
+
+func TestRetryAfterIsRespected(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Run("sync")
+	server.Set(faultproxy.Once("putRecord", faultproxy.RateLimit(1)))
+	b.Post(main, "soon")
+	b.Run("sync") // it sits a short limit out
+	server.Set(faultproxy.Once("putRecord", faultproxy.RateLimit(600)))
+	b.Post(main, "later")
+	wantFailure(b, "left alone until", "sync")
+	asked := len(server.Requests(""))
+	wantFailure(b, "left alone until", "sync")
+	wantEqual(t, "requests during the limit", len(server.Requests("")), asked)
+	wantNotes(b, "soon:published later:queued")
+}
+
+func TestOneServersOutageDelaysNoOther(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL, fmt.Sprintf("dirs = [%q]", filepath.Join(b.Root, "far"))))
+	other, kill := otherHarness(b)
+	far, near := other.Main("far", "opus"), other.Main("near", "opus")
+	far.Cwd = filepath.Join(b.Root, "far")
+	testbed.Must(far.Start())
+	testbed.Must(near.Start())
+	b.Run("sync")
+	arrived, release := server.hold(t, "getRepo")
+	kill()
+	sync := b.Command(testbed.Program("byline"), "sync")
+	testbed.Check(sync.Start())
+	<-arrived
+	testbed.Eventually(t, "the embedded account to close", func() bool { return b.Agents()[1].Status == "closed" })
+	wantEqual(t, "requests while the first was held", len(server.Requests("getRepo")), 1)
+
+	waiter := b.Command(testbed.Program("byline"), "sync")
+	testbed.Check(waiter.Start())
+	release()
+	testbed.Check(waiter.Wait()) // it has waited for the other process
+	wantStatuses(b, "closed closed")
+	testbed.Check(sync.Wait())
+}
+
+func TestProxyIsNotUsedForLoopback(t *testing.T) {
+	b := parallelBed(t)
+	server, proxy := newRemotePDS(t), faultproxy.Wrap(t, http.NotFoundHandler())
+	b.Env = append(b.Env, "HTTP_PROXY="+proxy.URL, "HTTPS_PROXY="+proxy.URL)
+	b.Config(serverTable(server.URL))
+	finish(b, begin(b, "near"))
+	wantStatuses(b, "closed")
+	wantEqual(t, "requests through the proxy", len(proxy.Requests("")), 0)
+
+	b.Config(serverTable("https://pds.invalid"))
+	begin(b, "far")
+	testbed.Eventually(t, "a request through the proxy", func() bool { return len(proxy.Requests("")) > 0 })
+}

@@ -1,8 +1,11 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 BUILD := -trimpath -ldflags '-s -w -X github.com/byline-dev/byline/internal/version.release=$(VERSION)'
+KILLS ?= 1000
+SEED ?= 1
+FUZZTIME ?= 30s
 export CGO_ENABLED := 0
 
-.PHONY: build install demo test e2e bench lint
+.PHONY: build install demo test e2e bench lint soak fuzz mutate gate release
 
 build:
 	go build $(BUILD) -o bin/ ./cmd/...
@@ -14,18 +17,38 @@ demo: build
 	bin/byline demo
 
 test:
-	go test ./...
+	go test $(TESTFLAGS) ./...
 
 e2e:
-	go test -tags e2e -count=1 -timeout 30m ./e2e
+	go test -tags e2e -count=1 -timeout 30m $(TESTFLAGS) ./e2e ./internal/tools/gate
 
 bench:
 	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
 
+# -trimpath lets these builds share their objects with those of a release.
 lint:
-	test -z "$$(gofmt -l . | tee /dev/stderr)"
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
 	golangci-lint run
-	go vet -tags e2e,bench,soak ./...
 	for os in linux darwin windows; do for arch in amd64 arm64; do \
-		GOOS=$$os GOARCH=$$arch go build ./... && GOOS=$$os GOARCH=$$arch go vet ./... || exit; \
+		export GOOS=$$os GOARCH=$$arch; \
+		go build -trimpath ./... && go vet -trimpath ./... || exit; \
 	done; done
+	go vet -trimpath -tags e2e,bench,soak ./...
+
+soak:
+	go test -tags soak -count=1 -timeout 45m -v ./soak -kills $(KILLS) -seed $(SEED)
+
+fuzz:
+	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | while IFS=': ' read -r file _ name; do \
+		echo "$$name in $$file"; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s "$${file%/*}" || exit; \
+	done
+
+mutate:
+	@go run ./internal/tools/mutate
+
+gate:
+	@go run ./internal/tools/gate
+
+release:
+	@go run ./internal/tools/gate -release

@@ -1,0 +1,185 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+// life is what byline has been told of an agent.
+type life int
+
+const (
+	ended   life = iota
+	running      // by a hook that finished
+	unknown      // the last hook was killed, or could not write
+)
+
+// agent acts on one goroutine, and remembers what it was told.
+type agent struct {
+	*harness.Agent
+	session *session
+
+	life   life
+	did    string // in every stamp so far
+	sent   []note
+	posted atomic.Bool
+}
+
+type note struct {
+	text         string
+	acknowledged bool
+}
+
+func (a *agent) String() string { return a.Session + "/" + a.ID }
+
+// act does one thing at random.
+func (a *agent) act(r *rand.Rand) {
+	s, roll := a.session, r.IntN(100)
+	if a.ID == "" && roll < 8 {
+		s.turns.Lock()
+		defer s.turns.Unlock()
+		s.end(roll < 2)
+		s.launch()
+		s.count("sessions resumed")
+		return
+	}
+	s.turns.RLock()
+	defer s.turns.RUnlock()
+	switch {
+	case a.life == ended:
+		a.start()
+	case roll < 80:
+		a.post(r)
+	default:
+		a.stop()
+	}
+}
+
+func (a *agent) start() {
+	event := "SessionStart"
+	if a.ID != "" {
+		if event = "SubagentStart"; a.did != "" {
+			a.session.count("subagents resumed")
+		}
+	}
+	a.become(running, a.send(event, nil))
+}
+
+func (a *agent) stop() {
+	answer := harness.Fields{"last_assistant_message": fmt.Sprintf("%v is done after %d notes", a, len(a.sent))}
+	if a.ID == "" {
+		a.send("Stop", answer)
+	} else {
+		a.become(ended, a.send("SubagentStop", answer))
+	}
+}
+
+func (a *agent) become(next life, told *harness.Reply) {
+	if a.life = next; told == nil || full(told.Stderr) {
+		a.life = unknown
+	}
+}
+
+// send runs the hook, and returns nil if it was killed.
+func (a *agent) send(event string, extra harness.Fields) *harness.Reply {
+	s := a.session
+	defer s.count("events")
+	var stdout, stderr strings.Builder
+	cmd := s.program("byline-hook")
+	// The pipe is filled first: under this load, a writer can miss the hook's deadline.
+	stdin, pipe, err := os.Pipe()
+	testbed.Check(err)
+	testbed.Must(pipe.Write(a.Payload(event, extra)))
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
+	testbed.Check(errors.Join(pipe.Close(), cmd.Start(), stdin.Close()))
+	hide := s.expose(hookKind, cmd.Process)
+	_ = cmd.Wait()
+	if hide(); !s.checkExit(cmd, stderr.String()) {
+		return nil
+	}
+	reply := &harness.Reply{Stderr: stderr.String()}
+	if stdout.Len() > 0 && json.Unmarshal([]byte(stdout.String()), reply) != nil || reply.Output.Decision != "" {
+		s.T.Errorf("%v: %s printed %s", a, event, &stdout)
+	}
+	if full(reply.Stderr) {
+		s.count("hooks that met a full disk")
+	} else if reply.Stderr != "" && !noAccount.MatchString(reply.Stderr) {
+		s.T.Errorf("%v: %s said %s", a, event, reply.Stderr)
+	}
+	return reply
+}
+
+// These read what a user reads, as a process gives no error values.
+var (
+	full      = regexp.MustCompile(`no space left on device|disk is full|disk I/O error`).MatchString
+	noAccount = regexp.MustCompile(`^(.*(no account yet|without a parent).*\n)+$`)
+)
+
+func (a *agent) post(r *rand.Rand) {
+	s, turn, text := a.session, harness.NewTurn(), fmt.Sprintf("%v note %d", a, len(a.sent))
+	reply := a.send("PreToolUse", harness.Fields{"tool_name": harness.Tool, "tool_input": harness.Fields{"text": text}, "tool_use_id": turn})
+	if a.become(running, reply); reply == nil {
+		return
+	}
+	did := gjson.GetBytes(reply.Output.Input, "_did").Str
+	if a.did != "" && did != a.did && !full(reply.Stderr) {
+		s.T.Errorf("%v had %s, and was then stamped with %q: %s", a, a.did, did, reply.Stderr)
+	}
+	if did == "" {
+		s.count("calls left unstamped")
+		time.Sleep(500 * time.Millisecond) // or asking for an account would be all that the machine did
+		return
+	}
+	a.did = did
+	acknowledged := a.call(turn, reply.Output.Input)
+	// One stamp gives one record, however often it is sent.
+	if again := r.IntN(10); again == 0 || !acknowledged && again < 5 {
+		s.count("stamps sent twice")
+		acknowledged = a.call(turn, reply.Output.Input) || acknowledged
+	}
+	if a.sent = append(a.sent, note{text, acknowledged}); acknowledged {
+		a.posted.Store(true)
+		s.count("acknowledged on " + s.server.name)
+	}
+}
+
+// call reports whether the MCP server acknowledged a stamped note.
+func (a *agent) call(turn string, stamped json.RawMessage) bool {
+	s := a.session
+	ctx, cancel := context.WithTimeout(s.T.Context(), 2*time.Minute)
+	defer cancel()
+	c, err := s.connect(ctx)
+	if err != nil {
+		s.T.Error(err)
+		return false
+	}
+	hide := s.expose(mcpKind, c.cmd.Process)
+	_, err = c.Call(ctx, turn, stamped)
+	hide()
+	_, refused := errors.AsType[harness.Refusal](err)
+	switch {
+	case refused && full(err.Error()):
+		s.count("notes refused for a full disk")
+	case refused, ctx.Err() != nil:
+		s.T.Errorf("%v: %v", a, err)
+	case err != nil:
+		s.count("calls cut off")
+		s.disconnect(c)
+	}
+	return err == nil
+}

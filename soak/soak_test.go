@@ -1,0 +1,86 @@
+//go:build soak && linux
+
+// Package soak runs many agents on the real binaries while processes are
+// killed, the server misbehaves and the disk fills, and then audits the result.
+package soak
+
+import (
+	"context"
+	"flag"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/faultproxy"
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+var (
+	kills = flag.Int("kills", 1000, "how many SIGKILLs must land")
+	seed  = flag.Uint64("seed", 1, "seeds what each agent does, and the order of the faults")
+	limit = flag.Duration("limit", 20*time.Minute, "how long the faults may take to land")
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+// dice returns the seeded stream for one goroutine.
+func dice(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(stream))) }
+
+func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
+	w := newWorld(t, testbed.New(t), 16)
+	w.proxy.Set(w.misbehave(dice(-1)))
+	w.work(func(ctx context.Context) {
+		r := dice(-2)
+		for n := 0; n < *kills && ctx.Err() == nil; n++ {
+			// Kills follow the agents' progress, so that a slow machine does as much between them.
+			w.await(ctx, "events", 4)
+			w.killOne(ctx, r, []string{hookKind, syncKind, mcpKind, hookKind, syncKind}[n%5])
+		}
+		for ctx.Err() == nil && !w.everyAgentHasPosted() {
+			w.await(ctx, "events", 4)
+		}
+	})
+	w.audit()
+
+	w.require("killed "+hookKind, *kills*2/5)
+	w.require("killed "+syncKind, *kills*2/5)
+	w.require("killed "+mcpKind, *kills/5)
+	for _, server := range w.servers {
+		w.require("acknowledged on "+server.name, *kills/4)
+	}
+	for _, f := range faults {
+		w.require("proxy "+f.name, 1)
+	}
+	w.require("sessions resumed", 1)
+	w.require("subagents resumed", 1)
+}
+
+var faults = []struct {
+	name  string
+	apply faultproxy.Fault
+}{
+	{"dropped a request", faultproxy.Drop},
+	{"dropped a reply", faultproxy.DropReply},
+	{"stalled", faultproxy.Stall},
+	{"answered 429", faultproxy.RateLimit(1)},
+	{"answered 500", faultproxy.ServerError()},
+	{"answered 500 after the write", func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
+		upstream.ServeHTTP(httptest.NewRecorder(), r)
+		faultproxy.ServerError()(w, r, upstream)
+	}},
+}
+
+// misbehave fails one request in twelve, with each fault in turn.
+func (w *world) misbehave(r *rand.Rand) faultproxy.Rule {
+	next := r.IntN(len(faults))
+	return func(faultproxy.Request) faultproxy.Fault {
+		if r.IntN(12) != 0 {
+			return nil
+		}
+		next = (next + 1) % len(faults)
+		w.count("proxy " + faults[next].name)
+		return faults[next].apply
+	}
+}

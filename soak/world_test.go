@@ -1,0 +1,143 @@
+//go:build soak && linux
+
+package soak
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/faultproxy"
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+const adminPassword = "soak-admin"
+
+// world is one home, its two servers, and the sessions that use them.
+type world struct {
+	*testbed.Bed
+	bin      string // a private copy, by which this run's processes are known
+	proxy    *faultproxy.Proxy
+	servers  []*server
+	sessions []*session
+
+	mu      sync.Mutex
+	counts  map[string]int
+	victims map[string][]*os.Process // own children that are at work, by kind
+}
+
+// server is a PDS, reached without the proxy.
+type server struct {
+	name, dir, url string
+	transport      http.RoundTripper
+}
+
+func newWorld(t *testing.T, b *testbed.Bed, sessions int) *world {
+	w := &world{Bed: b, bin: filepath.Join(b.Root, "bin"), counts: map[string]int{}, victims: map[string][]*os.Process{}}
+	testbed.Check(os.CopyFS(w.bin, os.DirFS(testbed.Bin)))
+	remote := &server{name: "remote", dir: filepath.Join(b.Root, "remote"), url: serve(t), transport: new(http.Transport)}
+	w.servers = []*server{{name: "embedded", dir: b.Project}, remote}
+	w.proxy = faultproxy.New(t, remote.url)
+	testbed.Check(os.Mkdir(remote.dir, 0o700))
+	b.Config(fmt.Sprintf("[[server]]\nurl = %q\ndirs = [%q]\ninvite_code = 'soak'\n", w.proxy.URL, remote.dir))
+	for n := range sessions {
+		w.sessions = append(w.sessions, w.newSession(n, w.servers[n%2]))
+	}
+	t.Cleanup(func() {
+		for _, s := range w.sessions {
+			s.exit()
+		}
+		for _, p := range w.detachedSyncs() {
+			_ = p.Kill()
+		}
+		for _, what := range slices.Sorted(maps.Keys(w.counts)) {
+			t.Logf("%6d %s", w.counts[what], what)
+		}
+		if log, _ := os.ReadFile(b.Home.Log()); t.Failed() {
+			t.Logf("seed %d; the log ends:\n%s", *seed, log[max(0, len(log)-3000):])
+		}
+	})
+	return w
+}
+
+// serve runs `byline serve` in a home of its own, and returns its origin.
+func serve(t *testing.T) string {
+	b := testbed.New(t)
+	b.Config(fmt.Sprintf("[[server]]\nurl = 'embedded'\ninvite_code = 'soak'\nadmin_password = %q\n", adminPassword))
+	cmd := b.Command(testbed.Program("byline"), "serve", "--listen=127.0.0.1:0")
+	cmd.Stderr = os.Stderr
+	stdout := testbed.Must(cmd.StdoutPipe())
+	testbed.Check(cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	link, _, err := bufio.NewReader(stdout).ReadLine()
+	testbed.Check(err)
+	return "http://" + testbed.Must(url.Parse(string(link))).Host
+}
+
+// work keeps every agent busy until trouble returns.
+func (w *world) work(trouble func(context.Context)) {
+	ctx, stop := context.WithTimeout(w.T.Context(), *limit)
+	var wg sync.WaitGroup
+	for n, a := range w.agents() {
+		wg.Go(func() {
+			for r := dice(n); ctx.Err() == nil; {
+				a.act(r)
+			}
+		})
+	}
+	if trouble(ctx); ctx.Err() != nil {
+		w.T.Errorf("the agents and faults were not done in %v", *limit)
+	}
+	stop()
+	wg.Wait()
+}
+
+func (w *world) agents() (all []*agent) {
+	for _, s := range w.sessions {
+		all = append(all, s.agents...)
+	}
+	return all
+}
+
+func (w *world) everyAgentHasPosted() bool {
+	return !slices.ContainsFunc(w.agents(), func(a *agent) bool { return !a.posted.Load() })
+}
+
+func (w *world) count(what string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.counts[what]++
+}
+
+func (w *world) counted(what string) int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.counts[what]
+}
+
+// await returns once something has happened n more times.
+func (w *world) await(ctx context.Context, what string, n int) {
+	for goal := w.counted(what) + n; w.counted(what) < goal && ctx.Err() == nil; {
+		time.Sleep(2 * time.Millisecond)
+	}
+}
+
+// require keeps a run in which too little happened from passing.
+func (w *world) require(what string, least int) {
+	w.T.Helper()
+	if n := w.counted(what); n < least {
+		w.T.Errorf("the run proves too little: %q happened %d times, want at least %d", what, n, least)
+	}
+}

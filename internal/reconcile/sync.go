@@ -162,6 +162,7 @@ func (r *Reconciler) deliver(ctx context.Context, now bool) error {
 // sweep keeps bounded all that is not history.
 func (r *Reconciler) sweep(ctx context.Context) error {
 	spool.Sweep(r.Dir)
+	worklock.Sweep(r.Dir)
 	atomicfile.Sweep(r.Dir.Outages())
 	err := evidence.Open(r.Dir.Evidence()).Sweep(time.Now())
 	if _, absent := os.Stat(r.Dir.PDS()); absent != nil {

@@ -16,8 +16,13 @@ import (
 	"github.com/byline-dev/byline/internal/stamp"
 )
 
-// patience bounds a wait for another process.
-const patience = 2 * time.Minute
+const (
+	// patience bounds a wait for another process.
+	patience = 2 * time.Minute
+	// abandoned keeps Sweep away from work in hand, where it would be taken for
+	// a process that is doing that work.
+	abandoned = time.Hour
+)
 
 // ErrBusy means that another process holds the lock.
 var ErrBusy = errors.New("another byline process is doing this work")
@@ -49,6 +54,21 @@ func Take(ctx context.Context, dir home.Dir, wait bool, parts ...string) (releas
 			return nil, ctx.Err()
 		case <-time.After(min(2*time.Millisecond+time.Since(began)/10, 100*time.Millisecond)):
 		}
+	}
+}
+
+// Sweep removes the lock files that killed holders left.
+func Sweep(dir home.Dir) {
+	entries, _ := os.ReadDir(dir.Work())
+	for _, e := range entries {
+		if info, err := e.Info(); err != nil || time.Since(info.ModTime()) < abandoned {
+			continue
+		}
+		lock := flock.New(filepath.Join(dir.Work(), e.Name()))
+		if held, _ := lock.TryLock(); held && named(lock) {
+			os.Remove(lock.Path())
+		}
+		lock.Close()
 	}
 }
 

@@ -1,0 +1,35 @@
+package worklock
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+func TestSweepRemovesOnlyTheOldLocksOfKilledHolders(t *testing.T) {
+	dir := home.Dir(t.TempDir())
+	release := testbed.Must(Take(t.Context(), dir, false, "held"))
+	defer release()
+	old, recent := filepath.Join(dir.Work(), "old"), filepath.Join(dir.Work(), "recent")
+	testbed.Check(os.WriteFile(old, nil, 0o600))
+	for _, path := range testbed.Must(filepath.Glob(filepath.Join(dir.Work(), "*"))) {
+		testbed.Check(os.Chtimes(path, time.Time{}, time.Now().Add(-2*abandoned)))
+	}
+	testbed.Check(os.WriteFile(recent, nil, 0o600))
+
+	Sweep(dir)
+	if _, err := os.Stat(old); err == nil {
+		t.Error("the old lock is still there")
+	}
+	if _, err := os.Stat(recent); err != nil {
+		t.Error(err)
+	}
+	if _, err := Take(t.Context(), dir, false, "held"); !errors.Is(err, ErrBusy) {
+		t.Errorf("taking the held lock: %v", err)
+	}
+}

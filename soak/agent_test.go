@@ -33,6 +33,7 @@ const (
 type agent struct {
 	*harness.Agent
 	session *session
+	dice    *rand.Rand
 
 	life   life
 	did    string // in every stamp so far
@@ -48,8 +49,8 @@ type note struct {
 func (a *agent) String() string { return a.Session + "/" + a.ID }
 
 // act does one thing at random.
-func (a *agent) act(r *rand.Rand) {
-	s, roll := a.session, r.IntN(100)
+func (a *agent) act() {
+	s, roll := a.session, a.dice.IntN(100)
 	if a.ID == "" && roll < 8 {
 		s.turns.Lock()
 		defer s.turns.Unlock()
@@ -64,7 +65,7 @@ func (a *agent) act(r *rand.Rand) {
 	case a.life == ended:
 		a.start()
 	case roll < 80:
-		a.post(r)
+		a.post()
 	default:
 		a.stop()
 	}
@@ -130,7 +131,7 @@ var (
 	noAccount = regexp.MustCompile(`^(.*(no account yet|without a parent).*\n)+$`)
 )
 
-func (a *agent) post(r *rand.Rand) {
+func (a *agent) post() {
 	s, turn, text := a.session, harness.NewTurn(), fmt.Sprintf("%v note %d", a, len(a.sent))
 	reply := a.send("PreToolUse", harness.Fields{"tool_name": harness.Tool, "tool_input": harness.Fields{"text": text}, "tool_use_id": turn})
 	if a.become(running, reply); reply == nil {
@@ -148,7 +149,7 @@ func (a *agent) post(r *rand.Rand) {
 	a.did = did
 	acknowledged := a.call(turn, reply.Output.Input)
 	// One stamp gives one record, however often it is sent.
-	if again := r.IntN(10); again == 0 || !acknowledged && again < 5 {
+	if again := a.dice.IntN(10); again == 0 || !acknowledged && again < 5 {
 		s.count("stamps sent twice")
 		acknowledged = a.call(turn, reply.Output.Input) || acknowledged
 	}

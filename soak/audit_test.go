@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/byline-dev/byline/internal/bundle"
 	"github.com/byline-dev/byline/internal/localpds"
@@ -15,25 +17,46 @@ import (
 	"github.com/byline-dev/byline/internal/testbed"
 )
 
-// audit ends the faults, and requires one sync to put everything right: first
-// with the sessions as they were left, then with all of them over.
-func (w *world) audit() {
+// settle ends the faults, and requires one sync to put every account right.
+func (w *world) settle() {
 	w.proxy.Set(nil)
 	for _, s := range w.sessions {
 		s.disconnect(s.mcp)
 	}
 	w.Run("sync")
+	// The file is not kept open, which would spare the others its recovery.
 	embedded := testbed.Must(localpds.Open(w.T.Context(), w.Home.PDS()))
 	defer embedded.Close()
 	w.servers[0].url, w.servers[0].transport = localpds.URL, embedded.Transport()
 	w.checkAccounts()
+	w.checkNotes()
+}
 
+// audit ends every session, and checks all that is left.
+func (w *world) audit() {
 	for n, s := range w.sessions {
 		s.end(n%4 < 2)
 	}
-	w.Run("sync")
-	w.checkAccounts()
-	w.checkExport(w.checkNotes())
+	w.settle()
+	w.checkExport()
+	w.checkLitter()
+}
+
+// checkLitter requires what killed processes left to be gone, once it is old.
+func (w *world) checkLitter() {
+	testbed.Eventually(w.T, "the detached syncs to end", func() bool { return len(w.detachedSyncs()) == 0 })
+	litter := func() (paths []string) {
+		for _, dir := range []string{w.Home.Work(), w.Home.Spool(), filepath.Join(w.Home.State(), "live")} {
+			paths = append(paths, testbed.Must(filepath.Glob(filepath.Join(dir, "*")))...)
+		}
+		return paths
+	}
+	for _, path := range litter() {
+		testbed.Check(os.Chtimes(path, time.Time{}, time.Now().AddDate(0, -1, 0)))
+	}
+	if w.Run("sync"); len(litter()) > 0 {
+		w.T.Errorf("these would stay for ever: %v", litter())
+	}
 }
 
 // checkAccounts compares the agents, byline's list and the servers' own.
@@ -71,9 +94,9 @@ func (w *world) checkAccounts() {
 	}
 }
 
-// checkNotes returns the number of notes under each DID.
-func (w *world) checkNotes() map[string]int {
-	t, logged, counts := w.T, map[string][]record{}, map[string]int{}
+// checkNotes compares what agents were told, the log and the servers' records.
+func (w *world) checkNotes() {
+	t, logged := w.T, map[string][]record{}
 	for _, n := range w.Log() {
 		if n.Status != "published" {
 			t.Errorf("%q is %s", n.Text, n.Status)
@@ -87,7 +110,6 @@ func (w *world) checkNotes() map[string]int {
 		if served := a.session.server.notes(a.did); !slices.Equal(served, rest) {
 			t.Errorf("%v: the log has %v, and the server %v", a, rest, served)
 		}
-		counts[a.did] = len(rest)
 		delete(logged, a.did)
 		// A note whose call was cut off may be there or not, but only in its place.
 		for _, n := range a.sent {
@@ -104,11 +126,14 @@ func (w *world) checkNotes() map[string]int {
 	if len(logged) > 0 {
 		t.Errorf("notes of no agent: %v", logged)
 	}
-	return counts
 }
 
 // checkExport also shows that each archive was taken after the last note.
-func (w *world) checkExport(notes map[string]int) {
+func (w *world) checkExport() {
+	notes := map[string]int{}
+	for _, n := range w.Log() {
+		notes[n.DID]++
+	}
 	file := filepath.Join(w.Root, "all.byline")
 	w.Run("export", "--out", file)
 	w.Run("verify", file)

@@ -44,6 +44,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 			w.await(ctx, "events", 60)
 		}
 	})
+	w.settle()
 	w.audit()
 	w.require("hooks that met a full disk", 10)
 	for _, server := range w.servers {

@@ -44,14 +44,16 @@ func (w *world) newSession(n int, on *server) *session {
 	}
 	child := spawn(main, "child")
 	for _, a := range []*harness.Agent{main, child, spawn(main, "sibling"), spawn(child, "grandchild")} {
-		s.agents = append(s.agents, &agent{Agent: a, session: s})
+		s.agents = append(s.agents, &agent{Agent: a, session: s, dice: dice(4*n + len(s.agents))})
 	}
-	s.launch()
 	return s
 }
 
 // launch starts a process for CLAUDE_PID to name, which lives until its stdin closes.
 func (s *session) launch() {
+	if s.harness != nil {
+		return
+	}
 	s.harness = s.Command("cat")
 	s.hangUp = testbed.Must(s.harness.StdinPipe())
 	testbed.Check(s.harness.Start())

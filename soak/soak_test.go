@@ -20,8 +20,12 @@ import (
 var (
 	kills = flag.Int("kills", 1000, "how many SIGKILLs must land")
 	seed  = flag.Uint64("seed", 1, "seeds what each agent does, and the order of the faults")
-	limit = flag.Duration("limit", 20*time.Minute, "how long the faults may take to land")
+	limit = flag.Duration("limit", 20*time.Minute, "how long each test may keep its agents at work")
 )
+
+// killsPerRound is how often the accounts are checked: going on can mend one
+// that was left in the wrong state.
+const killsPerRound = 100
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
@@ -30,18 +34,26 @@ func dice(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(str
 
 func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 	w := newWorld(t, testbed.New(t), 16)
-	w.proxy.Set(w.misbehave(dice(-1)))
-	w.work(func(ctx context.Context) {
-		r := dice(-2)
-		for n := 0; n < *kills && ctx.Err() == nil; n++ {
-			// Kills follow the agents' progress, so that a slow machine does as much between them.
-			w.await(ctx, "events", 4)
-			w.killOne(ctx, r, []string{hookKind, syncKind, mcpKind, hookKind, syncKind}[n%5])
+	rule, r := w.misbehave(dice(-1)), dice(-2)
+	for n := 0; n < *kills && !t.Failed(); {
+		w.proxy.Set(rule)
+		w.work(func(ctx context.Context) {
+			for goal := min(n+killsPerRound, *kills); n < goal && ctx.Err() == nil; n++ {
+				// Kills follow the agents' progress, so that a slow machine does as much between them.
+				w.await(ctx, "events", 4)
+				w.killOne(ctx, r, []string{hookKind, syncKind, mcpKind, hookKind, syncKind}[n%5])
+			}
+			for ctx.Err() == nil && !w.everyAgentHasPosted() {
+				w.await(ctx, "events", 4)
+			}
+		})
+		// These accounts close under faults, and no resume will hide how that went.
+		for _, s := range w.sessions[:12] {
+			s.end(r.IntN(4) == 0)
 		}
-		for ctx.Err() == nil && !w.everyAgentHasPosted() {
-			w.await(ctx, "events", 4)
-		}
-	})
+		w.Try("sync")
+		w.settle()
+	}
 	w.audit()
 
 	w.require("killed "+hookKind, *kills*2/5)

@@ -29,6 +29,7 @@ type world struct {
 	proxy    *faultproxy.Proxy
 	servers  []*server
 	sessions []*session
+	deadline time.Time
 
 	mu      sync.Mutex
 	counts  map[string]int
@@ -42,7 +43,10 @@ type server struct {
 }
 
 func newWorld(t *testing.T, b *testbed.Bed, sessions int) *world {
-	w := &world{Bed: b, bin: filepath.Join(b.Root, "bin"), counts: map[string]int{}, victims: map[string][]*os.Process{}}
+	w := &world{
+		Bed: b, bin: filepath.Join(b.Root, "bin"), deadline: time.Now().Add(*limit),
+		counts: map[string]int{}, victims: map[string][]*os.Process{},
+	}
 	testbed.Check(os.CopyFS(w.bin, os.DirFS(testbed.Bin)))
 	remote := &server{name: "remote", dir: filepath.Join(b.Root, "remote"), url: serve(t), transport: new(http.Transport)}
 	w.servers = []*server{{name: "embedded", dir: b.Project}, remote}
@@ -88,12 +92,15 @@ func serve(t *testing.T) string {
 
 // work keeps every agent busy until trouble returns.
 func (w *world) work(trouble func(context.Context)) {
-	ctx, stop := context.WithTimeout(w.T.Context(), *limit)
+	ctx, stop := context.WithDeadline(w.T.Context(), w.deadline)
+	for _, s := range w.sessions {
+		s.launch()
+	}
 	var wg sync.WaitGroup
-	for n, a := range w.agents() {
+	for _, a := range w.agents() {
 		wg.Go(func() {
-			for r := dice(n); ctx.Err() == nil; {
-				a.act(r)
+			for ctx.Err() == nil {
+				a.act()
 			}
 		})
 	}

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -41,8 +42,12 @@ func (g *gate) installGit(ctx context.Context) error {
 	}
 	// With the same bytes, the tests of one install speak for both.
 	for _, program := range []string{"byline", "byline-hook"} {
-		if err := g.in(bin).check(ctx, "cmp", program, filepath.Join(g.installed(), program)); err != nil {
-			return fmt.Errorf("%w: %w", errDiffers, err)
+		fromGit, gitErr := os.ReadFile(filepath.Join(bin, program))
+		fromArchive, err := os.ReadFile(filepath.Join(g.installed(), program))
+		if err := errors.Join(gitErr, err); err != nil {
+			return err
+		} else if !bytes.Equal(fromGit, fromArchive) {
+			return fmt.Errorf("%w: %s from git and from the archive", errDiffers, program)
 		}
 	}
 	return g.mainJob(ctx, bin)

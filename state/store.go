@@ -23,7 +23,7 @@ import (
 
 const (
 	fileVersion = 1
-	lockWait    = time.Second
+	lockWait    = 2 * time.Second
 )
 
 // ErrDamaged marks an agent file that cannot be decoded. Update replaces it.

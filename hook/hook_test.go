@@ -1,0 +1,75 @@
+package hook
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+func TestHookLinksOnlyLightCode(t *testing.T) {
+	deps := strings.Fields(string(testbed.Must(exec.Command("go", "list", "-deps", "../cmd/byline-hook").Output())))
+	if !strings.Contains(strings.Join(deps, " "), "tidwall/gjson") {
+		t.Fatalf("these are not the hook's imports: %v", deps)
+	}
+	for _, dep := range deps {
+		for _, heavy := range []string{"net/http", "bluesky-social/indigo", "sqlite", "database/sql", "modelcontextprotocol"} {
+			if strings.Contains(dep, heavy) {
+				t.Errorf("the hook imports %s", dep)
+			}
+		}
+	}
+}
+
+// The files in testdata are payloads from Claude Code 2.1.358, with paths replaced.
+func TestRealPayloads(t *testing.T) {
+	read := func(name string) *payload {
+		p := testbed.Must(decode(bytes.NewReader(testbed.Must(os.ReadFile("testdata/" + name + ".json")))))
+		testbed.Check(p.fault)
+		return p
+	}
+	call, stop, failed := read("PreToolUse-sub-mcp"), read("SubagentStop-sub"), read("PostToolUseFailure-main-Bash")
+	for _, c := range [][2]string{
+		{call.key.Agent() + " " + call.model + " " + call.effort, "a737c0134f32f8b54 claude-sonnet-5-6 medium"},
+		{call.turn + " " + call.input.Get("text").Str, "toolu_007d968621a4a444b2e sub"},
+		{filepath.Base(call.transcript), "agent-a737c0134f32f8b54.jsonl"},
+		{filepath.Dir(call.transcript), filepath.Dir(stop.transcript)},
+		{stop.answer + " " + failed.failure, "done Exit code 3\nout\nerr"},
+	} {
+		if c[0] != c[1] {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+}
+
+type panicReader struct{}
+
+func (panicReader) Read([]byte) (int, error) { panic("boom") }
+
+func TestPanicBecomesADiagnostic(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("BYLINE_HOME", t.TempDir())
+	var stdout, stderr strings.Builder
+	if Run(panicReader{}, &stdout, &stderr); stdout.Len() != 0 || stderr.String() != "byline hook: internal error: boom\n" {
+		t.Fatalf("got %q and %q", stdout.String(), stderr.String())
+	}
+}
+
+func FuzzPayload(f *testing.F) {
+	for _, name := range testbed.Must(filepath.Glob("testdata/*.json")) {
+		f.Add(testbed.Must(os.ReadFile(name)))
+	}
+	f.Fuzz(func(t *testing.T, stdin []byte) {
+		p, err := decode(bytes.NewReader(stdin))
+		if err != nil || p.fault != nil {
+			return
+		}
+		if name := p.key.String(); !filepath.IsLocal(name) || filepath.Base(name) != name || len(p.turn) > maxFact {
+			t.Fatalf("accepted the agent %q and the turn %q", name, p.turn)
+		}
+	})
+}

@@ -1,0 +1,33 @@
+package state
+
+import (
+	"path/filepath"
+	"sync"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/testbed"
+)
+
+func TestConcurrentUpdatesAreAllKept(t *testing.T) {
+	s, key := Open(filepath.Join(t.TempDir(), "state")), Key{"s", "a"}
+	var wg sync.WaitGroup
+	for range 20 {
+		wg.Go(func() { testbed.Must(s.Update(key, func(a *Agent) { a.Session, a.Task = key.Main(), a.Task+"x" })) })
+	}
+	wg.Wait()
+	if got := testbed.Must(s.Get(key)).Task; len(got) != 20 {
+		t.Fatalf("got %q", got)
+	}
+}
+
+func TestSettleKeepsAnAgentThatHasChanged(t *testing.T) {
+	s, key := Open(filepath.Join(t.TempDir(), "state")), Key{"s", "a"}
+	change := func(a *Agent) { a.Session, a.Carried, a.Task = key.Main(), true, a.Task+"x" }
+	seen, latest := testbed.Must(s.Update(key, change)), testbed.Must(s.Update(key, change))
+	if testbed.Check(s.Settle(seen)); len(s.Live()) != 1 || testbed.Must(s.Forget(key)) {
+		t.Fatal("a change was lost")
+	}
+	if testbed.Check(s.Settle(latest)); len(s.Live()) != 0 || !testbed.Must(s.Forget(key)) {
+		t.Fatal("it is still live")
+	}
+}

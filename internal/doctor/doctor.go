@@ -33,6 +33,7 @@ var checks = []struct {
 	{"modes", (*exam).checkModes},
 	{"servers", (*exam).checkServers},
 	{"owed", (*exam).checkOwed},
+	{"webhooks", (*exam).checkWebhooks},
 	{"diagnostics", (*exam).checkDiagnostics},
 }
 

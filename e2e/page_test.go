@@ -1,0 +1,148 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"github.com/byline-dev/byline/internal/serve/servetest"
+	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/state"
+)
+
+const (
+	noteTexts = `$$(".day .text").map(e => e.textContent).join("|")`
+	focused   = `document.activeElement.closest(".card")?.querySelector(".text").textContent`
+)
+
+func TestPageFollowsASessionLive(t *testing.T) {
+	b := testbed.New(t)
+	b.Write("project/go.mod", "module shop\n")
+	served := servetest.Start(b)
+	p := openTab(t, b, served.Link)
+	p.await(`$(".empty h2")?.textContent`, "Waiting for the first agent")
+
+	lead := b.Main("s1", "claude-opus-5-6")
+	testbed.Must(lead.Start())
+	p.await(`$$(".lane.working b").map(e => e.textContent)`, "main")
+	b.Post(lead, "first")
+	p.await(noteTexts, "first")
+	p.await(`$(".model").textContent`, "claude-opus-5-6 · medium effort")
+
+	t.Log("an update leaves focus and selection alone")
+	p.press("j")
+	p.eval(`getSelection().selectAllChildren($(".text"))`)
+	sub := testbed.Must(lead.Spawn("a1", "tester", "claude-haiku-5-5", "Run the tests"))
+	testbed.Must(sub.Start())
+	testbed.Must(sub.Ran("go test ./...", 1, "FAIL"))
+	b.Post(sub, "all green")
+	p.await(noteTexts, "all green|first")
+	p.await(focused+` + " " + getSelection()`, "first first")
+	p.await(`$(".tree .tree .working b")?.textContent`, "tester")
+	p.await(`$(".card.failed .badge")?.textContent`, "failed")
+
+	t.Log("the keyboard opens a note, and comes back")
+	p.press("k" + kb.Enter)
+	p.await(`["go test", "Run the tests", "verified", "claude --resume s1"].filter(s => !$("dialog").textContent.includes(s))`, "")
+	p.press(kb.Escape)
+	p.await(focused, "all green")
+	p.eval(`$(".tree .tree .who").focus()`)
+	p.press(kb.ArrowRight + kb.Enter)
+	p.await(`$("blockquote")?.textContent`, "all green")
+	p.click("dialog .link")
+	p.await(`$("dialog .card .text")?.textContent`, "all green")
+	p.press(kb.Escape)
+
+	t.Log("a final answer is found, and a reload keeps the search")
+	testbed.Must(sub.Stop("The migration is safe."))
+	p.await(`$$(".lane.working").length`, 1)
+	p.search("MIGRATION")
+	p.await(noteTexts, "The migration is safe.")
+	p.do(chromedp.Reload())
+	p.await(noteTexts+` + $("mark")?.textContent`, "The migration is safe.migration")
+	p.search("zzz")
+	p.click(`[data-act="clear"]`)
+	p.await(`$$(".card").length`, 3)
+
+	t.Log("a session can be chosen")
+	b.Post(b.Main("s2", "claude-opus-5-6"), "elsewhere")
+	p.await(`$$(".session").length`, 2)
+	p.click(`[data-act="session"][data-id="s2"]`)
+	p.await(noteTexts+` + " " + $("[name=session]").value`, "elsewhere s2")
+
+	testbed.Check(served.Process.Kill())
+	p.await(`$("#trouble").textContent.includes("is lost")`, true)
+}
+
+func TestPageKeepsAHostileNoteAsText(t *testing.T) {
+	const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script></p>&amp;`
+	b := testbed.New(t)
+	p := openTab(t, b, servetest.Start(b).Link)
+	lead := b.Main("s1", "<i>model</i>")
+	testbed.Must(lead.Start())
+	b.Post(testbed.Must(lead.Spawn("a1", "<u>type</u>", "<i>model</i>", markup)), markup+"\u202egnp.exe")
+	p.await(noteTexts, markup+"<U+202E>gnp.exe")
+	p.click(".card .text")
+	p.await(`$("blockquote")?.textContent`, markup+"<U+202E>gnp.exe")
+	p.await(`$$(":is(main, dialog) :is(img, script, i, u)").length + " " + window.ran`, "0 undefined")
+	p.await(`(() => { try { $("main").innerHTML = "x" } catch (e) { return e.name } })()`, "TypeError")
+	p.await(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(origin + "/")).length`, 0)
+}
+
+func TestPageResolvesDrafts(t *testing.T) {
+	b := testbed.New(t)
+	b.Config("[[server]]\nurl = \"embedded\"\nreview = true\n")
+	p := openTab(t, b, servetest.Start(b).Link)
+	for _, text := range []string{"keep", "drop", "wait"} {
+		b.Post(b.Main("s1", "claude-opus-5-6"), text)
+	}
+	p.await(`document.title`, "(3) byline")
+	p.do(chromedp.Focus(chromedp.CSS(`[data-act="approve"]`)))
+	p.press(kb.Enter)
+	p.await(noteTexts, "keep")
+	p.await(focused, "drop")
+	p.click(".drafts .text")
+	p.click(`dialog [data-act="discard"]`)
+	p.await(`$("dialog").textContent.includes("discarded on the page")`, true)
+	testbed.Eventually(t, "each note to have its status", func() bool {
+		log := b.Log()
+		return log[0].Status == "published" && log[1].Status == "discarded" && log[2].Status == "held"
+	})
+}
+
+func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
+	const total = 1150 // more than one window
+	b := testbed.New(t)
+	lead := b.Main("s1", "claude-opus-5-6")
+	testbed.Must(lead.Start())
+	began := time.Now().Add(-time.Hour)
+	for i := range total {
+		testbed.Check(spool.Put(b.Home, spool.Item{
+			Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: began.Add(time.Duration(i) * time.Second), Text: fmt.Sprint(i),
+		}))
+	}
+	p := openTab(t, b, servetest.Start(b).Link)
+	p.await(`$$(".card").length`, 100)
+
+	const place = `Math.round($(".card[data-id=a1100]").getBoundingClientRect().top)`
+	p.eval(`$(".card[data-id=a1100]").scrollIntoView()`)
+	before := p.eval(place)
+	b.Post(lead, "new")
+	p.await(`$$(".card").length`, 101)
+	p.await(`Math.abs(`+place+` - `+before+`) <= 1`, true)
+
+	for oldest := total - 100; oldest > 0; {
+		p.click(".older")
+		oldest = max(0, oldest-100)
+		p.await(`$$(".text").at(-1).textContent`, oldest)
+	}
+	p.await(`$(".older")`, "null")
+	p.click(".newest")
+	p.await(`$(".text").textContent`, "new")
+}

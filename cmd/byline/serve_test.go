@@ -168,6 +168,7 @@ func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
 			t.Errorf("?%s gives %s, want %s", query, got, want)
 		}
 	}
+	b.Run("sync")
 	answer := boardOf(s, "text=needle").Entries[0]
 	if !strings.HasSuffix(answer.Text, "é Needle") || len(answer.Text) > 600 {
 		t.Errorf("the excerpt is %q", answer.Text)

@@ -145,12 +145,12 @@ func TestAFailingEndpointIsDisabledUntilEnabled(t *testing.T) {
 	r.answer.Store(http.StatusOK)
 	b.Run("sync")
 	if s := webhookStatus(b); s.Waiting != 1 {
-		t.Errorf("a disabled endpoint was sent an event: %+v", s)
+		t.Errorf("a disabled endpoint was sent an event: %+v", s.Endpoint)
 	}
 	b.Run("webhook", "enable")
 	b.Run("sync")
 	if s := webhookStatus(b); s.Disabled || s.Waiting != 0 || s.Failures != 0 || s.DeliveredAt.IsZero() {
-		t.Errorf("after enabling: %+v", s)
+		t.Errorf("after enabling: %+v", s.Endpoint)
 	}
 	wantFailure(b, "no such [[webhook]]", "webhook", "enable", "2")
 }
@@ -168,7 +168,7 @@ func TestADeadEndpointDelaysNoNoteAndNoOtherEndpoint(t *testing.T) {
 		return len(alive.accepted) == 2
 	})
 	if s := webhookStatus(b); s.Failures != 0 {
-		t.Errorf("that waited for the dead endpoint to time out: %+v", s)
+		t.Errorf("that waited for the dead endpoint to time out: %+v", s.Endpoint)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -31,6 +32,7 @@ const (
 	// maxFailures in a row disable an endpoint. Its events keep waiting.
 	maxFailures              = 10
 	firstBackoff, maxBackoff = 2 * time.Second, time.Hour
+	lookAgain                = 50 * time.Millisecond
 )
 
 // Sender delivers one home's events.
@@ -93,8 +95,22 @@ func (s *Sender) Status(ctx context.Context, hooks []config.Webhook, i int) (Sta
 func (s *Sender) Deliver(ctx context.Context, hooks []config.Webhook, now bool) error {
 	errs := make([]error, len(hooks))
 	var wg sync.WaitGroup
+	var busy atomic.Int64
+	busy.Store(int64(len(hooks)))
 	for i := range hooks {
-		wg.Go(func() { errs[i] = s.deliver(ctx, hooks, i, now) })
+		// While a slow endpoint keeps the caller here, the others look for new events.
+		wg.Go(func() {
+			for {
+				errs[i] = s.deliver(ctx, hooks, i, now)
+				if busy.Add(-1) == 0 || errs[i] != nil {
+					return
+				}
+				if time.Sleep(lookAgain); busy.Load() == 0 {
+					return
+				}
+				busy.Add(1)
+			}
+		})
 	}
 	wg.Wait()
 	return errors.Join(errs...)

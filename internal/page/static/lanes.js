@@ -58,9 +58,9 @@ function axis(times, open) {
 
 /** @param {Agent} agent @param {Entry[]} entries oldest first @param {(time: string) => number} place @param {string} search */
 function lane(agent, entries, place, search) {
-  const latest = entries.at(-1);
+  const latest = entries.findLast((entry) => entry.status !== "discarded");
   const from = place(agent.started_at);
-  const to = agent.working ? 100 : place(latest?.created_at ?? agent.started_at);
+  const to = agent.working ? 100 : place(entries.at(-1)?.created_at ?? agent.started_at);
   const about = agent.task ?? latest?.model;
   return h(`div.lane${agent.working ? ".working" : ""}`, {},
     h("button.who", { "data-act": "agent", "data-id": agent.id, "data-row": "" },

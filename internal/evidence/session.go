@@ -77,23 +77,30 @@ func (l *Ledger) history(s *session) ([][]byte, error) {
 }
 
 // trim cuts a history to its standing checks and, up to limit in all, the
-// latest others since oldest.
+// latest others since oldest. An older standing check loses its arguments and output.
 func (l *Ledger) trim(s *session, limit int, oldest time.Time) error {
 	lines, err := l.history(s)
 	if err != nil {
 		return err
 	}
 	var kept [][]byte
-	room := limit - len(s.Standing)
+	room, scrubbed := limit-len(s.Standing), false
 	for _, line := range slices.Backward(lines) {
-		id := gjson.GetBytes(line, "id").Str
+		id, old := gjson.GetBytes(line, "id").Str, gjson.GetBytes(line, "ended").Time().Before(oldest)
 		if slices.ContainsFunc(s.Standing, func(e entry) bool { return e.ID == id }) {
+			var r run
+			if old && json.Unmarshal(line, &r) == nil && (r.Args != r.Command || r.Output != "") {
+				r.Args, r.Output, scrubbed = r.Command, "", true
+				if line, err = json.Marshal(r); err != nil {
+					return err
+				}
+			}
 			kept = append(kept, line)
-		} else if room > 0 && !gjson.GetBytes(line, "ended").Time().Before(oldest) {
+		} else if room > 0 && !old {
 			kept, room = append(kept, line), room-1
 		}
 	}
-	if s.Events = len(kept); len(kept) == len(lines) {
+	if s.Events = len(kept); len(kept) == len(lines) && !scrubbed {
 		return nil
 	}
 	slices.Reverse(kept)

@@ -165,10 +165,44 @@ func TestSweepByAge(t *testing.T) {
 	}
 	b.want("failed test")
 
-	testbed.Check(b.Sweep(b.now.Add(maxAge + time.Hour)))
+	idle := b.as("idle", "")
+	idle.pass("go test -race ./...")
+	later := b.now.Add(12 * maxAge)
+	testbed.Check(b.Sweep(later))
+	b.want("failed test")
+	idle.want("passed test full")
+	for _, r := range b.reports() {
+		if first := r.Runs[0]; first.Args != "go test" || first.Output != "" {
+			t.Errorf("an old check kept its detail: %+v", first)
+		}
+	}
+
+	testbed.Check(os.RemoveAll(b.root))
+	testbed.Check(errors.Join(b.Sweep(later.Add(sweepEvery)), b.Sweep(later.Add(2*sweepEvery))))
 	if left := testbed.Must(filepath.Glob(b.path("*.*"))); left != nil {
 		t.Errorf("left %v", left)
 	}
+}
+
+func TestSweepWhenDecidingChecksAloneOverfill(t *testing.T) {
+	b := newBench(t, polyglot)
+	for i := range maxStanding {
+		b.fail(fmt.Sprintf("go test -run T%d ./...", i))
+	}
+	model := testbed.Must(b.loadSession(b.root, "s"))
+	const copies = maxTotal/maxStanding + 5
+	for i := range copies {
+		model.ID = fmt.Sprint(i)
+		path, at := b.file(b.root, model.ID, sessionExt), b.now.Add(time.Duration(i-copies)*time.Hour)
+		testbed.Check(errors.Join(seal(path, model, nil), os.Chtimes(path, at, at)))
+	}
+	testbed.Check(b.Sweep(*b.now))
+	if left := len(testbed.Must(filepath.Glob(b.path("*" + sessionExt)))); left != maxTotal/maxStanding {
+		t.Errorf("%d sessions are left, want as many as fit", left)
+	}
+	b.as("0", "").want(Unverified)
+	b.as("10", "").want(Failed)
+	b.want(Failed)
 }
 
 func TestSweepByNumber(t *testing.T) {

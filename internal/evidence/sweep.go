@@ -35,26 +35,27 @@ func (l *Ledger) Sweep(now time.Time) error {
 		return err
 	}
 	var errs []error
+	oldest, used := now.Add(-maxAge), checkedRoots(files)
 	counts, total := make([]int, len(files)), 0
-	pass := func(keep int, more func() bool) {
+	pass := func(keep int, due func(path string) bool) {
 		for i, path := range files {
-			if more() {
+			if due(path) {
 				// The lock is taken for each file, so that no hook waits for the whole sweep.
 				errs = append(errs, l.locked(func() error {
-					count, err := l.prune(path, keep, now.Add(-maxAge))
+					count, err := l.prune(path, keep, oldest, used)
 					counts[i], total = count, total+count-counts[i]
 					return err
 				}))
 			}
 		}
 	}
-	pass(maxPaths, func() bool { return true })
+	pass(maxPaths, func(string) bool { return true })
 	if total > maxTotal {
 		// From the oldest: first what no status rests on, then whole sessions.
-		crowded := func() bool { return total > maxTotal*9/10 }
-		if pass(1, crowded); total > maxTotal {
-			pass(0, crowded)
-		}
+		// A recent one goes only if the ledger cannot hold it.
+		crowded := func(string) bool { return total > maxTotal*9/10 }
+		pass(1, crowded)
+		pass(0, func(path string) bool { return total > maxTotal || crowded(path) && modified(path).Before(oldest) })
 	}
 	return errors.Join(append(errs, l.locked(func() error {
 		grown, err := os.Stat(l.path("tally"))
@@ -83,59 +84,76 @@ func (l *Ledger) files() ([]string, error) {
 	return paths, err
 }
 
+// checkedRoots returns the edits files that some session's status depends on.
+func checkedRoots(files []string) map[string]bool {
+	used := map[string]bool{}
+	for _, path := range files {
+		if root, _, _ := strings.Cut(filepath.Base(path), "-"); filepath.Ext(path) == sessionExt {
+			used[root+editsExt] = true
+		}
+	}
+	return used
+}
+
 // prune cuts one file to keep events, or to those that a status rests on, and
 // returns how many are left. With keep 0 it removes a session.
-func (l *Ledger) prune(path string, keep int, oldest time.Time) (int, error) {
-	ext := filepath.Ext(path)
-	stem, expired := strings.TrimSuffix(path, ext), modified(path).Before(oldest)
-	if ext == historyExt {
-		if modified(stem + sessionExt).IsZero() {
-			return 0, remove(path)
+func (l *Ledger) prune(path string, keep int, oldest time.Time, used map[string]bool) (count int, err error) {
+	switch filepath.Ext(path) {
+	case sessionExt:
+		count, err = l.pruneSession(path, keep, oldest)
+	case editsExt:
+		count, err = l.pruneEdits(path, max(keep, 1), oldest, used)
+	case historyExt:
+		if modified(strings.TrimSuffix(path, historyExt) + sessionExt).IsZero() {
+			err = remove(path)
 		}
+	case trailExt:
+		if _, err = unseal(path, new(trail)); readable(err) && modified(path).Before(oldest) {
+			err = remove(path)
+		}
+	}
+	if errors.Is(err, format.ErrNewer) || errors.Is(err, errDamaged) {
 		return 0, nil
 	}
+	return count, err
+}
+
+// readable reports whether unseal found a file that is this version's to remove.
+func readable(err error) bool { return err == nil || errors.Is(err, errDamaged) }
+
+// pruneSession spares a session of any age, since it can be resumed, for as
+// long as its workspace is there to have a status.
+func (l *Ledger) pruneSession(path string, keep int, oldest time.Time) (int, error) {
 	var s session
-	var e edits
-	head := any(&s)
-	if ext == editsExt {
-		head = &e
-	}
-	lines, err := unseal(path, head)
-	switch {
-	case errors.Is(err, format.ErrNewer):
-		return 0, nil
-	case err != nil && !errors.Is(err, errDamaged):
+	_, err := unseal(path, &s)
+	if readable(err) && (keep == 0 || modified(path).Before(oldest) && modified(s.Root).IsZero()) {
+		return 0, errors.Join(remove(strings.TrimSuffix(path, sessionExt)+historyExt), remove(path))
+	} else if err != nil || s.Root == "" {
 		return 0, err
-	case ext == editsExt && expired && !l.inUse(stem, oldest):
-		return 0, remove(path)
-	case ext == editsExt && err == nil:
-		kept := slices.DeleteFunc(slices.Clone(lines[:min(len(lines), max(keep, 1))]), func(line []byte) bool {
-			return gjson.GetBytes(line, "at").Int() < oldest.UnixNano()
-		})
-		if len(kept) < len(lines) {
-			err = rewrite(path, e, kept)
-		}
-		return len(kept), err
-	case ext == editsExt:
-		return 0, nil
-	case expired, keep == 0 && ext == sessionExt:
-		return 0, errors.Join(remove(stem+historyExt), remove(path))
-	case err != nil || s.Root == "":
-		return 0, nil
 	}
 	before := s.Events
 	if err = l.trim(&s, keep, oldest); err == nil && s.Events != before {
 		err = rewrite(path, s, nil)
 	}
-	return s.Events, err
+	return max(s.Events, len(s.Standing)), err
 }
 
-// inUse reports whether a session has checked a workspace since oldest.
-func (l *Ledger) inUse(stem string, oldest time.Time) bool {
-	entries, _ := os.ReadDir(l.dir)
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		return strings.HasPrefix(e.Name(), filepath.Base(stem)+"-") && strings.HasSuffix(e.Name(), sessionExt) && !modified(l.path(e.Name())).Before(oldest)
+func (l *Ledger) pruneEdits(path string, keep int, oldest time.Time, used map[string]bool) (int, error) {
+	var e edits
+	lines, err := unseal(path, &e)
+	if readable(err) && modified(path).Before(oldest) && !used[filepath.Base(path)] {
+		// A session may have run its first check here since the sweep began.
+		if late, _ := fs.Glob(os.DirFS(l.dir), strings.TrimSuffix(filepath.Base(path), editsExt)+"-*"+sessionExt); late == nil {
+			return 0, remove(path)
+		}
+	}
+	kept := slices.DeleteFunc(slices.Clone(lines[:min(len(lines), keep)]), func(line []byte) bool {
+		return gjson.GetBytes(line, "at").Int() < oldest.UnixNano()
 	})
+	if len(kept) < len(lines) {
+		err = rewrite(path, e, kept)
+	}
+	return len(kept), err
 }
 
 // rewrite keeps a file's time, which says when an agent last added to it.

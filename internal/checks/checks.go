@@ -67,6 +67,7 @@ type command struct {
 	input     string
 	base      func() string
 	dir       string // where an option such as -C moves it, from base
+	idle      bool   // it is a known tool that was told to check nothing
 	depth     int    // how many of the project's scripts led here
 	budget    *int   // how many more of their lines may be read
 }

@@ -27,10 +27,13 @@ func (c *command) make() {
 	o.unknown = o.unknown || c.setting("MAKEFLAGS") != nil
 	m := readMakefile(s.dir)
 	var goals []string
+	parallel := hasLetter(args, "j", "sk") || hasLetter(args, "-jobs", "")
 	for _, operand := range o.operands {
-		if name, _, ok := strings.Cut(operand, "="); ok {
-			o.filter = append(o.filter, operand)
-			o.unknown = o.unknown || shell.OneOf(name, "SHELL MAKEFLAGS") || shell.OneOf(operand[len(name)+1:], "true echo :")
+		if name, value, ok := strings.Cut(operand, "="); ok {
+			if m.variables[name] = value; !shell.OneOf(name, "V VERBOSE") {
+				o.filter = append(o.filter, operand)
+			}
+			o.unknown = o.unknown || shell.OneOf(name, "SHELL MAKEFLAGS") || shell.OneOf(value, "true echo :")
 		} else if !slices.Contains(goals, operand) {
 			goals = append(goals, operand)
 		}
@@ -52,6 +55,7 @@ func (c *command) make() {
 		}
 		c.task(check, goal, body)
 	}
+	c.EditsFirst = c.EditsFirst && !parallel
 }
 
 // lines returns the commands of a goal and of all that it needs, as the shell gets them.
@@ -65,6 +69,7 @@ func (m makefile) lines(goal string, seen map[string]bool) (lines []string) {
 		lines = append(lines, m.lines(need, seen)...)
 	}
 	for i, line := range r.recipe {
+		line = m.expand(line)
 		text := strings.TrimLeft(line, "@-+ ")
 		if strings.Contains(line[:len(line)-len(text)], "-") || m.rules[".IGNORE"] != nil || m.lastOnly && i < len(r.recipe)-1 {
 			text += "\ntrue"
@@ -72,10 +77,29 @@ func (m makefile) lines(goal string, seen map[string]bool) (lines []string) {
 		if m.pipefail {
 			text = "set -o pipefail\n" + text
 		}
-		for _, pair := range [...][2]string{{"$(MAKE)", "make"}, {"$(GO)", "go"}, {"$(CARGO)", "cargo"}, {"$(PYTHON)", "python"}, {"$$", "$"}} {
-			text = strings.ReplaceAll(text, pair[0], pair[1])
-		}
 		lines = append(lines, text)
 	}
 	return lines
+}
+
+const maxExpansions = 64 // in one line, since a variable can name itself
+
+// expand fills in the variables that have a known value. Make's functions and
+// other variables are left, and read to the shell as unknown text.
+func (m makefile) expand(line string) string {
+	var out strings.Builder
+	for left := maxExpansions; ; {
+		before, rest, found := strings.Cut(line, "$")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		if end := strings.IndexAny(rest[:min(len(rest), maxName)], ")}"); end > 0 && left > 0 && strings.ContainsAny(rest[:1], "({") {
+			if value, ok := m.variables[rest[1:end]]; ok && len(value) <= maxVariable {
+				line, left = value+rest[end+1:], left-1
+				continue
+			}
+		}
+		out.WriteByte('$')
+		line = strings.TrimPrefix(rest, "$")
+	}
 }

@@ -42,7 +42,7 @@ func (c *command) tool(name string) (tool, []string, bool) {
 
 func (c *command) runTool(t tool, args []string) {
 	o := t.parse(slices.Concat(c.setting(t.env), args))
-	if o.idle {
+	if c.idle = o.idle; o.idle {
 		return
 	}
 	if c.dir = shell.Join(c.dir, o.dir); filepath.Base(c.dir) == rustFiles {
@@ -68,7 +68,7 @@ func (c *command) runTool(t tool, args []string) {
 	}
 	check := s.whole(module, t.kind, t.name, t.family)
 	if o.apply(&check); t.lenient {
-		check.Doubt = "it exits with 0 whatever it finds"
+		check.Doubt = alwaysZero
 	}
 	if t.names {
 		check.Filter += strings.Join(o.operands, " ")

@@ -120,21 +120,3 @@ func (s site) aim(check *Check, t tool, module string, operands []string) bool {
 	}
 	return check.Paths != nil
 }
-
-// Vacuous reports whether the output of a check that succeeded says that it checked nothing.
-func Vacuous(check Check, output string) bool {
-	ran, idle := false, false
-	for line := range strings.Lines(output) {
-		switch {
-		case strings.Contains(line, "[no tests to run]"), strings.Contains(line, "[no test files]"),
-			strings.HasPrefix(line, "running 0 tests"), strings.HasPrefix(line, "Ran 0 tests"),
-			strings.HasPrefix(line, "No tests found"), strings.HasPrefix(line, "No test files found"):
-			idle = idle || check.Kind == Test
-		case strings.HasPrefix(line, "No projects matched"), strings.HasSuffix(strings.TrimSpace(line), "matched no packages"):
-			idle = true
-		case strings.HasPrefix(line, "ok "), strings.HasPrefix(line, "ok\t"), strings.HasPrefix(line, "running "):
-			ran = true
-		}
-	}
-	return idle && !ran
-}

@@ -17,6 +17,7 @@ import (
 
 var polyglot = map[string]string{
 	".git/HEAD": "ref: refs/heads/main\n", "main.go": "", "pkg/a.go": "", "tests/test_a.py": "", "scripts/test.sh": "",
+	".venv/bin/activate": "", "manage.py": "",
 	"go.mod": "module example.com/app\n", "tools/go.mod": "module example.com/tools\n", "tools/Makefile": "test:\n\tgo test ./...\n",
 	"pyproject.toml": "[project]\n", "Cargo.toml": "[package]\n", "crate/Cargo.toml": "[package]\n",
 	"web/package.json": `{"scripts": {"test": "vitest run"}}`,

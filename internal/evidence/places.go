@@ -75,9 +75,10 @@ func (p *places) find(dir string) string {
 
 func (p *places) sure(dir string) bool { return !p.reset || isAbs(dir) }
 
-func (p *places) exists(dir string) bool {
-	info, err := os.Stat(p.find(dir))
-	return err == nil && info.IsDir()
+func (p *places) exists(path string) bool {
+	path, folder := strings.CutSuffix(path, "/")
+	info, err := os.Stat(p.find(path))
+	return err == nil && info.IsDir() == folder
 }
 
 // written returns as much as is known of a path that a command in dir changed.

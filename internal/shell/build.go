@@ -23,6 +23,7 @@ const (
 	succeed
 	fail
 	chdir  // from step.Dir to text
+	load   // text: a script that only sets variables, and fails only if it is missing
 	option // text: +e, -e, ?e, +p or -p
 	assign // text: a variable that gets some value
 	save   // text: a variable that gets $?

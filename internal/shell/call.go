@@ -33,7 +33,7 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	case OneOf(name, "bash sh zsh dash"):
 		n = b.shell(n)
 	case name == "tee":
-		b.tee(step, pipeline)
+		n = b.tee(n, pipeline)
 	case args[0] == "exit" && !external:
 		n = b.exit(c, args)
 	case !external:
@@ -115,7 +115,9 @@ func (b *builder) shell(n *node) *node {
 }
 
 // tee opens its files as its pipeline starts, like a redirect of the first command.
-func (b *builder) tee(step *Step, pipeline int) {
+// Like one, it fails only if it cannot open them.
+func (b *builder) tee(n *node, pipeline int) *node {
+	step := n.step
 	opens := &Step{Dir: step.Dir, Detached: step.Detached}
 	for _, arg := range step.Args[1:] {
 		if !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "/dev/") {
@@ -126,6 +128,10 @@ func (b *builder) tee(step *Step, pipeline int) {
 		pipeline = len(b.Steps)
 	}
 	b.Steps = slices.Insert(b.Steps, pipeline, opens)
+	if slices.ContainsFunc(step.Args[1:], func(arg string) bool { return arg != "-a" && !slices.Contains(opens.Writes, arg) }) {
+		return n
+	}
+	return &node{op: redirect, step: opens, kids: []*node{tree(succeed)}}
 }
 
 func (b *builder) quit(status string) *node {
@@ -172,6 +178,9 @@ func (b *builder) builtin(n *node, piped bool) *node {
 		return tree(opaque)
 	case "source", ".":
 		b.tainted = b.tainted || len(args) == 0 || !OneOf(filepath.Base(args[0]), "activate env .env nvm.sh .bashrc .zshrc .profile")
+		if len(args) == 1 && (strings.HasSuffix(args[0], "/activate") || strings.HasSuffix(args[0], "/.cargo/env")) {
+			return &node{op: load, step: n.step, text: args[0]}
+		}
 	case "trap", "eval", "alias", "shopt", "setopt", "hash", "enable", "return", "logout", "break", "continue":
 		b.tainted = b.tainted || !b.hidden || !OneOf(name, "break continue")
 	}

@@ -21,9 +21,9 @@ const (
 
 // Ending is what was seen after a script had run.
 type Ending struct {
-	OK     bool                  // the exit status was 0
-	AtEnd  bool                  // Exists counts on the shell having reached Script.End
-	Exists func(dir string) bool // takes the form of Step.Dir
+	OK     bool                   // the exit status was 0
+	AtEnd  bool                   // Exists counts on the shell having reached Script.End
+	Exists func(path string) bool // takes the form of Step.Dir, with a last "/" for what must be a folder
 }
 
 // Prove returns what the ending shows of step. It follows every way in which
@@ -114,7 +114,7 @@ func (p prover) run(n *node, w world, tested bool) []world {
 		return each(p.run(n.kids[0], w, true), func(w world) []world { return []world{w.with(!w.ok)} })
 	case redirect:
 		worlds := p.run(n.kids[0], w, tested)
-		if n.step == nil || slices.ContainsFunc(n.step.Writes, func(path string) bool { return !p.Exists(filepath.Dir(Join(n.step.Dir, path))) }) {
+		if n.step == nil || slices.ContainsFunc(n.step.Writes, func(path string) bool { return !p.Exists(filepath.Dir(Join(n.step.Dir, path)) + "/") }) {
 			worlds = append(worlds, p.run(tree(fail), w, tested)...)
 		}
 		return worlds
@@ -160,10 +160,15 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		moved := w.with(true)
 		if moved.dir = n.text; w.dir != n.step.Dir {
 			moved.dir = Unknown
-		} else if p.Exists(n.text) {
+		} else if p.Exists(n.text + "/") {
 			return []world{moved}
 		}
 		return []world{moved, w.with(false)}
+	case load:
+		if w.dir != n.step.Dir || !p.Exists(Join(w.dir, n.text)) {
+			return w.either()
+		}
+		w.ok = true
 	case option:
 		if n.text == "?e" {
 			strict := w

@@ -43,8 +43,8 @@ func goTool(words string) tool {
 	const build = "-v -x -a -p= -mod= -trimpath -buildvcs -ldflags= -gcflags= -json -cover -covermode= -coverpkg= "
 	f := flags{plain: build, strict: "-race -msan -asan -tags=", idle: "-n", chdir: "-C=", goStyle: true}
 	switch words {
-	case "go test":
-		f.plain += "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= -fuzztime= -cpuprofile= -memprofile="
+	case "go test", "gotestsum":
+		f.plain += "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= -fuzztime= -cpuprofile= -memprofile= -format= -junitfile="
 		f.narrow, f.idle, f.writes = "-run= -skip= -short -bench= -fuzz=", "-n -c -list= -count=0 -run=^$", "-update"
 		return tool{name: words, kind: Test, flags: f, env: "GOFLAGS"}
 	case "go build":
@@ -76,7 +76,7 @@ func scriptFlags() flags {
 			"--no-cache --cache --color --no-color --colors --watch=false --watchAll=false --no-watch --reporter= --reporters= --test-reporter= " +
 			"--maxWorkers= --workers= --timeout= --testTimeout= --recursive --noEmit --pretty --max-warnings= --ext= --format= --experimental-strip-types",
 		narrow: "-t= --testNamePattern= --testPathPattern= --testPathPatterns= --test-name-pattern= --test-only -g= --grep= --project= --shard= " +
-			"--selectProjects= --config= -c= --runTestsByPath --skipLibCheck",
+			"--selectProjects= --config= -c= --runTestsByPath --skipLibCheck --testPathIgnorePatterns= --onlyChanged --changed --findRelatedTests",
 		idle:   "--listTests --list --showConfig --clearCache --init --watch --watchAll --print-config= --collectTests -v",
 		writes: "--fix --write -u --update --updateSnapshot --update-snapshots",
 	}
@@ -97,7 +97,7 @@ func nodeTool(words string) tool {
 		return tool{name: words, kind: Lint, flags: scriptFlags()}
 	case "tsc", "vue-tsc":
 		return tool{name: words, kind: Typecheck, flags: flags{
-			plain:  "--noEmit -b --build --pretty --incremental --skipLibCheck --force",
+			plain:  "--noEmit -b --build --pretty --incremental --skipLibCheck --force -p=. -p=tsconfig.json --project=. --project=tsconfig.json",
 			narrow: "-p= --project=", strict: "--strict", idle: "-v -w --watch --init --showConfig --listFilesOnly --noCheck --dry --clean --all"}}
 	case "prettier":
 		return tool{name: words, kind: Format, flags: flags{
@@ -120,6 +120,9 @@ func pythonTool(words string) tool {
 			idle: "--co --collect-only --collectonly --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V"}}
 	case "unittest", "unittest discover":
 		return tool{name: "python -m unittest", kind: Test, flags: flags{plain: "-v -q -b -f --verbose --failfast --buffer -t=", narrow: "-k= -s= -p="}}
+	case "manage.py test":
+		return tool{name: words, kind: Test, names: true, flags: flags{
+			plain: "-v= --verbosity= --noinput --no-input --keepdb --failfast --parallel --settings=", narrow: "-k= -p= --pattern= --tag= --exclude-tag="}}
 	case "tox", "nox":
 		return tool{name: words, kind: Test, names: true, flags: flags{
 			plain: "-q -v -r -p", narrow: "-e= -s= --session=", idle: "-l -a --list --listenvs --notest --showconfig --install-only"}}
@@ -136,14 +139,14 @@ func pythonTool(words string) tool {
 			idle: "--show-files --show-settings --list-msgs", writes: "--fix --fix-only --add-noqa"}}
 	case "ruff format", "black", "isort":
 		return tool{name: words, kind: Format, formatter: true, flags: flags{
-			plain: "-q --quiet -l= --line-length= --profile= --no-cache", verify: "--check --check-only", idle: "--diff"}}
+			plain: "-q --quiet -l= --line-length= --profile= --no-cache --diff", verify: "--check --check-only"}}
 	}
 	return tool{}
 }
 
 func rustTool(words string) tool {
 	f := flags{
-		plain: "-q -v --quiet --verbose --release --locked --frozen --offline --workspace --all --color= -j= --jobs= --profile= --target= " +
+		plain: "-q -v -r --quiet --verbose --release --locked --frozen --offline --workspace --all --color= -j= --jobs= --profile= --target= " +
 			"--message-format= --no-fail-fast --nocapture --no-capture --show-output --test-threads= --no-deps --allow-dirty --allow-staged",
 		narrow: "-p= --package= --exclude= --lib --bins --bin= --test= --tests --doc --example= --examples --no-default-features --skip= --exact --ignored -E= -A=",
 		strict: "--all-features --all-targets --features= -F= -D= -W= --include-ignored",

@@ -1,48 +1,12 @@
 package checks
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/shell"
 )
-
-// operands returns the arguments that are neither options nor the values of those in valued.
-func operands(args []string, valued string) (rest []string) {
-	for i := 0; i < len(args); i++ {
-		if args[i] == "--" {
-			return append(rest, args[i+1:]...)
-		} else if shell.OneOf(args[i], valued) {
-			i++
-		} else if args[i] != "" && args[i][0] != '-' {
-			rest = append(rest, args[i])
-		}
-	}
-	return rest
-}
-
-func hasAny(args []string, list string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool { return shell.OneOf(arg, list) })
-}
-
-// hasLetter reports whether a group of short options has letter, after none but those in before.
-func hasLetter(args []string, letter, before string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && strings.HasPrefix(strings.TrimLeft(arg[1:], before), letter)
-	})
-}
-
-// value returns what follows the first of the options in names.
-func value(args []string, names string) []string {
-	for i, arg := range args {
-		if name, joined, ok := strings.Cut(arg, "="); ok && shell.OneOf(name, names) {
-			return []string{joined}
-		} else if shell.OneOf(arg, names) && i+1 < len(args) {
-			return args[i+1 : i+2]
-		}
-	}
-	return nil
-}
 
 // changes notes the files that a program plainly changes.
 func (c *command) changes(name string, args []string) {
@@ -64,16 +28,26 @@ func (c *command) changes(name string, args []string) {
 		if name == "chmod" && len(files) > 0 {
 			files = files[1:]
 		}
-		c.edit(files...)
+		if name != "rm" || len(files) == 0 || slices.ContainsFunc(files, isSource) {
+			c.edit(files...)
+		}
 	case "cp", "install", "ln", "rsync":
 		if target := value(args, "-t --target-directory"); target != nil && name != "rsync" {
 			c.edit(target...)
 		} else if files := operands(args, ""); len(files) > 1 {
 			c.edit(files[len(files)-1])
 		}
-	case "dd", "curl", "sort":
-		if target := value(args, "of -o --output"); target != nil && target[0] != "-" {
-			c.edit(target...)
+	case "dd", "sort":
+		c.output(value(args, "of -o --output"))
+	case "curl":
+		c.output(value(args, "-o --output -so -Lo -sLo -sSo -sSLo -fsSLo"))
+	case "wget":
+		c.output(value(args, "-O -qO --output-document"))
+	case "ed", "ex":
+		c.edit(operands(args, "-c")...)
+	case "gopls":
+		if hasAny(args, "-w -write") {
+			c.edit()
 		}
 	case "patch":
 		if !slices.Contains(args, "--dry-run") {
@@ -103,14 +77,27 @@ func (c *command) changes(name string, args []string) {
 	}
 }
 
+// isSource reports whether path is anything but what a check leaves behind,
+// which agents clear away once it has passed.
+func isSource(path string) bool {
+	return !shell.OneOf(filepath.Base(path), "coverage.out cover.out c.out coverage.html .coverage htmlcov __pycache__ .pytest_cache .mypy_cache .ruff_cache")
+}
+
+// output notes the file, if any, that an option sends a program's output to.
+func (c *command) output(target []string) {
+	if target != nil && target[0] != "-" {
+		c.edit(target...)
+	}
+}
+
 // inline looks for the usual ways to write a file in a program given on the command line.
 func (c *command) inline(args []string) {
-	code := c.input + strings.Join(value(args, "-c -e"), "")
-	for sign := range strings.FieldsSeq(`'w') "w") 'w', "w", 'a') "a") 'wb' "wb" write_text( write_bytes( writeFile`) {
-		if strings.Contains(code, sign) {
-			c.edit()
-			return
-		}
+	code := strings.ReplaceAll(c.input+strings.Join(value(args, "-c -e"), ""), `"`, "'")
+	has := func(signs string) bool {
+		return slices.ContainsFunc(strings.Fields(signs), func(sign string) bool { return strings.Contains(code, sign) })
+	}
+	if has("open(") && has("'w' 'a' 'wb' 'w+' 'r+'") || has("write_text( write_bytes( writeFile appendFile inplace=True") {
+		c.edit()
 	}
 }
 
@@ -159,6 +146,7 @@ func (c *command) git(args []string) {
 	changes := shell.OneOf(verb, "rebase merge pull cherry-pick revert am mv bisect")
 	switch verb {
 	case "checkout", "switch": // a new branch at HEAD changes no file
+		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-q" || arg == "--quiet" })
 		changes = len(args) != 2 || !shell.OneOf(args[0], "-b -B -c -C")
 	case "restore":
 		changes = !hasAny(args, "--staged -S") || hasAny(args, "--worktree -W")

@@ -4,6 +4,7 @@ package checks
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/shell"
@@ -104,12 +105,18 @@ func (c *command) launched() bool {
 			first == "exec" && shell.OneOf(name, "npm pnpm yarn"),
 			first == "tool" && name == "go":
 			rest = rest[1:]
-		case first == "-m" && isPython(name):
+		case isPython(name) && slices.Contains(rest, "-m"):
+			own := flags{plain: "-u -B -I -E -s -W= -X=", leading: true}.parse(rest[:slices.Index(rest, "-m")])
+			if own.unknown || own.idle || own.operands != nil {
+				return true
+			}
+			rest = rest[slices.Index(rest, "-m"):]
 		default:
 			return true
 		}
 		options := flags{
 			plain: "-m -y --yes --no-install --no -q --quiet --frozen --locked --offline --no-sync --all-extras --dev --all-groups " +
+				"--no-project --active --isolated --no-dev --env-file= --with-requirements= " +
 				"--with= --extra= --group= --python= --branch --source=",
 			chdir: "--directory=", leading: true,
 		}.parse(rest)

@@ -7,8 +7,8 @@ import (
 )
 
 // flags sorts a program's options by what they mean for its result. Each field
-// is a list separated by spaces, where "-k=" takes a value. An option in no
-// list might be a dry run, so it leaves a success unproved.
+// is a list separated by spaces, where "-k=" takes a value and "-p=." is that one
+// value. An option in no list might be a dry run, so it leaves a success unproved.
 type flags struct {
 	plain   string
 	narrow  string // checks less
@@ -88,7 +88,9 @@ func (f flags) take(o *options, name, value string, next func() string) bool {
 		if name += "="; value == "" {
 			value = next()
 		}
-		o.idle = o.idle || shell.OneOf(name+value, f.idle)
+		if o.idle = o.idle || shell.OneOf(name+value, f.idle); shell.OneOf(name+value, f.plain) {
+			return true
+		}
 	} else {
 		value = ""
 	}

@@ -37,7 +37,8 @@ func (c *command) packageManager(manager string) {
 	c.dir = shell.Join(c.dir, o.dir)
 	switch {
 	case explicit:
-	case shell.OneOf(name, "add remove rm uninstall update up upgrade"), shell.OneOf(name, "install i") && len(operands(args, "")) > 0:
+	case shell.OneOf(name, "add remove rm uninstall update up upgrade"), shell.OneOf(name, "install i version") && len(operands(args, "")) > 0,
+		shell.OneOf(name, "audit pkg") && hasAny(args, "fix set delete"):
 		if c.depth == 0 && !slices.Contains(c.args, "-g") {
 			c.edit(nodeFiles)
 		}
@@ -93,4 +94,5 @@ func (c *command) packageScript(manager, name string, args []string, o options) 
 		c.edit()
 	}
 	c.task(check, name, slices.DeleteFunc(body, func(line string) bool { return line == "" }))
+	c.EditsFirst = c.EditsFirst && !o.writes
 }

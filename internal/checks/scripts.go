@@ -14,7 +14,7 @@ func (c *command) script() bool {
 	args := c.args
 	name := shell.Program(args[0])
 	if shell.OneOf(name, "bash sh zsh node ruby perl") || isPython(name) {
-		if args = args[1:]; len(args) > 0 && shell.OneOf(args[0], "-x -u") {
+		if args = args[1:]; len(args) > 0 && shell.OneOf(args[0], "-x -u -e -eu -ex -eux") {
 			args = args[1:]
 		}
 	} else if !strings.Contains(args[0], "/") {

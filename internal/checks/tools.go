@@ -26,8 +26,12 @@ func (c *command) tool(name string) (tool, []string, bool) {
 	switch {
 	case name == "go" && len(args) > 2 && args[0] == "-C":
 		c.dir, args = shell.Join(c.dir, args[1]), args[2:]
-	case name == "cargo" && len(args) > 1 && strings.HasPrefix(args[0], "+"):
-		args = args[1:]
+	case name == "cargo":
+		for len(args) > 1 && (strings.HasPrefix(args[0], "+") || shell.OneOf(args[0], "-q --quiet -v --locked --offline --frozen")) {
+			args = args[1:]
+		}
+	case isPython(name) && len(args) > 1 && shell.Program(args[0]) == "manage.py":
+		name, args = "manage.py", args[1:]
 	case name == "node" && !slices.Contains(args, "--test"):
 		return tool{}, nil, false
 	}
@@ -48,7 +52,7 @@ func (c *command) runTool(t tool, args []string) {
 	if c.dir = shell.Join(c.dir, o.dir); filepath.Base(c.dir) == rustFiles {
 		c.dir = filepath.Dir(c.dir)
 	}
-	if o.writes || t.formatter && !o.verify {
+	if o.writes || t.formatter && !o.verify && !slices.Contains(args, "--diff") {
 		if t.kind == Format && !t.names {
 			c.edit(o.operands...)
 		} else {
@@ -70,6 +74,9 @@ func (c *command) runTool(t tool, args []string) {
 	if o.apply(&check); t.lenient {
 		check.Doubt = alwaysZero
 	}
+	if o.operands == nil && (t.name == "golangci-lint" || t.name == "gotestsum" && !slices.Contains(args, "--")) {
+		o.operands = []string{"./..."}
+	}
 	if t.names {
 		check.Filter += strings.Join(o.operands, " ")
 		if t.family == "rust" && !slices.Contains(args, "--workspace") && !slices.Contains(args, "--all") && hasOtherMembers(module) {
@@ -86,9 +93,6 @@ func (s site) aim(check *Check, t tool, module string, operands []string) bool {
 	packages := t.family == "go" && t.kind != Format
 	if len(operands) == 0 {
 		operands = []string{"."}
-		if t.name == "golangci-lint" {
-			operands = []string{"./..."}
-		}
 	}
 	check.Paths = nil
 	for _, operand := range operands {

@@ -23,7 +23,8 @@ var polyglot = map[string]string{
 	"web/package.json": `{"scripts": {"test": "vitest run"}}`,
 	"package.json": `{"scripts": {
 		"test": "jest", "test:unit": "jest unit", "test:/customers/acme": "jest acme", "test:watch": "jest --watch",
-		"test:soft": "jest || true", "ci": "npm run test:soft", "lint": "eslint .", "typecheck": "tsc --noEmit", "dev": "vite",
+		"test:soft": "jest || true", "ci": "npm run test:soft", "lint": "eslint .", "typecheck": "tsc --noEmit",
+		"test:all": "prettier --write . && jest", "dev": "vite",
 		"format": "./tidy", "pretty": "prettier --write .", "format:check": "prettier --check ."}}`,
 	"Makefile": `GO ?= go
 .PHONY: all test lint \

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/testbed"
 )
@@ -31,7 +32,8 @@ var pageHistory = []string{
 
 func servePageHistory(b *testing.B, notes int) servetest.Server {
 	bed := testbed.New(b)
-	bed.Run("sync")
+	testbed.Check(bed.Home.Create())
+	testbed.Check(testbed.Must(journal.Open(b.Context(), bed.Home.Journal())).Close())
 	db := testbed.Must(sql.Open("sqlite", bed.Home.Journal()))
 	for _, statement := range pageHistory {
 		testbed.Must(db.Exec(statement, notes))

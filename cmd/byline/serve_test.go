@@ -182,21 +182,21 @@ func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
 }
 
 func TestBoardPagesLoseNoEntryToATie(t *testing.T) {
-	const total = 250
+	const total = 1250
 	b := parallelBed(t)
 	testbed.Must(b.Main("s1", "opus").Start())
 	for i := range total {
-		testbed.Check(spool.Put(b.Home, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "x"}))
+		testbed.Check(spool.Put(b.Home, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"}))
 	}
 	s, seen, pages := servetest.Start(b), map[string]bool{}, 0
 	for until, older := "", true; older; pages++ {
-		board := boardOf(s, "until="+until)
+		board := boardOf(s, "text=same&until="+until)
 		for _, e := range board.Entries {
 			seen[e.ID], until = true, e.CreatedAt.Format(time.RFC3339Nano)
 		}
 		older = board.Older
 	}
-	if len(seen) != total || pages != 3 {
-		t.Errorf("%d entries in %d pages, want %d in 3", len(seen), pages, total)
+	if len(seen) != total || pages != 12 {
+		t.Errorf("%d entries in %d pages, want %d in 12", len(seen), pages, total)
 	}
 }

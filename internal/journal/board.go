@@ -3,6 +3,8 @@ package journal
 import (
 	"context"
 	"encoding/json"
+	"iter"
+	"math"
 	"time"
 
 	"github.com/byline-dev/byline/internal/sqlite"
@@ -18,6 +20,38 @@ func (j *Journal) Revision(ctx context.Context) (string, error) {
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'queued'),
 		(SELECT json_group_array(json_array(key, revision)) FROM agents WHERE running),
 		(SELECT json_group_array(json_array(id, status)) FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`))`))
+}
+
+// recentEntries is how many entries Newest looks through before the rest.
+const recentEntries = 1000
+
+// Newest is Entries, newest first, for a caller that stops early. A filter
+// makes SQLite sort all that it selects, so recent entries are tried alone first.
+func (j *Journal) Newest(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		until, split := int64(math.MaxInt64), time.Time{}
+		if !f.Until.IsZero() {
+			until = f.Until.UnixMicro()
+		}
+		if f.Project != "" || f.Text != "" {
+			if err := j.db.QueryRow(ctx, `SELECT (SELECT created_at FROM entries WHERE created_at < ? ORDER BY created_at DESC LIMIT 1 OFFSET ?)`, until, recentEntries).Scan(instant{&split}); err != nil {
+				yield(Entry{}, err)
+				return
+			}
+		}
+		parts := []Filter{f}
+		if split.After(f.Since) {
+			parts = []Filter{f, f}
+			parts[0].Since, parts[1].Until = split, split
+		}
+		for _, part := range parts {
+			for e, err := range j.Entries(ctx, part, NewestFirst) {
+				if !yield(e, err) || err != nil {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Working lists up to limit running agents that f's Session and Project

@@ -96,7 +96,7 @@ func filterOf(query url.Values) (journal.Filter, error) {
 func (b *board) addEntries(ctx context.Context, j *journal.Journal, f journal.Filter) error {
 	reach := f.Since
 	f.Since = time.Time{}
-	for e, err := range j.Entries(ctx, f, journal.NewestFirst) {
+	for e, err := range j.Newest(ctx, f) {
 		if err != nil {
 			return err
 		}

@@ -97,3 +97,24 @@ func TestPurgeSparesAnotherToolsConfig(t *testing.T) {
 	u.Config("[build]\njobs = 4\n")
 	u.refuses(u.Try("uninstall", "--purge", "--yes"), "does not look like a byline home")
 }
+
+func TestUninstallFindsTheHomeThatUserSettingsName(t *testing.T) {
+	for _, scope := range []string{"user", "project", "local"} {
+		t.Run(scope, func(t *testing.T) {
+			u := newClaudeUser(t)
+			inSessions := "BYLINE_HOME=" + filepath.Join(u.UserHome, "data")
+			u.Write(u.settings, `{"env": {"BYLINE_HOME": "~/data"}}`)
+			u.unset("BYLINE_HOME")
+			u.Run("install", "--scope", scope)
+			u.Env = append(u.Env, inSessions)
+			testbed.Must(u.Main("session", "model").Start())
+			u.Run("sync")
+			u.unset("BYLINE_HOME")
+			u.Run("uninstall", "--scope", scope)
+			u.Env = append(u.Env, inSessions)
+			if agents := u.Agents(); len(agents) != 1 || agents[0].Status != "closed" {
+				t.Errorf("got %+v", agents)
+			}
+		})
+	}
+}

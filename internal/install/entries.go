@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 // PluginPrefix begins the plugin's id, whichever marketplace it came from.
@@ -109,8 +111,14 @@ func Covers(rule, tool string) bool {
 	return rule == tool || rule+"__scrobble" == tool || wild && strings.HasPrefix(tool, stem)
 }
 
-// Pin returns the BYLINE_HOME that a settings file gives its sessions, if any.
-func (f *File) Pin() string { return f.Get(pinPath...).Str }
+// pinnedHome returns the BYLINE_HOME that a settings file gives its sessions, if any.
+func (f *File) pinnedHome() string {
+	path, err := home.ExpandTilde(f.Get(pinPath...).Str)
+	if err != nil || path == "" {
+		return ""
+	}
+	return filepath.Clean(path)
+}
 
 func (f *File) enablesPlugin() bool {
 	for id, enabled := range f.Get("enabledPlugins").ForEach {

@@ -24,8 +24,7 @@ type Job struct {
 	Programs Programs
 	Allow    bool // add the permission
 
-	sessionHome string // the BYLINE_HOME that the scope's settings already give
-	allowed     bool
+	inForce []*File // the scope's settings before the job, then the user's
 }
 
 // NewJob prepares to work on a scope, from the current directory.
@@ -42,22 +41,26 @@ func NewJob(scope Scope) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.sessionHome, j.allowed = settings.Pin(), settings.Rules("allow", harness.Tool)
-	if user, err := ReadSettings(filepath.Join(c.Dir, "settings.json")); err == nil {
-		j.allowed = j.allowed || user.Rules("allow", harness.Tool)
+	j.inForce = []*File{settings}
+	if user, err := ReadSettings(filepath.Join(c.Dir, "settings.json")); err == nil && scope != User {
+		j.inForce = append(j.inForce, user)
 	}
 	// The receipts and the accounts are where the sessions put them. A shared
 	// file has no say in that.
-	if os.Getenv("BYLINE_HOME") == "" && scope != Project && filepath.IsAbs(j.sessionHome) {
-		j.Home = home.Dir(filepath.Clean(j.sessionHome))
-		return j, nil
+	for _, f := range j.inForce {
+		if pin := f.pinnedHome(); os.Getenv("BYLINE_HOME") == "" && filepath.IsAbs(pin) && (scope != Project || f != settings) {
+			j.Home = home.Dir(pin)
+			return j, nil
+		}
 	}
 	j.Home, err = home.Find()
 	return j, err
 }
 
-// Allowed reports whether Claude Code will post notes without asking.
-func (j *Job) Allowed() bool { return j.Allow || j.allowed }
+// Allowed reports whether the settings let Claude Code post notes without asking.
+func (j *Job) Allowed() bool {
+	return j.Allow || slices.ContainsFunc(j.inForce, func(f *File) bool { return f.Rules("allow", harness.Tool) })
+}
 
 // Plan returns the files that would change. It writes nothing.
 func (j *Job) Plan() ([]*Edit, error) {
@@ -101,7 +104,7 @@ func (j *Job) changeSettings(e *Edit) error {
 		if rule >= 0 && !e.receipt.OwnRule && (wired || recorded) {
 			e.remove(append(slices.Clip(allowPath), strconv.Itoa(rule))...)
 		}
-		if e.receipt.Pinned && e.Pin() == string(j.Home) {
+		if e.receipt.Pinned && e.pinnedHome() == string(j.Home) {
 			e.remove(pinPath...)
 		}
 		e.receipt.OwnRule, e.receipt.Pinned = true, false

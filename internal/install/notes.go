@@ -13,8 +13,8 @@ func (j *Job) Notes() []string {
 	if !j.Allowed() {
 		add("Claude Code will ask before each note. To stop that, run `%s --allow`.", j.Scope.Command())
 	}
-	if j.sessionHome != "" && filepath.Clean(j.sessionHome) != string(j.Home) {
-		add("Sessions will use %s and not %s, because %s sets env.BYLINE_HOME. Change it there if that is wrong.", j.sessionHome, j.Home, j.Settings)
+	if pin := j.inForce[0].pinnedHome(); pin != "" && pin != string(j.Home) {
+		add("Sessions will use %s and not %s, because %s sets env.BYLINE_HOME. Change it there if that is wrong.", pin, j.Home, j.Settings)
 	}
 	switch j.Scope {
 	case Project:
@@ -22,7 +22,7 @@ func (j *Job) Notes() []string {
 		if _, err := exec.LookPath(OnPath.Hook); err != nil {
 			add("byline-hook is not on your own PATH: add its folder.")
 		}
-		if j.customHome() {
+		if j.customHome() && j.inForce[len(j.inForce)-1].pinnedHome() == "" {
 			add("BYLINE_HOME stays out of shared files. For a desktop launch, set it under env in %s.", filepath.Join(j.Dir, "settings.json"))
 		}
 	case Local:

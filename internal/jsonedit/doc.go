@@ -59,7 +59,7 @@ func Parse(data []byte) (*Doc, error) {
 		d.source = []byte("{}" + d.newline)
 	}
 	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(d.source, new(json.RawMessage))); ok {
-		return nil, fmt.Errorf("%s: %w", d.position(int(bad.Offset)-1), bad)
+		return nil, d.explain(bad)
 	}
 	var err error
 	if d.root, err = hujson.Parse(d.source); err != nil {
@@ -74,6 +74,21 @@ func Parse(data []byte) (*Doc, error) {
 		}
 	}
 	return d, nil
+}
+
+// explain names the usual slips of a hand edit, which encoding/json describes by their first byte.
+func (d *Doc) explain(bad *json.SyntaxError) error {
+	at := max(int(bad.Offset)-1, 0)
+	before := bytes.TrimRight(d.source[:at], " \t\r\n")
+	switch r, size := utf8.DecodeRune(d.source[at:]); {
+	case size > 1:
+		return fmt.Errorf("%s: unexpected character %#U", d.position(at), r)
+	case bytes.HasPrefix(d.source[at:], []byte("//")), bytes.HasPrefix(d.source[at:], []byte("/*")):
+		return fmt.Errorf("%s: a comment", d.position(at))
+	case (r == '}' || r == ']') && bytes.HasSuffix(before, []byte(",")):
+		return fmt.Errorf("%s: a trailing comma before %q", d.position(at), r)
+	}
+	return fmt.Errorf("%s: %w", d.position(at), bad)
 }
 
 // Blank reports whether data holds nothing but white space.

@@ -46,8 +46,9 @@ func TestRemovingFromAnyPlaceLeavesJSON(t *testing.T) {
 
 func TestFaultsHaveAPosition(t *testing.T) {
 	for text, want := range map[string]string{
-		"{\n  // note\n}":                  "line 2, column 3",
-		"{\r\n\"é\": 1,}":                  "line 2, column 8",
+		"{\n  // note\n}":                  "line 2, column 3: a comment",
+		"{“a”: 1}":                         "line 1, column 2: unexpected character U+201C '“'",
+		"{\r\n\"é\": 1,}":                  "line 2, column 8: a trailing comma",
 		"\ufeff{\"a\": 1":                  "line 1, column 7",
 		"{} {}":                            "line 1, column 4",
 		"\n []":                            "line 2, column 2: the top-level value must be an object",

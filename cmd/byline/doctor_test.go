@@ -54,3 +54,11 @@ func TestDoctorRunsNoCodeFromAnUntrustedProject(t *testing.T) {
 		t.Errorf("it did not run a trusted project's commands:\n%s", report)
 	}
 }
+
+func TestDoctorDoesNotAskForAPermissionThatIsThere(t *testing.T) {
+	u := newClaudeUser(t)
+	u.Run("install", "--scope", "project", "--allow")
+	if report := u.Try("doctor").Stdout; !strings.Contains(report, "fix: start claude here and trust the folder") || strings.Contains(report, "--allow") {
+		t.Errorf("report:\n%s", report)
+	}
+}

@@ -128,6 +128,8 @@ func (e *exam) checkPermission(context.Context) {
 		allow := "run `" + s.scope.Command() + " --allow`"
 		if s.plugin != "" {
 			allow = "add " + s.tool + " to permissions.allow in your settings"
+		} else if s.foreign && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
+			allow = "start claude here and trust the folder"
 		} else if s.foreign {
 			allow += ", then start claude here and trust the folder"
 		}

@@ -56,9 +56,9 @@ or project, running sessions keep their accounts. Notes and history stay, unless
 				}
 				return nil
 			}
-			elsewhere := install.StillWired(job.Claude, job.Home)
+			elsewhere, fix := job.StillWired()
 			if elsewhere != "" {
-				say("byline is still wired in %s.", elsewhere)
+				say("byline is still wired in %s. To end that, %s.", elsewhere, fix)
 			}
 			left := closeAccounts(cmd, job.Home, elsewhere == "" || purge && yes)
 			if !purge {

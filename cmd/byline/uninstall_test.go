@@ -25,7 +25,9 @@ func TestUninstallClosesAccountsOnceNothingIsWired(t *testing.T) {
 	u.Project = first
 	u.Post(u.Main("session", "model"), "hello")
 
-	u.Run("uninstall")
+	if r := u.Try("uninstall"); r.Exit != 0 || !strings.Contains(r.Stderr, "`byline uninstall --scope project` in "+second) {
+		t.Errorf("it did not say how to finish: %+v", r)
+	}
 	if agents := u.Agents(); agents[0].Status != "open" {
 		t.Errorf("a running session was closed while another project is wired: %+v", agents)
 	}

@@ -119,12 +119,3 @@ func (f *File) pinnedHome() string {
 	}
 	return filepath.Clean(path)
 }
-
-func (f *File) enablesPlugin() bool {
-	for id, enabled := range f.Get("enabledPlugins").ForEach {
-		if strings.HasPrefix(id.Str, PluginPrefix) && enabled.Bool() {
-			return true
-		}
-	}
-	return false
-}

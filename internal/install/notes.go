@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/harness"
 )
 
 // Notes returns what a user has left to know or do after an install.
@@ -12,6 +16,20 @@ func (j *Job) Notes() []string {
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if !j.Allowed() {
 		add("Claude Code will ask before each note. To stop that, run `%s --allow`.", j.Scope.Command())
+	}
+	for _, f := range j.inForce {
+		if f.Rules("deny", harness.Tool) {
+			add("No note can be posted while %s denies the tool: take the rule out of permissions.deny.", f.Path)
+		} else if f.Rules("ask", harness.Tool) && j.Allowed() {
+			add("Claude Code will still ask before each note: take the rule out of permissions.ask in %s.", f.Path)
+		}
+	}
+	const off = "disableAllHooks"
+	if i := slices.IndexFunc(j.inForce, func(f *File) bool { return f.Get(off).Exists() }); i >= 0 && j.inForce[i].Get(off).Bool() {
+		add("No note can be stamped while %s switches off all hooks: remove %s.", j.inForce[i].Path, off)
+	}
+	if _, err := config.Load(j.Home.Config()); err != nil {
+		add("No note can be posted until you correct this: %v", err)
 	}
 	if pin := j.inForce[0].pinnedHome(); pin != "" && pin != string(j.Home) {
 		add("Sessions will use %s and not %s, because %s sets env.BYLINE_HOME. Change it there if that is wrong.", pin, j.Home, j.Settings)

@@ -80,29 +80,6 @@ func (r receipt) save(dir home.Dir, file string) error {
 	return atomicfile.WriteSync(keptAs(dir, file, ".receipt"), data, 0o600)
 }
 
-// StillWired returns a settings file, for this project or another, through which
-// Claude Code still runs the hook, or "" if there is none.
-func StillWired(c Claude, dir home.Dir) string {
-	var files []string
-	for _, scope := range Scopes {
-		if t, err := c.Target(scope); err == nil {
-			files = append(files, t.Settings)
-		}
-	}
-	receipts, _ := fs.Glob(os.DirFS(string(dir)), receiptFolder+"/*-settings*.receipt")
-	for _, name := range receipts {
-		if r, err := readReceipt(filepath.Join(string(dir), name)); err == nil && r.File != "" {
-			files = append(files, r.File)
-		}
-	}
-	for _, path := range files {
-		if f, err := ReadSettings(path); err == nil && (HasHooks(f.Get("hooks")) || f.enablesPlugin()) {
-			return path
-		}
-	}
-	return ""
-}
-
 // undo puts back the file and its receipt as they were before the edit.
 func (e *Edit) undo(dir home.Dir) error {
 	if e.prior.Version == 0 {

@@ -39,7 +39,7 @@ func holdNote(b *testbed.Bed, text string) testbed.Note {
 
 func timesSent(remote *remotePDS, text string) (n int) {
 	for _, request := range remote.Requests("") {
-		n += strings.Count(string(request.Body), text)
+		n += strings.Count(request.Body, text)
 	}
 	return n
 }

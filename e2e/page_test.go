@@ -5,7 +5,6 @@ package e2e
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -121,10 +120,9 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 	b := testbed.New(t)
 	lead := b.Main("s1", "claude-opus-5-6")
 	testbed.Must(lead.Start())
-	began := time.Now().Add(-time.Hour)
 	for i := range total {
 		testbed.Check(spool.Put(b.Home, spool.Item{
-			Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: began.Add(time.Duration(i) * time.Second), Text: fmt.Sprint(i),
+			Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), Text: fmt.Sprint(i),
 		}))
 	}
 	p := openTab(t, b, servetest.Start(b).Link)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/spool"
 	"github.com/byline-dev/byline/internal/testbed"
@@ -184,10 +185,15 @@ func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
 func TestBoardPagesLoseNoEntryToATie(t *testing.T) {
 	const total = 1250
 	b := parallelBed(t)
-	testbed.Must(b.Main("s1", "opus").Start())
+	begin(b, "s1")
+	b.Run("sync")
+	var answers []spool.Item
 	for i := range total {
-		testbed.Check(spool.Put(b.Home, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"}))
+		answers = append(answers, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"})
 	}
+	j := testbed.Must(journal.Open(t.Context(), b.Home.Journal()))
+	defer j.Close()
+	testbed.Check(j.Import(t.Context(), answers)) // the spool would set their times
 	s, seen, pages := servetest.Start(b), map[string]bool{}, 0
 	for until, older := "", true; older; pages++ {
 		board := boardOf(s, "text=same&until="+until)

@@ -57,7 +57,7 @@ func (g *gate) prepare(ctx context.Context, tools [][]string) error {
 	g.env = []string{
 		"PATH=" + path, "HOME=" + user, "TMPDIR=" + temp, "LANG=C.UTF-8", "GIT_CONFIG_NOSYSTEM=1",
 		"CGO_ENABLED=0", "GOENV=off", "GOTOOLCHAIN=local", "GOWORK=off",
-		"BYLINE_TEST_CACHE=" + cache, "GOLANGCI_LINT_CACHE=" + filepath.Join(caches, "golangci-lint"),
+		"BYLINE_TEST_CACHE=" + cache,
 	}
 	for _, name := range networkVars {
 		if value, set := os.LookupEnv(name); set {

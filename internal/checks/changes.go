@@ -43,10 +43,14 @@ func (c *command) changes(name string, args []string) {
 		c.output(value(args, "-o --output -so -Lo -sLo -sSo -sSLo -fsSLo"))
 	case "wget":
 		c.output(value(args, "-O -qO --output-document"))
-	case "ed", "ex":
+	case "ed", "ex", "dos2unix":
 		c.edit(operands(args, "-c")...)
-	case "gopls":
-		if hasAny(args, "-w -write") {
+	case "sd", "rename":
+		if files := operands(args, ""); len(files) > 2 || name == "rename" && len(files) > 1 {
+			c.edit(files[len(files)-1])
+		}
+	case "gopls", "shfmt", "yq", "clang-format":
+		if hasAny(args, "-w -write") || hasAny(args, "-i --inplace") && name != "shfmt" {
 			c.edit()
 		}
 	case "patch":

@@ -103,7 +103,8 @@ func (c *command) launched() bool {
 		case shell.OneOf(name, "npx bunx pnpx uvx"):
 		case first == "run" && shell.OneOf(name, "uv poetry pipenv pdm hatch rye coverage"),
 			first == "exec" && shell.OneOf(name, "npm pnpm yarn"),
-			first == "tool" && name == "go":
+			first == "tool" && name == "go",
+			first == "run" && name == "go" && len(rest) > 1 && strings.Contains(rest[1], "@"):
 			rest = rest[1:]
 		case isPython(name) && slices.Contains(rest, "-m"):
 			own := flags{plain: "-u -B -I -E -s -W= -X=", leading: true}.parse(rest[:slices.Index(rest, "-m")])

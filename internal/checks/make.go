@@ -8,6 +8,11 @@ import (
 	"github.com/byline-dev/byline/internal/workspace"
 )
 
+const (
+	harmless    = "V VERBOSE PATH CGO_ENABLED CI NO_COLOR PYTHONPATH" // variables that select no tests
+	maxSettings = 16                                                  // of the line's variables, looked for in a Makefile
+)
+
 func (c *command) make() {
 	args := slices.Concat(c.setting("MAKEFLAGS"), c.args[1:])
 	for i, arg := range args {
@@ -26,11 +31,16 @@ func (c *command) make() {
 	}
 	o.unknown = o.unknown || c.setting("MAKEFLAGS") != nil
 	m := readMakefile(s.dir)
+	for _, entry := range c.env[max(0, len(c.env)-maxSettings):] {
+		if name, _, _ := strings.Cut(entry, "="); !shell.OneOf(name, harmless) && m.uses(name) {
+			o.filter = append(o.filter, entry)
+		}
+	}
 	var goals []string
 	parallel := hasLetter(args, "j", "sk") || hasLetter(args, "-jobs", "")
 	for _, operand := range o.operands {
 		if name, value, ok := strings.Cut(operand, "="); ok {
-			if m.variables[name] = value; !shell.OneOf(name, "V VERBOSE") {
+			if m.variables[name] = value; !shell.OneOf(name, harmless) {
 				o.filter = append(o.filter, operand)
 			}
 			o.unknown = o.unknown || shell.OneOf(name, "SHELL MAKEFLAGS") || shell.OneOf(value, "true echo :")

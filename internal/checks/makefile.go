@@ -15,6 +15,7 @@ const (
 type rule struct{ needs, recipe []string }
 
 type makefile struct {
+	text      string
 	rules     map[string]*rule
 	variables map[string]string
 	first     string // the default goal
@@ -25,7 +26,7 @@ type makefile struct {
 func readMakefile(dir string) makefile {
 	text := strings.ReplaceAll(read(dir, workspace.Holds(dir, makeFiles)), "\\\n", " ")
 	m := makefile{
-		rules: map[string]*rule{}, variables: map[string]string{"MAKE": "make", "GO": "go", "CARGO": "cargo", "PYTHON": "python"},
+		text: text, rules: map[string]*rule{}, variables: map[string]string{"MAKE": "make", "GO": "go", "CARGO": "cargo", "PYTHON": "python"},
 		pipefail: strings.Contains(text, "pipefail"),
 		lastOnly: strings.Contains(text, ".ONESHELL") && !strings.Contains(text, ".SHELLFLAGS"),
 	}
@@ -61,6 +62,11 @@ func (m *makefile) assign(line string) {
 	case ok && !strings.Contains(value, "$(shell"):
 		m.variables[name] = value
 	}
+}
+
+// uses reports whether the Makefile, or the shell in a recipe, reads a variable.
+func (m makefile) uses(name string) bool {
+	return strings.Contains(m.text, "$("+name+")") || strings.Contains(m.text, "${"+name) || strings.Contains(m.text, "$$"+name)
 }
 
 func (m *makefile) add(targets, needs []string) (rules []*rule) {

@@ -14,7 +14,7 @@ func Vacuous(check Check, output string) bool {
 		line = strings.Trim(line, "= \r\n")
 		switch {
 		case strings.Contains(line, "[no tests to run]"), strings.Contains(line, "[no test files]"), skippedAll(line),
-			startsWith(line, "running 0 tests", "Ran 0 tests", "No tests found", "No test files found", "0 passing", "# pass 0", "ℹ pass 0"):
+			startsWith(line, "running 0 tests", "Ran 0 tests", "no tests ran", "No tests found", "No test files found", "0 passing", "# pass 0", "ℹ pass 0"):
 			idle = idle || check.Kind == Test
 		case strings.HasPrefix(line, "No projects matched"), strings.HasSuffix(line, "matched no packages"):
 			idle = true

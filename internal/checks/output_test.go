@@ -12,6 +12,7 @@ func TestVacuous(t *testing.T) {
 		"      Tests  5 skipped (5)":                         true,
 		"      Tests  1 passed | 4 skipped (5)":              false,
 		"  2 skipped\n  9 passed (3s)":                       false,
+		"== no tests ran in 0.01s ==":                        true,
 		"  0 passing (1ms)":                                  true,
 		"  10 passing (1ms)":                                 false,
 		"ℹ tests 0\nℹ pass 0":                                true,

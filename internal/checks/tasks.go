@@ -85,6 +85,7 @@ func (c *command) task(check Check, name string, body []string) {
 	if partial {
 		check.Filter += name
 	}
+	check.Filter += strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
 	if r.hides || len(body) > 0 && !r.ofKind && !r.decides {
 		check.Doubt = hiddenByTask
 	}
@@ -122,7 +123,7 @@ func (c *command) follow(lines []string, kind string) (r reading) {
 			if len(step.Args) == 0 || shell.OneOf(step.Args[0], chores) {
 				continue
 			}
-			inner := command{args: step.Args, env: step.Env, base: c.base, dir: shell.Join(c.dir, step.Dir), depth: c.depth + 1, budget: c.budget}
+			inner := command{args: step.Args, env: slices.Concat(c.env, step.Env), base: c.base, dir: shell.Join(c.dir, step.Dir), depth: c.depth + 1, budget: c.budget}
 			inner.inspect()
 			proved := script.Prove(step, shell.Ending{OK: true, Exists: func(string) bool { return true }}) == shell.Succeeded
 			// A task may look at a program's output, and then fail by hand.

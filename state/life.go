@@ -57,7 +57,7 @@ func (l Life) Running() bool { return len(l.Owners) > 0 }
 func (l Life) Next(e Event) Life {
 	was := l.Running()
 	l.Owners = slices.Clone(l.Owners)
-	at := slices.IndexFunc(l.Owners, func(o Owner) bool { return o.Process == e.Process })
+	at := slices.IndexFunc(l.Owners, func(o Owner) bool { return o.Process.Is(e.Process) })
 	switch e.Kind {
 	case Ran, Heard:
 		if at >= 0 && e.Time.Sub(l.Owners[at].Seen) > heartbeat {
@@ -71,7 +71,7 @@ func (l Life) Next(e Event) Life {
 		l.Owners = slices.DeleteFunc(l.Owners, func(o Owner) bool {
 			// A harness that does not name itself could be any of the owners.
 			anonymous := e.Process.PID == 0 || o.Process.PID == 0
-			return e.Kind == Stopped || o.Process == e.Process || e.Kind == Ended && anonymous
+			return e.Kind == Stopped || o.Process.Is(e.Process) || e.Kind == Ended && anonymous
 		})
 	}
 	if !l.Running() {

@@ -29,6 +29,7 @@ func TestLifecycleRule(t *testing.T) {
 		"an end before the account":         {[]Event{on(Ran, one), on(Asked, one), on(Ended, one)}, false, false},
 		"a resume":                          {[]Event{on(Ran, one), on(Stopped, one), on(Ran, two)}, true, false},
 		"one of two terminals ends":         {[]Event{on(Ran, one), on(Ran, two), on(Ended, one)}, true, false},
+		"an end under a new host name":      {[]Event{on(Ran, process.ID{Realm: "a", PID: 1, Start: "x"}), on(Ended, process.ID{Realm: "b", PID: 1, Start: "x"})}, false, false},
 		"a stranger ends":                   {[]Event{on(Ran, one), on(Ended, two)}, true, false},
 		"an unnamed harness ends":           {[]Event{on(Ran, one), on(Ran, two), on(Ended, nobody)}, false, false},
 		"an unnamed owner is ended":         {[]Event{on(Ran, nobody), on(Ended, one)}, false, false},
@@ -80,14 +81,15 @@ func TestLifecycleProperties(t *testing.T) {
 func TestReap(t *testing.T) {
 	t.Setenv("CLAUDE_PID", strconv.Itoa(os.Getpid()))
 	self := process.Harness()
-	reused, foreign := self, self
-	reused.Start, foreign.Realm = "an earlier process", "another host"
+	reused, renamed, foreign := self, self, process.ID{Realm: "another host", PID: self.PID, Start: "another boot"}
+	reused.Start, renamed.Realm = "an earlier process", "this host's old name"
 	for name, c := range map[string]struct {
 		process process.ID
 		quiet   time.Duration
 		running bool
 	}{
 		"alive and quiet":        {self, 100 * time.Hour, true},
+		"its host was renamed":   {renamed, 100 * time.Hour, true},
 		"its pid was reused":     {reused, 0, false},
 		"unknown, under a day":   {foreign, 23 * time.Hour, true},
 		"unknown, more than one": {foreign, 25 * time.Hour, false},

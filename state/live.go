@@ -70,13 +70,17 @@ func (s *Store) Settle(seen Agent) error {
 		if err != nil && !errors.Is(err, ErrDamaged) || now.Revision != seen.Revision {
 			return err
 		}
-		if seen.Carried {
-			for _, name := range names(s.markPath("")) {
-				if strings.HasPrefix(name, seen.Key.String()+"=") {
-					os.Remove(s.markPath(name))
-				}
+		return s.unmark(seen)
+	})
+}
+
+func (s *Store) unmark(a Agent) error {
+	if a.Carried {
+		for _, name := range names(s.markPath("")) {
+			if strings.HasPrefix(name, a.Key.String()+"=") {
+				os.Remove(s.markPath(name))
 			}
 		}
-		return os.RemoveAll(s.markPath(seen.Key.String()))
-	})
+	}
+	return os.RemoveAll(s.markPath(a.Key.String()))
 }

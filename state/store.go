@@ -85,7 +85,7 @@ func (s *Store) Find(k Key, harness process.ID) (Agent, error) {
 			continue
 		}
 		other, err := s.Get(Key{session, k.agent})
-		if err == nil && (other.Session == k.Main() || harness.PID != 0 && other.Process == harness) {
+		if err == nil && (other.Session == k.Main() || harness.PID != 0 && other.Process.Is(harness)) {
 			return other, nil
 		}
 	}
@@ -153,17 +153,15 @@ func (s *Store) mkdirs(k Key) error {
 	return home.Mkdir(dir)
 }
 
-// Forget removes an agent's files unless it is live, and reports whether it did.
+// Forget removes an agent's files unless it wants anything, and reports whether it did.
 func (s *Store) Forget(k Key) (forgot bool, err error) {
 	err = s.locked(k, func() error {
-		if _, err := os.Stat(s.markPath(k.String())); err == nil {
-			return nil
-		}
-		if _, err := s.Get(k); err != nil && !errors.Is(err, ErrDamaged) {
+		a, err := s.Get(k)
+		if err != nil && !errors.Is(err, ErrDamaged) || a.Life.Running() || a.Life.NeedsAccount {
 			return err
 		}
 		forgot = true
-		return os.RemoveAll(s.path(k) + ".json")
+		return errors.Join(os.RemoveAll(s.path(k)+".json"), s.unmark(a))
 	})
 	if forgot {
 		os.Remove(s.path(k) + ".lock")

@@ -24,10 +24,10 @@ func TestSettleKeepsAnAgentThatHasChanged(t *testing.T) {
 	s, key := Open(filepath.Join(t.TempDir(), "state")), Key{"s", "a"}
 	change := func(a *Agent) { a.Session, a.Carried, a.Task = key.Main(), true, a.Task+"x" }
 	seen, latest := testbed.Must(s.Update(key, change)), testbed.Must(s.Update(key, change))
-	if testbed.Check(s.Settle(seen)); len(s.Live()) != 1 || testbed.Must(s.Forget(key)) {
+	if testbed.Check(s.Settle(seen)); len(s.Live()) != 1 {
 		t.Fatal("a change was lost")
 	}
-	if testbed.Check(s.Settle(latest)); len(s.Live()) != 0 || !testbed.Must(s.Forget(key)) {
+	if testbed.Check(s.Settle(latest)); len(s.Live()) != 0 {
 		t.Fatal("it is still live")
 	}
 }

@@ -36,18 +36,27 @@ func Harness() ID {
 	return ID{Realm: ownRealm(), PID: pid, Start: start}
 }
 
+// Is reports whether two ids are one process. A laptop's host name changes with
+// its network, so the realm counts only where there is no start to go by.
+func (id ID) Is(other ID) bool {
+	return id.PID == other.PID && id.Start == other.Start && (id.Start != "" || id.Realm == other.Realm)
+}
+
 // Alive reports whether the process is running, if that can be known from here.
 func (id ID) Alive() (alive, known bool) {
-	if id.Start == "" || id.Realm != ownRealm() {
+	if id.Start == "" {
 		return false, false
 	}
 	start, err := started(id.PID)
-	return start == id.Start, err == nil || errors.Is(err, errGone)
+	if start == id.Start {
+		return true, true
+	}
+	return false, id.Realm == ownRealm() && (err == nil || errors.Is(err, errGone))
 }
 
 // Tag is a short form of id that is safe in a file name.
 func (id ID) Tag() string {
 	h := fnv.New32a()
-	h.Write([]byte(id.Realm + "\x00" + strconv.Itoa(id.PID) + "\x00" + id.Start))
+	h.Write([]byte(strconv.Itoa(id.PID) + " " + id.Start))
 	return strconv.FormatUint(uint64(h.Sum32()), 36)
 }

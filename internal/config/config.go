@@ -117,9 +117,14 @@ func match(root, dir string) int {
 	return -1
 }
 
+// resolve follows links as far as path still exists, so that removing a
+// session's directory does not change its server.
 func resolve(path string) string {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		return target
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
 	}
 	return path
 }

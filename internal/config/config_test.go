@@ -42,7 +42,8 @@ func TestFaultsAreNamed(t *testing.T) {
 		{server + "admin_pasword = \"hunter2\"", `unknown key "server.admin_pasword"; the keys here are url,`},
 		{server + "evidence = false", `unknown key "server.evidence"`},
 		{server + "admin_password = hunter2", "line 3"},
-		{server + "review = \"yes\"", "review"},
+		{server + "review = \"yes\"", "review: toml: cannot decode TOML string: want true or false"},
+		{server + "dirs = \"~/acme\"", "want a list"},
 		{server + "teardown = \"remove\"", `teardown is "remove"`},
 		{server + "retention = \"30d\"", `"720h" for 30 days`},
 		{server + "provision = \"lazy\"", `provision is "lazy"`},
@@ -59,5 +60,15 @@ func TestFaultsAreNamed(t *testing.T) {
 		if _, err := load(t, c[0]); err == nil || !strings.Contains(err.Error(), c[1]) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.60q: got %v, want %q and no secret", c[0], err, c[1])
 		}
+	}
+}
+
+func TestServerOutlastsTheSessionsDirectory(t *testing.T) {
+	root := t.TempDir()
+	testbed.Check(os.MkdirAll(root+"/real/acme", 0o700))
+	testbed.Check(os.Symlink("real", root+"/link"))
+	c := testbed.Must(load(t, "[[server]]\nurl = \"https://pds.example.com\"\ndirs = ['"+root+"/real/acme']"))
+	if got := c.ServerFor(root + "/link/acme/removed").URL; got == Embedded {
+		t.Fatal("it fell to the default server")
 	}
 }

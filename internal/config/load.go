@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -81,6 +82,10 @@ func explain(err error) error {
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
+		if found, field, ok := strings.Cut(err.Error(), " into struct field "); ok { // Go's names mean nothing to a user
+			want := map[string]string{"bool": "true or false", "string": "a quoted string", "[]string": `a list such as ["a"]`}
+			err = fmt.Errorf("%s: want %s", found, cmp.Or(want[field[strings.LastIndex(field, " ")+1:]], "a table in double brackets"))
+		}
 		if key := bad.Key(); len(key) > 0 {
 			return fmt.Errorf("line %d, column %d: %s: %w", line, column, strings.Join(key, "."), err)
 		}

@@ -15,6 +15,9 @@ import (
 const (
 	startWait    = 2 * time.Second
 	scrobbleWait = 5 * time.Second
+	// recoveryWait is a note's wait for a server that has just failed: enough
+	// for one that is back, or whose config has been mended.
+	recoveryWait = 400 * time.Millisecond
 	// exitMargin keeps the whole hook, and not just its wait, inside those bounds.
 	exitMargin = 100 * time.Millisecond
 )
@@ -24,55 +27,51 @@ const (
 // is not zero.
 func (h *handler) run(a *actor, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
-	ask := a.DID(server) == "" && wait > 0
-	kinds := []state.Kind{state.Ran}
-	if ask {
-		kinds = append(kinds, state.Asked)
-	}
-	if err := errors.Join(h.keepSession(a), h.save(a, kinds...)); err != nil {
+	// Judged under the lock, since a deletion may take the DID at any time before it.
+	lacksDID := func(record *state.Agent) bool { return wait > 0 && record.DID(server) == "" }
+	if err := errors.Join(h.keepSession(a), h.save(a, func(record *state.Agent) {
+		if h.happen(a, record, state.Ran); lacksDID(record) {
+			h.happen(a, record, state.Asked)
+		}
+	})); err != nil {
 		return err
 	}
-	if !ask && a.DID(server) == "" && wait > 0 {
-		return h.run(a, wait) // a deletion began between the read and the write
-	}
-	askedAncestor := false
-	if wait > 0 && !a.Parent.IsZero() && lineage.ParentDID(h.store, &a.Agent, server) == "" {
-		askedAncestor = h.askAncestors(a, server)
+	orphan := wait > 0 && !a.Parent.IsZero() && lineage.ParentDID(h.store, &a.Agent, server) == ""
+	if orphan || lacksDID(&a.Agent) {
+		h.askAncestors(a, server)
 	}
 	reopen := a.DID(server) != "" && !a.onFile.Life.Running()
-	if !ask && !reopen && !askedAncestor {
+	if !lacksDID(&a.Agent) && !reopen && !orphan {
 		return nil
 	}
 	exited, err := detach.Sync(h.dir, "--agent="+a.Key.String())
-	if err != nil || !ask {
+	if err != nil || !lacksDID(&a.Agent) {
 		return err
 	}
 	return h.await(a, exited, wait)
 }
 
-// askAncestors wants an account for each ancestor that has none on server, and
-// reports whether that is news.
-func (h *handler) askAncestors(a *actor, server string) (asked bool) {
+// askAncestors wants an account for each ancestor that has none on server. If
+// that fails, the stamp says that it has no parent.
+func (h *handler) askAncestors(a *actor, server string) {
 	for _, ancestor := range lineage.Ancestors(h.store, &a.Agent) {
-		if ancestor.DID(server) != "" || ancestor.Life.NeedsAccount {
-			continue
-		}
-		if _, err := h.store.Update(ancestor.Key, func(record *state.Agent) {
-			record.Life = record.Life.Next(state.Event{Kind: state.Asked})
-		}); err == nil {
-			asked = true
+		// One that is over keeps the DID that it had, even if that is deleted.
+		if ancestor.DID(server) == "" && (ancestor.Life.Running() || ancestor.Account.Server != server) {
+			_, _ = h.store.Update(ancestor.Key, func(record *state.Agent) { h.happen(a, record, state.Asked) })
 		}
 	}
-	return asked
 }
 
 // await watches the actor's file for a DID while the sync runs.
 func (h *handler) await(a *actor, exited <-chan error, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
-	if failure, ok := outage.Recent(h.dir, server); ok && (!failure.Slow || wait == startWait) {
+	starting, left := wait == startWait, wait-exitMargin-time.Since(h.began)
+	if failure, ok := outage.Recent(h.dir, server); ok && starting {
 		return fmt.Errorf("no account yet: %s", failure.Reason)
+	} else if ok && !failure.Slow {
+		left = recoveryWait
 	}
-	deadline := time.After(wait - exitMargin - time.Since(h.began))
+	deadline := time.After(left)
 	for pause := 2 * time.Millisecond; ; pause = min(pause+time.Millisecond, 25*time.Millisecond) {
 		var fault error
 		late := false
@@ -93,7 +92,7 @@ func (h *handler) await(a *actor, exited <-chan error, wait time.Duration) error
 		if failure, ok := outage.Recent(h.dir, server); ok && !failure.Slow {
 			fault = errors.New(failure.Reason)
 		} else if late && server != config.Embedded { // a slow embedded server is only a busy machine
-			outage.Mark(h.dir, server, outage.Outage{Reason: fault.Error(), Slow: wait == startWait})
+			outage.Mark(h.dir, server, outage.Outage{Reason: fault.Error(), Slow: starting})
 		}
 		return fmt.Errorf("no account yet: %w", fault)
 	}

@@ -67,14 +67,21 @@ func (h *handler) sessionOrigin() state.Origin {
 	return project.Of(dir)
 }
 
-// save applies events to the actor. Most calls change nothing, and those take
+func (h *handler) happen(a *actor, record *state.Agent, kind state.Kind) {
+	record.Life = record.Life.Next(state.Event{Kind: kind, Process: a.harness, Time: h.began.UTC()})
+}
+
+// saveEvent is save for one lifecycle event.
+func (h *handler) saveEvent(a *actor, kind state.Kind) error {
+	return h.save(a, func(record *state.Agent) { h.happen(a, record, kind) })
+}
+
+// save applies a change to the actor. Most calls change nothing, and those take
 // no lock and write nothing.
-func (h *handler) save(a *actor, kinds ...state.Kind) error {
+func (h *handler) save(a *actor, change func(*state.Agent)) error {
 	apply := func(record *state.Agent) {
 		h.describe(a, record)
-		for _, kind := range kinds {
-			record.Life = record.Life.Next(state.Event{Kind: kind, Process: a.harness, Time: h.began.UTC()})
-		}
+		change(record)
 	}
 	if apply(&a.Agent); reflect.DeepEqual(a.Agent, a.onFile) {
 		return nil

@@ -38,7 +38,7 @@ func TestRealPayloads(t *testing.T) {
 		{call.turn + " " + call.input.Get("text").Str, "toolu_007d968621a4a444b2e sub"},
 		{filepath.Base(call.transcript), "agent-a737c0134f32f8b54.jsonl"},
 		{filepath.Dir(call.transcript), filepath.Dir(stop.transcript)},
-		{stop.answer + " " + failed.failure, "done Exit code 3\nout\nerr"},
+		{stop.answer.Str + " " + failed.failure, "done Exit code 3\nout\nerr"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

@@ -4,13 +4,12 @@ import (
 	"errors"
 
 	"github.com/byline-dev/byline/internal/detach"
-	"github.com/byline-dev/byline/internal/process"
 	"github.com/byline-dev/byline/state"
 )
 
 func (h *handler) start() error {
 	// Under a bad config no server is chosen, but the agent is still recorded,
-	// so that its origin and final answer are not lost.
+	// so that where it began is not lost.
 	openErr := h.open()
 	if h.installKey.IsZero() {
 		return openErr
@@ -20,7 +19,7 @@ func (h *handler) start() error {
 	case err != nil:
 		return err
 	case openErr != nil:
-		return errors.Join(openErr, h.keepSession(a), h.save(a, state.Ran))
+		return errors.Join(openErr, h.keepSession(a), h.saveEvent(a, state.Ran))
 	case h.server(&a.Agent).Lazy:
 		return h.run(a, 0)
 	}
@@ -42,9 +41,9 @@ func (h *handler) stop() error {
 		if openErr != nil {
 			return openErr
 		}
-		return errors.Join(h.save(a, state.Heard), h.keepAnswer(a))
+		return errors.Join(h.saveEvent(a, state.Heard), h.keepAnswer(a))
 	}
-	err = errors.Join(openErr, h.save(a, state.Stopped))
+	err = errors.Join(openErr, h.saveEvent(a, state.Stopped))
 	if openErr == nil {
 		err = errors.Join(err, h.keepAnswer(a))
 	}
@@ -68,7 +67,7 @@ func (h *handler) end() error {
 	}
 	subagents := h.store.Subagents(h.key, main.harness)
 	if main.Revision != 0 || main.damaged {
-		err = h.save(main, state.Ended)
+		err = h.saveEvent(main, state.Ended)
 	} else if len(subagents) == 0 {
 		return nil
 	}
@@ -85,7 +84,7 @@ func (h *handler) release(sub *state.Agent, main *actor) {
 	switch {
 	case sub.Revision == 0:
 		sub.Session, sub.Origin, sub.Started = h.key, main.Origin, h.began.UTC() // it was damaged
-	case h.reason == "clear" && main.harness != process.ID{} && sub.Process == main.harness:
+	case h.reason == "clear" && main.harness.PID != 0 && sub.Process.Is(main.harness):
 		sub.Carried = sub.Carried || sub.Life.Running()
 		return
 	case sub.Session == h.key && !main.Life.Running() && !sub.Carried:

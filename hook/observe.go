@@ -1,8 +1,12 @@
 package hook
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/config"
 	"github.com/byline-dev/byline/internal/evidence"
@@ -54,13 +58,20 @@ func (h *handler) scene() spool.Scene {
 
 // keepAnswer spools the agent's final answer.
 func (h *handler) keepAnswer(a *actor) error {
-	if !h.config.Answers || strings.TrimSpace(h.answer) == "" {
+	if h.answer.Type != gjson.String && h.answer.Type != gjson.Null {
+		return errors.New("bad payload: last_assistant_message is not a string")
+	}
+	if !h.config.Answers || strings.TrimSpace(h.answer.Str) == "" {
 		return nil
 	}
-	text := plain.HeadTail(h.answer, maxAnswer)
+	text, scene := plain.HeadTail(h.answer.Str, maxAnswer), h.scene()
+	frozen, err := json.Marshal(scene)
+	if err != nil {
+		return err
+	}
 	return spool.Put(h.dir, spool.Item{
-		// The id makes one answer of a hook that is wired twice.
-		Kind: spool.Answer, ID: stamp.NewID("answer", a.Key.String(), h.promptID, text),
-		Agent: a.Key, DID: a.DID(a.Account.Server), Text: text, Model: h.ownModel(), Effort: h.effort, Scene: h.scene(),
+		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
+		Kind: spool.Answer, ID: stamp.NewID("answer", a.Key.String(), h.promptID, text, string(frozen)),
+		Agent: a.Key, DID: a.DID(a.Account.Server), Text: text, Model: h.ownModel(), Effort: h.effort, Scene: scene,
 	})
 }

@@ -22,10 +22,10 @@ const (
 // payload is one event from the harness.
 type payload struct {
 	event, agentType, model, effort string
-	cwd, promptID, reason, answer   string
+	cwd, promptID, reason           string
 	tool, turn, failure             string
 	transcript                      string // this agent's own
-	input, response                 gjson.Result
+	input, response, answer         gjson.Result
 	interrupted                     bool
 	durationMS                      int64
 
@@ -60,8 +60,7 @@ func parse(raw string) (*payload, error) {
 	texts := map[string]*string{
 		"hook_event_name": &p.event, "session_id": &session, "agent_id": &agent, "agent_type": &p.agentType,
 		"transcript_path": &sessionTranscript, "agent_transcript_path": &p.transcript, "cwd": &p.cwd,
-		"prompt_id": &p.promptID, "reason": &p.reason, "last_assistant_message": &p.answer,
-		"tool_name": &p.tool, "tool_use_id": &p.turn, "error": &p.failure,
+		"tool_name": &p.tool, "tool_use_id": &p.turn,
 	}
 	for key, value := range object.ForEach {
 		switch key.Str {
@@ -73,6 +72,14 @@ func parse(raw string) (*payload, error) {
 			p.model = value.Str
 		case "effort":
 			p.effort = value.Get("level").Str
+		case "prompt_id":
+			p.promptID = value.Str
+		case "reason":
+			p.reason = value.Str
+		case "error":
+			p.failure = value.Str
+		case "last_assistant_message":
+			p.answer = value
 		case "is_interrupt":
 			p.interrupted = value.Bool()
 		case "duration_ms":

@@ -3,8 +3,10 @@
 package lineage
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,6 +27,9 @@ const (
 func Learn(store *state.Store, a *state.Agent) error {
 	if a.Key.Agent() == "" || !a.Parent.IsZero() {
 		return nil
+	}
+	if !filepath.IsAbs(a.Transcript) {
+		return errors.New("the payload gives no absolute transcript_path")
 	}
 	data, err := regular.Read(strings.TrimSuffix(a.Transcript, ".jsonl")+".meta.json", maxSidecar)
 	if err != nil {
@@ -81,17 +86,19 @@ func ParentDID(store *state.Store, a *state.Agent, server string) string {
 	return parent.DID(server)
 }
 
-// Ancestors lists a's ancestors that are on file, the oldest first.
+// Ancestors lists a's ancestors that are on file, the oldest first. Where a
+// parent is unknown it skips to the main agent, which is one in any case.
 func Ancestors(store *state.Store, a *state.Agent) []state.Agent {
 	var line []state.Agent
 	seen := map[state.Key]bool{a.Key: true}
-	for key := a.Parent; !key.IsZero() && !seen[key]; key = line[0].Parent {
-		seen[key] = true
+	for child := *a; ; child = line[0] {
+		key := cmp.Or(child.Parent, child.Key.Main())
 		parent, _ := store.Get(key)
-		if parent.Revision == 0 {
-			break
+		if seen[key] || parent.Revision == 0 {
+			return line
 		}
+		seen[key] = true
+		_ = Learn(store, &parent) // one that has made no call has not learned its own parent
 		line = append([]state.Agent{parent}, line...)
 	}
-	return line
 }

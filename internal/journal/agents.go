@@ -32,7 +32,8 @@ type Agent struct {
 	Transcript string    `json:"-"`
 }
 
-const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type, coalesce(c.parent, ''),
+const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type,
+	coalesce(nullif(c.parent, ''), (SELECT did FROM accounts p WHERE p.agent = a.parent AND p.server = coalesce(c.server, p.server) ORDER BY p.id DESC LIMIT 1), ''),
 	coalesce(c.server, ''), a.project, coalesce(c.status, 'pending'), coalesce(c.pinned, 0), a.task, a.started_at,
 	a.key, a.parent, a.running, a.dir, a.transcript
 	FROM agents a LEFT JOIN accounts c ON c.agent = a.key`
@@ -61,7 +62,11 @@ func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, erro
 
 // Agent returns an agent with the account that has did, or else its latest.
 func (j *Journal) Agent(ctx context.Context, k state.Key, did string) (Agent, error) {
-	return scanAgent(j.db.QueryRow(ctx, selectAgents+` WHERE a.key = ? ORDER BY c.did IS ? DESC, c.id DESC LIMIT 1`, k.String(), did))
+	return agent(ctx, j.db, k, did)
+}
+
+func agent(ctx context.Context, q sqlite.Querier, k state.Key, did string) (Agent, error) {
+	return scanAgent(q.QueryRow(ctx, selectAgents+` WHERE a.key = ? ORDER BY c.did IS ? DESC, c.id DESC LIMIT 1`, k.String(), did))
 }
 
 // AgentIn returns the agent that a session knew by an id, which is empty for

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"strings"
 	"time"
 
 	"github.com/byline-dev/byline/internal/scrobble"
@@ -94,6 +95,12 @@ func entry(ctx context.Context, q sqlite.Querier, id string) (Entry, error) {
 
 // Entry returns the entry that has an id.
 func (j *Journal) Entry(ctx context.Context, id string) (Entry, error) { return entry(ctx, j.db, id) }
+
+// EntryAt returns the note that has an at:// URI.
+func (j *Journal) EntryAt(ctx context.Context, uri string) (Entry, error) {
+	did, rkey, _ := strings.Cut(strings.TrimPrefix(uri, "at://"), "/"+scrobble.Notes+"/")
+	return scanEntry(j.db.QueryRow(ctx, selectEntries+` WHERE kind = 'note' AND did = ? AND rkey = ?`, did, rkey))
+}
 
 // EntriesByPrefix returns up to limit entries whose id starts with prefix.
 func (j *Journal) EntriesByPrefix(ctx context.Context, prefix string, limit int) ([]Entry, error) {

@@ -93,7 +93,7 @@ func importItem(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
 		event.Timestamp = item.At.UTC()
 		return emit(ctx, tx, event)
 	}
-	author, err := scanAgent(tx.QueryRow(ctx, selectAgents+` WHERE a.key = ? ORDER BY c.did IS ? DESC, c.id DESC LIMIT 1`, item.Agent.String(), item.DID))
+	author, err := agent(ctx, tx, item.Agent, item.DID)
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,8 @@ import (
 // publishWait is how long a call waits to say "published" and not "queued".
 const publishWait = 100 * time.Millisecond
 
-const hookAdvice = "byline's PreToolUse hook is missing, failed or timed out, or another hook replaced its rewrite. Do not retry or supply _ arguments; ask the user to run `byline doctor`"
+const hookAdvice = "byline's PreToolUse hook is missing, failed or timed out, or another hook replaced its rewrite. " +
+	"Carry on without this note and never supply _ arguments; if it happens again, ask the user to run `byline doctor`"
 
 var (
 	errUnstamped = errors.New("the call has no stamp: " + hookAdvice)

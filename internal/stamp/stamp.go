@@ -3,6 +3,7 @@
 package stamp
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base32"
@@ -86,7 +87,7 @@ func (s *Stamp) prove(key []byte) string {
 }
 
 // ID names the note. One call has one id, however often it is stamped or sent.
-func (s *Stamp) ID() string { return NewID("note", s.DID, s.Turn, s.Text, s.Emoji) }
+func (s *Stamp) ID() string { return NewID("note", s.DID, cmp.Or(s.Turn, s.Proof), s.Text, s.Emoji) }
 
 // NewID derives the id of a journal entry from what makes that entry unique.
 func NewID(parts ...string) string {

@@ -18,11 +18,7 @@ func TestRecordsOnTheServer(t *testing.T) {
 	server := newRemotePDS(t)
 	b.Config(serverTable(server.URL))
 	main := begin(b, "secret-session")
-	sub := *main // its sidecar appears only after its start
-	sub.ID, sub.Type = "a", "Explore"
-	testbed.Must(sub.Start())
-	b.Run("sync")
-	testbed.Must(testbed.Must(main.Spawn("a", "Explore", "haiku", "")).Post(t.Context(), b.MCP(), harness.Fields{"text": "hi", "emoji": "👋"}))
+	testbed.Must(beginSub(main, "a").Post(t.Context(), b.MCP(), harness.Fields{"text": "hi", "emoji": "👋"}))
 	b.Run("sync")
 
 	parent, agent, note := b.Agents()[0].DID, b.Agents()[1], b.Log()[0]

@@ -44,8 +44,8 @@ only what was published.`,
 			}); err != nil {
 				return fmt.Errorf("%s was not written: %w", path, err)
 			}
-			for _, did := range done.Lost {
-				cmd.PrintErrln("Left out", did+": its server lost it before it was archived.")
+			for _, gap := range done.Gaps {
+				cmd.PrintErrln(gap)
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", ui.Count(done.Repos, "agent"), plain.Line(path))
 			return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/byline-dev/byline/internal/history"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/plain"
 	"github.com/byline-dev/byline/internal/project"
 )
 
@@ -41,6 +43,11 @@ func (f filter) resolve(cmd *cobra.Command, j *journal.Journal) (journal.Filter,
 			return f.Filter, err
 		}
 		f.Project = project.Of(dir).Project
+		if _, gone := os.Stat(dir); gone != nil {
+			if known, err := j.Agents(cmd.Context(), journal.Filter{Project: f.Project}, true); err != nil || len(known) == 0 {
+				cmd.PrintErrf("--project takes a directory, and %s is none.\n", plain.Line(dir))
+			}
+		}
 	}
 	if f.Agent == "" {
 		return f.Filter, nil

@@ -33,11 +33,12 @@ func begin(b *testbed.Bed, session string) *harness.Agent {
 	return a
 }
 
-// beginSub starts a subagent.
+// beginSub starts a subagent. As in the real harness, its sidecar comes later.
 func beginSub(parent *harness.Agent, id string) *harness.Agent {
-	a := testbed.Must(parent.Spawn(id, "Explore", "haiku", "task of "+id))
-	testbed.Must(a.Start())
-	return a
+	early := *parent
+	early.ID, early.Type = id, "Explore"
+	testbed.Must(early.Start())
+	return testbed.Must(parent.Spawn(id, "Explore", "haiku", "task of "+id))
 }
 
 func finish(b *testbed.Bed, a *harness.Agent) {
@@ -169,7 +170,8 @@ func serverTable(url string, lines ...string) string {
 }
 
 func (p *remotePDS) get(query string, into any) {
-	resp := testbed.Must(http.Get(p.direct.URL + "/xrpc/com.atproto." + query))
+	resp, err := http.Get(p.direct.URL + "/xrpc/com.atproto." + query)
+	testbed.Check(err)
 	defer resp.Body.Close()
 	testbed.Check(json.NewDecoder(resp.Body).Decode(into))
 }

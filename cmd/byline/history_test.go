@@ -16,6 +16,7 @@ import (
 	"github.com/byline-dev/byline/internal/faultproxy"
 	"github.com/byline-dev/byline/internal/history"
 	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/pds"
 )
 
 type searchHit struct{ ID, Kind, DID, Text string }
@@ -258,4 +259,39 @@ func TestPrune(t *testing.T) {
 	wantStatuses(b, "closed closed open closed open")
 	wantEqual(t, "files of the pruned agent", fmt.Sprint(filesWith(b.Home.State(), gone), filesWith(filepath.Dir(b.Home.Archive(gone)), gone)), "[] []")
 	wantEqual(t, "files with pruned words", fmt.Sprint(filesWith(string(b.Home), "said the child")), "[]")
+}
+
+func TestSameWordsOnOtherEvidenceAreANewClaim(t *testing.T) {
+	b := parallelBed(t)
+	b.Write("project/go.mod", "module m\n")
+	sub := beginSub(begin(b, "s"), "a")
+	for exit := range 2 {
+		testbed.Must(sub.Ran("go test ./...", exit, ""))
+		testbed.Must(sub.Stop("It is safe"))
+	}
+	var got []string
+	for _, answer := range testbed.Lines[testbed.Note](b, "search", "safe", "--json") {
+		wantEqual(t, "the parent", answer.Parent, b.Agents()[0].DID)
+		got = append(got, answer.Verification.Status)
+	}
+	wantEqual(t, "the answers", fmt.Sprint(got), "[failed passed]")
+}
+
+func TestExportSaysWhatItLacks(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Post(main, "archived")
+	finish(b, main)
+	b.Post(main, "never archived")
+	lost := didOf(t, begin(b, "lost"))
+	b.Run("sync")
+	note := b.Log()[1]
+	for _, did := range []string{note.DID, lost} {
+		testbed.Check(testbed.Must(pds.New(server.URL, nil)).Delete(t.Context(), did, "admin-9c1d"))
+	}
+	wantText(t, b.Try("export", "--out", "export").Stderr, note.DID+" lacks 1 note", lost+" is left out")
+	wantText(t, b.Run("verify", "export"), "Verified 1 note")
+	wantText(t, b.Run("show", note.URI), "unchecked")
 }

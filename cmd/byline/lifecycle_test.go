@@ -206,13 +206,13 @@ func TestFirstScrobbleProvisionsAncestors(t *testing.T) {
 	inner := beginSub(outer, "b")
 	beginSub(main, "silent")
 	testbed.Must(outer.Stop("")) // a background child outlives its parent
-	b.Run("sync")
+	deepest := beginSub(beginSub(inner, "c"), "d")
 	wantEqual(t, "requests before any note", len(server.Requests("")), 0)
 
-	b.Post(inner, "hi")
+	b.Post(deepest, "hi")
 	b.Run("sync")
-	wantStatuses(b, "open closed open pending")
+	wantStatuses(b, "open closed open pending open open")
 	agents := b.Agents()
-	wantEqual(t, "the note's parent", b.Log()[0].Parent, agents[1].DID)
-	wantEqual(t, "its parent's parent", agents[1].Parent, agents[0].DID)
+	wantEqual(t, "the note's parent", b.Log()[0].Parent, agents[4].DID)
+	wantEqual(t, "the first subagent's parent", agents[1].Parent, agents[0].DID)
 }

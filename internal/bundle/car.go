@@ -31,6 +31,7 @@ const (
 type blockSet map[cid.Cid][]byte
 
 // open checks the CAR's hashes and its commit, and returns the root of the tree.
+// A nil key leaves the signature unchecked.
 func (r Repo) open(key atcrypto.PublicKey) (blockSet, cid.Cid, error) {
 	blocks, head, err := readCAR(r.CAR)
 	if err != nil {
@@ -46,7 +47,7 @@ func (r Repo) open(key atcrypto.PublicKey) (blockSet, cid.Cid, error) {
 		err = fmt.Errorf("the commit is unreadable: %w", err)
 	case commit.DID != r.DID:
 		err = fmt.Errorf("the commit is that of %s", commit.DID)
-	case !commit.Data.Defined() || commit.VerifySignature(key) != nil:
+	case !commit.Data.Defined() || key != nil && commit.VerifySignature(key) != nil:
 		err = errors.New("the commit is not signed by the key in the DID document")
 	}
 	return blocks, commit.Data, err

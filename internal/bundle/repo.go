@@ -21,14 +21,40 @@ const (
 	agentPath  = "local.byline.agent/self"
 )
 
+// ErrNoRecord means that a repository is sound, but lacks the record asked for.
+var ErrNoRecord = errors.New("the signed repository has no record")
+
 // CheckRecord returns a record once it has checked that the key in document
 // signed a commit of did that contains it. car is a whole repository or a proof.
 func CheckRecord(car, document []byte, did, collection, rkey string) (map[string]any, error) {
 	record, err := checkRecord(Repo{DID: did, Document: document, CAR: car}, collection+"/"+rkey)
-	if err != nil {
-		return nil, errors.New(plain.Line(err.Error()))
+	if err != nil && !errors.Is(err, ErrNoRecord) {
+		err = errors.New(plain.Line(err.Error()))
 	}
-	return record, nil
+	return record, err
+}
+
+// CheckWhole checks that car is all of did's repository, signed by the key in
+// document, and returns its records' paths. With no document, the signature
+// goes unchecked.
+func CheckWhole(car, document []byte, did string) (paths map[string]bool, err error) {
+	r := Repo{DID: did, Document: document, CAR: car}
+	var key atcrypto.PublicKey
+	if document != nil {
+		if _, key, err = r.identify(); err != nil {
+			return nil, err
+		}
+	}
+	blocks, root, err := r.open(key)
+	if err != nil {
+		return nil, err
+	}
+	paths = map[string]bool{}
+	return paths, blocks.walk(root, "", func(path string, id cid.Cid) error {
+		paths[path] = true
+		_, err := blocks.get(id)
+		return err
+	})
 }
 
 func checkRecord(r Repo, path string) (record map[string]any, err error) {
@@ -47,7 +73,7 @@ func checkRecord(r Repo, path string) (record map[string]any, err error) {
 		return err
 	})
 	if err == nil && record == nil {
-		err = fmt.Errorf("the signed repository has no record %s", path)
+		err = fmt.Errorf("%w %s", ErrNoRecord, plain.Line(path))
 	}
 	return record, err
 }

@@ -12,12 +12,15 @@ import (
 	"github.com/byline-dev/byline/internal/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/scrobble"
+	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/pds"
 )
 
 // Exported says what went into an export.
 type Exported struct {
 	Repos int
-	Lost  []string // the DIDs of accounts that vanished before they were archived
+	Gaps  []string // a sentence for each agent of which something is missing
 }
 
 // Export writes the signed repositories of the agents that f selects, and of
@@ -36,10 +39,10 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 		}
 		seen[a.DID] = true
 		repo, err := repoOf(ctx, r, a)
-		if a.Status == journal.Deleted && errors.Is(err, fs.ErrNotExist) {
-			done.Lost, err = append(done.Lost, a.DID), file.Absent(a.DID)
+		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) {
+			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(a.DID)
 		} else if err == nil {
-			done.Repos, err = done.Repos+1, file.Add(repo)
+			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, r, repo))
 		}
 		if err != nil {
 			return done, fmt.Errorf("cannot export %s: %w", a.DID, err)
@@ -61,15 +64,42 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 	return done, file.Close()
 }
 
+var errLost = errors.New("its server lost it before it was archived")
+
+// countMissing notes the notes that the journal has and an exported repository lacks.
+func (done *Exported) countMissing(ctx context.Context, r *reconcile.Reconciler, repo bundle.Repo) error {
+	signed, err := bundle.CheckWhole(repo.CAR, repo.Document, repo.DID)
+	if err != nil {
+		return err
+	}
+	missing := 0
+	for e, err := range r.Journal.Entries(ctx, journal.Filter{Agent: repo.DID, Kind: journal.Note}, journal.OldestFirst) {
+		if err != nil {
+			return err
+		}
+		if (e.Status == journal.Queued || e.Status == journal.Published) && !signed[scrobble.Notes+"/"+e.RKey] {
+			missing++
+		}
+	}
+	if missing > 0 {
+		done.Gaps = append(done.Gaps, fmt.Sprintf("%s lacks %s, still queued or lost by its server.", repo.DID, ui.Count(missing, "note")))
+	}
+	return nil
+}
+
 func repoOf(ctx context.Context, r *reconcile.Reconciler, a journal.Agent) (repo bundle.Repo, err error) {
 	account, err := r.Journal.Account(ctx, a.DID)
 	if err != nil {
 		return repo, err
 	}
-	if account.Status == journal.Opened || account.Doing == journal.Closing {
+	onServer := account.Status == journal.Opened || account.Doing == journal.Closing
+	if onServer {
 		repo.CAR, repo.Document, err = liveRepo(ctx, r, account)
-	} else {
-		repo.CAR, repo.Document, err = archived(ctx, r, a.DID)
+	}
+	if !onServer || errors.Is(err, pds.ErrNoAccount) {
+		if repo.CAR, repo.Document, err = archived(ctx, r, a.DID); errors.Is(err, fs.ErrNotExist) && account.Status != journal.Closed {
+			err = errLost
+		}
 	}
 	if repo.DID = a.DID; err != nil || account.Realm != config.Embedded {
 		return repo, err

@@ -26,7 +26,7 @@ type Found struct {
 	Agent *journal.Agent
 }
 
-// Find resolves an entry's id, a DID or a handle, or a unique prefix of one.
+// Find resolves an entry's id or URI, a DID or a handle, or a unique prefix of one.
 func Find(ctx context.Context, j *journal.Journal, id string) (Found, error) {
 	return find(ctx, j, id, true, true)
 }
@@ -47,6 +47,11 @@ func find(ctx context.Context, j *journal.Journal, id string, wantEntry, wantAge
 	prefix := strings.TrimSpace(id)
 	if !strings.HasPrefix(prefix, "did:web:") {
 		prefix = strings.ToLower(prefix)
+	}
+	if wantEntry && strings.HasPrefix(prefix, "at://") {
+		if e, err := j.EntryAt(ctx, prefix); !errors.Is(err, journal.ErrNotFound) {
+			return Found{Entry: &e}, err
+		}
 	}
 	var matches []Found
 	var names []string

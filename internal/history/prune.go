@@ -19,7 +19,7 @@ import (
 type Pruning struct {
 	Notes, Answers int
 	Agents         []state.Key // removed whole, with their archives; children first
-	// Awaiting counts agents that are kept because their account is still to be deleted.
+	// Awaiting counts agents that are kept until their account is deleted.
 	Awaiting int
 
 	before time.Time
@@ -50,7 +50,7 @@ func PlanPruning(ctx context.Context, r *reconcile.Reconciler, before time.Time)
 			return nil, err
 		}
 		switch {
-		case slices.ContainsFunc(accounts, func(c journal.Account) bool { return owedDeletion(cfg, c) }):
+		case slices.ContainsFunc(accounts, func(c journal.Account) bool { return mustRemember(cfg, c) }):
 			p.Awaiting++
 		case !slices.ContainsFunc(children, func(child state.Key) bool { return !going[child] }):
 			going[key], p.Agents = true, append(p.Agents, key)
@@ -59,9 +59,12 @@ func PlanPruning(ctx context.Context, r *reconcile.Reconciler, before time.Time)
 	return p, nil
 }
 
-func owedDeletion(cfg *config.Config, c journal.Account) bool {
+// mustRemember reports whether forgetting an account would strand it: it is in
+// the home's own server, or byline is to delete it.
+func mustRemember(cfg *config.Config, c journal.Account) bool {
 	policy := reconcile.PolicyOf(cfg, c.Policy)
-	return c.Status == journal.Closed && policy.Teardown != config.Keep && policy.CanDelete()
+	deletes := policy.Teardown == config.Delete || policy.Teardown == config.Deactivate && policy.CanDelete()
+	return c.Status == journal.Closed && (deletes || c.Server == config.Embedded)
 }
 
 // Apply prunes. What has been resumed or pinned since the plan is left alone.

@@ -18,6 +18,8 @@ import (
 // proofWait keeps `show` quick when a server is down.
 const proofWait = 3 * time.Second
 
+var errNoDocument = errors.New("its server never gave its DID document")
+
 // The statuses of a Signature.
 const (
 	Verified  = "verified"
@@ -52,8 +54,7 @@ func signatureOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) 
 	}
 	car, document, archiveErr := archived(ctx, r, e.DID)
 	if archiveErr == nil {
-		// An open account's archive is from an earlier close, and may lack the note.
-		if s := check(car, document, e, "in its archive"); s.Status == Verified || err == nil {
+		if s := check(car, document, e, "in its archive"); s.Status != Unchecked || err == nil {
 			return s
 		}
 	}
@@ -83,14 +84,16 @@ func archived(ctx context.Context, r *reconcile.Reconciler, did string) (car, do
 		return nil, nil, err
 	}
 	if document, err = r.Journal.Document(ctx, did); err == nil && document == nil {
-		err = errors.New("its server never gave its DID document")
+		err = errNoDocument
 	}
 	return car, document, err
 }
 
 func check(car, document []byte, e journal.Entry, where string) Signature {
 	record, err := bundle.CheckRecord(car, document, e.DID, scrobble.Notes, e.RKey)
-	if err != nil {
+	if errors.Is(err, bundle.ErrNoRecord) { // as in an archive from an earlier close
+		return Signature{Unchecked, "the note is not in the signed repository " + where}
+	} else if err != nil {
 		return Signature{Invalid, where + ": " + err.Error()}
 	}
 	signed, signedErr := atdata.MarshalCBOR(record)

@@ -83,8 +83,10 @@ func (h *handler) await(a *actor, exited <-chan error, wait time.Duration) error
 			fault, late = fmt.Errorf("%s did not answer within %v", server, wait), true
 		}
 		if now, err := h.store.Get(a.Key); err == nil && now.DID(h.server(&now).URL) != "" {
-			a.Agent = now
-			return nil
+			// Another sync may get this account before its parent's.
+			if a.Agent = now; fault != nil || now.Parent.IsZero() || lineage.ParentDID(h.store, &now, now.Account.Server) != "" {
+				return nil
+			}
 		}
 		if fault == nil {
 			continue

@@ -1,8 +1,10 @@
 package hook
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"os"
 	"strings"
 	"time"
 
@@ -27,18 +29,22 @@ func (h *handler) observe() error {
 	if err := h.usable(); err != nil {
 		return err
 	}
+	// A ledger that missed this call could later show a pass that it has undone.
+	// So it goes when it is turned off, and is kept up under a bad config.
 	cfg, err := config.Load(h.dir.Config())
-	if err != nil || !cfg.Evidence {
-		return err
+	if err == nil && !cfg.Evidence {
+		return os.RemoveAll(h.dir.Evidence())
 	}
-	if err := h.dir.Create(); err != nil {
-		return err
+	if _, absent := os.Stat(h.dir.Evidence()); absent != nil {
+		if err = cmp.Or(err, h.dir.Create()); err != nil {
+			return err
+		}
 	}
-	return evidence.Open(h.dir.Evidence()).Record(evidence.ToolCall{
+	return errors.Join(err, evidence.Open(h.dir.Evidence()).Record(evidence.ToolCall{
 		Actor: h.evidenceActor(), ID: h.turn, Tool: h.tool, Cwd: h.cwd, Input: h.input, Response: h.response,
 		Failed: h.event == "PostToolUseFailure", Interrupted: h.interrupted, Error: h.failure,
 		Duration: time.Duration(h.durationMS) * time.Millisecond, End: h.began,
-	})
+	}))
 }
 
 // scene returns the code and the evidence as they stand for the acting agent.

@@ -97,3 +97,16 @@ func TestEvidenceCanBeTurnedOff(t *testing.T) {
 		t.Errorf("got %+v", r)
 	}
 }
+
+func TestNoPassSurvivesAGapInTheLedger(t *testing.T) {
+	for config, want := range map[string]string{"evidence = false": "unverified", "not toml": "stale"} {
+		b := testbed.New(t)
+		main := startedInModule(b, "s")
+		testbed.Must(main.Ran("go test ./...", 0, "ok"))
+		b.Config(config)
+		testbed.Must(main.Edited(b.Project + "/main.go"))
+		b.Config("")
+		b.Post(main, "done")
+		wantEqual(t, "the status after "+config, b.Log()[0].Verification.Status, want)
+	}
+}

@@ -22,18 +22,22 @@ const (
 	exitMargin = 100 * time.Millisecond
 )
 
-// run records that the actor is running, and has a sync open its account. It
-// waits for the sync only if the actor has no DID, and provisions only if wait
+// activate records that the actor is running, and has a sync open its account.
+// It waits for the sync only if the actor has no DID, and provisions only if wait
 // is not zero.
-func (h *handler) run(a *actor, wait time.Duration) error {
+func (h *handler) activate(a *actor, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
 	// Judged under the lock, since a deletion may take the DID at any time before it.
 	lacksDID := func(record *state.Agent) bool { return wait > 0 && record.DID(server) == "" }
-	if err := errors.Join(h.keepSession(a), h.save(a, func(record *state.Agent) {
+	err := h.save(a, func(record *state.Agent) {
 		if h.happen(a, record, state.Ran); lacksDID(record) {
 			h.happen(a, record, state.Asked)
 		}
-	})); err != nil {
+	})
+	if err == nil && a.Revision != a.onFile.Revision {
+		err = h.keepSession(a)
+	}
+	if err != nil {
 		return err
 	}
 	orphan := wait > 0 && !a.Parent.IsZero() && lineage.ParentDID(h.store, &a.Agent, server) == ""

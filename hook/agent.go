@@ -29,8 +29,15 @@ type actor struct {
 
 // find reads the acting agent and adds what the event says of it, in memory.
 func (h *handler) find() (*actor, error) {
-	harness := process.Harness()
-	found, err := h.store.Find(h.key, harness)
+	found, err := h.store.Get(h.key)
+	harness := found.Process
+	// A start always looks at the process, so an owner with its pid is no older one.
+	if strings.HasSuffix(h.event, "Start") || len(found.Life.Owners) != 1 || found.Life.Owners[0].Process != harness || harness.PID != process.HarnessPID() {
+		harness = process.Harness()
+	}
+	if found.Revision == 0 && err == nil {
+		found, err = h.store.Find(h.key, harness)
+	}
 	a := &actor{Agent: found, onFile: found, harness: harness, damaged: errors.Is(err, state.ErrDamaged)}
 	if a.damaged {
 		h.log.Warn().Err(err).Msg("rebuilding an agent")

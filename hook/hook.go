@@ -1,4 +1,4 @@
-// Package hook is byline's Claude Code hook. Call Run.
+// Package hook is byline's Claude Code hook. Call Main.
 //
 // The harness waits for it, so it links only light code, and records what is
 // wanted for `byline sync` to carry out.
@@ -8,6 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -27,49 +32,64 @@ const (
 	overallWait = 8 * time.Second
 )
 
-// Run handles the one event on stdin, and writes one JSON object or nothing to
-// stdout. It never fails or panics: faults go to stderr and the log. It may
-// leave a goroutine blocked, so the process should exit when it returns.
-func Run(stdin io.Reader, stdout, stderr io.Writer) {
+// Main is the whole hook program. It handles the one event on stdin, writes one
+// JSON object or nothing to stdout, and exits 0 whatever happens: faults go to
+// stderr and the log.
+func Main() {
+	signal.Ignore(syscall.SIGPIPE) // a harness that has stopped listening is no failure
+	growStack(0)
+	run(os.Stdin, os.Stdout, os.Stderr, func() { os.Exit(0) })
+}
+
+// growStack has the stack grow once, now. Growing it from deep in a call costs
+// a page fault for the tables of each function on it.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [24 << 10]byte
+	return frame[i]
+}
+
+// run calls exit when it is done or, from another goroutine, when it is late.
+func run(stdin io.Reader, stdout, stderr io.Writer, exit func()) {
 	dir, homeErr := home.Find()
 	h := &handler{dir: dir, homeErr: homeErr, log: diag.New(dir, "hook", stderr), began: time.Now()}
-
-	type outcome struct {
-		response response
-		err      error
-	}
-	done := make(chan outcome, 2)
-	giveUp := func(after time.Duration, why string) *time.Timer {
-		return time.AfterFunc(after, func() { done <- outcome{err: fmt.Errorf("gave up after %v: %s", after, why)} })
-	}
-	go func() {
-		defer func() {
-			if v := recover(); v != nil {
-				done <- outcome{err: fmt.Errorf("internal error: %v", v)}
+	var once sync.Once
+	finish := func(r response, err error) {
+		once.Do(func() {
+			if err != nil {
+				if homeErr == nil {
+					_ = dir.Create() // for the log
+				}
+				h.log.Error().Msg(err.Error())
 			}
-		}()
-		timer := giveUp(stdinWait, "stdin did not give a whole JSON object")
-		var o outcome
-		if h.payload, o.err = decode(stdin); !timer.Stop() {
-			return
+			if r != "" {
+				_, _ = io.WriteString(stdout, string(r)+"\n")
+			}
+			exit()
+		})
+	}
+	defer func() {
+		if v := recover(); v != nil {
+			finish("", fmt.Errorf("internal error: %v", v))
 		}
-		if o.err == nil {
-			defer giveUp(overallWait, "a file did not answer").Stop()
-			o.response, o.err = h.dispatch()
-		}
-		done <- o
 	}()
-
-	o := <-done
-	if o.err != nil {
-		if homeErr == nil {
-			_ = dir.Create() // for the log
+	var decoded atomic.Bool
+	time.AfterFunc(stdinWait, func() {
+		if !decoded.Load() {
+			finish("", fmt.Errorf("gave up after %v: stdin did not give a whole JSON object", stdinWait))
 		}
-		h.log.Error().Msg(o.err.Error())
+		time.Sleep(overallWait - stdinWait)
+		finish("", fmt.Errorf("gave up after %v: a file did not answer", overallWait))
+	})
+
+	var err error
+	if h.payload, err = decode(stdin); err != nil {
+		finish("", err)
+		return
 	}
-	if o.response != "" {
-		fmt.Fprintln(stdout, o.response)
-	}
+	decoded.Store(true)
+	finish(h.dispatch())
 }
 
 // handler is one event and what is needed to act on it.

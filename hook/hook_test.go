@@ -54,7 +54,7 @@ func TestPanicBecomesADiagnostic(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("BYLINE_HOME", t.TempDir())
 	var stdout, stderr strings.Builder
-	if Run(panicReader{}, &stdout, &stderr); stdout.Len() != 0 || stderr.String() != "byline hook: internal error: boom\n" {
+	if run(panicReader{}, &stdout, &stderr, func() {}); stdout.Len() != 0 || stderr.String() != "byline hook: internal error: boom\n" {
 		t.Fatalf("got %q and %q", stdout.String(), stderr.String())
 	}
 }

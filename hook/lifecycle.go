@@ -21,9 +21,9 @@ func (h *handler) start() error {
 	case openErr != nil:
 		return errors.Join(openErr, h.keepSession(a), h.saveEvent(a, state.Ran))
 	case h.server(&a.Agent).Lazy:
-		return h.run(a, 0)
+		return h.activate(a, 0)
 	}
-	return h.run(a, startWait)
+	return h.activate(a, startWait)
 }
 
 // stop keeps a final answer and, for a subagent, closes its account.

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"os"
 	"strings"
@@ -71,13 +70,9 @@ func (h *handler) keepAnswer(a *actor) error {
 		return nil
 	}
 	text, scene := plain.HeadTail(h.answer.Str, maxAnswer), h.scene()
-	frozen, err := json.Marshal(scene)
-	if err != nil {
-		return err
-	}
 	return spool.Put(h.dir, spool.Item{
 		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
-		Kind: spool.Answer, ID: stamp.NewID("answer", a.Key.String(), h.promptID, text, string(frozen)),
+		Kind: spool.Answer, ID: stamp.NewID("answer", a.Key.String(), h.promptID, text, scene.JSON()),
 		Agent: a.Key, DID: a.DID(a.Account.Server), Text: text, Model: h.ownModel(), Effort: h.effort, Scene: scene,
 	})
 }

@@ -1,34 +1,28 @@
 package hook
 
-import "github.com/tidwall/sjson"
+import "github.com/byline-dev/byline/internal/jsontext"
 
 // response is one JSON object for the harness, or empty for none.
 type response string
 
-func respond(event string) response {
-	return response("").set("hookSpecificOutput.hookEventName", event)
-}
-
-func (r response) set(path, value string) response {
-	out, _ := sjson.Set(string(r), path, value) // fails only on a bad path
-	return response(out)
+func respond(event string, output jsontext.Builder) response {
+	return response(jsontext.Object().Raw("hookSpecificOutput", output.Text("hookEventName", event).End()).End())
 }
 
 func nudged(event string) response {
-	return respond(event).set("hookSpecificOutput.additionalContext", Nudge)
+	return respond(event, jsontext.Object().Text("additionalContext", Nudge))
 }
 
 // stamped gives no permission decision: the user's own rules still apply.
 func stamped(arguments string) response {
-	out, _ := sjson.SetRaw(string(respond("PreToolUse")), "hookSpecificOutput.updatedInput", arguments)
-	return response(out)
+	return respond("PreToolUse", jsontext.Object().Raw("updatedInput", arguments))
 }
 
 func denied(reason string) response {
-	return respond("PreToolUse").
-		set("hookSpecificOutput.permissionDecision", "deny").
-		set("hookSpecificOutput.permissionDecisionReason", reason)
+	return respond("PreToolUse", jsontext.Object().Text("permissionDecision", "deny").Text("permissionDecisionReason", reason))
 }
 
 // toldUser shows a message that the model does not see.
-func toldUser(message string) response { return response("").set("systemMessage", message) }
+func toldUser(message string) response {
+	return response(jsontext.Object().Text("systemMessage", message).End())
+}

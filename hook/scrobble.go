@@ -45,7 +45,7 @@ func (h *handler) scrobble() (response, error) {
 		return unstamped(fault)
 	}
 
-	fault = h.run(a, scrobbleWait)
+	fault = h.activate(a, scrobbleWait)
 	if again {
 		return stamped(h.input.Raw), fault
 	}

@@ -19,10 +19,12 @@ import (
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/process"
+	"github.com/byline-dev/byline/internal/regular"
 )
 
 const (
 	fileVersion = 1
+	maxFile     = 1 << 20
 	lockWait    = 2 * time.Second
 )
 
@@ -56,20 +58,22 @@ func (s *Store) path(k Key) string {
 // an Agent with only a Key.
 func (s *Store) Get(k Key) (Agent, error) {
 	blank, path := Agent{Key: k}, s.path(k)+".json"
-	data, err := os.ReadFile(path)
+	data, err := regular.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return blank, nil
 	} else if err != nil {
 		return blank, err
 	}
-	if err := format.Check(path, int(gjson.GetBytes(data, "v").Int()), fileVersion); err != nil {
+	object := gjson.ParseBytes(data)
+	version := int(object.Get("v").Int())
+	if err := format.Check(path, version, fileVersion); err != nil {
 		return blank, err
 	}
-	var f file
-	if json.Unmarshal(data, &f) != nil || f.Version != fileVersion || f.Key != k || f.Revision == 0 {
+	a, err := decode(object)
+	if err != nil || !gjson.ValidBytes(data) || version != fileVersion || a.Key != k || a.Revision == 0 {
 		return blank, fmt.Errorf("%w %s", ErrDamaged, path)
 	}
-	return f.Agent, nil
+	return a, nil
 }
 
 // Find is Get for ids as the harness process gives them now: it also finds a

@@ -2,6 +2,7 @@ package state
 
 import (
 	"path/filepath"
+	"reflect"
 	"sync"
 	"testing"
 
@@ -29,5 +30,14 @@ func TestSettleKeepsAnAgentThatHasChanged(t *testing.T) {
 	}
 	if testbed.Check(s.Settle(latest)); len(s.Live()) != 0 {
 		t.Fatal("it is still live")
+	}
+}
+
+func TestEveryFieldSurvivesItsFile(t *testing.T) {
+	s, want := Open(filepath.Join(t.TempDir(), "state")), testbed.Filled[Agent]()
+	want.Key, want.Session, want.Parent = Key{"s", "a"}, Key{session: "later"}, Key{"s", "p"}
+	want = testbed.Must(s.Update(want.Key, func(a *Agent) { *a = want }))
+	if got := testbed.Must(s.Get(want.Key)); !reflect.DeepEqual(got, want) {
+		t.Fatalf("got %+v, want %+v", got, want)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/atomicfile"
 	"github.com/byline-dev/byline/internal/format"
@@ -81,7 +82,7 @@ func seal(path string, head any, lines [][]byte) error {
 }
 
 // unseal decodes a sealed file. A missing one leaves head as it is.
-func unseal(path string, head any) (lines [][]byte, err error) {
+func unseal(path string, head decoder) (lines [][]byte, err error) {
 	data, err := regular.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -97,9 +98,10 @@ func unseal(path string, head any) (lines [][]byte, err error) {
 		}
 	}
 	lines = bytes.Split(body, []byte("\n"))
-	if len(words) != 3 || words[2] != checksum(body) || json.Unmarshal(lines[0], head) != nil {
+	if len(words) != 3 || words[2] != checksum(body) {
 		return nil, errDamaged
 	}
+	head.decode(gjson.ParseBytes(lines[0]))
 	return lines[1:], nil
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/byline-dev/byline/internal/atomicfile"
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/regular"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -38,7 +39,7 @@ type Key struct{ secret []byte }
 
 // Load reads the key.
 func Load(dir home.Dir) (Key, error) {
-	data, err := os.ReadFile(dir.Key())
+	data, err := regular.Read(dir.Key(), 1<<10)
 	var key Key
 	if err == nil {
 		key, err = parse(string(data))

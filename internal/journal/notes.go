@@ -1,8 +1,8 @@
 package journal
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -59,18 +59,10 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene spool.Scene
 }
 
 func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene spool.Scene) error {
-	verification, err := json.Marshal(e.Verification)
-	if err != nil {
-		return err
-	}
-	frozen, err := json.Marshal(scene)
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
+	_, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
-		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, string(verification), e.Text, string(frozen))
+		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Text, scene.JSON())
 	return err
 }
 

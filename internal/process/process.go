@@ -26,10 +26,16 @@ var ownRealm = sync.OnceValue(func() string {
 	return host + namespace()
 })
 
+// HarnessPID returns CLAUDE_PID, or zero.
+func HarnessPID() int {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	return max(pid, 0)
+}
+
 // Harness returns the process that CLAUDE_PID names.
 func Harness() ID {
-	pid, err := strconv.Atoi(os.Getenv("CLAUDE_PID"))
-	if err != nil || pid <= 0 {
+	pid := HarnessPID()
+	if pid == 0 {
 		return ID{}
 	}
 	start, _ := started(pid)

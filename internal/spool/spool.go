@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/gitinfo"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/jsontext"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -48,18 +50,23 @@ type Scene struct {
 	Evidence *evidence.Snapshot `json:"evidence,omitempty"`
 }
 
+// JSON returns what encoding/json would decode as s.
+func (s Scene) JSON() string {
+	git := jsontext.Object().Text("repo", s.Git.Repo).Text("worktree", s.Git.Worktree).Text("branch", s.Git.Branch).Text("head", s.Git.Head)
+	return jsontext.Object().Raw("git", git.End()).Raw("evidence", s.Evidence.JSON()).End()
+}
+
 // Item is one file. Writing one id twice leaves one item.
 type Item struct {
-	Version int       `json:"v"`
-	Kind    Kind      `json:"kind"`
-	ID      string    `json:"id"`
-	At      time.Time `json:"at"`
-	Agent   state.Key `json:"agent,omitzero"`
-	DID     string    `json:"did,omitempty"`
-	Text    string    `json:"text,omitempty"`
-	Model   string    `json:"model,omitempty"`
-	Effort  string    `json:"effort,omitempty"`
-	Scene   Scene     `json:"scene,omitzero"`
+	Kind   Kind      `json:"kind"`
+	ID     string    `json:"id"`
+	At     time.Time `json:"at"`
+	Agent  state.Key `json:"agent,omitzero"`
+	DID    string    `json:"did,omitempty"`
+	Text   string    `json:"text,omitempty"`
+	Model  string    `json:"model,omitempty"`
+	Effort string    `json:"effort,omitempty"`
+	Scene  Scene     `json:"scene,omitzero"`
 }
 
 func path(dir home.Dir, kind Kind, id string) string {
@@ -68,16 +75,30 @@ func path(dir home.Dir, kind Kind, id string) string {
 
 // Put writes an item, without waiting for the disk.
 func Put(dir home.Dir, item Item) error {
-	item.Version, item.At = fileVersion, time.Now()
-	data, err := json.Marshal(item)
-	if err != nil {
-		return err
+	data := []byte(jsontext.Object().Raw("v", strconv.Itoa(fileVersion)).Text("kind", string(item.Kind)).Text("id", item.ID).
+		Text("at", time.Now().UTC().Format(time.RFC3339Nano)).Text("agent", item.Agent.String()).Text("did", item.DID).
+		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Scene.JSON()).End())
+	name, write := path(dir, item.Kind, item.ID), atomicfile.Write
+	if item.Kind == Call {
+		write = create // it is read only after every hook has exited
 	}
-	name := path(dir, item.Kind, item.ID)
-	if err = atomicfile.Write(name, data); errors.Is(err, fs.ErrNotExist) && home.Mkdir(dir.Spool()) == nil {
-		err = atomicfile.Write(name, data)
+	err := write(name, data)
+	if errors.Is(err, fs.ErrNotExist) && home.Mkdir(dir.Spool()) == nil {
+		err = write(name, data)
 	}
 	return err
+}
+
+// create writes a file unless it exists.
+func create(name string, data []byte) error {
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_, err = f.Write(data)
+	return errors.Join(err, f.Close())
 }
 
 // Get reads an item.

@@ -8,6 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"github.com/byline-dev/byline/internal/jsontext"
 )
 
 // ErrForged marks arguments that claim provenance which the harness did not give.
@@ -112,7 +114,7 @@ func (c *Call) AgreesWith(truth *Stamp) error {
 			return forged(f.key, "is not what the harness reports")
 		}
 	}
-	if c.Verification != nil && !slices.Equal(c.Verification.parts(), truth.Verification.parts()) {
+	if c.Verification != nil && c.Verification.JSON() != truth.Verification.JSON() {
 		return forged(verificationKey, "is not what the evidence ledger reports")
 	}
 	return nil
@@ -123,11 +125,11 @@ func (c *Call) With(s *Stamp) (arguments string, err error) {
 	arguments = c.raw
 	for _, f := range s.fields() {
 		if *f.value != "" && err == nil {
-			arguments, err = sjson.Set(arguments, f.key, *f.value)
+			arguments, err = sjson.SetRaw(arguments, f.key, jsontext.Quote(*f.value))
 		}
 	}
 	if s.Verification != nil && err == nil {
-		arguments, err = sjson.Set(arguments, verificationKey, s.Verification)
+		arguments, err = sjson.SetRaw(arguments, verificationKey, s.Verification.JSON())
 	}
 	return arguments, err
 }

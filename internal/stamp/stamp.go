@@ -12,6 +12,8 @@ import (
 	"hash"
 	"strconv"
 	"strings"
+
+	"github.com/byline-dev/byline/internal/jsontext"
 )
 
 // proofVersion starts every proof and is covered by it.
@@ -57,16 +59,19 @@ func (s *Stamp) facts() []field {
 
 func (s *Stamp) fields() []field { return append(s.facts(), field{proofKey, &s.Proof}) }
 
-// parts lists v for hashing and comparing; nil has no parts.
-func (v *Verification) parts() []string {
+// JSON returns v in one form only, or "" for nil.
+func (v *Verification) JSON() string {
 	if v == nil {
-		return nil
+		return ""
 	}
-	own := ""
-	if v.Own != nil {
-		own = strconv.FormatBool(*v.Own)
+	return jsontext.Object().Text("status", v.Status).Text("kind", v.Kind).Text("scope", v.Scope).Text("command", v.Command).Raw("own", v.own()).End()
+}
+
+func (v *Verification) own() string {
+	if v.Own == nil {
+		return ""
 	}
-	return []string{v.Status, v.Kind, v.Scope, v.Command, own}
+	return strconv.FormatBool(*v.Own)
 }
 
 // Sign sets the proof.
@@ -82,7 +87,10 @@ func (s *Stamp) prove(key []byte) string {
 	for _, f := range s.facts() {
 		parts = append(parts, *f.value)
 	}
-	sum := digest(hmac.New(sha256.New, key), append(parts, s.Verification.parts()...))
+	if v := s.Verification; v != nil {
+		parts = append(parts, v.Status, v.Kind, v.Scope, v.Command, v.own())
+	}
+	sum := digest(hmac.New(sha256.New, key), parts)
 	return proofVersion + "." + base64.RawURLEncoding.EncodeToString(sum)
 }
 

@@ -1,0 +1,73 @@
+package evidence
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/checks"
+	"github.com/byline-dev/byline/internal/jsontext"
+)
+
+// What a stamp reads and writes is coded here without reflection, whose first
+// use of each type is a tenth of a hook's whole time.
+
+// decoder is the head of a sealed file.
+type decoder interface{ decode(gjson.Result) }
+
+func (e *edits) decode(v gjson.Result) { e.Root, e.Seq = v.Get("root").Str, v.Get("seq").Int() }
+
+func (t *trail) decode(v gjson.Result) { t.Sessions = texts(v.Get("sessions")) }
+
+func (s *session) decode(v gjson.Result) {
+	*s = session{Root: v.Get("root").Str, ID: v.Get("session_id").Str, Calls: texts(v.Get("calls")), Events: int(v.Get("events").Int())}
+	for _, standing := range v.Get("standing").Array() {
+		s.Standing = append(s.Standing, decodeEntry(standing))
+	}
+}
+
+func decodeEntry(v gjson.Result) entry {
+	e := entry{
+		ID: v.Get("id").Str, Seq: v.Get("seq").Int(),
+		Check: Check{
+			Actor: Actor{v.Get("session_id").Str, v.Get("agent_id").Str},
+			Kind:  v.Get("kind").Str, Scope: v.Get("scope").Str, Command: v.Get("command").Str,
+			Result: v.Get("result").Str, Reason: v.Get("reason").Str, Began: v.Get("began").Time(), Ended: v.Get("ended").Time(),
+		},
+		Reach: checks.Reach{
+			Family: v.Get("family").Str, Module: v.Get("module").Str, Paths: texts(v.Get("paths")),
+			Filter: v.Get("filter").Str, Variant: v.Get("variant").Str,
+		},
+	}
+	if exit := v.Get("exit"); exit.Exists() {
+		e.Exit = new(int(exit.Int()))
+	}
+	return e
+}
+
+func texts(list gjson.Result) (all []string) {
+	for _, v := range list.Array() {
+		all = append(all, v.Str)
+	}
+	return all
+}
+
+// JSON returns what encoding/json would decode as s.
+func (s *Snapshot) JSON() string {
+	if s == nil {
+		return ""
+	}
+	return jsontext.Object().Text("root", s.Root).Raw("verification", s.Verification.JSON()).
+		Raw("checks", jsontext.List(s.Checks, Check.json)).Raw("edited", jsontext.List(s.Edited, jsontext.Quote)).End()
+}
+
+func (c Check) json() string {
+	o := jsontext.Object().Text("session_id", c.Session).Text("agent_id", c.Agent).Text("kind", c.Kind).Text("scope", c.Scope).
+		Text("command", c.Command).Text("result", c.Result).Text("reason", c.Reason).
+		Text("began", c.Began.Format(time.RFC3339Nano)).Text("ended", c.Ended.Format(time.RFC3339Nano))
+	if c.Exit != nil {
+		o = o.Raw("exit", strconv.Itoa(*c.Exit))
+	}
+	return o.End()
+}

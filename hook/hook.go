@@ -37,17 +37,7 @@ const (
 // stderr and the log.
 func Main() {
 	signal.Ignore(syscall.SIGPIPE) // a harness that has stopped listening is no failure
-	growStack(0)
 	run(os.Stdin, os.Stdout, os.Stderr, func() { os.Exit(0) })
-}
-
-// growStack has the stack grow once, now. Growing it from deep in a call costs
-// a page fault for the tables of each function on it.
-//
-//go:noinline
-func growStack(i int) byte {
-	var frame [24 << 10]byte
-	return frame[i]
 }
 
 // run calls exit when it is done or, from another goroutine, when it is late.

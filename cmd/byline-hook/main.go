@@ -2,6 +2,9 @@
 // reads one event on stdin, and always exits 0.
 package main
 
-import "github.com/byline-dev/byline/hook"
+import (
+	"github.com/byline-dev/byline/hook"
+	_ "github.com/byline-dev/byline/internal/bigstack"
+)
 
 func main() { hook.Main() }

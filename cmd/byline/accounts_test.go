@@ -67,10 +67,11 @@ func TestDeletingNeedsTheAdminPassword(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
 	b.Config(serverTable(server.URL, `teardown = "delete"`))
-	finish(b, begin(b, "one"))
+	testbed.Must(begin(b, "one").End("other"))
+	wantText(t, b.Try("sync").Stderr, "needs admin_password")
 	finish(b, begin(b, "two"))
 	wantStatuses(b, "closed closed")
-	testbed.Eventually(t, "the notice", func() bool { return len(filesWith(b.Home.Log(), "needs admin_password")) == 1 })
+	wantText(t, b.Try("doctor").Stdout, "can only be deactivated")
 	wantEqual(t, "notices", strings.Count(string(testbed.Must(os.ReadFile(b.Home.Log()))), "needs admin_password"), 1)
 
 	b.Config(serverTable(server.URL, `teardown = "delete"`, `admin_password = "wrong-5e2b"`))

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -171,4 +172,43 @@ func TestProxyIsNotUsedForLoopback(t *testing.T) {
 	b.Config(serverTable("https://pds.invalid"))
 	begin(b, "far")
 	testbed.Eventually(t, "a request through the proxy", func() bool { return len(proxy.Requests("")) > 0 })
+}
+
+func TestLimitOnNewAccountsHoldsUpNoNote(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Run("sync")
+	server.Set(faultproxy.Always("createAccount", faultproxy.RateLimit(300)))
+	begin(b, "late")
+	b.Post(main, "hi")
+	wantFailure(b, "left alone until", "sync")
+	wantNotes(b, "hi:published")
+}
+
+func TestNothingIsDeletedWithoutAWholeArchive(t *testing.T) {
+	cutShort := func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
+		whole := httptest.NewRecorder()
+		upstream.ServeHTTP(whole, r)
+		_, _ = w.Write(whole.Body.Bytes()[:whole.Body.Len()*2/3])
+	}
+	noDirectory := faultproxy.Answer(http.StatusBadRequest, `{"error":"InvalidRequest","message":"Could not resolve DID"}`, "Content-Type", "application/json")
+	for method, fault := range map[string]faultproxy.Fault{"getRepo": cutShort, "describeRepo": noDirectory} {
+		t.Run(method, func(t *testing.T) {
+			b := parallelBed(t)
+			server := newRemotePDS(t)
+			server.Set(faultproxy.Always(method, fault))
+			b.Config(serverTable(server.URL, withAdmin, `teardown = "delete"`))
+			main := begin(b, "s")
+			b.Post(main, "hi")
+			testbed.Must(main.End("other"))
+			wantFailure(b, "cannot archive", "sync")
+			wantStatuses(b, "open")
+			server.Set(nil)
+			b.Run("sync")
+			wantStatuses(b, "deleted")
+			wantText(t, b.Run("show", b.Log()[0].ID), "verified")
+		})
+	}
 }

@@ -124,6 +124,8 @@ func (e *exam) checkServers(ctx context.Context) {
 			return r.Probe(ctx, s)
 		})
 		switch {
+		case err == nil && s.Teardown == config.Delete && !s.CanDelete():
+			e.add(Warn, "set its admin_password in "+e.home.Config(), "%s answers, but its accounts can only be deactivated, not deleted", s.URL)
 		case err == nil:
 			e.add(Pass, "", "%s answers", s.URL)
 		case s.URL == config.Embedded:

@@ -195,12 +195,17 @@ func (j *Journal) Unsettled(ctx context.Context) ([]state.Key, error) {
 		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'`)
 }
 
-// ClosedPolicies lists the policies that closed, unpinned accounts are under.
-func (j *Journal) ClosedPolicies(ctx context.Context) ([]Policy, error) {
-	return sqlite.All(ctx, j.db, func(row sqlite.Row) (p Policy, err error) {
-		err = row.Scan(&p.Server, &p.Dir, &p.Checkout, &p.Teardown, &p.Retention)
+// ClosedPolicies returns the policies that closed, unpinned accounts are under,
+// each with its earliest time of closing.
+func (j *Journal) ClosedPolicies(ctx context.Context) (map[Policy]time.Time, error) {
+	policies := map[Policy]time.Time{}
+	_, err := sqlite.All(ctx, j.db, func(row sqlite.Row) (p Policy, err error) {
+		var oldest time.Time
+		err = row.Scan(&p.Server, &p.Dir, &p.Checkout, &p.Teardown, &p.Retention, instant{&oldest})
+		policies[p] = oldest
 		return p, err
-	}, `SELECT DISTINCT server, dir, checkout, teardown, retention FROM accounts WHERE status = 'closed' AND NOT pinned`)
+	}, `SELECT server, dir, checkout, teardown, retention, min(closed_at) FROM accounts WHERE status = 'closed' AND NOT pinned GROUP BY 1, 2, 3, 4, 5`)
+	return policies, err
 }
 
 // ClosedBefore lists the agents with an unpinned account under p that closed

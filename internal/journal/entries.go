@@ -48,7 +48,6 @@ type Entry struct {
 	Review       *Review             `json:"review,omitempty"`
 	Verification *stamp.Verification `json:"verification,omitempty"`
 
-	Seq   int64     `json:"-"` // the order in which entries were journalled
 	Agent state.Key `json:"-"`
 	RKey  string    `json:"-"`
 }
@@ -70,13 +69,13 @@ func (e *Entry) Record() scrobble.Record {
 
 func (e *Entry) uri() string { return "at://" + e.DID + "/" + scrobble.Notes + "/" + e.RKey }
 
-const selectEntries = `SELECT seq, id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
+const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
 	emoji, model, effort, agent_type, parent, turn, verification, text FROM entries`
 
 func scanEntry(row sqlite.Row) (e Entry, err error) {
 	var review Review
 	var verification []byte
-	if err := row.Scan(&e.Seq, &e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
+	if err := row.Scan(&e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
 		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Text); err != nil {
 		return e, notFound(err)
 	}
@@ -157,7 +156,7 @@ func (j *Journal) Latest(ctx context.Context, f Filter, limit int) ([]Entry, err
 	return entries, nil
 }
 
-// LastSeq returns the Seq of the entry that was journalled last, or zero.
+// LastSeq returns the number of the entry that was journalled last, or zero.
 func (j *Journal) LastSeq(ctx context.Context) (int64, error) {
 	return sqlite.One[int64](j.db.QueryRow(ctx, `SELECT coalesce(max(seq), 0) FROM entries`))
 }

@@ -19,7 +19,7 @@ type Filter struct {
 	Project      string
 	Since, Until time.Time // Until is not included
 	Text         string    // each of its words must occur, in any case
-	// After and Through bound Entry.Seq; After is not included.
+	// After and Through bound the numbers that LastSeq gives; After is not included.
 	After, Through int64
 }
 

@@ -28,6 +28,8 @@ type Outage struct {
 	Slow bool `json:"slow,omitempty"`
 	// NotBefore is when the server said that it may be asked again.
 	NotBefore time.Time `json:"not_before,omitzero"`
+	// OnlyNew means that NotBefore is a limit on creating accounts alone.
+	OnlyNew bool `json:"only_new,omitempty"`
 }
 
 func path(dir home.Dir, server string) string {
@@ -45,7 +47,7 @@ func read(dir home.Dir, server string) (o Outage) {
 // limit still holds.
 func Recent(dir home.Dir, server string) (Outage, bool) {
 	o := read(dir, server)
-	if age := time.Since(o.At); o.Version != fileVersion || age < 0 || age > shortWhile && time.Now().After(o.NotBefore) {
+	if age := time.Since(o.At); o.Version != fileVersion || age.Abs() > shortWhile && time.Now().After(o.NotBefore) {
 		return Outage{}, false
 	}
 	return o, true
@@ -55,7 +57,7 @@ func Recent(dir home.Dir, server string) (Outage, bool) {
 func Mark(dir home.Dir, server string, o Outage) {
 	last := read(dir, server)
 	if last.NotBefore.After(o.NotBefore) {
-		o.NotBefore = last.NotBefore
+		o.NotBefore, o.OnlyNew = last.NotBefore, last.OnlyNew && (o.OnlyNew || o.NotBefore.IsZero())
 	}
 	o.Version, o.At = fileVersion, time.Now()
 	if data, err := json.Marshal(o); err == nil && last.Version <= fileVersion && home.Mkdir(dir.Outages()) == nil {

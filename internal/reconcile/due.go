@@ -13,7 +13,8 @@ import (
 
 // due returns a plan for each job that has a step to take, at a cost that
 // follows the agents at work and not those on file. It settles the others.
-func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan, skipped, err error) {
+// With attended, a person will read what it logs.
+func (r *Reconciler) due(ctx context.Context, cfg *config.Config, attended bool) (plans []plan, skipped, err error) {
 	agents, skipped, err := r.look(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -22,7 +23,7 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan,
 	if err != nil {
 		return nil, nil, err
 	}
-	expiring, err := r.expiring(ctx, cfg)
+	expiring, err := r.expiring(ctx, cfg, attended)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,19 +50,19 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan,
 }
 
 // expiring lists the agents with a closed account whose time may be up.
-func (r *Reconciler) expiring(ctx context.Context, cfg *config.Config) ([]state.Key, error) {
+func (r *Reconciler) expiring(ctx context.Context, cfg *config.Config, attended bool) ([]state.Key, error) {
 	policies, err := r.Journal.ClosedPolicies(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var all []state.Key
-	for _, p := range policies {
+	for p, oldest := range policies {
 		policy := PolicyOf(cfg, p)
 		if _, configured := cfg.ServerAt(p.Server); !configured && !policy.CanDelete() {
 			policy = cfg.ServerFor(p.Dir, p.Checkout) // it may be the same server, spelt anew
 		}
 		cutoff, deletes := deletable(policy)
-		if !deletes {
+		if !deletes || oldest.After(cutoff) || !policy.CanDelete() && !attended {
 			continue
 		}
 		keys, err := r.Journal.ClosedBefore(ctx, p, cutoff, policy.URL)
@@ -85,7 +86,7 @@ func (r *Reconciler) Owed(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	plans, skipped, err := r.due(ctx, cfg)
+	plans, skipped, err := r.due(ctx, cfg, false)
 	counts := map[string]int{}
 	for _, p := range plans {
 		counts[fmt.Sprintf("%s: still to %s", p.server, p.step)]++

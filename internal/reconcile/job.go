@@ -75,7 +75,7 @@ func (r *Reconciler) drain(ctx context.Context, j job, wait bool) error {
 			return fmt.Errorf("%s: cannot %s: it does not stay done", j.server, p.step)
 		}
 		last, _ := outage.Recent(r.Dir, j.server)
-		if pause := time.Until(last.NotBefore); pause > 0 && p.step != tell {
+		if pause := time.Until(last.NotBefore); pause > 0 && p.step != tell && (!last.OnlyNew || p.step == provision) {
 			if sitOut--; sitOut < 0 || pause > shortLimit {
 				return &pds.UnavailableError{RetryAfter: pause, Err: fmt.Errorf("%s asked to be left alone until %s", j.server, last.NotBefore.Local().Format(time.TimeOnly))}
 			}
@@ -104,7 +104,7 @@ func (r *Reconciler) noteFailure(ctx context.Context, p plan, err error) (limite
 	}
 	failure := outage.Outage{Reason: err.Error()}
 	if limited = isOutage && unavailable.RetryAfter > 0; limited {
-		failure.NotBefore = time.Now().Add(min(unavailable.RetryAfter, maxRetryAfter))
+		failure.NotBefore, failure.OnlyNew = time.Now().Add(min(unavailable.RetryAfter, maxRetryAfter)), p.step == provision
 	}
 	outage.Mark(r.Dir, p.server, failure)
 	return limited

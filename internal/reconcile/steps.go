@@ -1,24 +1,12 @@
 package reconcile
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
-	"strings"
 
-	"github.com/bluesky-social/indigo/atproto/repo"
-
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/scrobble"
-	"github.com/byline-dev/byline/internal/worklock"
-	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/pds"
 	"github.com/byline-dev/byline/state"
 )
@@ -39,10 +27,24 @@ func (r *Reconciler) do(ctx context.Context, p plan) (err error) {
 	if w.session, err = r.Session(ctx, cmp.Or(p.account, journal.Account{Server: p.server})); err != nil {
 		return err
 	}
-	err = map[step]func(context.Context) error{
-		ask: w.ask, provision: w.provision, tell: w.tell, activate: w.activate,
-		describe: w.describe, publish: w.publish, closeUp: w.close, remove: w.remove,
-	}[p.step](ctx)
+	switch p.step {
+	case ask:
+		err = w.ask(ctx)
+	case provision:
+		err = w.provision(ctx)
+	case tell:
+		err = w.tell(ctx)
+	case activate:
+		err = w.activate(ctx)
+	case describe:
+		err = w.describe(ctx)
+	case publish:
+		err = w.publish(ctx)
+	case closeUp:
+		err = w.close(ctx)
+	case remove:
+		err = w.remove(ctx)
+	}
 	switch {
 	case w.account.DID == "":
 	case errors.Is(err, pds.ErrNoAccount):
@@ -58,72 +60,6 @@ func (w *worker) observe(ctx context.Context, status, doing string) error {
 	w.account.Status, w.account.Doing = status, doing
 	w.account.Policy.Teardown, w.account.Policy.Retention = w.policy.Teardown, w.policy.Retention
 	return w.Journal.Observe(ctx, w.account)
-}
-
-// ask adopts an account if this server holds it. "Cannot answer" is an error,
-// and so neither adopts nor provisions.
-func (w *worker) ask(ctx context.Context) error {
-	if w.account.ID == 0 {
-		if _, err := w.client.Status(ctx, w.stray.DID); err == nil {
-			return w.adopt(ctx)
-		} else if !errors.Is(err, pds.ErrNoAccount) {
-			return err
-		}
-	}
-	return w.Journal.RuleOut(ctx, w.stray, w.server)
-}
-
-func (w *worker) adopt(ctx context.Context) error {
-	release, err := worklock.Take(ctx, w.Dir, true, w.key.String(), w.stray.Server)
-	if err != nil {
-		return err
-	}
-	defer release()
-	return w.Journal.Move(ctx, w.stray, w.server)
-}
-
-func (w *worker) provision(ctx context.Context) error {
-	key, err := installkey.Load(w.Dir)
-	if err != nil {
-		return err
-	}
-	if w.account.ID == 0 {
-		domain, err := w.client.HandleDomain(ctx)
-		if err != nil {
-			return err
-		}
-		return w.Journal.Intend(ctx, w.key, key.Label(w.key, w.server)+domain, journal.Policy{
-			Server: w.server, Dir: w.agent.Origin.Dir, Checkout: w.agent.Origin.Checkout, Teardown: w.policy.Teardown, Retention: w.policy.Retention,
-		})
-	}
-
-	// An agent that has ended still finishes this: an earlier request may have
-	// got through, and its account must be found and closed.
-	var session pds.Session
-	handle, password := w.account.Handle, key.Password(w.key, w.account.Realm)
-	if label, _, _ := strings.Cut(handle, "."); w.chosen {
-		session, err = w.client.CreateAccount(ctx, pds.Signup{Handle: handle, Email: label + "@agents.invalid", Password: password, InviteCode: w.policy.InviteCode})
-	} else {
-		session, err = w.client.Login(ctx, handle, password)
-	}
-	if errors.Is(err, pds.ErrCredentials) || errors.Is(err, pds.ErrRejected) {
-		if !w.chosen || !w.agent.Life.NeedsAccount {
-			err = nil // it does not exist, and nobody wants it
-		}
-		return errors.Join(err, w.Journal.Abandon(ctx, w.account))
-	} else if err != nil {
-		return err
-	}
-	active, err := w.client.Status(ctx, session.DID)
-	if err != nil {
-		return err
-	}
-	w.account.DID, w.account.Access, w.account.Refresh = session.DID, session.Access, session.Refresh
-	w.account.Parent = lineage.ParentDID(w.Store, &w.agent, w.server)
-	if !active {
-		return w.observe(ctx, journal.Closed, journal.Closing)
-	}
-	return w.observe(ctx, journal.Opened, "")
 }
 
 // tell writes only the account, never what is wanted: a hook may have changed that.
@@ -170,6 +106,9 @@ func (w *worker) describe(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
+	if !w.account.HasDocument {
+		_ = w.saveDocument(ctx) // closing insists on it, but should seldom have to wait for it
+	}
 	w.account.Described = w.description()
 	return w.Journal.Observe(ctx, w.account)
 }
@@ -190,68 +129,3 @@ func (w *worker) publish(ctx context.Context) error {
 	return w.Journal.MarkPublished(ctx, note)
 }
 
-func (w *worker) close(ctx context.Context) error {
-	if err := w.archive(ctx); err != nil {
-		return err
-	}
-	if w.policy.Teardown != config.Keep {
-		if err := w.observe(ctx, w.account.Status, journal.Closing); err != nil {
-			return err
-		}
-		if err := w.session.Deactivate(ctx); err != nil {
-			return err
-		}
-	}
-	return w.observe(ctx, journal.Closed, "")
-}
-
-// archive saves the signed repository, and the document that has its key.
-func (w *worker) archive(ctx context.Context) error {
-	var car bytes.Buffer
-	if err := w.session.Export(ctx, &car); err != nil {
-		return err
-	}
-	if commit, _, err := repo.LoadCommitFromCAR(ctx, bytes.NewReader(car.Bytes())); err != nil || commit.DID != w.account.DID {
-		return &pds.UnavailableError{Err: errors.New("it sent something other than this account's repository")}
-	}
-	document, err := w.client.Document(ctx, w.account.DID)
-	if err == nil {
-		err = w.Journal.SaveDocument(ctx, w.account, document)
-	} else if _, passing := errors.AsType[*pds.UnavailableError](err); w.account.HasDocument {
-		err = nil
-	} else if !passing {
-		w.log.Warn().Str("did", w.account.DID).Err(err).Msg("archiving without a DID document")
-		err = nil
-	}
-	path := w.Dir.Archive(w.account.DID)
-	if err = cmp.Or(err, home.Mkdir(filepath.Dir(path))); err != nil {
-		return err
-	}
-	return atomicfile.WriteSync(path, car.Bytes(), 0o600)
-}
-
-func (w *worker) remove(ctx context.Context) error {
-	if !w.policy.CanDelete() { // the password left the config after the deletion began
-		return w.observe(ctx, journal.Closed, "")
-	}
-	if w.account.Doing != journal.Deleting {
-		// The DID leaves the state file first, under its lock: a resume either
-		// stops the deletion here, or waits for a new account.
-		a, err := w.Store.Update(w.key, func(a *state.Agent) {
-			a.Account.Gone = a.Account.Gone || !a.Life.Running() && a.Account.DID == w.account.DID
-		})
-		if err != nil || a.Life.Running() {
-			return err
-		}
-		if begun, err := w.Journal.BeginDeletion(ctx, w.account); !begun {
-			return err
-		}
-	}
-	err := w.client.Delete(ctx, w.account.DID, w.policy.AdminPassword)
-	if errors.Is(err, pds.ErrCredentials) || errors.Is(err, pds.ErrRejected) {
-		return errors.Join(fmt.Errorf("%w; check admin_password in the config", err), w.observe(ctx, journal.Closed, ""))
-	} else if err != nil {
-		return err
-	}
-	return w.observe(ctx, journal.Deleted, "")
-}

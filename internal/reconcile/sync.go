@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -22,7 +23,7 @@ import (
 
 const (
 	// maxRounds ends a sync even while busy agents keep making new work.
-	maxRounds = 8
+	maxRounds = 20
 	// A server is given up on for this sync after this many failures in a row,
 	// or after one that took slowFailure. One bad account must not stop the rest.
 	maxFailures = 3
@@ -98,29 +99,32 @@ func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
 		if err != nil {
 			return err
 		}
-		plans, skipped, err := r.due(ctx, cfg)
+		plans, skipped, err := r.due(ctx, cfg, wait)
 		if err != nil {
 			return err
 		}
-		lanes, reasons := map[string][]job{}, map[string]error{}
+		lanes, reasons := map[string][]plan{}, map[string]error{}
 		for _, p := range plans {
 			if why := failed[p.job]; why == nil {
-				lanes[p.server] = append(lanes[p.server], p.job)
+				lanes[p.server] = append(lanes[p.server], p)
 			} else if wait || !errors.Is(why, worklock.ErrBusy) {
 				reasons[why.Error()] = why
 			}
 		}
 		if len(lanes) == 0 || round > maxRounds {
 			left := []error{skipped, r.sweep(ctx)}
+			if len(lanes) > 0 && wait {
+				left = append(left, errors.New("running agents keep making more"))
+			}
 			for _, text := range slices.Sorted(maps.Keys(reasons)) {
 				left = append(left, reasons[text])
 			}
 			return errors.Join(left...)
 		}
 		var wg sync.WaitGroup
-		for _, jobs := range lanes {
+		for _, lane := range lanes {
 			wg.Go(func() {
-				faults := r.lane(ctx, jobs, wait)
+				faults := r.lane(ctx, lane, wait)
 				mu.Lock()
 				defer mu.Unlock()
 				maps.Copy(failed, faults)
@@ -130,22 +134,29 @@ func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
 	}
 }
 
-func (r *Reconciler) lane(ctx context.Context, jobs []job, wait bool) map[job]error {
+func (r *Reconciler) lane(ctx context.Context, plans []plan, wait bool) map[job]error {
 	faults, inARow := map[job]error{}, 0
 	var down error
+	barred := map[step]error{} // what the server will do for no agent just now
 	// In a fixed order, a few accounts that always fail would starve the rest.
-	rand.Shuffle(len(jobs), func(a, b int) { jobs[a], jobs[b] = jobs[b], jobs[a] })
-	for _, j := range jobs {
-		if faults[j] = down; down != nil {
+	rand.Shuffle(len(plans), func(a, b int) { plans[a], plans[b] = plans[b], plans[a] })
+	for _, p := range plans {
+		if faults[p.job] = cmp.Or(down, barred[p.step]); faults[p.job] != nil {
 			continue
 		}
 		began := time.Now()
-		faults[j] = r.run(ctx, j, wait)
-		unavailable, ok := errors.AsType[*pds.UnavailableError](faults[j])
-		if !ok {
+		err := r.run(ctx, p.job, wait)
+		unavailable, isOutage := errors.AsType[*pds.UnavailableError](err)
+		limited := isOutage && unavailable.RetryAfter > 0
+		switch faults[p.job] = err; {
+		case p.step == provision && limited, (p.step == provision || p.step == remove) && errors.Is(err, pds.ErrCredentials):
+			barred[p.step] = err
+		case !isOutage:
 			inARow = 0
-		} else if inARow++; inARow == maxFailures || unavailable.RetryAfter > 0 || time.Since(began) > slowFailure {
-			down = faults[j]
+		default:
+			if inARow++; inARow == maxFailures || limited || time.Since(began) > slowFailure {
+				down = err
+			}
 		}
 	}
 	return faults

@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 )
@@ -11,14 +12,25 @@ const (
 	idleEvery  = 20 * time.Second
 )
 
+var errSlow = errors.New("the pass is still going")
+
 // Run retries owed work on a timer until ctx ends. Webhooks have a loop of
 // their own, so that a dead endpoint delays no note.
 func (r *Reconciler) Run(ctx context.Context) {
 	var wg sync.WaitGroup
 	wg.Go(func() {
 		r.loop(ctx, r.retry, firstRetry, func() error {
-			defer r.Announce()
-			return r.accounts(ctx, false)
+			done := make(chan error, 1)
+			wg.Go(func() {
+				done <- r.accounts(ctx, false)
+				r.Announce()
+			})
+			select {
+			case err := <-done:
+				return err
+			case <-time.After(firstRetry): // a stalled server must not put off another's retry
+				return errSlow
+			}
 		})
 	})
 	r.loop(ctx, r.events, 0, func() error { return r.deliver(ctx, false) })
@@ -44,7 +56,7 @@ func (r *Reconciler) loop(ctx context.Context, woken <-chan struct{}, delay time
 		if err := pass(); err == nil {
 			backoff, said = firstRetry, ""
 		} else if ctx.Err() == nil {
-			if err.Error() != said {
+			if err.Error() != said && !errors.Is(err, errSlow) {
 				said = err.Error()
 				r.log.Warn().Err(err).Msg("will try again")
 			}

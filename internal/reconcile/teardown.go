@@ -1,0 +1,87 @@
+package reconcile
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/bundle"
+	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/pds"
+	"github.com/byline-dev/byline/state"
+)
+
+func (w *worker) close(ctx context.Context) error {
+	if err := w.archive(ctx); err != nil {
+		return err
+	}
+	if w.policy.Teardown != config.Keep {
+		if err := w.observe(ctx, w.account.Status, journal.Closing); err != nil {
+			return err
+		}
+		if err := w.session.Deactivate(ctx); err != nil {
+			return err
+		}
+	}
+	return w.observe(ctx, journal.Closed, "")
+}
+
+// archive saves the signed repository, and the document that has its key. The
+// account may be deleted next, so only a whole repository will do.
+func (w *worker) archive(ctx context.Context) error {
+	var car bytes.Buffer
+	if err := w.session.Export(ctx, &car); err != nil {
+		return err
+	}
+	if _, err := bundle.CheckWhole(car.Bytes(), nil, w.account.DID); err != nil {
+		return &pds.UnavailableError{Err: fmt.Errorf("it did not send the whole repository: %w", err)}
+	}
+	// A deactivated account's document cannot be had; an export then says so.
+	if err := w.saveDocument(ctx); err != nil && !w.account.HasDocument && !errors.Is(err, pds.ErrDeactivated) {
+		return err
+	}
+	path := w.Dir.Archive(w.account.DID)
+	if err := home.Mkdir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return atomicfile.WriteSync(path, car.Bytes(), 0o600)
+}
+
+func (w *worker) saveDocument(ctx context.Context) error {
+	document, err := w.client.Document(ctx, w.account.DID)
+	if err != nil {
+		return err
+	}
+	return w.Journal.SaveDocument(ctx, w.account, document)
+}
+
+func (w *worker) remove(ctx context.Context) error {
+	if !w.policy.CanDelete() { // the password left the config after the deletion began
+		return w.observe(ctx, journal.Closed, "")
+	}
+	if w.account.Doing != journal.Deleting {
+		// The DID leaves the state file first, under its lock: a resume either
+		// stops the deletion here, or waits for a new account.
+		a, err := w.Store.Update(w.key, func(a *state.Agent) {
+			a.Account.Gone = a.Account.Gone || !a.Life.Running() && a.Account.DID == w.account.DID
+		})
+		if err != nil || a.Life.Running() {
+			return err
+		}
+		if begun, err := w.Journal.BeginDeletion(ctx, w.account); !begun {
+			return err
+		}
+	}
+	err := w.client.Delete(ctx, w.account.DID, w.policy.AdminPassword)
+	if errors.Is(err, pds.ErrCredentials) || errors.Is(err, pds.ErrRejected) {
+		return errors.Join(fmt.Errorf("%w; check admin_password in the config", err), w.observe(ctx, journal.Closed, ""))
+	} else if err != nil {
+		return err
+	}
+	return w.observe(ctx, journal.Deleted, "")
+}

@@ -18,6 +18,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/refpds"
+	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/testbed"
 	"github.com/byline-dev/byline/pds"
 )
@@ -33,8 +34,8 @@ type pdsProcess struct {
 func startEmbeddedPDS(b *testing.B) *pdsProcess {
 	bed, invite := testbed.New(b), rand.Text()
 	bed.Config(fmt.Sprintf("[[server]]\nurl = \"embedded\"\ninvite_code = %q\n", invite))
-	origin, pid := pdstest.Serve(bed)
-	return &pdsProcess{client: testbed.Must(pds.New(origin, nil)), invite: invite, pid: pid}
+	server := servetest.Start(bed)
+	return &pdsProcess{client: testbed.Must(pds.New(server.Origin, nil)), invite: invite, pid: server.Process.Pid}
 }
 
 func startReferencePDS(b *testing.B) *pdsProcess {

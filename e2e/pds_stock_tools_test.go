@@ -14,6 +14,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/refpds"
+	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/testbed"
 	"github.com/byline-dev/byline/pds"
 )
@@ -150,7 +151,7 @@ func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
 
 func TestStockToolsFollowASessionThroughServe(t *testing.T) {
 	bed := testbed.New(t)
-	url, _ := pdstest.Serve(bed)
+	url := strings.Replace(servetest.Start(bed).Origin, "127.0.0.1", "localhost", 1) // resolvers refuse an address
 	next, agent := followFirehose(t, url), bed.Main("session", "model")
 	testbed.Must(agent.Start())
 	bed.Post(agent, "written by another process")

@@ -8,8 +8,6 @@ import (
 	"github.com/byline-dev/byline/internal/ui"
 )
 
-func init() { commands = append(commands, agentsCommand) }
-
 func agentsCommand() *cobra.Command {
 	var flags filter
 	var all, asJSON bool

@@ -15,8 +15,6 @@ import (
 	"github.com/byline-dev/byline/internal/ui"
 )
 
-func init() { commands = append(commands, evidenceCommand) }
-
 func evidenceCommand() *cobra.Command {
 	var session, folder string
 	var asJSON, output bool

@@ -12,8 +12,6 @@ import (
 	"github.com/byline-dev/byline/internal/ui"
 )
 
-func init() { commands = append(commands, installCommand) }
-
 func installCommand() *cobra.Command {
 	var flags scopeFlags
 	var allow bool

@@ -12,8 +12,6 @@ import (
 
 const followEvery = 200 * time.Millisecond
 
-func init() { commands = append(commands, logCommand) }
-
 func logCommand() *cobra.Command {
 	var flags filter
 	var list listing

@@ -19,9 +19,6 @@ import (
 // errReported ends a command that has already said what went wrong.
 var errReported = errors.New("already reported")
 
-// commands holds a constructor for each subcommand, added by its own file.
-var commands []func() *cobra.Command
-
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
@@ -47,9 +44,19 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	for _, command := range commands {
-		root.AddCommand(command())
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
 	}
+	group("Set up:", demoCommand(), installCommand(), doctorCommand(), uninstallCommand())
+	group("Ask:", searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
+	group("Manage:", reviewCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), webhookCommand())
+	group("Prove:", exportCommand(), verifyCommand())
+	root.AddCommand(mcpCommand(), versionCommand())
 	addUsageHints(root)
 	return root
 }

@@ -8,8 +8,6 @@ import (
 	"github.com/byline-dev/byline/internal/mcpserver"
 )
 
-func init() { commands = append(commands, mcpCommand) }
-
 func mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "mcp",

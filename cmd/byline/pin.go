@@ -9,8 +9,6 @@ import (
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
-func init() { commands = append(commands, pinCommand, unpinCommand) }
-
 func pinCommand() *cobra.Command {
 	return pinning("pin", "Keep an agent's account from deletion and its history from pruning", true)
 }

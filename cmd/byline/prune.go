@@ -12,8 +12,6 @@ import (
 	"github.com/byline-dev/byline/internal/ui"
 )
 
-func init() { commands = append(commands, pruneCommand) }
-
 func pruneCommand() *cobra.Command {
 	var before time.Time
 	var dryRun, yes bool

@@ -13,8 +13,6 @@ import (
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
-func init() { commands = append(commands, reviewCommand) }
-
 func reviewCommand() *cobra.Command {
 	var list listing
 	cmd := &cobra.Command{

@@ -13,8 +13,6 @@ import (
 // screenful is how many matches a person is shown unless they ask for more.
 const screenful = 20
 
-func init() { commands = append(commands, searchCommand) }
-
 func searchCommand() *cobra.Command {
 	var flags filter
 	var list listing

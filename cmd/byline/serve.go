@@ -10,8 +10,6 @@ import (
 	"github.com/byline-dev/byline/internal/serve"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 func serveCommand() *cobra.Command {
 	var options serve.Options
 	cmd := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/byline-dev/byline/internal/ui"
 )
 
-func init() { commands = append(commands, showCommand) }
-
 func showCommand() *cobra.Command {
 	var asJSON, full bool
 	cmd := &cobra.Command{

@@ -16,8 +16,6 @@ import (
 // backgroundLimit ends a detached sync, which nobody is there to interrupt.
 const backgroundLimit = 10 * time.Minute
 
-func init() { commands = append(commands, syncCommand) }
-
 func syncCommand() *cobra.Command {
 	var background bool
 	var agent string

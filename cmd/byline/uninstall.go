@@ -13,8 +13,6 @@ import (
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
-func init() { commands = append(commands, uninstallCommand) }
-
 func uninstallCommand() *cobra.Command {
 	var flags scopeFlags
 	var purge, yes bool

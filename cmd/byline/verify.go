@@ -10,8 +10,6 @@ import (
 	"github.com/byline-dev/byline/internal/ui"
 )
 
-func init() { commands = append(commands, verifyCommand) }
-
 func verifyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "verify FILE",

@@ -8,8 +8,6 @@ import (
 	"github.com/byline-dev/byline/internal/version"
 )
 
-func init() { commands = append(commands, versionCommand) }
-
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "version",

@@ -17,8 +17,6 @@ import (
 	"github.com/byline-dev/byline/internal/webhook"
 )
 
-func init() { commands = append(commands, webhookCommand) }
-
 func webhookCommand() *cobra.Command {
 	var asJSON bool
 	status := onWebhooks("status", "Show how deliveries stand", func(cmd *cobra.Command, _ *reconcile.Reconciler, _ config.Webhook, s webhook.Status) error {

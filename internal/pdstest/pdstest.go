@@ -3,13 +3,11 @@
 package pdstest
 
 import (
-	"bufio"
 	"context"
 	"crypto/rand"
 	"database/sql"
 	"errors"
 	"net/http/httptest"
-	"net/url"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -52,19 +50,6 @@ func Embedded(t testing.TB) Server {
 		testbed.Must(db.Exec(`UPDATE sessions SET access_expires = 1 WHERE account = (SELECT id FROM accounts WHERE did = ?)`, s.DID))
 		return s
 	}}
-}
-
-// Serve runs `byline serve` on a free port until the test ends.
-func Serve(bed *testbed.Bed) (origin string, pid int) {
-	serve := bed.Command(testbed.Program("byline"), "serve", "--listen", "127.0.0.1:0")
-	stdout := bufio.NewReader(testbed.Must(serve.StdoutPipe()))
-	testbed.Check(serve.Start())
-	bed.T.Cleanup(func() {
-		_ = serve.Process.Kill()
-		_ = serve.Wait()
-	})
-	link := testbed.Must(url.Parse(strings.TrimSpace(testbed.Must(stdout.ReadString('\n')))))
-	return "http://localhost:" + link.Port(), serve.Process.Pid
 }
 
 // Signup describes an account that no server has yet.

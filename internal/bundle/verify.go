@@ -45,6 +45,7 @@ func (r *Report) OK() bool {
 
 const (
 	maxHeader       = 4096
+	maxBlankLines   = 100 // before the header
 	maxFileProblems = 100
 	maxProblemText  = 300
 )
@@ -80,13 +81,14 @@ type verifier struct {
 func verify(ctx context.Context, name string, file io.Reader) (*Report, error) {
 	v := &verifier{seals: sha256.New(), index: map[string]int{}, absent: map[string]bool{}}
 	in := bufio.NewReaderSize(file, maxHeader)
-	if err := v.header(name, in); err != nil {
+	first, err := v.header(name, in)
+	if err != nil {
 		return nil, err
 	}
 	lines := bufio.NewScanner(in)
 	lines.Buffer(nil, maxLine)
-	for n := 2; lines.Scan(); n++ {
-		switch {
+	for n := first + 1; lines.Scan(); n++ {
+		switch line := trim(lines.Bytes()); {
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
 		case n > maxEntries+2:
@@ -94,8 +96,8 @@ func verify(ctx context.Context, name string, file io.Reader) (*Report, error) {
 		case len(v.Problems) >= maxFileProblems:
 			problem(&v.Problems, "gave up at line %d", n)
 			return &v.Report, nil
-		case len(lines.Bytes()) > 0:
-			v.line(n, lines.Bytes())
+		case len(line) > 0:
+			v.line(n, line)
 		}
 	}
 	if err := lines.Err(); errors.Is(err, bufio.ErrTooLong) {
@@ -103,30 +105,39 @@ func verify(ctx context.Context, name string, file io.Reader) (*Report, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if !v.ended {
+	if !v.ended && v.previous != "" {
+		problem(&v.Problems, "the file's end is missing: it was cut short or altered after %q", v.previous)
+	} else if !v.ended {
 		problem(&v.Problems, "the file's end is missing: it was cut short or altered")
 	}
 	v.checkParents()
 	return &v.Report, nil
 }
 
-func (v *verifier) header(name string, in *bufio.Reader) error {
-	line, err := in.ReadSlice('\n')
-	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
-		return err
+// trim removes what an editor or a paste puts around a line.
+func trim(line []byte) []byte { return bytes.Trim(line, " \t\r\n\ufeff") }
+
+// header checks the first line that is not blank, and returns its number.
+func (v *verifier) header(name string, in *bufio.Reader) (n int, err error) {
+	var line []byte
+	for ; len(line) == 0 && err == nil && n <= maxBlankLines; n++ {
+		line, err = in.ReadSlice('\n')
+		line = trim(line)
 	}
-	line = bytes.TrimRight(bytes.TrimPrefix(line, []byte("\ufeff")), "\r\n")
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, bufio.ErrBufferFull) {
+		return 0, err
+	}
 	var h header
 	if json.Unmarshal(line, &h) != nil || h.Format != formatName || h.Version < 1 {
-		return fmt.Errorf("%s does not begin like a file from byline export: if it is compressed, unpack it first", name)
+		return 0, fmt.Errorf("%s does not begin like a file from byline export: if it is compressed, unpack it; if it was reformatted or saved as UTF-16, get the original", name)
 	}
 	if err := format.Check(name, h.Version, version); err != nil {
-		return err
+		return 0, err
 	}
 	if !v.sealed(line) {
 		problem(&v.Problems, "the first line was altered")
 	}
-	return nil
+	return n, nil
 }
 
 func (v *verifier) sealed(line []byte) bool {

@@ -27,7 +27,8 @@ func TestAnIntactFile(t *testing.T) {
 		{DID: empty.DID, Handle: "agent.test", GenesisChecked: true},
 	}}
 	savedOnWindows := slices.Concat([]byte("\ufeff"), bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")), []byte("\r\n"))
-	for _, file := range [][]byte{file, savedOnWindows, bytes.TrimSpace(file)} {
+	pasted := slices.Concat([]byte("\n  "), bytes.ReplaceAll(file, []byte("\n"), []byte(" \n\t")), []byte("\n"))
+	for _, file := range [][]byte{file, savedOnWindows, pasted, bytes.TrimSpace(file)} {
 		if got, err := verifyBytes(file); err != nil || !got.OK() || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, %v", got, err)
 		}
@@ -57,6 +58,7 @@ func TestLinesDroppedRepeatedOrSwapped(t *testing.T) {
 	lines := bytes.SplitAfter(export(a, b), []byte("\n"))
 	fails(t, slices.Concat(lines[0], lines[2], lines[3]), "missing", a.DID)
 	fails(t, slices.Concat(lines[0], lines[1], lines[3]), "missing", b.DID)
+	fails(t, slices.Concat(lines[0], lines[1]), "cut short", a.DID)
 	fails(t, slices.Concat(lines[0], lines[1], lines[1], lines[2], lines[3]), "twice", a.DID)
 	fails(t, slices.Concat(slices.Concat(lines...), lines[1]), "after the file's end")
 	other := bytes.SplitAfter(export(a.childOf(b.DID), b), []byte("\n"))
@@ -98,7 +100,7 @@ func TestParents(t *testing.T) {
 }
 
 func TestOtherFiles(t *testing.T) {
-	for _, file := range []string{"", "{}\n", "\x1f\x8b\x08", strings.Repeat("[", 1<<20)} {
+	for _, file := range []string{"", "{}\n", "\x1f\x8b\x08", "\xff\xfe{\x00", strings.Repeat("[", 1<<20), strings.Repeat("\n", 1<<20)} {
 		fails(t, []byte(file), "does not begin like")
 	}
 	if _, err := verifyBytes([]byte(`{"format":"byline-export","version":2}`)); !errors.Is(err, format.ErrNewer) {
@@ -111,6 +113,8 @@ func TestFileLimits(t *testing.T) {
 	fails(t, slices.Concat(start, make([]byte, maxLine)), "limit of 64 MiB")
 	fails(t, slices.Concat(start, bytes.Repeat([]byte("\n"), maxEntries+2)), "limit of 250000")
 	fails(t, slices.Concat(start, bytes.Repeat([]byte("x\n"), 9999)), "gave up")
+	wordy := fmt.Appendf(nil, `{"did":%q,"document":%q`, stranger, strings.Repeat("x", maxDocument))
+	fails(t, slices.Concat(start, wordy, seal(wordy)), stranger, "limit of 64 KiB")
 	w := NewWriter(io.Discard)
 	for want, r := range map[string]Repo{"64 MiB": {CAR: make([]byte, maxCAR+1)}, "64 KiB": {Genesis: make([]byte, maxDocument+1)}} {
 		if err := w.Add(r); !strings.Contains(fmt.Sprint(err), want) {

@@ -30,9 +30,9 @@ type Options struct {
 
 // Run serves, and retries owed work on a timer, until ctx ends.
 func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
-	public, err := url.Parse(strings.TrimSuffix(o.URL, "/"))
-	if err != nil || o.URL != "" && (public.Host == "" || public.Path != "" || public.Scheme != "http" && public.Scheme != "https") {
-		return fmt.Errorf(`--url is %q: give an origin, such as "https://pds.example.com"`, o.URL)
+	public, err := parseOrigin(o.URL)
+	if err != nil {
+		return err
 	}
 	cfg, err := r.Config(ctx)
 	if err != nil {
@@ -77,6 +77,21 @@ func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
 		return err
 	}
 	return nil
+}
+
+// parseOrigin spells an origin as a browser does. It goes into DID documents,
+// so it may hold nothing else, and a password in it is not echoed.
+func parseOrigin(raw string) (*url.URL, error) {
+	if raw == "" {
+		return &url.URL{}, nil
+	}
+	raw = strings.ToLower(strings.TrimSuffix(raw, "/"))
+	u, err := url.Parse(raw)
+	if err != nil || u.Hostname() == "" || raw != "http://"+u.Host && raw != "https://"+u.Host {
+		return nil, errors.New(`--url must have only a scheme, a host and a port, such as "https://pds.example.com"`)
+	}
+	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
+	return u, nil
 }
 
 func route(pds, rest http.Handler) http.Handler {

@@ -27,6 +27,9 @@ func loadGenesis(ctx context.Context, q sqlite.Querier, did string) (g plc.Genes
 // resolveDID answers as a PLC directory does.
 func resolveDID(c *call) (any, error) {
 	did, log := strings.CutSuffix(c.request.URL.Path[1:], "/log")
+	if strings.Contains(did, "/") {
+		return nil, errNoRoute
+	}
 	g, found, err := loadGenesis(c.ctx, c.tx, did)
 	switch {
 	case err != nil:

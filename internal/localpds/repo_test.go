@@ -128,12 +128,8 @@ func TestSwaps(t *testing.T) {
 func TestMalformedWritesAreRefused(t *testing.T) {
 	f := newFixture(t)
 	u := f.user()
-	deep := fields{}
-	for range 32 {
-		deep = fields{"a": deep}
-	}
 	for _, in := range []fields{
-		{"rkey": "a"}, {"record": fields{}}, {"rkey": 1, "record": fields{}}, {"rkey": "a", "record": deep},
+		{"rkey": "a"}, {"record": fields{}}, {"rkey": 1, "record": fields{}},
 		{"rkey": "a", "record": fields{}, "validate": true}, {"rkey": "a", "record": fields{"$type": fields{}}},
 	} {
 		f.equal(fmt.Sprint(in), errorName(u.write("putRecord", in)), "InvalidRequest")

@@ -64,6 +64,7 @@ func TestReads(t *testing.T) {
 		{"/$U", "[id,alsoKnownAs.0,service.0.serviceEndpoint]", `["$U","at://user1.test","http://localhost:1"]`},
 		{"/$C/log", "#.type", `["plc_operation"]`},
 		{"/did:plc:unknown", "error", "NotFound"},
+		{"/$U/data", "message", "No such route"},
 		{"/elsewhere", "error", "NotFound"},
 		{"/x/repo.uploadBlob", "error", "MethodNotImplemented"},
 		{"/x/repo.putRecord", "error", "InvalidRequest"},
@@ -86,6 +87,7 @@ func TestReads(t *testing.T) {
 		{"/x/sync.getBlocks?did=$U&cids=other", "error", "BlockNotFound"},
 		{"/x/sync.listBlobs?did=$U", "cids", "[]"},
 		{"/x/sync.listRepos?limit=1", "[repos.#.did,cursor]", `[["$U"],"1"]`},
+		{"/x/sync.listRepos?limit=1001", "error", "InvalidRequest"},
 		{"/x/sync.listRepos?cursor=1", "[repos.#.active,cursor]", `[[false]]`},
 		{"/x/sync.subscribeRepos?cursor=x", "error", "InvalidRequest"},
 	} {
@@ -100,6 +102,15 @@ func TestReads(t *testing.T) {
 	testbed.Must(car.ReadHeader(in))
 	_, block, err := carutil.ReadNode(in)
 	f.equal("the block asked for", fmt.Sprint(cidOf(block), err), head+" <nil>")
+}
+
+func TestHeadIsForQueriesOnly(t *testing.T) {
+	f := newFixture(t)
+	for name, want := range map[string]int{"_health": 200, "com.atproto.server.deleteSession": 400} {
+		w := httptest.NewRecorder()
+		f.Handler(Options{}).ServeHTTP(w, httptest.NewRequest(http.MethodHead, "/xrpc/"+name, nil))
+		f.equal(name, w.Code, want)
+	}
 }
 
 func TestDeletionLeavesOnlyTheIdentityUntilForgotten(t *testing.T) {

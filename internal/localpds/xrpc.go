@@ -101,13 +101,13 @@ func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err
 	case strings.HasPrefix(r.URL.Path, "/did:plc:"):
 		run = resolveDID
 	case !isXRPC:
-		return nil, &failure{http.StatusNotFound, "NotFound", "No such route"}
+		return nil, errNoRoute
 	case procedures[name] != nil:
 		run, verb, transact = procedures[name], http.MethodPost, h.db.Write
 	case run == nil:
 		return nil, &failure{http.StatusNotImplemented, "MethodNotImplemented", "The embedded server does not have this method"}
 	}
-	if r.Method != verb {
+	if r.Method != verb && (r.Method != http.MethodHead || verb != http.MethodGet) {
 		return nil, invalid("Incorrect HTTP method, expected %s", verb)
 	}
 	// Transactions are short, and a context that can end costs a goroutine per statement.
@@ -160,6 +160,8 @@ type failure struct {
 }
 
 func (f *failure) Error() string { return f.Name + ": " + f.Message }
+
+var errNoRoute = &failure{http.StatusNotFound, "NotFound", "No such route"}
 
 func refuse(name, format string, args ...any) error {
 	return &failure{http.StatusBadRequest, name, fmt.Sprintf(format, args...)}

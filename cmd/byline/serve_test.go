@@ -3,21 +3,17 @@ package main
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
-	"net/http"
-	"net/url"
+	"path"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/coder/websocket"
 
-	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/spool"
 	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/state"
 )
 
 func wantReply(t *testing.T, what string, got servetest.Reply, status int) {
@@ -53,6 +49,8 @@ func TestPageNeedsItsToken(t *testing.T) {
 		}
 	}
 	wantNotes(b, "a draft:held")
+	wantReply(t, "in the query", s.Send("GET /api/board?token="+s.Token), 200)
+	wantReply(t, "a scheme in lower case", s.Send("GET /api/board", "Authorization", "bearer "+s.Token), 200)
 	wantReply(t, "a script", s.Send("GET /static/"+earlier+"/main.js"), 401)
 	wantReply(t, "a script", s.Send("GET /static/"+s.Token+"/main.js"), 200)
 
@@ -124,85 +122,36 @@ func TestServeStreamsWhatAnotherProcessWrites(t *testing.T) {
 	}
 }
 
-type pageBoard struct {
-	Entries []testbed.Note
-	Older   bool
-	Agents  []struct {
-		ID        string
-		StartedBy string `json:"started_by"`
-		Working   bool
-	}
-	Projects []string
-	Sessions []struct{ ID string }
-}
-
-func boardOf(s servetest.Server, query string) (board pageBoard) {
-	testbed.Check(json.Unmarshal([]byte(s.Call("GET /api/board?"+query).Body), &board))
-	return board
-}
-
-func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
+func TestThePortGivesAwayNoDraftAndNoDeletedNote(t *testing.T) {
 	b := parallelBed(t)
-	s, lead := servetest.Start(b), b.Main("s1", "opus")
-	testbed.Must(lead.Start())
-	sub := testbed.Must(lead.Spawn("a1", "reviewer", "haiku", "Review"))
-	b.Post(sub, "reading the SQL")
-	other := *b.Harness
-	other.Project = b.UserHome
-	b.Post(other.Main("s2", "opus"), "elsewhere")
+	b.Config(reviewingConfig + `teardown = "delete"`)
+	s := servetest.Start(b)
+	for _, c := range [][3]string{{"gone", "private, once deleted", "approve"}, {"s1", "private, discarded", "discard"}, {"s1", "public", "approve"}} {
+		b.Post(b.Main(c[0], "opus"), c[1])
+		b.Run("review", c[2], testbed.Lines[testbed.Note](b, "review", "--json")[0].ID)
+	}
+	holdNote(b, "private, held")
+	testbed.Must(b.Main("gone", "opus").End("other"))
 	b.Run("sync")
 
-	tag := s.Call("GET /api/board").Header.Get("ETag")
-	wantReply(t, "no change", s.Call("GET /api/board", "If-None-Match", tag), http.StatusNotModified)
-	testbed.Must(sub.Stop(strings.Repeat("é ", 2000) + "Needle"))
-	wantReply(t, "a hook's write", s.Call("GET /api/board", "If-None-Match", tag), 200)
-
-	for query, want := range map[string]string{
-		"":                                      "3 [{s1  true} {s1+a1 s1 false} {s2  true}] 2 [{s2} {s1}]",
-		"session=s2":                            "1 [{s2  true}] 2 [{s2} {s1}]",
-		"project=" + url.QueryEscape(b.Project): "2 [{s1  true} {s1+a1 s1 false}] 2 [{s1}]",
-		"text=sql+READ":                         "1 [{s1  true} {s1+a1 s1 false}] 2 [{s2} {s1}]",
-		"text=%22+OR+*":                         "0 [] 2 [{s2} {s1}]",
-	} {
-		board := boardOf(s, query)
-		if got := fmt.Sprint(len(board.Entries), board.Agents, len(board.Projects), board.Sessions); got != want {
-			t.Errorf("?%s gives %s, want %s", query, got, want)
+	var read string
+	for _, note := range b.Log() {
+		query := fmt.Sprintf("?did=%[1]s&repo=%[1]s&collection=%s&rkey=%s", note.DID, pdstest.Notes, path.Base(note.URI))
+		for _, method := range []string{"repo.describeRepo", "repo.getRecord", "repo.listRecords", "sync.getRecord", "sync.getRepo"} {
+			read += s.Send("GET /xrpc/com.atproto." + method + query).Body
 		}
 	}
-	b.Run("sync")
-	answer := boardOf(s, "text=needle").Entries[0]
-	if !strings.HasSuffix(answer.Text, "é Needle") || len(answer.Text) > 600 {
-		t.Errorf("the excerpt is %q", answer.Text)
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	conn, _, err := websocket.Dial(ctx, s.Origin+"/xrpc/com.atproto.sync.subscribeRepos?cursor=0", nil) //nolint:bodyclose // Dial does
+	testbed.Check(err)
+	defer func() { _ = conn.CloseNow() }()
+	// The deletion is the last event.
+	for frame := []byte{}; !bytes.Contains(frame, []byte("deleted")); read += string(frame) {
+		_, frame, err = conn.Read(ctx)
+		testbed.Check(err)
 	}
-	if got, want := s.Call("GET /api/show/"+answer.ID).Body, b.Run("show", answer.ID, "--json"); got != want {
-		t.Errorf("the page shows %s\nand the command %s", got, want)
-	}
-	wantReply(t, "a long search", s.Call("GET /api/board?text="+strings.Repeat("x", 1001)), 400)
-	wantReply(t, "a bad time", s.Call("GET /api/board?until=noon"), 400)
-	wantReply(t, "an unknown id", s.Call("GET /api/show/000"), 404)
-}
-
-func TestBoardPagesLoseNoEntryToATie(t *testing.T) {
-	const total = 1250
-	b := parallelBed(t)
-	begin(b, "s1")
-	b.Run("sync")
-	var answers []spool.Item
-	for i := range total {
-		answers = append(answers, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"})
-	}
-	j := testbed.Must(journal.Open(t.Context(), b.Home.Journal()))
-	defer j.Close()
-	testbed.Check(j.Import(t.Context(), answers)) // the spool would set their times
-	s, seen, pages := servetest.Start(b), map[string]bool{}, 0
-	for until, older := "", true; older; pages++ {
-		board := boardOf(s, "text=same&until="+until)
-		for _, e := range board.Entries {
-			seen[e.ID], until = true, e.CreatedAt.Format(time.RFC3339Nano)
-		}
-		older = board.Older
-	}
-	if len(seen) != total || pages != 12 {
-		t.Errorf("%d entries in %d pages, want %d in 12", len(seen), pages, total)
+	if strings.Contains(read, "private") || !strings.Contains(read, "public") {
+		t.Errorf("without a credential, the port gave %q", read)
 	}
 }

@@ -73,7 +73,7 @@ func tokenOf(req *http.Request) string {
 	if rest, ok := strings.CutPrefix(req.URL.Path, "/static/"); ok {
 		return path.Dir(rest)
 	}
-	if token, ok := strings.CutPrefix(req.Header.Get("Authorization"), "Bearer "); ok {
+	if scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		return token
 	}
 	return req.URL.Query().Get("token")

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/serve/servetest"
+	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/state"
+)
+
+type pageBoard struct {
+	Entries []testbed.Note
+	Older   bool
+	Drafts  []testbed.Note
+	Held    int
+	Agents  []struct {
+		ID        string
+		StartedBy string `json:"started_by"`
+		Working   bool
+	}
+	Projects []string
+	Sessions []struct{ ID string }
+}
+
+func boardOf(s servetest.Server, query string) (board pageBoard) {
+	testbed.Check(json.Unmarshal([]byte(s.Call("GET /api/board?"+query).Body), &board))
+	return board
+}
+
+func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
+	b := parallelBed(t)
+	s, lead := servetest.Start(b), b.Main("s1", "opus")
+	testbed.Must(lead.Start())
+	sub := testbed.Must(lead.Spawn("a1", "reviewer", "haiku", "Review"))
+	b.Post(sub, "reading the SQL")
+	other := *b.Harness
+	other.Project = b.UserHome
+	b.Post(other.Main("s2", "opus"), "elsewhere")
+	b.Run("sync")
+
+	tag := s.Call("GET /api/board").Header.Get("ETag")
+	wantReply(t, "no change", s.Call("GET /api/board", "If-None-Match", tag), http.StatusNotModified)
+	testbed.Must(sub.Stop(strings.Repeat("é ", 2000) + "Needle"))
+	wantReply(t, "a hook's write", s.Call("GET /api/board", "If-None-Match", tag), 200)
+
+	for query, want := range map[string]string{
+		"":                                      "3 [{s1  true} {s1+a1 s1 false} {s2  true}] 2 [{s2} {s1}]",
+		"session=s2":                            "1 [{s2  true}] 2 [{s2} {s1}]",
+		"project=" + url.QueryEscape(b.Project): "2 [{s1  true} {s1+a1 s1 false}] 2 [{s1}]",
+		"text=sql+READ":                         "1 [{s1  true} {s1+a1 s1 false}] 2 [{s2} {s1}]",
+		"text=%22+OR+*":                         "0 [] 2 [{s2} {s1}]",
+	} {
+		board := boardOf(s, query)
+		if got := fmt.Sprint(len(board.Entries), board.Agents, len(board.Projects), board.Sessions); got != want {
+			t.Errorf("?%s gives %s, want %s", query, got, want)
+		}
+	}
+	b.Run("sync")
+	answer := boardOf(s, "text=needle").Entries[0]
+	if !strings.HasSuffix(answer.Text, "é Needle") || len(answer.Text) > 600 {
+		t.Errorf("the excerpt is %q", answer.Text)
+	}
+	if got, want := s.Call("GET /api/show/"+answer.ID).Body, b.Run("show", answer.ID, "--json"); got != want {
+		t.Errorf("the page shows %s\nand the command %s", got, want)
+	}
+	wantReply(t, "a long search", s.Call("GET /api/board?text="+strings.Repeat("x", 1001)), 400)
+	wantReply(t, "a bad time", s.Call("GET /api/board?until=noon"), 400)
+	wantReply(t, "an unknown id", s.Call("GET /api/show/000"), 404)
+}
+
+func TestBoardPagesLoseNoEntryToATie(t *testing.T) {
+	const total = 1250
+	b := parallelBed(t)
+	begin(b, "s1")
+	b.Run("sync")
+	var answers []spool.Item
+	for i := range total {
+		answers = append(answers, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"})
+	}
+	j := testbed.Must(journal.Open(t.Context(), b.Home.Journal()))
+	defer j.Close()
+	testbed.Check(j.Import(t.Context(), answers)) // the spool would set their times
+	s, seen, pages := servetest.Start(b), map[string]bool{}, 0
+	for until, older := "", true; older; pages++ {
+		board := boardOf(s, "text=same&until="+until)
+		for _, e := range board.Entries {
+			seen[e.ID], until = true, e.CreatedAt.Format(time.RFC3339Nano)
+		}
+		older = board.Older
+	}
+	if board := boardOf(s, "since=1970-01-01T00:00:00Z"); len(board.Entries) < 1000 || len(board.Entries) >= 1007 || !board.Older {
+		t.Errorf("the whole history gives %d entries, want 1,000 and their ties", len(board.Entries))
+	}
+	if len(seen) != total || pages != 12 {
+		t.Errorf("%d entries in %d pages, want %d in 12", len(seen), pages, total)
+	}
+}
+
+func TestBoardListsOnlySoMany(t *testing.T) {
+	b := reviewingBed(t)
+	lead := b.Main("s1", "opus")
+	for i := range 51 {
+		b.Post(lead, fmt.Sprint("draft ", i))
+	}
+	board := boardOf(servetest.Start(b), "")
+	if len(board.Drafts) != 50 || board.Held != 51 || board.Drafts[0].Text != "draft 0" {
+		t.Errorf("%d drafts listed of %d", len(board.Drafts), board.Held)
+	}
+}

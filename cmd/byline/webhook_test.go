@@ -126,6 +126,32 @@ func TestEveryEventArrivesThoughTheSenderIsKilled(t *testing.T) {
 	}
 }
 
+func TestHooksAloneDeliverEvents(t *testing.T) {
+	b, r := parallelBed(t), newReceiver(t, http.StatusOK)
+	b.Config(r.config())
+	arrived := func(n int) {
+		t.Helper()
+		testbed.Eventually(t, fmt.Sprint(n, " events"), func() bool {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			return len(r.accepted) == n
+		})
+	}
+	lead := b.Main("s1", "opus")
+	testbed.Must(lead.Stamp(harness.NewTurn(), harness.Fields{"text": "before there is a journal", "_model": "another"}))
+	b.Run("log") // which imports the refusal, and sends nothing
+	testbed.Must(lead.Start())
+	arrived(2)
+	sub := testbed.Must(lead.Spawn("a1", "reviewer", "haiku", "Review"))
+	testbed.Must(sub.Start())
+	arrived(3)
+	testbed.Must(sub.Stop("done"))
+	arrived(4)
+	testbed.Must(lead.End("other"))
+	arrived(5)
+	r.want(t, "agent.closed agent.closed agent.opened agent.opened stamp.refused")
+}
+
 func TestAFailingEndpointIsDisabledUntilEnabled(t *testing.T) {
 	b, r := parallelBed(t), newReceiver(t, http.StatusServiceUnavailable)
 	b.Config(r.config())

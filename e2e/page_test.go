@@ -53,7 +53,10 @@ func TestPageFollowsASessionLive(t *testing.T) {
 	p.await(focused, "all green")
 	p.eval(`$(".tree .tree .who").focus()`)
 	p.press(kb.ArrowRight + kb.Enter)
-	p.await(`$("blockquote")?.textContent`, "all green")
+	p.await(`$("dialog[open] blockquote")?.textContent`, "all green")
+	// The dialog's close event comes late, and must not undo the next opening.
+	p.eval(`($("dialog").close(), $(".day .card [data-row]").click())`)
+	p.await(`$("dialog[open] blockquote")?.textContent`, "all green")
 	p.click("dialog .link")
 	p.await(`$("dialog .card .text")?.textContent`, "all green")
 	p.press(kb.Escape)
@@ -141,6 +144,10 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 		p.await(`$$(".text").at(-1).textContent`, oldest)
 	}
 	p.await(`$(".older")`, "null")
+	p.await(`$$(".card").length <= 1000`, true)
 	p.click(".newest")
 	p.await(`$(".text").textContent`, "new")
+
+	p.eval(`$('[data-act=agent]').click()`)
+	p.await(`$$("#sheet .card").length`, 200)
 }

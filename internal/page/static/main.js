@@ -16,7 +16,7 @@ const toastFor = 5000;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("sheet"));
 let feed = new Feed(readFilter());
-/** The id of what the sheet shows, or is about to. */
+/** The id of what the sheet was last asked to show. */
 let opened = "";
 let toastTimer = 0;
 
@@ -38,7 +38,7 @@ async function refresh() {
   try {
     if (await feed.refresh()) {
       render();
-      if (dialog.querySelector(".verdicts")) void open(opened); // someone else may have resolved it
+      if (dialog.open && dialog.querySelector(".verdicts")) void open(opened); // someone else may have resolved it
     }
   } catch (error) {
     trouble = explain(error);
@@ -70,10 +70,11 @@ function toast(message) {
 
 /** @param {string} id @param {Parameters<typeof sheet>[0]} [known] */
 async function open(id, known) {
-  const fresh = id !== opened;
+  const wasOpen = dialog.open;
+  const fresh = id !== opened || !wasOpen;
   opened = id;
   const shown = known ?? (await show(id).catch((error) => new Error(explain(error))));
-  if (opened !== id) return;
+  if (opened !== id || (wasOpen && !dialog.open)) return;
   if (fresh) dialog.replaceChildren();
   patch(dialog, sheet(shown));
   if (!dialog.open) dialog.showModal();
@@ -136,7 +137,7 @@ document.addEventListener("click", (event) => {
 document.addEventListener("keydown", onKey);
 document.addEventListener("visibilitychange", refresh);
 dialog.addEventListener("close", () => {
-  opened = "";
+  if (dialog.open) return; // this event comes late, and the sheet was opened again
   dialog.replaceChildren();
   keepFocus(".notes [data-row]");
 });

@@ -104,9 +104,10 @@ func (j *Journal) NextQueued(ctx context.Context, did string) (Entry, error) {
 	return scanEntry(j.db.QueryRow(ctx, selectEntries+` INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued' AND did = ? ORDER BY rkey LIMIT 1`, did))
 }
 
-// MarkPublished records that the server has a queued note.
+// MarkPublished records that the server has a queued note. If a power cut
+// undoes this, the note is put again, which changes nothing.
 func (j *Journal) MarkPublished(ctx context.Context, note Entry) error {
-	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+	return j.db.WriteSoon(ctx, func(tx *sqlite.Tx) error {
 		if n, err := tx.Exec(ctx, `UPDATE entries SET status = 'published' WHERE id = ? AND status = 'queued'`, note.ID); n == 0 {
 			return err
 		}

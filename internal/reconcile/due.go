@@ -31,7 +31,7 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config, attended bool)
 	for _, a := range agents {
 		live[a.Key] = true
 	}
-	others, fault, err := r.loadAll(ctx, slices.DeleteFunc(append(keys, expiring...), func(k state.Key) bool { return live[k] }))
+	others, fault, err := r.loadAll(ctx, slices.DeleteFunc(append(keys, expiring...), func(k state.Key) bool { return live[k] }), true)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -33,7 +33,7 @@ func (r *Reconciler) look(ctx context.Context) (live []state.Agent, skipped, err
 	if err != nil {
 		return nil, nil, err
 	}
-	live, skipped, err = r.loadAll(ctx, append(r.Store.Live(), running...))
+	live, skipped, err = r.loadAll(ctx, append(r.Store.Live(), running...), true)
 	for _, kind := range []spool.Kind{spool.Answer, spool.Refusal} {
 		for ids := range slices.Chunk(spool.List(r.Dir, kind), importBatch) {
 			if err == nil {
@@ -77,15 +77,16 @@ func (r *Reconciler) importSpool(ctx context.Context, kind spool.Kind, ids []str
 
 // load is loadAll for one agent. Its Revision is zero if nothing is known of it.
 func (r *Reconciler) load(ctx context.Context, key state.Key) (state.Agent, error) {
-	agents, skipped, err := r.loadAll(ctx, []state.Key{key})
+	agents, skipped, err := r.loadAll(ctx, []state.Key{key}, false)
 	if err = cmp.Or(err, skipped); err != nil {
 		return state.Agent{}, err
 	}
 	return agents[0], nil
 }
 
-// loadAll refreshes agents' state and copies it to the journal.
-func (r *Reconciler) loadAll(ctx context.Context, keys []state.Key) (agents []state.Agent, skipped, err error) {
+// loadAll refreshes agents' state and copies it to the journal. With reap, it
+// also looks for harnesses that have died.
+func (r *Reconciler) loadAll(ctx context.Context, keys []state.Key, reap bool) (agents []state.Agent, skipped, err error) {
 	var changed []state.Agent
 	seen := map[state.Key]bool{}
 	for _, key := range keys {
@@ -97,7 +98,7 @@ func (r *Reconciler) loadAll(ctx context.Context, keys []state.Key) (agents []st
 		if err != nil {
 			return nil, nil, err
 		}
-		a, err := r.refresh(key, kept, wasRunning)
+		a, err := r.refresh(key, kept, wasRunning, reap)
 		if err != nil {
 			skipped = errors.Join(skipped, err)
 			continue
@@ -111,7 +112,7 @@ func (r *Reconciler) loadAll(ctx context.Context, keys []state.Key) (agents []st
 
 // refresh reads an agent's file, and adds what no hook can: what the file has
 // lost, a parent that became known later, and the death of its harness.
-func (r *Reconciler) refresh(key state.Key, kept state.Agent, wasRunning bool) (state.Agent, error) {
+func (r *Reconciler) refresh(key state.Key, kept state.Agent, wasRunning, reap bool) (state.Agent, error) {
 	onFile, err := r.Store.Get(key)
 	if errors.Is(err, state.ErrDamaged) {
 		r.log.Warn().Err(err).Msg("rebuilding an agent from the journal")
@@ -130,7 +131,9 @@ func (r *Reconciler) refresh(key state.Key, kept state.Agent, wasRunning bool) (
 			a.Type, a.Task, a.Transcript = cmp.Or(a.Type, kept.Type), cmp.Or(a.Task, kept.Task), cmp.Or(a.Transcript, kept.Transcript)
 		}
 		_ = lineage.Learn(r.Store, a) // the hook reports a missing parent
-		a.Life = a.Life.Reap(time.Now())
+		if reap {
+			a.Life = a.Life.Reap(time.Now())
+		}
 	}
 	mended := onFile
 	if mend(&mended); reflect.DeepEqual(mended, onFile) {

@@ -5,6 +5,7 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -111,16 +112,41 @@ func (db *DB) Close() error { return db.pool.Close() }
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	db.writer.Lock()
 	defer db.writer.Unlock()
-	return db.transact(ctx, nil, fn)
+	return db.transact(ctx, db.pool, nil, fn)
+}
+
+// WriteSoon is Write for a change that would be made again if it were lost. It
+// does not wait for the disk, so a power cut before the next Write may undo it.
+func (db *DB) WriteSoon(ctx context.Context, fn func(*Tx) error) error {
+	db.writer.Lock()
+	defer db.writer.Unlock()
+	conn, err := db.pool.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	defer func() {
+		if _, err := conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = full"); err != nil {
+			_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // no Write may reuse it
+		}
+	}()
+	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = normal"); err != nil {
+		return err
+	}
+	return db.transact(ctx, conn, nil, fn)
 }
 
 // Read runs fn on one consistent snapshot. It blocks no writer.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
-	return db.transact(ctx, &sql.TxOptions{ReadOnly: true}, fn)
+	return db.transact(ctx, db.pool, &sql.TxOptions{ReadOnly: true}, fn)
 }
 
-func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
-	inner, err := db.pool.BeginTx(ctx, opts)
+type beginner interface {
+	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
+}
+
+func (db *DB) transact(ctx context.Context, on beginner, opts *sql.TxOptions, fn func(*Tx) error) error {
+	inner, err := on.BeginTx(ctx, opts)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func started(pid int) (string, error) {
 		return "", err
 	}
 	// The command name may hold anything; the fields after it begin with the third.
-	const state, startTime = 3 - 3, 22 - 3
+	const state, startTime = 0, 22 - 3
 	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
 	if len(fields) <= startTime || bytes.ContainsAny(fields[state], "ZX") {
 		return "", errGone

@@ -77,4 +77,3 @@ func (w *worker) provision(ctx context.Context) error {
 	}
 	return w.observe(ctx, journal.Opened, "")
 }
-

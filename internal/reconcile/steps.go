@@ -128,4 +128,3 @@ func (w *worker) publish(ctx context.Context) error {
 	w.log.Debug().Str("turn", note.Turn).Str("uri", note.URI).Msg("published")
 	return w.Journal.MarkPublished(ctx, note)
 }
-

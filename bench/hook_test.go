@@ -73,6 +73,9 @@ func BenchmarkHook(b *testing.B) {
 		})
 	}
 	ratio(b, "stamp", "x-empty", rounds, stamping(agent), empty)
+	configured := testbed.New(b)
+	configured.Config("[[server]]\nurl = \"embedded\"\nretention = \"48h\"\n[[server]]\nurl = \"https://pds.invalid\"\ndirs = [\"~/acme\"]\n")
+	ratio(b, "stamp-with-config", "x-empty", rounds, stamping(workingAgent(configured)), empty)
 	b.Run("stamp-memory", func(b *testing.B) {
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(peakMB(tool(b, "peak"), fed(bed.Hook(), stampPayload(agent))), "MB")

@@ -120,8 +120,12 @@ func (h *handler) keepSession(a *actor) error {
 	return err
 }
 
+// server returns an agent's server. The choice follows links, so it is made once.
 func (h *handler) server(a *state.Agent) config.Server {
-	return h.config.ServerFor(a.Origin.Dir, a.Origin.Checkout)
+	if h.chosen.URL == "" || h.chosenFor != a.Origin {
+		h.chosen, h.chosenFor = h.config.ServerFor(a.Origin.Dir, a.Origin.Checkout), a.Origin
+	}
+	return h.chosen
 }
 
 // ownModel returns the acting agent's model, or "" if it is unknown.

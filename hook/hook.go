@@ -94,6 +94,9 @@ type handler struct {
 	config     *config.Config
 	installKey installkey.Key
 	store      *state.Store
+
+	chosen    config.Server
+	chosenFor state.Origin
 }
 
 // dispatch may return both: a fault does not cancel the nudge or a denial.

@@ -55,15 +55,11 @@ func (h *handler) scrobble() (response, error) {
 	if truth.DID == "" {
 		return unstamped(cmp.Or(fault, errors.New("the agent has no account")))
 	}
-	arguments, err := call.With(truth)
-	if err != nil {
-		return unstamped(err)
-	}
 	h.report(truth, a)
 	if scene != (spool.Scene{}) {
 		fault = errors.Join(fault, spool.Put(h.dir, spool.Item{Kind: spool.Call, ID: truth.ID(), Scene: scene}))
 	}
-	return stamped(arguments), fault
+	return stamped(call.With(truth)), fault
 }
 
 // sign adds the facts that need an account, if the actor has one.

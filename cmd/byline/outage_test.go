@@ -7,9 +7,11 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/internal/faultproxy"
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/outage"
 	"github.com/byline-dev/byline/internal/scrobble"
 	"github.com/byline-dev/byline/internal/testbed"
 )
@@ -125,13 +127,16 @@ func TestRetryAfterIsRespected(t *testing.T) {
 	server.Set(faultproxy.Once("putRecord", faultproxy.RateLimit(1)))
 	b.Post(main, "soon")
 	b.Run("sync") // it sits a short limit out
-	server.Set(faultproxy.Once("putRecord", faultproxy.RateLimit(600)))
+	server.Set(faultproxy.Once("putRecord", faultproxy.RateLimit(80_000)))
 	b.Post(main, "later")
 	wantFailure(b, "left alone until", "sync")
 	asked := len(server.Requests(""))
 	wantFailure(b, "left alone until", "sync")
 	wantEqual(t, "requests during the limit", len(server.Requests("")), asked)
 	wantNotes(b, "soon:published later:queued")
+	if limit, _ := outage.Recent(b.Home, server.URL); time.Until(limit.NotBefore) > time.Hour {
+		t.Fatalf("it will wait until %v", limit.NotBefore)
+	}
 }
 
 func TestOneServersOutageDelaysNoOther(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"reflect"
@@ -15,6 +14,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/byline-dev/byline/internal/regular"
 )
 
 const maxSize = 1 << 20
@@ -57,17 +58,12 @@ func (f *file) read(path string) error {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	in, err := os.Open(path)
+	data, err := regular.Read(path, maxSize)
+	if err == nil {
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
 	if err != nil {
 		return err
-	}
-	defer in.Close()
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), maxSize+1))
-	if err != nil {
-		return err
-	}
-	if len(data) > maxSize {
-		return fmt.Errorf("larger than %d bytes", maxSize)
 	}
 	return explain(toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(f))
 }

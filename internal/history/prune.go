@@ -78,6 +78,7 @@ func (p *Pruning) Apply(ctx context.Context, r *reconcile.Reconciler) error {
 		}
 	}
 	atomicfile.Sweep(filepath.Dir(r.Dir.Archive("")))
+	atomicfile.Sweep(filepath.Join(r.Dir.State(), "sessions"))
 	return r.Journal.Compact(ctx)
 }
 

@@ -4,16 +4,14 @@ package regular
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"syscall"
 )
 
-var (
-	errKind = errors.New("not a regular file")
-	errSize = errors.New("too large")
-)
+var errKind = errors.New("not a regular file")
 
 // Open opens a regular file of at most limit bytes, and never waits for a writer.
 func Open(path string, limit int64) (*os.File, int64, error) {
@@ -29,7 +27,7 @@ func Open(path string, limit int64) (*os.File, int64, error) {
 	case !info.Mode().IsRegular():
 		err = errKind
 	case info.Size() > limit:
-		err = errSize
+		err = fmt.Errorf("larger than %d bytes", limit)
 	default:
 		return f, info.Size(), nil
 	}

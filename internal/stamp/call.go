@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"github.com/byline-dev/byline/internal/jsontext"
 )
@@ -121,15 +120,15 @@ func (c *Call) AgreesWith(truth *Stamp) error {
 }
 
 // With returns the call's arguments with s's fields added.
-func (c *Call) With(s *Stamp) (arguments string, err error) {
-	arguments = c.raw
-	for _, f := range s.fields() {
-		if *f.value != "" && err == nil {
-			arguments, err = sjson.SetRaw(arguments, f.key, jsontext.Quote(*f.value))
+func (c *Call) With(s *Stamp) string {
+	arguments := jsontext.Object()
+	for key, value := range gjson.Parse(c.raw).ForEach {
+		if !strings.HasPrefix(key.Str, "_") {
+			arguments = arguments.Raw(key.Str, value.Raw)
 		}
 	}
-	if s.Verification != nil && err == nil {
-		arguments, err = sjson.SetRaw(arguments, verificationKey, s.Verification.JSON())
+	for _, f := range s.fields() {
+		arguments = arguments.Text(f.key, *f.value)
 	}
-	return arguments, err
+	return arguments.Raw(verificationKey, s.Verification.JSON()).End()
 }

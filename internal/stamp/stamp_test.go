@@ -32,7 +32,7 @@ func TestStampSurvivesTheHarness(t *testing.T) {
 		s := anyStamp(t, rapid.String())
 		call := testbed.Must(Parse(string(testbed.Must(json.Marshal(map[string]string{"text": s.Text, "emoji": s.Emoji})))))
 		var decoded any // the harness decodes the arguments, and encodes them in its own way
-		testbed.Check(json.Unmarshal([]byte(testbed.Must(call.With(s))), &decoded))
+		testbed.Check(json.Unmarshal([]byte(call.With(s)), &decoded))
 		got := testbed.Must(Parse(string(testbed.Must(json.Marshal(decoded)))))
 		if !reflect.DeepEqual(&got.Stamp, s) || !got.Holds(key) || got.AgreesWith(s) != nil || got.Holds(key[1:]) {
 			t.Fatalf("%+v became %+v", s, got.Stamp)
@@ -95,7 +95,7 @@ func FuzzParse(f *testing.F) {
 		if truth.Sign(key); call.AgreesWith(truth) != nil {
 			return
 		}
-		stamped := testbed.Must(call.With(truth))
+		stamped := call.With(truth)
 		if got, err := Parse(stamped); err != nil || !json.Valid([]byte(stamped)) || !got.Holds(key) {
 			t.Fatalf("%q was stamped as %q: %v", arguments, stamped, err)
 		}

@@ -111,7 +111,7 @@ func TestInstallByHandAsDocumented(t *testing.T) {
 	b := testbed.New(t)
 	b.Env = append(b.Env, "PATH=/usr/bin:/bin:"+testbed.Bin)
 	r := rig.New(b, installScripts)
-	page := contentOf(testbed.Repo(), "docs", "install.md")
+	page := contentOf(testbed.Repo(), "README.md")
 	b.Write(filepath.Join(b.ClaudeDir, "settings.json"), regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(page)[1])
 	mustSucceed(b, testbed.Exec(r.Command(strings.Fields(regexp.MustCompile(`(?m)^claude (mcp add .*)`).FindStringSubmatch(page)[1])...)))
 	postsOneStampedNote(b, r, "settings")

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -149,4 +150,35 @@ func TestForgeryIsRefusedTwice(t *testing.T) {
 			t.Errorf("want %q and no note; the model saw %+v", refusal, results)
 		}
 	}
+}
+
+func TestSubagentThatNeverStopsClosesWithItsSession(t *testing.T) {
+	b := testbed.New(t)
+	r := rig.New(b, rig.Scripts{
+		"main":   {rig.Spawn("broken", "general-purpose", "")},
+		"broken": {rig.Scrobble("so far so good"), rig.APIError(http.StatusBadRequest)},
+	})
+	r.Wire()
+	r.Run("main")
+	b.Run("sync")
+	wantEveryAgent(b, 2, "closed")
+}
+
+func TestKilledCLIIsClosedByTheNextSync(t *testing.T) {
+	b := testbed.New(t)
+	posted, killed := make(chan struct{}), make(chan struct{})
+	r := rig.New(b, rig.Scripts{"main": {rig.Scrobble("working"), rig.Say("never").After(func() { close(posted); <-killed })}})
+	r.Wire()
+	cli := r.Print("main")
+	testbed.Check(cli.Start())
+	<-posted
+	b.Run("sync")
+	agents := b.Agents()
+	testbed.Check(cli.Process.Kill())
+	_ = cli.Wait()
+	if close(killed); len(agents) != 1 || agents[0].Status != "open" {
+		t.Fatalf("while it ran: %+v", agents)
+	}
+	b.Run("sync")
+	wantEveryAgent(b, 1, "closed")
 }

@@ -34,7 +34,7 @@ func (h *handler) activate(a *actor, wait time.Duration) error {
 			h.happen(a, record, state.Asked)
 		}
 	})
-	if err == nil && a.Revision != a.onFile.Revision {
+	if settled := a.Revision == a.onFile.Revision && a.Account.Parent != ""; err == nil && !settled {
 		err = h.keepSession(a)
 	}
 	if err != nil {

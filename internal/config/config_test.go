@@ -55,7 +55,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		{hook + "secret = \"hunter2!\"", "secret must be"},
 		{hook + "secret = \"whsec_c2VjcmV0\"\nevents = [\"note\"]", `events has "note"`},
 		{"[[webhook]]\nurl = \"http://example.com\"", "unless allow_private"},
-		{"#" + strings.Repeat("x", maxSize), "larger than"},
+		{"#" + strings.Repeat("x", maxSize), "too large: over 1048576 bytes"},
 	} {
 		if _, err := load(t, c[0]); err == nil || !strings.Contains(err.Error(), c[1]) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%.60q: got %v, want %q and no secret", c[0], err, c[1])

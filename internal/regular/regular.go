@@ -27,7 +27,7 @@ func Open(path string, limit int64) (*os.File, int64, error) {
 	case !info.Mode().IsRegular():
 		err = errKind
 	case info.Size() > limit:
-		err = fmt.Errorf("larger than %d bytes", limit)
+		err = fmt.Errorf("too large: over %d bytes", limit)
 	default:
 		return f, info.Size(), nil
 	}

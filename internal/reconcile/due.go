@@ -13,8 +13,7 @@ import (
 
 // due returns a plan for each job that has a step to take, at a cost that
 // follows the agents at work and not those on file. It settles the others.
-// With attended, a person will read what it logs.
-func (r *Reconciler) due(ctx context.Context, cfg *config.Config, attended bool) (plans []plan, skipped, err error) {
+func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan, skipped, err error) {
 	agents, skipped, err := r.look(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -23,7 +22,7 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config, attended bool)
 	if err != nil {
 		return nil, nil, err
 	}
-	expiring, err := r.expiring(ctx, cfg, attended)
+	expiring, _, err := r.expiring(ctx, cfg)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -49,35 +48,45 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config, attended bool)
 	return plans, skipped, nil
 }
 
-// expiring lists the agents with a closed account whose time may be up.
-func (r *Reconciler) expiring(ctx context.Context, cfg *config.Config, attended bool) ([]state.Key, error) {
+// expiring lists the agents with a closed account whose time may be up, and the
+// servers on which such an account cannot be deleted.
+func (r *Reconciler) expiring(ctx context.Context, cfg *config.Config) (agents []state.Key, undeletable []string, err error) {
 	policies, err := r.Journal.ClosedPolicies(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	var all []state.Key
 	for p, oldest := range policies {
 		policy := PolicyOf(cfg, p)
 		if _, configured := cfg.ServerAt(p.Server); !configured && !policy.CanDelete() {
 			policy = cfg.ServerFor(p.Dir, p.Checkout) // it may be the same server, spelt anew
 		}
 		cutoff, deletes := deletable(policy)
-		if !deletes || oldest.After(cutoff) || !policy.CanDelete() && !attended {
+		if !deletes || oldest.After(cutoff) {
+			continue
+		}
+		if !policy.CanDelete() {
+			undeletable = append(undeletable, p.Server)
 			continue
 		}
 		keys, err := r.Journal.ClosedBefore(ctx, p, cutoff, policy.URL)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if policy.CanDelete() {
-			all = append(all, keys...)
-		} else if len(keys) > 0 {
-			if first, _ := r.Journal.FirstNotice(ctx, "cannot delete on "+p.Server); first {
-				r.log.Warn().Msg(p.Server + ": deleting accounts needs admin_password in the config; they are deactivated instead")
-			}
+		agents = append(agents, keys...)
+	}
+	return agents, undeletable, nil
+}
+
+// warnUndeletable says once for each server that deleting needs a password.
+// Only a sync that a person runs calls it, so that the once is seen.
+func (r *Reconciler) warnUndeletable(ctx context.Context, cfg *config.Config) error {
+	_, servers, err := r.expiring(ctx, cfg)
+	for _, server := range slices.Compact(slices.Sorted(slices.Values(servers))) {
+		if first, _ := r.Journal.FirstNotice(ctx, "cannot delete on "+server); first {
+			r.log.Warn().Msg(server + ": deleting accounts needs admin_password in the config; they are deactivated instead")
 		}
 	}
-	return all, nil
+	return err
 }
 
 // Owed says what work servers are still owed, a line for each kind, and does none.
@@ -86,7 +95,7 @@ func (r *Reconciler) Owed(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	plans, skipped, err := r.due(ctx, cfg, false)
+	plans, skipped, err := r.due(ctx, cfg)
 	counts := map[string]int{}
 	for _, p := range plans {
 		counts[fmt.Sprintf("%s: still to %s", p.server, p.step)]++

@@ -99,7 +99,7 @@ func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
 		if err != nil {
 			return err
 		}
-		plans, skipped, err := r.due(ctx, cfg, wait)
+		plans, skipped, err := r.due(ctx, cfg)
 		if err != nil {
 			return err
 		}
@@ -113,6 +113,9 @@ func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
 		}
 		if len(lanes) == 0 || round > maxRounds {
 			left := []error{skipped, r.sweep(ctx)}
+			if wait {
+				left = append(left, r.warnUndeletable(ctx, cfg))
+			}
 			if len(lanes) > 0 && wait {
 				left = append(left, errors.New("running agents keep making more"))
 			}

@@ -16,8 +16,8 @@ type Agent struct {
 	Key Key `json:"key"`
 	// Session is the main agent of the session in which the agent was last
 	// seen. It is not Key.Main for a subagent that outlived /clear.
-	Session Key        `json:"session"`
-	Process process.ID `json:"process"` // the harness process that last ran it
+	Session Key     `json:"session"`
+	Process Process `json:"process"` // the harness process that last ran it
 	// Carried is set once a subagent has run outside the session that began it,
 	// and so must end when its process ends any session.
 	Carried bool `json:"carried,omitempty"`
@@ -36,6 +36,10 @@ type Agent struct {
 	// for an agent that is not on file.
 	Revision int64 `json:"revision"`
 }
+
+// Process is one harness process for all time. The zero value is a harness that
+// did not say who it is.
+type Process = process.ID
 
 // Origin is where a session began, which chooses its server.
 type Origin struct {

@@ -4,8 +4,6 @@ import (
 	"errors"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/byline-dev/byline/internal/process"
 )
 
 // decode reads what encoding/json wrote. That package's first use of a type
@@ -30,6 +28,6 @@ func decode(v gjson.Result) (a Agent, err error) {
 	return a, err
 }
 
-func decodeProcess(v gjson.Result) process.ID {
-	return process.ID{Realm: v.Get("realm").Str, PID: int(v.Get("pid").Int()), Start: v.Get("start").Str}
+func decodeProcess(v gjson.Result) Process {
+	return Process{Realm: v.Get("realm").Str, PID: int(v.Get("pid").Int()), Start: v.Get("start").Str}
 }

@@ -3,8 +3,6 @@ package state
 import (
 	"slices"
 	"time"
-
-	"github.com/byline-dev/byline/internal/process"
 )
 
 const (
@@ -25,14 +23,14 @@ type Life struct {
 
 // Owner is a harness process that runs an agent.
 type Owner struct {
-	Process process.ID `json:"process"`
-	Seen    time.Time  `json:"seen"`
+	Process Process   `json:"process"`
+	Seen    time.Time `json:"seen"`
 }
 
 // Event is something that happened to an agent.
 type Event struct {
 	Kind    Kind
-	Process process.ID
+	Process Process
 	Time    time.Time
 }
 

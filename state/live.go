@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/process"
 )
 
 // A mark is an empty file named KEY, or KEY=PROCESS for a carried subagent.
@@ -52,7 +51,7 @@ func (s *Store) Live() []Key { return s.marked(func(Key, string) bool { return t
 
 // Subagents lists the live subagents that began in a session, and those that
 // the harness process carried over from an earlier one.
-func (s *Store) Subagents(session Key, harness process.ID) []Key {
+func (s *Store) Subagents(session Key, harness Process) []Key {
 	tag := harness.Tag()
 	return s.marked(func(k Key, carrier string) bool {
 		return k.agent != "" && (k.Main() == session || carrier == tag)

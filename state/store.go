@@ -18,7 +18,6 @@ import (
 	"github.com/byline-dev/byline/internal/atomicfile"
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/process"
 	"github.com/byline-dev/byline/internal/regular"
 )
 
@@ -78,7 +77,7 @@ func (s *Store) Get(k Key) (Agent, error) {
 
 // Find is Get for ids as the harness process gives them now: it also finds a
 // subagent that began under another session id.
-func (s *Store) Find(k Key, harness process.ID) (Agent, error) {
+func (s *Store) Find(k Key, harness Process) (Agent, error) {
 	a, err := s.Get(k)
 	if a.Revision != 0 || err != nil || k.agent == "" {
 		return a, err

@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -90,6 +91,8 @@ func TestDoctorNamesEachBreakage(t *testing.T) {
 		"wrong matcher":       {spoil: edit(userSettings, "hooks.PreToolUse.0.matcher", `"scrobble"`), check: "hooks", detail: "PreToolUse matcher"},
 		"startup only":        {spoil: edit(userSettings, "hooks.SessionStart.0.matcher", `"startup"`), check: "hooks", detail: "SessionStart matcher"},
 		"async":               {spoil: edit(userSettings, "hooks.PreToolUse.0.hooks.0.async", "true"), check: "hooks", detail: "async"},
+		"conditional":         {spoil: edit(userSettings, "hooks.PostToolUse.0.hooks.0.if", `"Bash(git *)"`), check: "hooks", detail: `has an "if"`},
+		"MCP server denied":   {spoil: edit(userSettings, "deniedMcpServers", `[{"serverName": "vibescrobble"}]`), check: "mcp", detail: "settings.json denies"},
 		"hooks off":           {spoil: overwrite("project/.claude/settings.local.json", `{"disableAllHooks": true}`), check: "hooks-enabled", detail: "settings.local.json switches off"},
 		"settings unreadable": {spoil: overwrite("project/.claude/settings.json", "{\n,}"), check: "settings", detail: "line 2, column 1"},
 		"no MCP entry":        {spoil: edit(userState, "mcpServers", ""), check: "mcp", detail: "no MCP server"},
@@ -131,6 +134,7 @@ func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
 	subagent := func(line string) func(patient) {
 		return overwrite("project/.claude/agents/reader.md", "---\nname: reader\ndescription: reads\n"+line+"\n---\nRead.\n")
 	}
+	ourName, ourCommand := `{"serverName": "vibescrobble"}`, fmt.Sprintf(`{"serverCommand": [%q, "mcp"]}`, testbed.Program("byline"))
 	for name, change := range map[string]func(patient){
 		"tools leaves it out":    subagent("tools: Read"),
 		"tools names it":         subagent("tools:\n  - Read\n  - " + harness.Tool),
@@ -145,6 +149,17 @@ func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
 		"part of the name":       edit(userSettings, "hooks.PreToolUse.0.matcher", `"scrobble"`),
 		"pattern":                edit(userSettings, "hooks.PreToolUse.0.matcher", `"vibe.*"`),
 		"list of names":          edit(userSettings, "hooks.PreToolUse.0.matcher", `"Bash, `+harness.Tool+`"`),
+		"every source":           edit(userSettings, "hooks.SessionStart.0.matcher", `"startup|resume|clear|compact|fork"`),
+		"hook with an if":        edit(userSettings, "hooks.PreToolUse.0.hooks.0.if", `"Bash(git *)"`),
+		"hook with no type":      edit(userSettings, "hooks.PreToolUse.0.hooks.0.type", ""),
+		"stderr redirected":      edit(userSettings, "hooks.PreToolUse.0.hooks.0.command", strconv.Quote(testbed.Program("byline-hook")+" 2>/dev/null")),
+		"server over http":       edit(userState, "mcpServers.vibescrobble.type", `"http"`),
+		"denied by name":         edit(userSettings, "deniedMcpServers", "["+ourName+"]"),
+		"denied by command":      edit(userSettings, "deniedMcpServers", "["+ourCommand+"]"),
+		"listed by name":         edit(userSettings, "allowedMcpServers", "["+ourName+"]"),
+		"listed by command":      edit(userSettings, "allowedMcpServers", "["+ourCommand+"]"),
+		"only another listed":    edit(userSettings, "allowedMcpServers", `[{"serverName": "other"}]`),
+		"name among commands":    edit(userSettings, "allowedMcpServers", "["+ourName+`, {"serverCommand": ["other"]}]`),
 		"hooks off":              edit(userSettings, "disableAllHooks", "true"),
 		"allowed by an untrusted project": func(p patient) {
 			edit(userSettings, "permissions", "")(p)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/byline-dev/byline/internal/diag"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/plain"
@@ -85,6 +86,9 @@ func (c command) version(ctx context.Context, dir home.Dir) (string, error) {
 			return "", err
 		}
 		output, prefix = reply.Stderr, " version="
+		for _, entry := range diag.Since(dir, time.Time{}) { // the command may send its stderr elsewhere
+			output += entry.Message + "\n"
+		}
 	} else {
 		out, err := c.ask(ctx, dir, "version")
 		if err != nil {

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/byline-dev/byline/internal/install"
 )
 
@@ -22,11 +20,14 @@ func (e *exam) checkEvents(context.Context) {
 	}
 	events := install.OnPath.Events()
 	for _, event := range events {
-		// What the event must fire for: tool names, or else anything at all.
+		// What the event must fire for: tool names, sources, or else anything at all.
 		subjects := word.FindAllString(event.Matcher, -1)
-		if event.Name == "PreToolUse" {
+		switch {
+		case event.Name == "PreToolUse":
 			subjects = e.tools()
-		} else if event.Matcher == "" {
+		case event.Name == "SessionStart":
+			subjects = []string{"startup", "resume", "clear", "compact", "fork"}
+		case event.Matcher == "":
 			subjects = []string{""}
 		}
 		wired := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.event != event.Name })
@@ -37,10 +38,16 @@ func (e *exam) checkEvents(context.Context) {
 		for _, subject := range subjects {
 			if !slices.ContainsFunc(wired, func(h hook) bool { return matches(h.matcher, subject) }) {
 				e.add(Fail, wired[0].reinstall(), "the %s matcher in %s is %q, which is too narrow", event.Name, wired[0].Path, wired[0].matcher)
+				break
 			}
 		}
 		for _, h := range wired {
-			if h.entry.Get("async").Bool() {
+			switch {
+			case h.entry.Get("type").Str != "command":
+				e.add(Fail, h.reinstall(), `the %s hook in %s lacks "type": "command"`, event.Name, h.Path)
+			case h.entry.Get("if").Exists():
+				e.add(Fail, h.reinstall(), `the %s hook in %s has an "if", so Claude Code skips it for other calls`, event.Name, h.Path)
+			case h.entry.Get("async").Bool():
 				e.add(Fail, h.reinstall(), "the %s hook in %s is async, so Claude Code does not wait for its answer", event.Name, h.Path)
 			}
 		}
@@ -75,44 +82,6 @@ func (e *exam) checkSwitches(context.Context) {
 		e.add(Fail, "ask whoever manages that file to wire byline there", "%s allows only its own hooks", s.Path)
 	}
 	e.otherwise("no setting switches hooks off")
-}
-
-func (e *exam) checkServerEntry(context.Context) {
-	if len(e.servers) == 0 {
-		fix := "run `byline install`"
-		if len(e.hooks) > 0 {
-			fix = e.hooks[0].reinstall()
-		}
-		e.add(Fail, fix, "no MCP server named %s is configured here", install.ServerName)
-		return
-	}
-	for _, s := range e.servers {
-		name := install.ServerName
-		if s.plugin != "" {
-			name = "plugin:byline:" + name
-		}
-		lists := func(list gjson.Result) bool {
-			return slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return item.Str == name })
-		}
-		switch {
-		case !install.IsServer(s.entry):
-			e.add(Fail, "rename or remove that entry, then run `byline install`", "%s in %s is not byline", name, s.Path)
-		case s.entry.Get("args.0").Str != "mcp":
-			e.add(Fail, s.reinstall(), `%s in %s lacks the argument "mcp"`, name, s.Path)
-		case e.state != nil && lists(e.state.Get(e.claude.ProjectPath("disabledMcpServers")...)):
-			e.add(Fail, "enable it with /mcp in Claude Code", "%s is disabled for this project", name)
-		case s.scope == install.Project:
-			if e.state != nil && lists(e.state.Get(e.claude.ProjectPath("disabledMcpjsonServers")...)) {
-				e.add(Fail, "run `claude mcp reset-project-choices`", "%s from %s was rejected for this project", name, s.Path)
-			}
-			for _, settings := range e.settings {
-				if lists(settings.Get("disabledMcpjsonServers")) {
-					e.add(Fail, "take it out of disabledMcpjsonServers there", "%s rejects %s", settings.Path, name)
-				}
-			}
-		}
-	}
-	e.otherwise("%s is configured in %s", install.ServerName, e.servers[0].Path)
 }
 
 func (e *exam) checkPermission(context.Context) {

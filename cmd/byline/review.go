@@ -66,6 +66,9 @@ func resolve(cmd *cobra.Command, r *reconcile.Reconciler, id string, approve boo
 		if err := r.Publish(ctx, note.DID); err != nil {
 			cmd.PrintErrln("It will be published by a later sync:", plain.Line(err.Error()))
 		}
+		if now, err := r.Journal.Entry(ctx, note.ID); err == nil && now.Status == journal.Failed {
+			return fmt.Errorf("%s was approved, but cannot be published: %s", note.ID, now.Failure)
+		}
 	}
 	fmt.Fprintln(cmd.OutOrStdout(), note.ID, note.Review.Resolution)
 	return nil

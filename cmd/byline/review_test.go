@@ -15,6 +15,7 @@ import (
 	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/pds"
 )
 
 const reviewingConfig = "[[server]]\nurl = \"embedded\"\nreview = true\n"
@@ -161,4 +162,13 @@ func TestImpossibleReviewStatesCannotBeStored(t *testing.T) {
 			t.Errorf("SET %s: %v, want %q", c.set, err, c.refusal)
 		}
 	}
+}
+
+func TestApprovalSaysWhenTheNoteCannotBePublished(t *testing.T) {
+	b, remote := reviewingRemotely(t)
+	draft := holdNote(b, "too late")
+	finish(b, b.Main("s1", "opus"))
+	testbed.Check(testbed.Must(pds.New(remote.URL, nil)).Delete(t.Context(), draft.DID, "admin-9c1d"))
+	wantFailure(b, "cannot be published: its account is no longer on the server", "review", "approve", draft.ID)
+	wantNotes(b, "too late:failed")
 }

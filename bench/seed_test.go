@@ -46,7 +46,7 @@ func seedHistory(bed *testbed.Bed, agents, notes int) {
 			testbed.Must(tx.Exec(ctx, `INSERT INTO agents VALUES (?1, ?2, ?3, ?3, ?4, '', ?5, '', '', ?6, '', ?6, 0, ?7)`,
 				keys[i].String(), a.Revision, session, id, parent, bed.Project, a.Started.UnixMicro()))
 			testbed.Must(tx.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, did, status, closed_at, teardown, retention, dir, checkout)
-				VALUES (?1, 'embedded', 'embedded', ?1, ?2, 'closed', ?3, 'deactivate', 0, ?4, '')`, keys[i].String(), dids[i], a.Started.UnixMicro(), bed.Project))
+				VALUES (?1, 'embedded', 'embedded', ?1, ?2, 'closed', ?3, 'deactivate', ?5, ?4, '')`, keys[i].String(), dids[i], a.Started.UnixMicro(), bed.Project, 720*time.Hour))
 		}
 		for n := range notes {
 			words := make([]string, 12)
@@ -58,6 +58,7 @@ func seedHistory(bed *testbed.Bed, agents, notes int) {
 				VALUES (?, 'note', ?, ?, ?, ?, 'published', 0, '', 'opus', 'medium', '', '', '', '{"status":"unverified"}', ?, '{}')`,
 				stamp.NewID(fmt.Sprint(n)), keys[author].String(), dids[author], syntax.NewTID(at, 0).String(), at, strings.Join(words, " ")))
 		}
-		return nil
+		_, err := tx.Exec(ctx, `INSERT INTO words (rowid, text) SELECT seq, text FROM entries`) // the vocabulary is already folded
+		return err
 	}))
 }

@@ -21,7 +21,7 @@ import (
 type filter struct{ journal.Filter }
 
 func (f *filter) agentFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.Agent, "agent", "", "only this agent: a `DID` or its start, a handle, an agent id or an agent type")
+	cmd.Flags().StringVar(&f.Agent, "agent", "", "only this agent: a `DID` or its start, a handle, an agent id, an agent type, or main")
 	cmd.Flags().StringVar(&f.Session, "session", "", "only this session: its `ID` or the start of it")
 	cmd.Flags().StringVar(&f.Project, "project", "", "only the project that has this `DIR`, with all its worktrees")
 }

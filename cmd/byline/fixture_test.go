@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"database/sql"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -14,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/internal/faultproxy"
 	"github.com/byline-dev/byline/internal/harness"
@@ -148,6 +150,13 @@ func filesWith(dir, text string) (found []string) {
 		return nil
 	})
 	return found
+}
+
+// backdate moves a column of times in the journal a year into the past.
+func backdate(b *testbed.Bed, table, column string) {
+	db := testbed.Must(sql.Open("sqlite", b.Home.Journal()+"?_pragma=busy_timeout(30000)"))
+	defer db.Close()
+	testbed.Must(db.Exec(fmt.Sprintf("UPDATE %s SET %s = %[2]s - ? WHERE %[2]s > 0", table, column), (365 * 24 * time.Hour).Microseconds()))
 }
 
 // remotePDS is a PDS on loopback, behind a proxy that can fail.

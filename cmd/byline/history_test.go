@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/base64"
 	"fmt"
 	"io"
@@ -16,7 +15,6 @@ import (
 	"github.com/byline-dev/byline/internal/faultproxy"
 	"github.com/byline-dev/byline/internal/history"
 	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/pds"
 )
 
 type searchHit struct{ ID, Kind, DID, Text string }
@@ -38,7 +36,7 @@ func foundTexts(b *testbed.Bed, args ...string) string {
 func TestSearchTakesTextAndNotSyntax(t *testing.T) {
 	b := parallelBed(t)
 	main := begin(b, "s")
-	for _, text := range []string{"Migrations are safe", `say "100%" OR a_b*`, "迁移是安全的", "ÉCOLE --force"} {
+	for _, text := range []string{"Migrations are safe", `say "100%" OR a_b*`, "迁移是安全的", "ÉCOLE --force", "it doesn’t look nai\u0308ve"} {
 		b.Post(main, text)
 	}
 	testbed.Must(main.Stop("The migration ran"))
@@ -47,6 +45,7 @@ func TestSearchTakesTextAndNotSyntax(t *testing.T) {
 		"safe OR ran": "", "mig*": "", "text:safe": "", "NEAR(safe ran)": "", "'; DROP TABLE entries; --": "",
 		`"100%"`: `say "100%" OR a_b*`, `"`: `say "100%" OR a_b*`, "%": `say "100%" OR a_b*`, "_": `say "100%" OR a_b*`,
 		"安全": "迁移是安全的", "école": "ÉCOLE --force", "éc": "ÉCOLE --force", "--force": "ÉCOLE --force",
+		"ecole": "ÉCOLE --force", "e\u0301cole": "ÉCOLE --force", "\u0301": "", "doesn't na\u00efve": "it doesn’t look nai\u0308ve",
 	} {
 		wantEqual(t, "search "+query, foundTexts(b, "--", query), want)
 	}
@@ -68,7 +67,7 @@ func TestFilters(t *testing.T) {
 		"--project=.": "x worktree|x sub", "--project=" + inWorktree.Cwd: "x worktree|x sub", "--session=cc": "x elsewhere",
 		"--agent=a1": "x sub", "--agent=Explore": "x sub", "--agent=" + agent.DID[:16]: "x sub", "--agent=" + agent.Handle: "x sub",
 		"--since=" + second: "x elsewhere|x worktree", "--until=" + second: "x sub", "--until=yesterday": "",
-		"--since=2d": "x elsewhere|x worktree|x sub", "--limit=1": "x elsewhere",
+		"--since=2d": "x elsewhere|x worktree|x sub", "--limit=1": "x elsewhere", "--agent=main": "x elsewhere|x worktree",
 	} {
 		wantEqual(t, "search "+flag, foundTexts(b, "x", flag), want)
 		wantEqual(t, "log "+flag, strings.Count(b.Run("log", "--json", flag), "\n"), strings.Count(want, "x "))
@@ -119,6 +118,24 @@ func TestShowIsFrozenAtTheClaim(t *testing.T) {
 	wantText(t, b.Run("show", b.Log()[0].DID), "looks right", "It is safe", "Started by")
 	wantFailure(b, "unknown id", "show", "zzzzzzzzzzzz")
 	wantFailure(b, "ambiguous id", "show", "did:plc:")
+}
+
+func TestShowAfterADeletionAndAResume(t *testing.T) {
+	b := parallelBed(t)
+	b.Config(serverTable("embedded", deleting))
+	b.Write("project/go.mod", "module m\n")
+	var dids []string
+	for _, word := range []string{"earlier", "later"} {
+		main := begin(b, "s")
+		testbed.Must(main.Ran("go test ./...", 0, "ok"))
+		testbed.Must(beginSub(main, word).Stop(word))
+		dids = append(dids, didOf(t, main))
+		finish(b, main)
+	}
+	for i, word := range []string{"earlier", "later"} {
+		wantEqual(t, "who ran the "+word+" check", testbed.Lines[history.Claim](b, "show", "--json", searchFor(b, word)[0].ID)[0].Checks[0].DID, dids[i])
+	}
+	wantText(t, b.Run("show", b.Agents()[0].Handle), dids[1])
 }
 
 func TestShowSaysWhenASignatureDoesNotVerify(t *testing.T) {
@@ -199,34 +216,6 @@ func TestLocalFactsNeverLeave(t *testing.T) {
 	}
 }
 
-func TestExportVerifies(t *testing.T) {
-	b := parallelBed(t)
-	server := newRemotePDS(t)
-	b.Config(serverTable("embedded", `teardown = "delete"`) + serverTable(server.URL, `dirs = ["~"]`))
-	deleted, remote := begin(b, "deleted"), b.Main("remote", "opus")
-	remote.Cwd = b.UserHome
-	b.Post(beginSub(deleted, "a"), "from a deleted account")
-	b.Post(remote, "from a closed one")
-	b.Post(begin(b, "open"), "from an open one")
-	finish(b, deleted)
-	finish(b, remote)
-	wantStatuses(b, "deleted deleted closed open")
-
-	file := filepath.Join(b.Root, "export")
-	wantText(t, b.Run("export", "--out", file, "--agent", "a"), "2 agents") // with its parent
-	wantText(t, b.Run("verify", file), "Verified 1 note from 2 agents")
-	b.Run("export", "--out", file)
-	wantText(t, b.Run("verify", file), "Verified 3 notes from 4 agents", "does not prove", "For 1 agent the file has no genesis")
-	wantFailure(b, "no agent with a repository", "export", "--out", file, "--session", "none")
-
-	data, victim := testbed.Must(os.ReadFile(file)), b.Agents()[1].DID
-	lines := bytes.SplitAfter(data, []byte("\n"))
-	b.Write(file, string(bytes.Join(append(lines[:2:2], lines[3:]...), nil)))
-	r := b.Try("verify", file)
-	wantEqual(t, "the exit status", r.Exit, 1)
-	wantText(t, r.Stdout, "FAIL", victim)
-}
-
 func TestPrune(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
@@ -252,7 +241,7 @@ func TestPrune(t *testing.T) {
 	gone := b.Agents()[0].DID
 
 	wantText(t, b.Run("prune", "--before", "yesterday"), "0 notes, 0 answers, and 0 agents")
-	wantText(t, b.Run("prune", "--before", "0s", "--dry-run"), "2 notes, 1 answer, and 2 agents", "accounts are deleted: 1 agent")
+	wantText(t, b.Run("prune", "--before", "0s", "--dry-run"), "2 notes, 1 answer, and 2 agents", "are on a server: 1 agent")
 	wantEqual(t, "entries after a dry run", len(searchFor(b, "said")), 7)
 	b.Run("prune", "--before", "0s")
 	wantEqual(t, "what is left", foundTexts(b, "said"), "said queued|said held|said open|said pinned")
@@ -275,23 +264,4 @@ func TestSameWordsOnOtherEvidenceAreANewClaim(t *testing.T) {
 		got = append(got, answer.Verification.Status)
 	}
 	wantEqual(t, "the answers", fmt.Sprint(got), "[failed passed]")
-}
-
-func TestExportSaysWhatItLacks(t *testing.T) {
-	b := parallelBed(t)
-	server := newRemotePDS(t)
-	b.Config(serverTable(server.URL))
-	main := begin(b, "s")
-	b.Post(main, "archived")
-	finish(b, main)
-	b.Post(main, "never archived")
-	lost := didOf(t, begin(b, "lost"))
-	b.Run("sync")
-	note := b.Log()[1]
-	for _, did := range []string{note.DID, lost} {
-		testbed.Check(testbed.Must(pds.New(server.URL, nil)).Delete(t.Context(), did, "admin-9c1d"))
-	}
-	wantText(t, b.Try("export", "--out", "export").Stderr, note.DID+" lacks 1 note", lost+" is left out")
-	wantText(t, b.Run("verify", "export"), "Verified 1 note")
-	wantText(t, b.Run("show", note.URI), "unchecked")
 }

@@ -217,3 +217,36 @@ func TestNothingIsDeletedWithoutAWholeArchive(t *testing.T) {
 		})
 	}
 }
+
+func TestGivingUpAServerThatIsGone(t *testing.T) {
+	b, server := parallelBed(t), newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Post(main, "archived")
+	finish(b, main)
+	begin(b, "s")
+	b.Run("sync")
+	server.Set(dropAll)
+	b.Post(main, "stranded")
+	testbed.Must(main.End("other"))
+	wantFailure(b, "still in the config", "sync", "--give-up", server.URL)
+	wantFailure(b, "no account is on", "sync", "--give-up", server.direct.URL)
+
+	b.Config("")
+	wantFailure(b, server.URL, "sync")
+	wantFailure(b, "--give-up "+server.URL, "export", "--out", "export")
+	wantText(t, b.Run("sync", "--give-up", server.URL+"/"), "Gave up 1 account")
+	wantStatuses(b, "deleted")
+	wantNotes(b, "archived:published stranded:failed")
+	b.Run("export", "--out", "export")
+	wantText(t, b.Run("verify", "export"), "Verified 1 note")
+}
+
+func TestAServerThatAnswersIsNotGivenUp(t *testing.T) {
+	b, server := parallelBed(t), newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	closeIn(b, b.Project)
+	b.Config("")
+	wantFailure(b, "still answers", "sync", "--give-up", server.URL)
+	wantStatuses(b, "closed")
+}

@@ -37,7 +37,7 @@ it changes no server.`,
 			fmt.Fprintf(out, "To remove, from before %s: %s, %s, and %s with their archives.\n",
 				before.Format("2006-01-02 15:04 MST"), ui.Count(p.Notes, "note"), ui.Count(p.Answers, "answer"), ui.Count(len(p.Agents), "agent"))
 			if p.Awaiting > 0 {
-				fmt.Fprintf(out, "Kept until their accounts are deleted: %s, with their archives.\n", ui.Count(p.Awaiting, "agent"))
+				fmt.Fprintf(out, "Kept while their accounts are on a server: %s, with their archives.\n", ui.Count(p.Awaiting, "agent"))
 			}
 			if dryRun || p.Notes+p.Answers+len(p.Agents) == 0 {
 				return nil

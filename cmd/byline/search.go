@@ -19,8 +19,9 @@ func searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search TEXT",
 		Short: "Find notes and final answers, newest first",
-		Long: `Find the notes and final answers that contain every word of TEXT, in any case.
-TEXT is never query syntax: quotes, stars and the word OR stand for themselves.`,
+		Long: `Find the notes and final answers that contain every word of TEXT, whatever
+its case and accents. TEXT is never query syntax: quotes, stars and the word OR
+stand for themselves.`,
 		Example: `  byline search migration
   byline search "tests pass" --since 7d --project .
   byline search -- --force`,

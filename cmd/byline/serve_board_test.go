@@ -115,3 +115,18 @@ func TestBoardListsOnlySoMany(t *testing.T) {
 		t.Errorf("%d drafts listed of %d", len(board.Drafts), board.Held)
 	}
 }
+
+func TestBoardChangesWithAPinAndAPrune(t *testing.T) {
+	b := parallelBed(t)
+	s := servetest.Start(b)
+	for _, session := range []string{"first", "pruned", "last"} {
+		a := begin(b, session)
+		b.Post(a, session)
+		finish(b, a)
+	}
+	for _, args := range [][]string{{"pin", b.Log()[0].DID}, {"pin", b.Log()[2].DID}, {"prune", "--before", "0s"}} {
+		tag := s.Call("GET /api/board").Header.Get("ETag")
+		b.Run(args...)
+		wantReply(t, args[0], s.Call("GET /api/board", "If-None-Match", tag), 200)
+	}
+}

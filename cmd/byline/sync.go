@@ -10,6 +10,7 @@ import (
 	"github.com/byline-dev/byline/internal/diag"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/ui"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -18,15 +19,16 @@ const backgroundLimit = 10 * time.Minute
 
 func syncCommand() *cobra.Command {
 	var background bool
-	var agent string
+	var agent, gone string
 	cmd := &cobra.Command{
 		Use:   "sync",
 		Short: "Do all work that servers and webhooks are owed",
 		Long: `Open, close and delete accounts, publish queued notes and deliver webhooks.
 It is safe to run at any time, and waits for what another process is doing.
 It exits 0 when nothing is left, and otherwise 1 with the reason.`,
-		Example: "  byline sync",
-		Args:    cobra.NoArgs,
+		Example: `  byline sync
+  byline sync --give-up https://old-pds.example.com`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			dir, err := home.Find()
 			if err != nil || !dir.Exists() {
@@ -36,6 +38,11 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 			r, err := reconcile.Open(cmd.Context(), dir, log)
 			if err == nil {
 				defer r.Close()
+				if gone != "" {
+					err = giveUp(cmd, r, gone)
+				}
+			}
+			if err == nil {
 				err = runSync(cmd.Context(), r, background, agent)
 			}
 			if err != nil && background {
@@ -45,11 +52,20 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&gone, "give-up", "", "first count the accounts on the server at `URL`, which is gone for good, as deleted")
 	// The hook's own flags.
 	cmd.Flags().BoolVar(&background, "background", false, "")
 	cmd.Flags().StringVar(&agent, "agent", "", "")
 	cmd.Flag("background").Hidden, cmd.Flag("agent").Hidden = true, true
 	return cmd
+}
+
+func giveUp(cmd *cobra.Command, r *reconcile.Reconciler, server string) error {
+	n, err := r.GiveUp(cmd.Context(), server)
+	if err == nil {
+		fmt.Fprintf(cmd.OutOrStdout(), "Gave up %s.\n", ui.Count(n, "account"))
+	}
+	return err
 }
 
 func runSync(ctx context.Context, r *reconcile.Reconciler, background bool, agent string) error {

@@ -203,3 +203,22 @@ func TestALoopbackEndpointNeedsAllowPrivate(t *testing.T) {
 	b.Config(strings.NewReplacer("http:", "https:", "= true", "= false").Replace(r.config()))
 	wantFailure(b, "127.0.0.1 is not a public address", "webhook", "test")
 }
+
+func TestEventsWaitAWhileForAConfigThatIsMovedAside(t *testing.T) {
+	b, r := parallelBed(t), newReceiver(t, http.StatusServiceUnavailable)
+	b.Config(r.config())
+	begin(b, "before")
+	b.Try("sync")
+	b.Config("")
+	begin(b, "meanwhile")
+	b.Run("sync")
+	b.Config(r.config())
+	wantEqual(t, "events waiting", webhookStatus(b).Waiting, 1)
+
+	b.Config("")
+	b.Run("log")
+	backdate(b, "endpoints", "left_at")
+	b.Run("sync")
+	b.Config(r.config())
+	wantEqual(t, "events waiting after a year", webhookStatus(b).Waiting, 0)
+}

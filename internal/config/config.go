@@ -3,6 +3,7 @@ package config
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
@@ -38,6 +39,9 @@ type Server struct {
 	Retention     time.Duration
 	Lazy          bool // provision at the first scrobble, not at the start
 	Review        bool
+
+	Root    string // the one of Dirs by which it was chosen
+	implied bool   // the default of a config that writes none
 }
 
 // Webhook is an endpoint that is told of events.
@@ -69,40 +73,49 @@ func (s Server) CanDelete() bool { return s.URL == Embedded || s.AdminPassword !
 // ServerFor returns the server with the longest directory that contains the
 // first of dirs to match any, or else the default server.
 func (c *Config) ServerFor(dirs ...string) Server {
-	var best Server
+	server, _ := choose(c.Servers, dirs)
+	return server
+}
+
+// ServerAt is ServerFor among the tables for url, and reports whether one of them
+// covers dirs. If none does, only the credentials that it returns mean anything.
+func (c *Config) ServerAt(url string, dirs ...string) (_ Server, covered bool) {
+	tables := slices.DeleteFunc(slices.Clone(c.Servers), func(s Server) bool { return s.URL != url })
+	if server, ok := choose(tables, dirs); ok {
+		return server, true
+	}
+	return append(tables, defaultServer(url))[0], false
+}
+
+// Has reports whether url is one of the servers.
+func (c *Config) Has(url string) bool {
+	return slices.ContainsFunc(c.Servers, func(s Server) bool { return s.URL == url })
+}
+
+func choose(servers []Server, dirs []string) (best Server, ok bool) {
 	longest := -1
 	for _, dir := range dirs {
-		for _, s := range c.Servers {
-			for _, root := range s.Dirs {
-				if n := match(root, dir); n > longest {
+		for _, s := range servers {
+			for _, s.Root = range s.Dirs {
+				if n := match(s.Root, dir); n > longest {
 					best, longest = s, n
 				}
 			}
 		}
 		if longest >= 0 {
-			return best
+			return best, true
 		}
 	}
-	for _, s := range c.Servers {
-		if len(s.Dirs) == 0 {
-			best = s
-		}
+	if i := slices.IndexFunc(servers, func(s Server) bool { return len(s.Dirs) == 0 }); i >= 0 {
+		return servers[i], true
 	}
-	return best
+	return Server{}, false
 }
 
-// ServerAt returns the policy for an account at url whose session began in
-// dirs. If url is no longer configured, it returns the defaults and false.
-func (c *Config) ServerAt(url string, dirs ...string) (Server, bool) {
-	if s := c.ServerFor(dirs...); s.URL == url {
-		return s, true
-	}
-	for _, s := range c.Servers {
-		if s.URL == url {
-			return s, true
-		}
-	}
-	return defaultServer(url), false
+// Overrules reports whether s is a written table at least as narrow as the one
+// that was chosen by root.
+func (s Server) Overrules(root string) bool {
+	return !s.implied && (root == "" || s.Root != "" && contains(root, s.Root))
 }
 
 // match returns the length of root if it contains dir, as written or with

@@ -36,7 +36,9 @@ func (f *file) validate() (*Config, error) {
 		c.Servers = append(c.Servers, s)
 	}
 	if claimed[""] == 0 {
-		c.Servers = append(c.Servers, defaultServer(Embedded))
+		s := defaultServer(Embedded)
+		s.implied = true
+		c.Servers = append(c.Servers, s)
 	}
 	for i, w := range f.Webhook {
 		if err := w.validate(); err != nil {
@@ -50,7 +52,7 @@ func (f *file) validate() (*Config, error) {
 }
 
 func (t serverTable) validate() (Server, error) {
-	origin, err := canonicalURL(t.URL)
+	origin, err := CanonicalURL(t.URL)
 	if err != nil {
 		return Server{}, err
 	}
@@ -84,9 +86,9 @@ func (t serverTable) validate() (Server, error) {
 	return s, nil
 }
 
-// canonicalURL gives the spellings of one origin a single form. Its errors do
+// CanonicalURL gives the spellings of one origin a single form. Its errors do
 // not repeat the URL, which may hold a password.
-func canonicalURL(raw string) (string, error) {
+func CanonicalURL(raw string) (string, error) {
 	if raw = strings.TrimSpace(raw); strings.EqualFold(raw, Embedded) {
 		return Embedded, nil
 	}

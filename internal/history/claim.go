@@ -67,7 +67,7 @@ func ClaimOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) (*Cl
 	}
 	claim.Edited = scene.Evidence.Edited
 	for _, check := range scene.Evidence.Checks {
-		runner, err := r.Journal.AgentIn(ctx, check.Session, check.Agent)
+		runner, err := r.Journal.AgentIn(ctx, check.Session, check.Agent, check.Began)
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {
 			return nil, err
 		}

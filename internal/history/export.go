@@ -44,6 +44,9 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 		} else if err == nil {
 			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, r, repo))
 		}
+		if _, down := errors.AsType[*pds.UnavailableError](err); down {
+			err = fmt.Errorf("%w; choose other agents or, if that server is gone for good, run `byline sync --give-up %s`", err, a.Server)
+		}
 		if err != nil {
 			return done, fmt.Errorf("cannot export %s: %w", a.DID, err)
 		}
@@ -64,7 +67,7 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 	return done, file.Close()
 }
 
-var errLost = errors.New("its server lost it before it was archived")
+var errLost = errors.New("it is neither on its server nor in the archive")
 
 // countMissing notes the notes that the journal has and an exported repository lacks.
 func (done *Exported) countMissing(ctx context.Context, r *reconcile.Reconciler, repo bundle.Repo) error {
@@ -92,13 +95,13 @@ func repoOf(ctx context.Context, r *reconcile.Reconciler, a journal.Agent) (repo
 	if err != nil {
 		return repo, err
 	}
-	onServer := account.Status == journal.Opened || account.Doing == journal.Closing
-	if onServer {
-		repo.CAR, repo.Document, err = liveRepo(ctx, r, account)
+	repo.CAR, repo.Document, err = archived(ctx, r, a.DID)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errLost
 	}
-	if !onServer || errors.Is(err, pds.ErrNoAccount) {
-		if repo.CAR, repo.Document, err = archived(ctx, r, a.DID); errors.Is(err, fs.ErrNotExist) && account.Status != journal.Closed {
-			err = errLost
+	if account.Status == journal.Opened || account.Doing == journal.Closing || account.Status == journal.Closed && errors.Is(err, errLost) {
+		if car, document, liveErr := liveRepo(ctx, r, account); !errors.Is(liveErr, pds.ErrNoAccount) {
+			repo.CAR, repo.Document, err = car, document, liveErr
 		}
 	}
 	if repo.DID = a.DID; err != nil || account.Realm != config.Embedded {

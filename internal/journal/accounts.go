@@ -46,13 +46,6 @@ type Account struct {
 	Queued, Held    bool
 }
 
-// Policy is what decides when an account is deleted.
-type Policy struct {
-	Server, Dir, Checkout string
-	Teardown              config.Teardown
-	Retention             time.Duration
-}
-
 // These are worded as their partial indexes are, so that SQLite uses them.
 const (
 	waiting   = `status NOT IN ('', 'published') AND `
@@ -60,13 +53,13 @@ const (
 )
 
 const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on,
-	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, teardown, retention,
+	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, root, teardown, retention,
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did),
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did) FROM accounts c`
 
 func scanAccount(row sqlite.Row) (c Account, err error) {
 	err = row.Scan(&c.ID, key{&c.Agent}, &c.Server, &c.Realm, &c.Handle, &c.DID, &c.Status, &c.Doing, &c.Parent, &c.Described, &c.NotOn,
-		&c.Access, &c.Refresh, &c.HasDocument, &c.Pinned, instant{&c.ClosedAt}, &c.Policy.Dir, &c.Policy.Checkout, &c.Policy.Teardown, &c.Policy.Retention,
+		&c.Access, &c.Refresh, &c.HasDocument, &c.Pinned, instant{&c.ClosedAt}, &c.Policy.Dir, &c.Policy.Checkout, &c.Policy.Root, &c.Policy.Teardown, &c.Policy.Retention,
 		&c.Queued, &c.Held)
 	c.Policy.Server = c.Server
 	return c, notFound(err)
@@ -75,6 +68,11 @@ func scanAccount(row sqlite.Row) (c Account, err error) {
 // Accounts returns an agent's accounts, deleted ones too, oldest first.
 func (j *Journal) Accounts(ctx context.Context, agent state.Key) ([]Account, error) {
 	return sqlite.All(ctx, j.db, scanAccount, selectAccounts+` WHERE agent = ? ORDER BY id`, agent.String())
+}
+
+// AccountsOn returns the accounts on a server that are not deleted.
+func (j *Journal) AccountsOn(ctx context.Context, server string) ([]Account, error) {
+	return sqlite.All(ctx, j.db, scanAccount, selectAccounts+` WHERE server = ? AND status != 'deleted'`, server)
 }
 
 // Account returns the account that has a DID.
@@ -90,8 +88,8 @@ func (j *Journal) Document(ctx context.Context, did string) ([]byte, error) {
 // Intend records that an account is about to be created, so that a lost reply
 // cannot leave one that nobody knows of.
 func (j *Journal) Intend(ctx context.Context, agent state.Key, handle string, p Policy) error {
-	_, err := j.db.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, status, dir, checkout, teardown, retention)
-		VALUES (?1, ?2, ?2, ?3, 'pending', ?4, ?5, ?6, ?7)`, agent.String(), p.Server, handle, p.Dir, p.Checkout, p.Teardown, p.Retention)
+	_, err := j.db.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, status, dir, checkout, root, teardown, retention)
+		VALUES (?1, ?2, ?2, ?3, 'pending', ?4, ?5, ?6, ?7, ?8)`, agent.String(), p.Server, handle, p.Dir, p.Checkout, p.Root, p.Teardown, p.Retention)
 	return err
 }
 
@@ -109,12 +107,12 @@ func (j *Journal) Observe(ctx context.Context, c Account) error {
 		if err != nil {
 			return err
 		}
-		if c.Status == Closed && was.Status != Closed {
+		if c.Status == Closed && was.Status != Closed || c.Status == Deleted && was.Status == Opened {
 			c.ClosedAt = time.Now()
 		}
 		if _, err := tx.Exec(ctx, `UPDATE accounts SET did = nullif(?, ''), status = ?, doing = ?, parent = ?, described = ?,
-			closed_at = max(?, 0), teardown = ?, retention = ? WHERE id = ?`,
-			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.ClosedAt.UnixMicro(), c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
+			closed_at = max(?, 0), root = ?, teardown = ?, retention = ? WHERE id = ?`,
+			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.ClosedAt.UnixMicro(), c.Policy.Root, c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
 			return err
 		}
 		return followUp(ctx, tx, was, c)
@@ -193,25 +191,4 @@ func (j *Journal) Pin(ctx context.Context, did string, pinned bool) error {
 func (j *Journal) Unsettled(ctx context.Context) ([]state.Key, error) {
 	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`
 		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'`)
-}
-
-// ClosedPolicies returns the policies that closed, unpinned accounts are under,
-// each with its earliest time of closing.
-func (j *Journal) ClosedPolicies(ctx context.Context) (map[Policy]time.Time, error) {
-	policies := map[Policy]time.Time{}
-	_, err := sqlite.All(ctx, j.db, func(row sqlite.Row) (p Policy, err error) {
-		var oldest time.Time
-		err = row.Scan(&p.Server, &p.Dir, &p.Checkout, &p.Teardown, &p.Retention, instant{&oldest})
-		policies[p] = oldest
-		return p, err
-	}, `SELECT server, dir, checkout, teardown, retention, min(closed_at) FROM accounts WHERE status = 'closed' AND NOT pinned GROUP BY 1, 2, 3, 4, 5`)
-	return policies, err
-}
-
-// ClosedBefore lists the agents with an unpinned account under p that closed
-// before t, less those that unless is known not to hold.
-func (j *Journal) ClosedBefore(ctx context.Context, p Policy, t time.Time, unless string) ([]state.Key, error) {
-	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts WHERE status = 'closed' AND NOT pinned
-		AND server = ? AND dir = ? AND checkout = ? AND teardown = ? AND retention = ? AND closed_at <= ? AND not_on != ?`,
-		p.Server, p.Dir, p.Checkout, p.Teardown, p.Retention, t.UnixMicro(), unless)
 }

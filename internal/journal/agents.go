@@ -51,7 +51,7 @@ func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, erro
 	var w where
 	f.onAgents(&w)
 	if f.Agent != "" {
-		w.add(`(? IN (c.did, c.handle, a.agent_id, a.type))`, f.Agent)
+		w.add(`(? IN (c.did, c.handle, `+agentNames+`))`, f.Agent)
 	}
 	if !all {
 		w.add(`a.key IN (SELECT key FROM agents WHERE running UNION SELECT agent FROM accounts WHERE ` + unsettled + `)`)
@@ -70,17 +70,19 @@ func agent(ctx context.Context, q sqlite.Querier, k state.Key, did string) (Agen
 }
 
 // AgentIn returns the agent that a session knew by an id, which is empty for
-// its main agent.
-func (j *Journal) AgentIn(ctx context.Context, session, agentID string) (Agent, error) {
-	return scanAgent(j.db.QueryRow(ctx, selectAgents+` WHERE (a.began_in = ?1 OR a.session_id = ?1) AND +a.agent_id = ?2 ORDER BY c.id DESC LIMIT 1`, session, agentID))
+// its main agent, with the account that it had at a time.
+func (j *Journal) AgentIn(ctx context.Context, session, agentID string, at time.Time) (Agent, error) {
+	return scanAgent(j.db.QueryRow(ctx, selectAgents+` WHERE (a.began_in = ?1 OR a.session_id = ?1) AND +a.agent_id = ?2
+		ORDER BY iif(c.status IN ('closed', 'deleted') AND c.closed_at < ?3, NULL, c.id) NULLS LAST, c.id DESC LIMIT 1`, session, agentID, at.UnixMicro()))
 }
 
-// AgentsByPrefix returns up to limit accounts whose DID or handle starts with prefix.
+// AgentsByPrefix returns up to limit accounts whose DID or handle starts with
+// prefix. An agent's new account has its deleted one's handle, which means the new.
 func (j *Journal) AgentsByPrefix(ctx context.Context, prefix string, limit int) ([]Agent, error) {
 	return sqlite.All(ctx, j.db, scanAgent, selectAgents+` WHERE c.id IN (
 		SELECT id FROM accounts WHERE did BETWEEN ?1 AND ?1 || '~' UNION ALL
 		SELECT id FROM accounts WHERE did BETWEEN 'did:plc:' || ?1 AND 'did:plc:' || ?1 || '~' UNION ALL
-		SELECT id FROM accounts WHERE handle BETWEEN ?1 AND ?1 || '~' AND did IS NOT NULL LIMIT ?2)`, prefix, limit)
+		SELECT max(id) FROM accounts WHERE handle BETWEEN ?1 AND ?1 || '~' AND did IS NOT NULL GROUP BY handle LIMIT ?2)`, prefix, limit)
 }
 
 // Remembered returns the journal's copy of an agent's state, without its Life

@@ -12,10 +12,10 @@ import (
 )
 
 // Revision returns a text that changes when an entry comes or changes status,
-// the oldest are pruned, or an agent at work changes. It reads no history.
+// history is pruned, or an agent at work or any account changes. It reads no history.
 func (j *Journal) Revision(ctx context.Context) (string, error) {
 	return sqlite.One[string](j.db.QueryRow(ctx, `SELECT json_array(
-		(SELECT max(seq) FROM entries), (SELECT min(seq) FROM entries),
+		(SELECT max(seq) FROM entries), (SELECT n FROM changes),
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'held'),
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'queued'),
 		(SELECT json_group_array(json_array(key, revision)) FROM agents WHERE running),

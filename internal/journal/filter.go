@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/byline-dev/byline/internal/fold"
 )
 
 // MaxText is the most bytes that a search may have.
@@ -14,14 +16,17 @@ const MaxText = 1000
 // Filter selects entries or agents. A zero field selects everything.
 type Filter struct {
 	Kind, Status string
-	Agent        string // a DID, handle, agent id or agent type
+	Agent        string // a DID, handle, agent id or agent type, or "main"
 	Session      string // a session id or its start
 	Project      string
 	Since, Until time.Time // Until is not included
-	Text         string    // each of its words must occur, in any case
+	Text         string    // each of its words must occur, once both are folded
 	// After and Through bound the numbers that LastSeq gives; After is not included.
 	After, Through int64
 }
+
+// agentNames are what an agent, as a, goes by without its account.
+const agentNames = `a.agent_id, a.type, iif(a.agent_id = '', 'main', NULL)`
 
 // where builds a WHERE clause from constant terms and their arguments.
 type where struct {
@@ -62,7 +67,7 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	if strings.HasPrefix(f.Agent, "did:") {
 		w.add(`agent = (SELECT agent FROM accounts WHERE did = ?) AND +did = ?`, f.Agent, f.Agent)
 	} else if f.Agent != "" {
-		w.add(`agent IN (SELECT key FROM agents WHERE ? IN (agent_id, type) UNION SELECT agent FROM accounts WHERE handle = ?)`, f.Agent, f.Agent)
+		w.add(`agent IN (SELECT key FROM agents a WHERE ? IN (`+agentNames+`) UNION SELECT agent FROM accounts WHERE handle = ?)`, f.Agent, f.Agent)
 	}
 	if f.Kind != "" {
 		w.add(`+kind = ?`, f.Kind)
@@ -87,9 +92,9 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 
 	// The index needs three characters. Quoting keeps a word from being syntax.
 	var quoted, short []string
-	for word := range strings.FieldsSeq(f.Text) {
-		if utf8.RuneCountInString(word) < 3 || strings.ContainsRune(word, 0) || !utf8.ValidString(word) {
-			short = append(short, strings.ToLower(word))
+	for word := range strings.FieldsSeq(fold.Text(f.Text)) {
+		if utf8.RuneCountInString(word) < 3 || strings.ContainsRune(word, 0) {
+			short = append(short, word)
 		} else {
 			quoted = append(quoted, `"`+strings.ReplaceAll(word, `"`, `""`)+`"`)
 		}
@@ -99,9 +104,9 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	}
 	return w, func(text string) bool {
 		if len(short) == 0 {
-			return true
+			return len(quoted) > 0 || strings.TrimSpace(f.Text) == "" // an accent alone finds nothing
 		}
-		text = strings.ToLower(text)
+		text = fold.Text(text)
 		return !slices.ContainsFunc(short, func(word string) bool { return !strings.Contains(text, word) })
 	}, nil
 }

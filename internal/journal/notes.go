@@ -10,6 +10,7 @@ import (
 	"github.com/bluesky-social/indigo/atproto/syntax"
 
 	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/fold"
 	"github.com/byline-dev/byline/internal/spool"
 	"github.com/byline-dev/byline/internal/sqlite"
 	"github.com/byline-dev/byline/internal/stamp"
@@ -59,10 +60,13 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene spool.Scene
 }
 
 func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene spool.Scene) error {
-	_, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
+	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
 		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Text, scene.JSON())
+	if added == 1 {
+		_, err = tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)`, fold.Text(e.Text))
+	}
 	return err
 }
 

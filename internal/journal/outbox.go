@@ -14,8 +14,13 @@ import (
 	"github.com/byline-dev/byline/internal/stamp"
 )
 
-// maxOutbox is how many events wait for one endpoint before the oldest are dropped.
-const maxOutbox = 100_000
+const (
+	// maxOutbox is how many events wait for one endpoint before the oldest are dropped.
+	maxOutbox = 100_000
+	// maxAbsence is how long they wait for one that has left the config, which
+	// may only have been moved aside.
+	maxAbsence = 7 * 24 * time.Hour
+)
 
 // Event is the body of a webhook.
 type Event struct {
@@ -60,7 +65,7 @@ func emit(ctx context.Context, tx *sqlite.Tx, e Event) error {
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `INSERT OR IGNORE INTO outbox (endpoint, id, body) SELECT id, ?, ? FROM endpoints WHERE events = '' OR instr(events, ?)`, e.ID, string(body), e.Type)
+	_, err = tx.Exec(ctx, `INSERT OR IGNORE INTO outbox (endpoint, id, body) SELECT id, ?, ? FROM endpoints WHERE left_at = 0 AND (events = '' OR instr(events, ?))`, e.ID, string(body), e.Type)
 	return err
 }
 
@@ -72,8 +77,8 @@ func (j *Journal) Emit(ctx context.Context, e Event) error {
 // EndpointID names a webhook without storing its URL.
 func EndpointID(w config.Webhook) string { return stamp.NewID("endpoint", w.URL) }
 
-// Subscribe makes the endpoints those of the config. One that has left it
-// takes its waiting events along.
+// Subscribe makes the endpoints those of the config. One that has left it gets
+// no more events.
 func (j *Journal) Subscribe(ctx context.Context, hooks []config.Webhook) error {
 	want, have := map[string]string{}, map[string]string{}
 	for _, w := range hooks {
@@ -84,23 +89,29 @@ func (j *Journal) Subscribe(ctx context.Context, hooks []config.Webhook) error {
 		err = row.Scan(&id, &events)
 		have[id] = events
 		return id, err
-	}, `SELECT id, events FROM endpoints`); err != nil || maps.Equal(want, have) {
+	}, `SELECT id, events FROM endpoints WHERE left_at = 0`); err != nil || maps.Equal(want, have) {
 		return err
 	}
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		var errs []error
 		for id := range have {
 			if _, kept := want[id]; !kept {
-				_, err := tx.Exec(ctx, `DELETE FROM endpoints WHERE id = ?`, id)
+				_, err := tx.Exec(ctx, `UPDATE endpoints SET left_at = ? WHERE id = ?`, time.Now().UnixMicro(), id)
 				errs = append(errs, err)
 			}
 		}
 		for id, events := range want {
-			_, err := tx.Exec(ctx, `INSERT INTO endpoints (id, events) VALUES (?, ?) ON CONFLICT DO UPDATE SET events = excluded.events`, id, events)
+			_, err := tx.Exec(ctx, `INSERT INTO endpoints (id, events) VALUES (?, ?) ON CONFLICT DO UPDATE SET events = excluded.events, left_at = 0`, id, events)
 			errs = append(errs, err)
 		}
 		return errors.Join(errs...)
 	})
+}
+
+// SweepEndpoints forgets the endpoints that left the config long ago, with their events.
+func (j *Journal) SweepEndpoints(ctx context.Context) error {
+	_, err := j.db.Exec(ctx, `DELETE FROM endpoints WHERE left_at BETWEEN 1 AND ?`, time.Now().Add(-maxAbsence).UnixMicro())
+	return err
 }
 
 // Endpoint is how deliveries to a webhook stand.

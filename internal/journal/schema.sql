@@ -44,7 +44,8 @@ CREATE TABLE accounts (
   document  BLOB,
   pinned    INTEGER NOT NULL DEFAULT 0,
   closed_at INTEGER NOT NULL DEFAULT 0,
-  -- The last policy seen, which holds if the server leaves the config.
+  -- The last policy seen, which holds if its table leaves the config.
+  root      TEXT NOT NULL DEFAULT '', -- the one of that table's dirs which chose it
   teardown  TEXT NOT NULL,
   retention INTEGER NOT NULL,
   dir       TEXT NOT NULL,
@@ -56,7 +57,7 @@ CREATE INDEX accounts_agent ON accounts (agent);
 CREATE INDEX accounts_handle ON accounts (handle);
 CREATE UNIQUE INDEX accounts_one_each ON accounts (agent, server) WHERE status != 'deleted';
 CREATE INDEX accounts_unsettled ON accounts (agent) WHERE status IN ('pending', 'open') OR doing != '';
-CREATE INDEX accounts_closed ON accounts (server, dir, checkout, teardown, retention, closed_at) WHERE status = 'closed' AND NOT pinned;
+CREATE INDEX accounts_closed ON accounts (server, dir, checkout, root, teardown, retention, pinned, closed_at) WHERE status = 'closed';
 
 -- Notes and final answers.
 CREATE TABLE entries (
@@ -103,17 +104,23 @@ CREATE TRIGGER entries_resolve_once
 BEFORE UPDATE OF resolution, resolved_via, resolved_at ON entries WHEN old.resolution IS NOT NULL
 BEGIN SELECT raise(ABORT, 'a draft is resolved once'); END;
 
--- Trigrams find any part of a word, in any script.
-CREATE VIRTUAL TABLE words USING fts5 (text, content = entries, content_rowid = seq, tokenize = trigram, columnsize = 0);
-CREATE TRIGGER words_insert AFTER INSERT ON entries
-BEGIN INSERT INTO words (rowid, text) VALUES (new.seq, new.text); END;
+-- Each entry's folded text, under its seq. Trigrams find any part of a word, in any script.
+CREATE VIRTUAL TABLE words USING fts5 (text, content = '', contentless_delete = 1, tokenize = 'trigram case_sensitive 1');
 CREATE TRIGGER words_delete AFTER DELETE ON entries
-BEGIN INSERT INTO words (words, rowid, text) VALUES ('delete', old.seq, old.text); END;
+BEGIN DELETE FROM words WHERE rowid = old.seq; END;
 
--- The configured webhooks, named by a digest of their URL, which may be secret.
+-- A count of the changes to history that only reading all of it would show.
+CREATE TABLE changes (n INTEGER NOT NULL) STRICT;
+INSERT INTO changes VALUES (0);
+CREATE TRIGGER changes_entries AFTER DELETE ON entries BEGIN UPDATE changes SET n = n + 1; END;
+CREATE TRIGGER changes_agents AFTER DELETE ON agents BEGIN UPDATE changes SET n = n + 1; END;
+CREATE TRIGGER changes_accounts AFTER UPDATE OF status, pinned ON accounts BEGIN UPDATE changes SET n = n + 1; END;
+
+-- The webhooks, named by a digest of their URL, which may be secret.
 CREATE TABLE endpoints (
   id           TEXT PRIMARY KEY,
   events       TEXT NOT NULL, -- space-separated; empty for all
+  left_at      INTEGER NOT NULL DEFAULT 0, -- when it left the config
   failures     INTEGER NOT NULL DEFAULT 0,
   retry_at     INTEGER NOT NULL DEFAULT 0,
   last_error   TEXT NOT NULL DEFAULT '',

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
+	"github.com/byline-dev/byline/internal/fold"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/stamp"
 	"github.com/byline-dev/byline/state"
@@ -157,9 +157,8 @@ func (b *board) addChoices(ctx context.Context, j *journal.Journal, f journal.Fi
 func excerpt(text, search string) string {
 	runes, from := []rune(text), 0
 	word, _, _ := strings.Cut(search, " ")
-	// Folding rune for rune keeps the positions.
-	if before, _, found := strings.Cut(strings.Map(unicode.ToLower, text), strings.Map(unicode.ToLower, word)); found {
-		from = max(0, min(utf8.RuneCountInString(before)-maxExcerpt/4, len(runes)-maxExcerpt))
+	if at, _, found := fold.Index(text, word); found {
+		from = max(0, min(utf8.RuneCountInString(text[:at])-maxExcerpt/4, len(runes)-maxExcerpt))
 	}
 	to := min(len(runes), from+maxExcerpt)
 	if text = string(runes[from:to]); from > 0 {

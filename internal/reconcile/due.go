@@ -18,11 +18,11 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan,
 	if err != nil {
 		return nil, nil, err
 	}
-	keys, err := r.Journal.Unsettled(ctx)
+	expiring, _, err := r.expiring(ctx, cfg)
 	if err != nil {
 		return nil, nil, err
 	}
-	expiring, _, err := r.expiring(ctx, cfg)
+	keys, err := r.Journal.Unsettled(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -46,47 +46,6 @@ func (r *Reconciler) due(ctx context.Context, cfg *config.Config) (plans []plan,
 		}
 	}
 	return plans, skipped, nil
-}
-
-// expiring lists the agents with a closed account whose time may be up, and the
-// servers on which such an account cannot be deleted.
-func (r *Reconciler) expiring(ctx context.Context, cfg *config.Config) (agents []state.Key, undeletable []string, err error) {
-	policies, err := r.Journal.ClosedPolicies(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	for p, oldest := range policies {
-		policy := PolicyOf(cfg, p)
-		if _, configured := cfg.ServerAt(p.Server); !configured && !policy.CanDelete() {
-			policy = cfg.ServerFor(p.Dir, p.Checkout) // it may be the same server, spelt anew
-		}
-		cutoff, deletes := deletable(policy)
-		if !deletes || oldest.After(cutoff) {
-			continue
-		}
-		if !policy.CanDelete() {
-			undeletable = append(undeletable, p.Server)
-			continue
-		}
-		keys, err := r.Journal.ClosedBefore(ctx, p, cutoff, policy.URL)
-		if err != nil {
-			return nil, nil, err
-		}
-		agents = append(agents, keys...)
-	}
-	return agents, undeletable, nil
-}
-
-// warnUndeletable says once for each server that deleting needs a password.
-// Only a sync that a person runs calls it, so that the once is seen.
-func (r *Reconciler) warnUndeletable(ctx context.Context, cfg *config.Config) error {
-	_, servers, err := r.expiring(ctx, cfg)
-	for _, server := range slices.Compact(slices.Sorted(slices.Values(servers))) {
-		if first, _ := r.Journal.FirstNotice(ctx, "cannot delete on "+server); first {
-			r.log.Warn().Msg(server + ": deleting accounts needs admin_password in the config; they are deactivated instead")
-		}
-	}
-	return err
 }
 
 // Owed says what work servers are still owed, a line for each kind, and does none.

@@ -3,7 +3,6 @@ package reconcile
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/byline-dev/byline/internal/config"
 	"github.com/byline-dev/byline/internal/journal"
@@ -71,11 +70,10 @@ func (r *Reconciler) planChosen(cfg *config.Config, a state.Agent, chosen config
 		case c.Status == journal.Deleted:
 			p.told.Gone = p.told.Gone || mine
 		case c.Server == chosen.URL:
-			p.account = c
+			p.account, p.policy = c, PolicyOf(cfg, c.Policy)
 		case c.DID != "" && c.NotOn != chosen.URL && c.Doing != journal.Deleting:
-			_, configured := cfg.ServerAt(c.Server)
 			quiet := c.Status == journal.Closed && c.Doing == "" && !c.Queued && !a.Life.Running() && !a.Life.NeedsAccount
-			if !quiet || !configured && r.expired(a, c, chosen) {
+			if !quiet || !cfg.Has(c.Server) && r.expired(a, c, chosen) {
 				p.stray = c
 			}
 		}
@@ -94,38 +92,11 @@ func (r *Reconciler) facts(p *plan) facts {
 	c := p.account
 	return facts{
 		status: c.Status, doing: c.Doing, queued: c.Queued, untold: p.told != p.agent.Account,
-		undescribed: c.Described != p.description(), expired: r.expired(p.agent, c, p.policy),
+		undescribed: c.Described != p.description(),
+		// One that was kept is first revised, so that a refused deletion leaves it deactivated.
+		expired: c.Policy.Teardown != config.Keep && r.expired(p.agent, c, p.policy),
 	}
 }
 
 // description stands for the content of the self record.
 func (p *plan) description() string { return p.account.Parent + " " + p.agent.Type }
-
-// PolicyOf returns the policy in force for an account: the config's, or the
-// last one seen if its server has left the config.
-func PolicyOf(cfg *config.Config, p journal.Policy) config.Server {
-	server, configured := cfg.ServerAt(p.Server, p.Dir, p.Checkout)
-	if !configured {
-		server.Teardown, server.Retention = p.Teardown, p.Retention
-	}
-	return server
-}
-
-// deletable returns the latest time of closing at which an account is now due
-// for deletion, if the policy deletes at all.
-func deletable(policy config.Server) (time.Time, bool) {
-	if policy.Teardown == config.Delete {
-		return time.Now(), true
-	}
-	return time.Now().Add(-policy.Retention), policy.Teardown != config.Keep
-}
-
-func (r *Reconciler) expired(a state.Agent, c journal.Account, policy config.Server) bool {
-	cutoff, deletes := deletable(policy)
-	if !deletes || !policy.CanDelete() || c.Status != journal.Closed || c.ClosedAt.After(cutoff) || c.Pinned || c.Held || a.Life.Running() {
-		return false
-	}
-	// A stopped subagent can be resumed for as long as its session runs.
-	main, err := r.Store.Get(a.Session)
-	return err == nil && !main.Life.Running()
-}

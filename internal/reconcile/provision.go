@@ -44,9 +44,8 @@ func (w *worker) provision(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return w.Journal.Intend(ctx, w.key, key.Label(w.key, w.server)+domain, journal.Policy{
-			Server: w.server, Dir: w.agent.Origin.Dir, Checkout: w.agent.Origin.Checkout, Teardown: w.policy.Teardown, Retention: w.policy.Retention,
-		})
+		policy := journal.Policy{Server: w.server, Dir: w.agent.Origin.Dir, Checkout: w.agent.Origin.Checkout}
+		return w.Journal.Intend(ctx, w.key, key.Label(w.key, w.server)+domain, policy.Under(w.policy))
 	}
 
 	// An agent that has ended still finishes this: an earlier request may have

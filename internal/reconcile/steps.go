@@ -58,7 +58,7 @@ func (r *Reconciler) do(ctx context.Context, p plan) (err error) {
 
 func (w *worker) observe(ctx context.Context, status, doing string) error {
 	w.account.Status, w.account.Doing = status, doing
-	w.account.Policy.Teardown, w.account.Policy.Retention = w.policy.Teardown, w.policy.Retention
+	w.account.Policy = w.account.Policy.Under(w.policy)
 	return w.Journal.Observe(ctx, w.account)
 }
 

@@ -178,7 +178,7 @@ func (r *Reconciler) sweep(ctx context.Context) error {
 	spool.Sweep(r.Dir)
 	worklock.Sweep(r.Dir)
 	atomicfile.Sweep(r.Dir.Outages())
-	err := evidence.Open(r.Dir.Evidence()).Sweep(time.Now())
+	err := errors.Join(evidence.Open(r.Dir.Evidence()).Sweep(time.Now()), r.Journal.SweepEndpoints(ctx))
 	if _, absent := os.Stat(r.Dir.PDS()); absent != nil {
 		return err
 	}

@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
+	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/fold"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/plain"
 	"github.com/byline-dev/byline/internal/stamp"
@@ -106,13 +107,11 @@ func (p Printer) Match(e journal.Entry, query string) {
 // excerpt returns a line's worth of text around the first of needles that it has.
 func (p Printer) excerpt(text string, needles []string) string {
 	const lead, width = 50, 150
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	folded := strings.Map(unicode.ToLower, string(runes)) // rune for rune, so that positions carry over
-	at, end := 0, 0
+	text = strings.Join(strings.Fields(text), " ")
+	runes, at, end := []rune(text), 0, 0
 	for _, needle := range needles {
-		if before, _, ok := strings.Cut(folded, strings.Map(unicode.ToLower, needle)); ok {
-			at = len([]rune(before))
-			end = at + len([]rune(needle))
+		if from, to, ok := fold.Index(text, needle); ok {
+			at, end = utf8.RuneCountInString(text[:from]), utf8.RuneCountInString(text[:to])
 			break
 		}
 	}

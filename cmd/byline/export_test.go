@@ -1,0 +1,65 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/pds"
+)
+
+func TestExportVerifies(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable("embedded", `teardown = "delete"`) + serverTable(server.URL, `dirs = ["~"]`))
+	deleted, remote := begin(b, "deleted"), b.Main("remote", "opus")
+	remote.Cwd = b.UserHome
+	b.Post(beginSub(deleted, "a"), "from a deleted account")
+	b.Post(remote, "from a closed one")
+	b.Post(begin(b, "open"), "from an open one")
+	finish(b, deleted)
+	finish(b, remote)
+	wantStatuses(b, "deleted deleted closed open")
+
+	file := filepath.Join(b.Root, "export")
+	wantText(t, b.Run("export", "--out", file, "--agent", "a"), "2 agents") // with its parent
+	wantText(t, b.Run("verify", file), "Verified 1 note from 2 agents")
+	b.Run("export", "--out", file)
+	wantText(t, b.Run("verify", file), "Verified 3 notes from 4 agents", "does not prove", "For 1 agent the file has no genesis")
+	wantFailure(b, "no agent with a repository", "export", "--out", file, "--session", "none")
+
+	data, victim := testbed.Must(os.ReadFile(file)), b.Agents()[1].DID
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	b.Write(file, string(bytes.Join(append(lines[:2:2], lines[3:]...), nil)))
+	r := b.Try("verify", file)
+	wantEqual(t, "the exit status", r.Exit, 1)
+	wantText(t, r.Stdout, "FAIL", victim)
+}
+
+func TestExportSaysWhatItLacks(t *testing.T) {
+	b := parallelBed(t)
+	server := newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Post(main, "archived")
+	finish(b, main)
+	b.Post(main, "never archived")
+	lost := didOf(t, begin(b, "lost"))
+	b.Run("sync")
+	note := b.Log()[1]
+	for _, did := range []string{note.DID, lost} {
+		testbed.Check(testbed.Must(pds.New(server.URL, nil)).Delete(t.Context(), did, "admin-9c1d"))
+	}
+	wantText(t, b.Try("export", "--out", "export").Stderr, note.DID+" lacks 1 note", lost+" is left out")
+	wantText(t, b.Run("verify", "export"), "Verified 1 note")
+	wantText(t, b.Run("show", note.URI), "unchecked")
+}
+
+func TestExportAsksTheServerForALostArchive(t *testing.T) {
+	b := parallelBed(t)
+	testbed.Check(os.Remove(b.Home.Archive(closeIn(b, b.Project))))
+	b.Run("export", "--out", "export")
+	wantText(t, b.Run("verify", "export"), "Verified 1 note")
+}

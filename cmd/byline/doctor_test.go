@@ -62,3 +62,14 @@ func TestDoctorDoesNotAskForAPermissionThatIsThere(t *testing.T) {
 		t.Errorf("report:\n%s", report)
 	}
 }
+
+func TestTheFixThatDoctorNamesMendsOurEntries(t *testing.T) {
+	u := newClaudeUser(t)
+	u.Run("install", "--allow")
+	for path, swap := range map[string][2]string{u.state: {`"stdio"`, `"http"`}, u.ClaudeDir + "/settings.json": {`"type": "command"`, `"if": "Bash"`}} {
+		u.Write(path, strings.Replace(string(testbed.Must(os.ReadFile(path))), swap[0], swap[1], 1))
+	}
+	wantText(t, u.Try("doctor").Stdout, `and not "stdio"`, `lacks "type"`, "fix: run `byline install`")
+	u.Run("install")
+	u.Run("doctor")
+}

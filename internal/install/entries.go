@@ -85,6 +85,9 @@ func (e *Edit) setServer(program string, path []string) error {
 	case IsServer(entry):
 		e.set(program, append(slices.Clip(path), "command")...)
 		e.set(args, append(slices.Clip(path), "args")...)
+		if entry.Get("type").Exists() {
+			e.set("stdio", append(slices.Clip(path), "type")...)
+		}
 	default:
 		return fmt.Errorf("%s: %s: another MCP server is named %s; rename or remove it", e.Path, e.Position(path...), ServerName)
 	}

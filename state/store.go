@@ -133,13 +133,17 @@ func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 
 func (s *Store) locked(k Key, fn func() error) error {
 	lock := flock.New(s.path(k) + ".lock")
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	_, err := lock.TryLockContext(ctx, time.Millisecond)
+	held, err := lock.TryLock()
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = errors.Join(home.Mkdir(s.dir), s.mkdirs(k)); err == nil {
-			_, err = lock.TryLockContext(ctx, time.Millisecond)
+			held, err = lock.TryLock()
 		}
+	}
+	// Only a lock that is taken has a deadline: a busy machine can use it all up before the first try.
+	if err == nil && !held {
+		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+		defer cancel()
+		_, err = lock.TryLockContext(ctx, time.Millisecond)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)

@@ -51,13 +51,17 @@ func (h *handler) scene() spool.Scene {
 	if h.cwd == "" {
 		return spool.Scene{}
 	}
-	scene := spool.Scene{Git: gitinfo.Read(h.cwd)}
+	var scene spool.Scene
+	dir := h.cwd
 	if h.config.Evidence {
 		var err error
 		if scene.Evidence, err = evidence.Open(h.dir.Evidence()).Snapshot(h.evidenceActor(), h.cwd); err != nil {
 			h.log.Warn().Str("turn", h.turn).Err(err).Msg("cannot read the evidence ledger")
+		} else if scene.Evidence != nil {
+			dir = scene.Evidence.Root
 		}
 	}
+	scene.Git = gitinfo.Read(dir)
 	return scene
 }
 

@@ -55,6 +55,24 @@ func TestNotesCarryTheEvidence(t *testing.T) {
 	}
 }
 
+func TestANoteIsAboutTheWorktreeThatItsAgentWorksIn(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	for name, text := range map[string]string{
+		".git/HEAD": "ref: refs/heads/main\n", "g/.git": "gitdir: ../.git/worktrees/g\n", "g/go.mod": "",
+		".git/worktrees/g/HEAD": "ref: refs/heads/side-branch\n", ".git/worktrees/g/commondir": "../..\n",
+	} {
+		b.Write("project/"+name, text)
+	}
+	main := startedInModule(b, "one")
+	testbed.Must(main.Ran("go test ./...", 0, "ok"))
+	testbed.Must(main.Ran("cd g && go test ./...", 1, "FAIL"))
+	b.Post(main, "done")
+	note := b.Log()[0]
+	wantEqual(t, "the status", note.Verification.Status, "failed")
+	wantText(t, b.Run("show", note.ID), "side-branch")
+}
+
 func TestEvidenceShowsLocalDetail(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)

@@ -18,7 +18,9 @@ type decoder interface{ decode(gjson.Result) }
 
 func (e *edits) decode(v gjson.Result) { e.Root, e.Seq = v.Get("root").Str, v.Get("seq").Int() }
 
-func (t *trail) decode(v gjson.Result) { t.Sessions = texts(v.Get("sessions")) }
+func (t *trail) decode(v gjson.Result) {
+	t.Root, t.Sessions = v.Get("root").Str, texts(v.Get("sessions"))
+}
 
 func (s *session) decode(v gjson.Result) {
 	*s = session{Root: v.Get("root").Str, ID: v.Get("session_id").Str, Calls: texts(v.Get("calls")), Events: int(v.Get("events").Int())}

@@ -79,3 +79,10 @@ func (e *edits) since(seq int64) (paths []string) {
 	}
 	return paths
 }
+
+// by reports whether who was the last to change some path.
+func (e *edits) by(who Actor) bool {
+	return slices.ContainsFunc(e.lines, func(line []byte) bool {
+		return who.is(Actor{gjson.GetBytes(line, "session_id").Str, gjson.GetBytes(line, "agent_id").Str})
+	})
+}

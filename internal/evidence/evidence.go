@@ -4,14 +4,9 @@
 package evidence
 
 import (
-	"errors"
-	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/byline-dev/byline/internal/checks"
-	"github.com/byline-dev/byline/internal/stamp"
-	"github.com/byline-dev/byline/internal/workspace"
 )
 
 // The statuses. The first three are also the results of a check.
@@ -77,74 +72,4 @@ type entry struct {
 	checks.Reach
 	ID  string `json:"id"`
 	Seq int64  `json:"seq"` // the workspace's last edit before the check began
-}
-
-// Snapshot is the evidence about one workspace, as one agent stands to it.
-type Snapshot struct {
-	Root         string             `json:"root"`
-	Verification stamp.Verification `json:"verification"`
-	Checks       []Check            `json:"checks,omitempty"` // the deciding one first
-	Edited       []string           `json:"edited,omitempty"` // since that one began, newest first, relative to Root
-}
-
-// Snapshot returns nil outside a code workspace. It takes no lock and reads
-// only files of bounded size.
-func (l *Ledger) Snapshot(who Actor, cwd string) (*Snapshot, error) {
-	dir, err := filepath.EvalSymlinks(cwd)
-	if err != nil {
-		return nil, nil
-	}
-	root := workspace.Root(dir)
-	if root == "" {
-		return nil, nil
-	}
-	return l.snapshot(who, root)
-}
-
-func (l *Ledger) snapshot(who Actor, root string) (*Snapshot, error) {
-	snapshot := &Snapshot{Root: root, Verification: stamp.Verification{Status: Unverified}}
-	standing, err := l.standingFor(who, root)
-	if err != nil {
-		return nil, err
-	} else if len(standing) == 0 {
-		return snapshot, nil
-	}
-	// Edits are read last, so that none is missed that came before a check just read.
-	edits, err := l.loadEdits(root)
-	if err != nil {
-		return nil, err
-	}
-	status, ranked := judge(standing, who, edits.Seq)
-	first := ranked[0]
-	snapshot.Verification = stamp.Verification{Status: status, Kind: first.Kind, Scope: first.Scope, Command: first.Command, Own: new(first.is(who))}
-	if first.ID == lostID {
-		snapshot.Verification = stamp.Verification{Status: status, Own: new(false)}
-	}
-	for _, e := range ranked[:min(len(ranked), maxShown)] {
-		snapshot.Checks = append(snapshot.Checks, e.Check)
-	}
-	snapshot.Edited = edits.since(first.Seq)
-	return snapshot, nil
-}
-
-// standingFor adds to a session's checks what a subagent knew before a
-// /clear: its own passes, and whatever had not passed.
-func (l *Ledger) standingFor(who Actor, root string) ([]entry, error) {
-	s, err := l.loadSession(root, who.Session)
-	if err != nil || who.Agent == "" {
-		return s.Standing, err
-	}
-	trail, err := l.loadTrail(root, who.Agent)
-	var all []entry
-	for _, id := range trail.Sessions {
-		if id != who.Session {
-			old, oldErr := l.loadSession(root, id)
-			err = errors.Join(err, oldErr)
-			all = append(all, slices.DeleteFunc(old.Standing, func(e entry) bool { return e.Result == Passed && !e.is(who) })...)
-		}
-	}
-	for _, e := range s.Standing {
-		all = admit(all, e)
-	}
-	return all, err
 }

@@ -120,6 +120,18 @@ func (b bench) edit(path string) {
 	b.do(b.call("Edit", object("file_path", filepath.Join(b.root, path))))
 }
 
+// play runs a story, in which "+" passes, "-" fails, and "e" is an edit.
+func (b bench) play(story string) {
+	b.t.Helper()
+	for step := range strings.SplitSeq(story, ", ") {
+		if step == "e" {
+			b.edit("main.go")
+		} else {
+			b.do(b.bash(step[1:], strings.IndexByte("+-", step[0])))
+		}
+	}
+}
+
 func (b bench) look() *Snapshot { return testbed.Must(b.Snapshot(b.who, b.cwd)) }
 
 func (b bench) says() string {

@@ -29,6 +29,7 @@ type ToolCall struct {
 // act is one thing that a call did to a workspace: an edit of path, or else a check.
 type act struct {
 	root, path string
+	echo       bool // the edit was made in another workspace, such as a submodule
 	check      Check
 	reach      checks.Reach
 	args       string
@@ -39,6 +40,12 @@ type act struct {
 func (l *Ledger) Record(call ToolCall) error {
 	acts := call.acts()
 	var errs []error
+	latest := ""
+	for _, a := range acts {
+		if !a.echo {
+			latest = a.root
+		}
+	}
 	for len(acts) > 0 {
 		root := acts[0].root
 		here := slices.DeleteFunc(slices.Clone(acts), func(a act) bool { return a.root != root })
@@ -52,6 +59,9 @@ func (l *Ledger) Record(call ToolCall) error {
 			}
 			errs = append(errs, fmt.Errorf("cannot record evidence: %w", err))
 		}
+	}
+	if latest != "" {
+		errs = append(errs, l.extendTrail(call.Actor, latest))
 	}
 	return errors.Join(errs...)
 }
@@ -74,8 +84,8 @@ func (call ToolCall) acts() []act {
 const maxPath = 4096
 
 func changed(path string) (acts []act) {
-	for _, f := range workspace.Changed(path[:min(len(path), maxPath)]) {
-		acts = append(acts, act{root: f.Root, path: f.Path})
+	for i, f := range workspace.Changed(path[:min(len(path), maxPath)]) {
+		acts = append(acts, act{root: f.Root, path: f.Path, echo: i > 0})
 	}
 	return acts
 }
@@ -121,7 +131,7 @@ func (l *Ledger) record(call ToolCall, root string, acts []act) error {
 	}
 	if err = errors.Join(err, sessionErr); err == nil && runs != nil {
 		s.Calls = append(last(s.Calls, maxEvents-1), id)
-		err = errors.Join(l.remember(s, runs), l.extendTrail(root, call.Actor), seal(l.file(root, s.ID, sessionExt), s, nil))
+		err = errors.Join(l.remember(s, runs), seal(l.file(root, s.ID, sessionExt), s, nil))
 	}
 	return errors.Join(err, appendTo(l.path("tally"), make([]byte, len(acts))))
 }

@@ -47,7 +47,7 @@ func (l *Ledger) Reports(want func(session, root string) bool) ([]*Report, error
 			r = &Report{Session: session}
 			index[[2]string{session, root}] = r
 			if want(session, root) {
-				snapshot, err := l.snapshot(Actor{Session: session}, root)
+				snapshot, err := l.snapshot(Actor{Session: session}, root, trail{})
 				if errs = append(errs, err); err == nil {
 					r.Snapshot, reports = *snapshot, append(reports, r)
 				}

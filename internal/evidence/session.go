@@ -107,30 +107,4 @@ func (l *Ledger) trim(s *session, limit int, oldest time.Time) error {
 	return atomicfile.Write(l.file(s.Root, s.ID, historyExt), bytes.Join(kept, []byte("\n")))
 }
 
-// trail leads from a subagent to the checks that it ran before a /clear.
-type trail struct {
-	Sessions []string `json:"sessions"`
-}
-
-const maxTrail = 4
-
-func (l *Ledger) loadTrail(root, agent string) (t trail, err error) {
-	if _, err = unseal(l.file(root, agent, trailExt), &t); errors.Is(err, errDamaged) {
-		return trail{}, nil
-	}
-	return t, err
-}
-
-func (l *Ledger) extendTrail(root string, who Actor) error {
-	if who.Agent == "" {
-		return nil
-	}
-	t, err := l.loadTrail(root, who.Agent)
-	if err != nil || slices.Contains(t.Sessions, who.Session) {
-		return err
-	}
-	t.Sessions = append(last(t.Sessions, maxTrail-1), who.Session)
-	return seal(l.file(root, who.Agent, trailExt), t, nil)
-}
-
 func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

@@ -13,7 +13,6 @@ import (
 )
 
 func TestStatusRule(t *testing.T) {
-	// "+" passes, "-" fails, and "e" is an edit.
 	for story, want := range map[string]string{
 		"e":                                "unverified",
 		"-go test ./..., +go test ./...":   "passed test full",
@@ -57,13 +56,7 @@ func TestStatusRule(t *testing.T) {
 		"+go test ./..., -go build ./... && go test ./...": "inconclusive test full",
 	} {
 		b := newBench(t, polyglot)
-		for step := range strings.SplitSeq(story, ", ") {
-			if step == "e" {
-				b.edit("main.go")
-			} else {
-				b.do(b.bash(step[1:], strings.IndexByte("+-", step[0])))
-			}
-		}
+		b.play(story)
 		if got := b.says(); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %q, want %q", story, got, want)
 		}
@@ -154,17 +147,61 @@ func TestWorkspaces(t *testing.T) {
 		"trees/a/a.go": Passed, "../other/a.go": Passed, "../notes/a.txt": Passed, "../project-two/a.go": Passed,
 	} {
 		b.in("../link").pass("go test ./...")
-		if b.in("../notes").edit(path); !strings.HasPrefix(b.in("pkg").says(), want) {
+		if b.as("other", "").in("../notes").edit(path); !strings.HasPrefix(b.in("pkg").says(), want) {
 			t.Errorf("after an edit of %s: got %q, want %s", path, b.says(), want)
 		}
 	}
-	b.in("trees/a").want(Unverified)
+	b.as("s", "new").in("trees/a").want(Unverified)
 	b.in("../notes").want("outside")
 	b.in("../gone").want("outside")
 
 	b.in("../other").pass("go test ./...")
 	b.edit("../other/inner/a.go")
 	b.in("../other").want(Stale)
+}
+
+func TestWhichWorkspaceIsJudged(t *testing.T) {
+	const here, there, change = "go test ./...", "cd trees/a && go test ./...", "+cd trees/a && touch a.go"
+	start := func() bench {
+		return newBench(t, map[string]string{
+			".git/HEAD": "", "go.mod": "", "trees/a/.git": "gitdir: ../../.git/worktrees/a\n", "trees/a/go.mod": "",
+			".git/worktrees/a/HEAD": "", ".git/worktrees/a/commondir": "../..\n",
+		}).as("s", "sub")
+	}
+	for story, want := range map[string]string{
+		"+" + here + ", " + change + ", -" + there: "failed a",
+		"+" + here + ", " + change:                 "unverified a",
+		"+" + here + ", +" + there + ", " + change: "stale a",
+		"+" + here + ", +" + there + " | tail":     "inconclusive a",
+		change + ", +" + there:                     "passed a",
+		"-" + there + ", +" + here:                 "passed project",
+		"-" + here + ", +" + there:                 "failed project",
+		"-" + here + ", " + change:                 "failed project",
+		"e, +" + there:                             "unverified project",
+	} {
+		b := start()
+		b.play(story)
+		if s := b.look(); s.Verification.Status+" "+filepath.Base(s.Root) != want {
+			t.Errorf("%s: got %+v, want %q", story, s, want)
+		}
+	}
+
+	b := start()
+	parent := b.as("s", "")
+	parent.fail(here)
+	b.pass(there)
+	b.want(Passed)
+	parent.want(Failed)
+
+	parent.pass(here)
+	b.fail(there)
+	b.as("cleared", "sub").want(Failed)
+	parent.in("trees/a").fail(here)
+	parent.want(Failed)
+	testbed.Check(os.Truncate(b.trailFile(parent.who), 0))
+	parent.want(Stale)
+	testbed.Check(os.RemoveAll(filepath.Join(b.root, "trees")))
+	b.want(Passed)
 }
 
 func TestAHomeOfDotfilesIsNoWorkspace(t *testing.T) {

@@ -30,7 +30,7 @@ import (
 //	ROOT.edits            a workspace's latest edits, by every session
 //	ROOT-SESSION.session  the checks that can decide a session's status
 //	ROOT-SESSION.history  its checks with their output; no status depends on it
-//	ROOT-AGENT.trail      the sessions in which a subagent ran checks
+//	AGENT.trail           where an agent last worked, and in which sessions
 //	lock                  held for every change
 //	tally                 a byte per event, so that Sweep need not count them
 //	swept                 touched by Sweep

@@ -1,0 +1,47 @@
+package evidence
+
+import (
+	"errors"
+	"slices"
+)
+
+// trail leads from an agent to its work: the workspace of its latest check or
+// edit and, for a subagent, the checks that it ran before a /clear.
+type trail struct {
+	Root     string   `json:"root"`
+	Sessions []string `json:"sessions"`
+
+	damaged bool
+}
+
+const maxTrail = 4
+
+func (l *Ledger) trailFile(who Actor) string {
+	if who.Agent != "" {
+		who.Session = ""
+	}
+	return l.path(digest(who.Session, who.Agent) + trailExt)
+}
+
+func (l *Ledger) loadTrail(who Actor) (t trail, err error) {
+	if _, err = unseal(l.trailFile(who), &t); errors.Is(err, errDamaged) {
+		return trail{damaged: true}, nil
+	}
+	return t, err
+}
+
+// extendTrail takes no lock, as only this agent writes the file.
+func (l *Ledger) extendTrail(who Actor, root string) error {
+	t, err := l.loadTrail(who)
+	known := slices.Contains(t.Sessions, who.Session)
+	if err != nil || known && t.Root == root {
+		return err
+	}
+	if t.Root = root; !known {
+		t.Sessions = append(last(t.Sessions, maxTrail-1), who.Session)
+	}
+	if err = seal(l.trailFile(who), t, nil); err != nil {
+		spoil(l.trailFile(who), err)
+	}
+	return err
+}

@@ -67,10 +67,11 @@ type command struct {
 	args, env []string
 	input     string
 	base      func() string
-	dir       string // where an option such as -C moves it, from base
-	idle      bool   // it is a known tool that was told to check nothing
-	depth     int    // how many of the project's scripts led here
-	budget    *int   // how many more of their lines may be read
+	dir       string   // where an option such as -C moves it, from base
+	idle      bool     // it is a known tool that checks nothing
+	depth     int      // how many of the project's scripts led here
+	inquiry   *inquiry // set for a line of a task
+	body      *reading // of the task that it runs, if that was read
 }
 
 func (c *command) inspect() {

@@ -26,10 +26,13 @@ func (c *command) make() {
 	}.parse(args)
 	c.dir = shell.Join(c.dir, o.dir)
 	s, ok := c.site()
-	if !ok || o.idle {
+	if c.idle = o.idle; !ok || o.idle {
 		return
 	}
 	o.unknown = o.unknown || c.setting("MAKEFLAGS") != nil
+	if c.inquiry != nil && !c.inquiry.spend(fileEffort) {
+		return
+	}
 	m := readMakefile(s.dir)
 	for _, entry := range c.env[max(0, len(c.env)-maxSettings):] {
 		if name, _, _ := strings.Cut(entry, "="); !shell.OneOf(name, harmless) && m.uses(name) {
@@ -58,38 +61,61 @@ func (c *command) make() {
 		check := s.whole(s.dir, "", "make", "")
 		o.apply(&check)
 		check.Shared = len(goals) > 1
-		body, phony := m.lines(goal, map[string]bool{}), m.rules[".PHONY"]
-		if len(body) == 0 && len(m.rules[goal].needs) == 0 ||
-			(phony == nil || !slices.Contains(phony.needs, goal)) && workspace.Holds(s.dir, goal) != "" {
+		if phony := m.rules[".PHONY"]; (phony == nil || !slices.Contains(phony.needs, goal)) && workspace.Holds(s.dir, goal) != "" {
 			check.Doubt = "the project's Makefile may have found nothing to do"
 		}
-		c.task(check, goal, body)
+		kind, _ := kindOf(goal)
+		c.task(check, goal, c.target(c.inquire(kind), m, goal, map[string]bool{}))
 	}
 	c.EditsFirst = c.EditsFirst && !parallel
 }
 
-// lines returns the commands of a goal and of all that it needs, as the shell gets them.
-func (m makefile) lines(goal string, seen map[string]bool) (lines []string) {
-	r := m.rules[goal]
-	if r == nil || seen[goal] || len(seen) > maxTaskLines {
-		return nil
+// target reads a goal and all that it needs.
+func (c *command) target(q *inquiry, m makefile, goal string, seen map[string]bool) (r reading) {
+	rule := m.rules[goal]
+	if rule == nil || seen[goal] {
+		return r
+	} else if seen[goal] = true; len(seen) > maxTaskLines {
+		return onTrust()
 	}
-	seen[goal] = true
-	for _, need := range r.needs {
-		lines = append(lines, m.lines(need, seen)...)
+	for _, needs := range rule.needs {
+		for need := range strings.FieldsSeq(m.expand(needs)) {
+			next := c.target(q, m, need, seen)
+			if m.rules[need] == nil && need != "|" && (q.kind == Build || !strings.ContainsAny(need, "./")) { // a pattern or an included file has its rule
+				next = onTrust()
+			}
+			if next = next.named(q.kind, need); rule.recipe != nil && q.kind != Build && q.kind != General {
+				next = next.aside()
+			}
+			r.add(next)
+		}
 	}
-	for i, line := range r.recipe {
+	for _, code := range m.commands(goal) {
+		r.add(c.follow(q, c.dir, code))
+	}
+	return r
+}
+
+// commands returns a goal's recipe as each shell that make starts runs it.
+func (m makefile) commands(goal string) (commands []string) {
+	var ignored []bool
+	for i, line := range m.rules[goal].recipe {
 		line = m.expand(line)
 		text := strings.TrimLeft(line, "@-+ ")
-		if strings.Contains(line[:len(line)-len(text)], "-") || m.rules[".IGNORE"] != nil || m.lastOnly && i < len(r.recipe)-1 {
-			text += "\ntrue"
+		if i > 0 && m.rules[".ONESHELL"] != nil {
+			commands[0] += "\n" + text
+			continue
 		}
-		if m.pipefail {
-			text = "set -o pipefail\n" + text
-		}
-		lines = append(lines, text)
+		commands = append(commands, text)
+		ignored = append(ignored, strings.Contains(line[:len(line)-len(text)], "-") || m.rules[".IGNORE"] != nil)
 	}
-	return lines
+	options := m.shellOptions(goal)
+	for i := range commands {
+		if commands[i] = withOptions(options, commands[i]); ignored[i] {
+			commands[i] = "(:\n" + commands[i] + "\n)\ntrue"
+		}
+	}
+	return commands
 }
 
 const maxExpansions = 64 // in one line, since a variable can name itself

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -18,17 +19,15 @@ type makefile struct {
 	text      string
 	rules     map[string]*rule
 	variables map[string]string
-	first     string // the default goal
-	pipefail  bool
-	lastOnly  bool // of a recipe's lines, only the last one's status counts
+	first     string            // the default goal
+	shell     map[string]string // the variables that set up the shell, by "NAME" or "target NAME"
 }
 
 func readMakefile(dir string) makefile {
 	text := strings.ReplaceAll(read(dir, workspace.Holds(dir, makeFiles)), "\\\n", " ")
 	m := makefile{
 		text: text, rules: map[string]*rule{}, variables: map[string]string{"MAKE": "make", "GO": "go", "CARGO": "cargo", "PYTHON": "python"},
-		pipefail: strings.Contains(text, "pipefail"),
-		lastOnly: strings.Contains(text, ".ONESHELL") && !strings.Contains(text, ".SHELLFLAGS"),
+		shell: map[string]string{},
 	}
 	var current []*rule
 	for line := range strings.SplitSeq(text, "\n") {
@@ -56,12 +55,33 @@ func readMakefile(dir string) makefile {
 // wins, whatever conditional it is in.
 func (m *makefile) assign(line string) {
 	name, value, ok := strings.Cut(strings.TrimPrefix(line, "export "), "=")
+	if ok && strings.Contains(name, "SHELL") {
+		m.setShell(name, value)
+	}
 	switch name, value = strings.Trim(name, " \t:?"), strings.TrimSpace(value); {
 	case name == ".DEFAULT_GOAL":
 		m.first = value
 	case ok && !strings.Contains(value, "$(shell"):
 		m.variables[name] = value
 	}
+}
+
+func (m *makefile) setShell(left, value string) {
+	words := strings.Fields(strings.ReplaceAll(strings.TrimRight(left, " \t:?+"), ":", " "))
+	key := strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "export" || word == "override" }), " ")
+	if strings.HasSuffix(left, "+") {
+		value = m.shell[key] + " " + value
+	}
+	m.shell[key] = value[:min(len(value), maxVariable)]
+}
+
+// shellOptions returns the words that set up the shell for a target's recipe.
+func (m makefile) shellOptions(target string) (words []string) {
+	for name := range strings.FieldsSeq("SHELL .SHELLFLAGS SHELLOPTS") {
+		value := m.expand(cmp.Or(m.shell[target+" "+name], m.shell[name]))
+		words = append(words, strings.Fields(strings.ReplaceAll(value, ":", " "))...)
+	}
+	return words
 }
 
 // uses reports whether the Makefile, or the shell in a recipe, reads a variable.

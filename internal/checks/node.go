@@ -9,13 +9,15 @@ import (
 
 func (c *command) packageManager(manager string) {
 	own := flags{
-		plain:  "-s --silent --loglevel= --no-color --color --stream",
+		plain:  "-s --silent --loglevel= --no-color --color --stream --if-present",
 		narrow: "-w= --workspace= -F= --filter= -r --recursive --workspaces -ws",
 		chdir:  "--prefix= -C= --dir= --cwd=", leading: true,
 	}
 	o := own.parse(c.args[1:])
 	if len(o.operands) > 2 && o.operands[0] == "workspace" {
 		o.filter, o.operands = append(o.filter, o.operands[1]), o.operands[2:]
+	} else if at := slices.Index(o.operands, "run"); at > 0 && o.operands[0] == "workspaces" {
+		o.filter, o.operands = append(o.filter, "--workspaces"), o.operands[at:]
 	}
 	explicit := len(o.operands) > 1 && shell.OneOf(o.operands[0], "run run-script")
 	if explicit {
@@ -69,11 +71,13 @@ func (c *command) packageScript(manager, name string, args []string, o options) 
 	if !ok {
 		return
 	}
-	scripts := readScripts(dir)
-	body := []string{scripts["pre"+name], scripts[name], scripts["post"+name]}
-	if o.filter != nil { // the script is another package's
-		body = nil
-	} else if scripts[name] == "" {
+	kind, _ := kindOf(name)
+	q := c.inquire(kind)
+	if !q.spend(fileEffort) {
+		return
+	}
+	own, selectors := readPackage(dir), o.filter
+	if selectors == nil && own.scripts[name] == "" {
 		if manager != "npm" && c.depth < maxTaskDepth { // the others also run a dependency's program
 			c.args, c.depth = append([]string{name}, args...), c.depth+1
 			c.inspect()
@@ -86,13 +90,40 @@ func (c *command) packageScript(manager, name string, args []string, o options) 
 	}
 	o = o.then(scriptFlags().parse(args))
 	o.unknown = o.unknown || c.setting("npm_config_script_shell") != nil
-	if !o.apply(&check) {
+	if c.idle = !o.apply(&check); c.idle {
 		return
 	}
 	check.Filter += strings.Join(o.operands, " ")
 	if c.dir = dir; o.writes {
 		c.edit()
 	}
-	c.task(check, name, slices.DeleteFunc(body, func(line string) bool { return line == "" }))
+	var r reading
+	if selectors == nil {
+		r = c.run(q, own, name)
+	} else if q.kind != "" {
+		members, all := s.members(q, own, selectors)
+		for _, member := range members {
+			r.add(c.run(q, member, name).named(q.kind, name))
+		}
+		if !all || kind == "" && manager != "npm" && r.role == chore { // the others also run a dependency's program
+			r.add(onTrust())
+		}
+	}
+	c.task(check, name, r)
 	c.EditsFirst = c.EditsFirst && !o.writes
+}
+
+// run reads a package's script with its hooks.
+func (c *command) run(q *inquiry, p nodePackage, name string) (r reading) {
+	for _, script := range []string{"pre" + name, name, "post" + name} {
+		if p.scripts[script] == "" || p.scripts[name] == "" {
+			continue
+		}
+		next := c.follow(q, p.dir, p.scripts[script])
+		if script != name {
+			next = next.aside()
+		}
+		r.add(next)
+	}
+	return r
 }

@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/byline-dev/byline/internal/regular"
 )
 
@@ -13,8 +11,13 @@ const maxProjectFile = 1 << 20
 
 // read returns a project file, or "" if it cannot be read.
 func read(dir, name string) string {
-	data, _ := regular.Read(filepath.Join(dir, name), maxProjectFile)
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
+	text, _ := readText(filepath.Join(dir, name), maxProjectFile)
+	return text
+}
+
+func readText(path string, limit int64) (string, error) {
+	data, err := regular.Read(path, limit)
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
 }
 
 func modulePath(dir string) string {
@@ -30,15 +33,4 @@ func modulePath(dir string) string {
 func hasOtherMembers(dir string) bool {
 	text := read(dir, rustFiles)
 	return strings.Contains(text, "[workspace]") && (strings.Contains(text, "[package]") || strings.Contains(text, "default-members"))
-}
-
-func readScripts(dir string) map[string]string {
-	scripts := map[string]string{}
-	gjson.Get(read(dir, nodeFiles), "scripts").ForEach(func(name, body gjson.Result) bool {
-		if strings.TrimSpace(body.Str) != "" && !strings.Contains(body.Str, "Error: no test specified") { // what `npm init` writes
-			scripts[name.Str] = body.Str
-		}
-		return true
-	})
-	return scripts
 }

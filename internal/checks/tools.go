@@ -60,6 +60,7 @@ func (c *command) runTool(t tool, args []string) {
 		}
 	}
 	if t.kind == Format && (!o.verify || o.writes) {
+		c.idle = true
 		return
 	}
 	s, ok := c.site()
@@ -72,7 +73,7 @@ func (c *command) runTool(t tool, args []string) {
 	}
 	check := s.whole(module, t.kind, t.name, t.family)
 	if o.apply(&check); t.lenient {
-		check.Doubt = alwaysZero
+		check.Doubt, c.idle = "it exits with 0 whatever it finds", true
 	}
 	if o.operands == nil && (t.name == "golangci-lint" || t.name == "gotestsum" && !slices.Contains(args, "--")) {
 		o.operands = []string{"./..."}

@@ -141,6 +141,9 @@ func FuzzCommands(f *testing.F) {
 	}
 	b := newBench(f, polyglot)
 	f.Fuzz(func(t *testing.T, command string, exit uint8) {
+		if script, err := shell.ParseTrusted(command); err == nil {
+			script.Outcomes(script.Steps...)
+		}
 		for _, a := range b.bash(command, int(exit)).acts() {
 			if a.check.Result == Passed && exit != 0 || a.check.Result == Failed && exit == 0 {
 				t.Errorf("%s with status %d", a.check.Result, exit)

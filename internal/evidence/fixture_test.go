@@ -16,12 +16,12 @@ import (
 )
 
 var polyglot = map[string]string{
-	".git/HEAD": "ref: refs/heads/main\n", "main.go": "", "pkg/a.go": "", "tests/test_a.py": "", "scripts/test.sh": "",
+	".git/HEAD": "ref: refs/heads/main\n", "main.go": "", "pkg/a.go": "", "tests/test_a.py": "", "scripts/test.sh": "set -e\ngo test ./...\n",
 	".venv/bin/activate": "", "manage.py": "",
 	"go.mod": "module example.com/app\n", "tools/go.mod": "module example.com/tools\n", "tools/Makefile": "test:\n\tgo test ./...\n",
 	"pyproject.toml": "[project]\n", "Cargo.toml": "[package]\n", "crate/Cargo.toml": "[package]\n",
 	"web/package.json": `{"scripts": {"test": "vitest run"}}`,
-	"package.json": `{"scripts": {
+	"package.json": `{"workspaces": ["web"], "scripts": {
 		"test": "jest", "test:unit": "jest unit", "test:/customers/acme": "jest acme", "test:watch": "jest --watch",
 		"test:soft": "jest || true", "ci": "npm run test:soft", "lint": "eslint .", "typecheck": "tsc --noEmit",
 		"test:all": "prettier --write . && jest", "dev": "vite",

@@ -24,8 +24,46 @@ func TestMakeTargetsThatSucceed(t *testing.T) {
 		"fmt-check:\n\ttest -z \"$$(gofmt -l .)\"":                      "passed format",
 		"fmt-check:\n\tif [ -n \"$$(gofmt -l .)\" ]; then exit 1; fi":   "passed format",
 		"all: app\n\t@echo built\napp: a.o\n\t$(CC) -o $@ $^ $(LDLIBS)": "passed build",
+
+		"test:\n\tgo test ./... | tee log\nlint:\n\tbash -o pipefail -c 'go vet ./... | cat'": Inconclusive,
+		"# use pipefail\ntest:\n\tgo test ./... | tee log":                                    Inconclusive,
+		"lint: SHELL := bash -o pipefail\ntest:\n\tgo test ./... | tee log":                   Inconclusive,
+		"test: SHELL := bash -o pipefail\ntest:\n\tgo test ./... | tee log":                   Passed,
+		"SHELL = /usr/bin/env bash -o pipefail\ntest:\n\tgo test ./... | tee log":             Passed,
+		".SHELLFLAGS := -eu -o pipefail -c\ntest:\n\tgo test ./... | tee log; echo ok":        Passed,
+		".SHELLFLAGS := -ec\ntest:\n\t-go test ./...":                                         Inconclusive,
+		"test:\n\tset -o pipefail; go test ./... | tee log":                                   Passed,
+		".ONESHELL:\ntest:\n\tgo test ./...\n\techo ok":                                       Inconclusive,
+		".ONESHELL:\n.SHELLFLAGS = -c\ntest:\n\tgo test ./...\n\techo ok":                     Inconclusive,
+		".ONESHELL:\n.SHELLFLAGS = -ec\ntest:\n\tgo test ./...\n\techo ok":                    Passed,
+		"G := $(shell which go)\ntest:\n\t$(G) test ./... | grep -v 'no test files'":          Inconclusive,
+		"G := $(shell which go)\ntest:\n\t$(G) test ./...\n\t-$(G) tool cover -func=c.out":    Passed,
+		"test:\n\t./run | grep -v DEBUG":                                                      Inconclusive,
+		"test:\n\t./run | diff - expected":                                                    Passed,
+		"test:\n\t./run | grep -q PASS":                                                       Passed,
+		"test:\n\t-./run\n\tgit status -s":                                                    Inconclusive,
+		"test:\n\t./run\n\t-docker compose down":                                              Passed,
+		"test:\n\tdocker compose up --exit-code-from app":                                     Passed,
+		"test:\n\t-gotest ./...\n\tgo vet ./...":                                              Inconclusive,
+		"test:\n\tgo test -coverprofile=c.out ./...; go tool cover -func=c.out":               Inconclusive,
+		"test:\n\t@if command -v gotestsum; then gotestsum; else echo skipping; fi":           Inconclusive,
+		"test:\n\tfor d in a b; do (cd $$d && go test ./...); done":                           Inconclusive,
+		"test:\n\tfor d in a b; do (cd $$d && go test ./...) || exit 1; done":                 Passed,
+		"test: build\n\t@echo no tests yet\nbuild:\n\tgo build ./...":                         Inconclusive,
+		"test: app\n\t@echo no tests yet\napp:\n\t$(CC) a.c":                                  Inconclusive,
+		"test: build\nbuild:\n\t./compile":                                                    Inconclusive,
+		"test: unit\n\t@echo ok\nunit:\n\t./run":                                              Passed,
+		"test: go-all\ngo-all:\n\t./run":                                                      Passed,
+		"P = a b\ntest: $(P)\na b:\n\t-go test ./...":                                         Inconclusive,
+		"include rules.mk\ntest: $(SUITES)":                                                   Passed,
+		"test:":                                                                               Inconclusive,
+		"test:\n\t$(MAKE) go\ngo:\n\tgo test ./... || true":                                   Inconclusive,
+		"test:\n\t$(MAKE) test":                                                               Passed,
+		"test:\n\t./soft.sh":                                                                  Inconclusive,
+		"test:\n\tsh hard.sh":                                                                 Passed,
+		"lint:\n\t! grep -r TODO .":                                                           Passed,
 	} {
-		b := newBench(t, map[string]string{"go.mod": "", "Makefile": makefile})
+		b := newBench(t, map[string]string{"go.mod": "", "Makefile": makefile, "soft.sh": "go test ./... || true", "hard.sh": "go test ./..."})
 		if b.pass("make"); !strings.HasPrefix(b.says(), want) {
 			t.Errorf("%q: got %q, want %q", makefile, b.says(), want)
 		}
@@ -42,10 +80,122 @@ func TestPackageScriptsThatSucceed(t *testing.T) {
 		`"build": "rm -rf dist && vite build"`:   "passed build",
 		`"build": "vite build && cp -r a dist/"`: "passed build",
 		`"format": "prettier --check ."`:         "passed format",
+
+		`"test": "node run.js; node report.js"`:          Inconclusive,
+		`"test": "node run.js && node report.js"`:        Passed,
+		`"test": "node setup.js; node run.js"`:           Passed,
+		`"test": "echo none", "pretest": "./prime"`:      Inconclusive,
+		`"test": "ava", "posttest": "./notify || true"`:  Passed,
+		`"test": "npm run jest", "jest": "jest || true"`: Inconclusive,
+		`"build": "tsc"`: "passed build",
 	} {
 		b := newBench(t, map[string]string{"package.json": `{"scripts": {` + script + `}}`})
 		if b.pass("npm run " + strings.Split(script, `"`)[1]); !strings.HasPrefix(b.says(), want) {
 			t.Errorf("%s: got %q, want %q", script, b.says(), want)
+		}
+	}
+}
+
+func TestShellScriptsThatSucceed(t *testing.T) {
+	const strict = "#!/usr/bin/env bash\nset -euo pipefail\n"
+	for want, scripts := range map[string][]string{
+		Passed: {
+			"set -e\ngo test ./...\necho done",
+			"#!/bin/sh -e\ngo test ./...\necho done",
+			"go vet ./...\ngo test \"$@\" ./...",
+			"./start-db\n./run",
+			"./db\nexec ./run",
+			"./db\nbundle exec rspec",
+			"#!/usr/bin/env python3\nprint(1)",
+			"go test ./...\nif [ $? -ne 0 ]; then echo broken; exit 1; fi\necho ok",
+			"go test ./...\nrc=$?\nprintf done\n[[ $rc -eq 0 ]]",
+			"set -e\ngo test ./... || s=$?\n./tidy\nexit $s",
+			"s=0\nfor m in a b; do go test ./$m || s=1; done\nexit $s",
+			"go test ./... | grep -v ok | tee log\nexit ${PIPESTATUS[0]}",
+			"out=$(./app)\nif [ \"$out\" != hi ]; then exit 1; fi\necho ok",
+			"t() { go test ./... || return 1; echo ok; }\nt",
+			strict + "cd \"$(dirname \"$0\")/..\"\n. ./lib.sh\ngo test ./... | tee log",
+			strict + "cleanup() { docker stop db || true; }\ntrap cleanup EXIT\nmain() { go test ./...; echo ok; }\nmain \"$@\"",
+			strict + "for m in a b; do (cd $m && go test ./...); done\necho ok",
+			strict + "find . -name go.mod | while read -r m; do go test ./...; done",
+			strict + "if command -v gotestsum; then gotestsum; else go test ./...; fi",
+			strict + "if command -v staticcheck; then staticcheck ./...; fi\ngo test ./...",
+			strict + "case $1 in -h|--help) echo usage; exit 0;; unit) go test -short ./...;; *) go test ./...;; esac",
+			strict + "if [ \"$1\" = --help ]; then exit 0; fi\ngo test ./...",
+			strict + "gofmt -w .\ngo test ./...",
+			strict + "./test.sh\n./test.sh",
+			"go test ./...\necho done #" + strings.Repeat("x", 64<<10),
+		},
+		Inconclusive: {
+			"",
+			"echo no tests yet",
+			"go build ./...",
+			"go test ./...\necho done",
+			"go test ./a\ngo test ./b",
+			"set -e\ngo test ./... | tee log",
+			"set -e\ngo test ./... && echo ok\necho done",
+			"cd \"$(dirname \"$0\")\"\ngo test ./...\ngit status",
+			"for m in a b; do go test ./$m; done",
+			"go test ./...\necho ran\nif [ $? -ne 0 ]; then exit 1; fi",
+			"go test ./... | tee log\necho ran\nexit ${PIPESTATUS[0]}",
+			"command -v go || exit 1\n./run | tee log",
+			"t() { go test ./...; return 0; }\nt",
+			strict + "go test ./... || true",
+			strict + "set +e\ngo test ./...\nexit 0",
+			strict + "trap 'exit 0' EXIT\ngo test ./...",
+			strict + "t() { go test ./...; }\necho ok",
+			strict + "t() { go test ./...; echo ok; }\nt || exit 1",
+			strict + "[ -n \"$DB\" ] || exit 0\ngo test ./...",
+			strict + "case $1 in unit) go test ./...;; esac",
+			strict + "go test ./... &\nwait",
+			strict + "./soft.sh",
+		},
+		Stale: {strict + "go test ./...\ngofmt -w ."},
+	} {
+		for _, script := range scripts {
+			b := newBench(t, map[string]string{"go.mod": "", "test.sh": script, "soft.sh": "go test ./... || true"})
+			if b.pass("./test.sh"); !strings.HasPrefix(b.says(), want) {
+				t.Errorf("%.200q: got %q, want %q", script, b.says(), want)
+			}
+		}
+	}
+}
+
+func TestMonoreposThatSucceed(t *testing.T) {
+	files := map[string]string{
+		"packages/soft/package.json": `{"name": "@x/soft", "scripts": {"test": "node --test || true", "lint": "echo no lint yet", "build": "vite build"}}`,
+		"packages/hard/package.json": `{"name": "@x/hard", "scripts": {"test": "ava", "lint": "eslint ."}}`,
+		"packages/bare/package.json": `{"name": "bare"}`,
+	}
+	const scripts = `"scripts": {"test": "npm test --workspaces", "test:hard": "npm test -w @x/hard", "typecheck": "npm run typecheck -ws --if-present"}}`
+	for _, top := range []map[string]string{
+		{"package.json": `{"workspaces": ["packages/*"], ` + scripts},
+		{"package.json": `{"workspaces": {"packages": ["./packages/**"]}, ` + scripts},
+		{"package.json": "{" + scripts, "pnpm-workspace.yaml": "packages:\n  - 'packages/*' # all\ncatalog:\n  a: 1\n"},
+	} {
+		for command, want := range map[string]string{
+			"npm test -w @x/soft":                       Inconclusive,
+			"npm test --workspace packages/soft":        Inconclusive,
+			"npm test":                                  Inconclusive,
+			"pnpm -r test":                              Inconclusive,
+			"pnpm --filter '...[main]' test":            Inconclusive,
+			"yarn workspaces foreach -A run test":       Inconclusive,
+			"npm run typecheck":                         Inconclusive,
+			"npm run lint -w @x/soft":                   Inconclusive,
+			"npm test -w bare --if-present":             Inconclusive,
+			"npm test -w @x/hard":                       Passed,
+			"npm run test:hard":                         Passed,
+			"pnpm --filter hard test":                   Passed,
+			"yarn workspace @x/hard test":               Passed,
+			"npm run lint --workspaces --if-present":    Passed,
+			"pnpm -r build":                             Passed,
+			"(cd packages/bare && npm test -w @x/hard)": Passed,
+		} {
+			b := newBench(t, files)
+			b.write(top)
+			if b.pass(command); !strings.HasPrefix(b.says(), want) {
+				t.Errorf("%s with %v: got %q, want %q", command, top, b.says(), want)
+			}
 		}
 	}
 }

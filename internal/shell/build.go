@@ -26,8 +26,9 @@ const (
 	load   // text: a script that only sets variables, and fails only if it is missing
 	option // text: +e, -e, ?e, +p or -p
 	assign // text: a variable that gets some value
-	save   // text: a variable that gets $?
-	exit   // text: a variable that holds the status, or "?"
+	save   // text: a variable that gets the status named by from
+	zero   // succeeds if the status named by from is 0
+	exit   // with the status named by from
 )
 
 // node is as much of the syntax tree as decides the exit status.
@@ -36,7 +37,14 @@ type node struct {
 	kids []*node
 	step *Step
 	text string
+	from string // a variable that may hold a status, or one of these:
 }
+
+const (
+	lastStatus = "?"
+	headStatus = "|" // of the last pipeline's first command
+	badStatus  = "!" // a number that is not 0
+)
 
 func tree(o op, kids ...*node) *node { return &node{op: o, kids: kids} }
 
@@ -54,16 +62,17 @@ type scope struct {
 type builder struct {
 	*Script
 	scope
-	pipeline    int // the first step of the enclosing pipeline, or -1
-	conditional bool
-	depth, read int
-	exits       int
-	input       string
-	unreadable  bool
+	pipeline       int // the first step of the enclosing pipeline, or -1
+	conditional    bool
+	depth, read    int
+	exits, returns int
+	functions      map[string]*syntax.Stmt
+	input          string
+	unreadable     bool
 }
 
 func (b *builder) step(args []string) *Step {
-	s := &Step{Args: args, Env: b.env, Dir: b.dir, Detached: b.detached, hidden: b.hidden}
+	s := &Step{Args: args, Env: b.env, Dir: b.dir, Detached: b.detached, Hidden: b.hidden}
 	b.Steps = append(b.Steps, s)
 	b.unreadable = b.unreadable || len(b.Steps) > maxSteps
 	return s
@@ -144,6 +153,11 @@ func (b *builder) redirected(s *syntax.Stmt) *node {
 }
 
 func (b *builder) command(cmd syntax.Command) *node {
+	if b.trusted {
+		if n := b.construct(cmd); n != nil {
+			return n
+		}
+	}
 	switch c := cmd.(type) {
 	case nil:
 		return tree(succeed)

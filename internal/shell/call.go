@@ -25,11 +25,13 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	replaces := args[0] == "exec" && len(args) > 1
 	args, env, external := unwrap(args, env)
 	step := b.step(args)
-	if step.Input = input; env != nil {
+	if step.Input, step.Replaces = input, replaces; env != nil {
 		step.Env = slices.Concat(b.env, env)
 	}
 	n := &node{op: run, step: step}
-	switch name := Program(args[0]); {
+	switch name, known := Program(args[0]), b.idiom(c, step); {
+	case known != nil:
+		n = known
 	case OneOf(name, "bash sh zsh dash"):
 		n = b.shell(n)
 	case name == "tee":
@@ -40,7 +42,7 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 		n = b.builtin(n, pipeline >= 0)
 	}
 	if replaces {
-		return tree(sequence, n, b.quit("?"))
+		return tree(sequence, n, b.quit(lastStatus))
 	}
 	return n
 }
@@ -137,21 +139,21 @@ func (b *builder) tee(n *node, pipeline int) *node {
 func (b *builder) quit(status string) *node {
 	b.exits++
 	b.Exits = b.Exits || !b.child
-	return &node{op: exit, text: status}
+	return &node{op: exit, from: status}
 }
 
 func (b *builder) exit(c *syntax.CallExpr, args []string) *node {
 	b.tainted = b.tainted || len(args) > 2
 	if len(args) == 1 {
-		return b.quit("?")
+		return b.quit(lastStatus)
 	}
 	switch code, err := strconv.Atoi(args[1]); {
 	case err != nil || parameter(c.Args[len(c.Args)-1].Parts...) != "":
-		return b.quit(parameter(c.Args[len(c.Args)-1].Parts...))
+		return b.quit(b.status(c.Args[len(c.Args)-1].Parts...))
 	case code%256 == 0:
-		return tree(sequence, tree(not, tree(fail)), b.quit("?"))
+		return tree(sequence, tree(not, tree(fail)), b.quit(lastStatus))
 	}
-	return tree(sequence, tree(not, tree(succeed)), b.quit("?"))
+	return tree(sequence, tree(not, tree(succeed)), b.quit(lastStatus))
 }
 
 func (b *builder) builtin(n *node, piped bool) *node {

@@ -29,10 +29,10 @@ type Ending struct {
 // Prove returns what the ending shows of step. It follows every way in which
 // the script could have run, and answers only if all that end so agree.
 func (s *Script) Prove(step *Step, end Ending) Outcome {
-	if s.tainted || step.hidden {
+	if s.tainted || step.Hidden {
 		return Unproved
 	}
-	p := prover{s, step, end}
+	p := prover{s, []*Step{step}, end}
 	var outcomes []Outcome
 	for _, w := range p.run(s.root, world{ok: true, dir: "."}, false) {
 		if w.ok == end.OK {
@@ -52,23 +52,55 @@ func (s *Script) Prove(step *Step, end Ending) Outcome {
 	return outcomes[0]
 }
 
+// Outcomes returns what may have become of a group of steps in a script that
+// exits with 0: Failed if any of them failed, and Skipped if none ran. It
+// returns none if the script cannot exit so, or is too intricate to follow.
+func (s *Script) Outcomes(steps ...*Step) (outcomes []Outcome) {
+	if s.masked || slices.ContainsFunc(steps, func(step *Step) bool { return step.Hidden }) {
+		return []Outcome{Succeeded, Failed}
+	}
+	p := prover{s, steps, Ending{Exists: func(string) bool { return true }}}
+	for _, w := range p.run(s.root, world{ok: true, dir: "."}, false) {
+		if w.ok && s.fuel >= 0 && !slices.Contains(outcomes, w.outcome) {
+			outcomes = append(outcomes, w.outcome)
+		}
+	}
+	return outcomes
+}
+
 // world is one way in which the script may have run so far.
 type world struct {
 	outcome           Outcome
 	ok, exited        bool
 	errexit, pipefail bool
+	headDiffers       bool // from ok, in the last pipeline
 	dir               string
 	saved             string // the variable that holds an earlier status
 	savedOK           bool
 }
 
-func (w world) with(ok bool) world { w.ok = ok; return w }
+func (w world) with(ok bool) world { w.ok, w.headDiffers = ok, false; return w }
+
+// as returns the worlds in which the status is the one that from names.
+func (w world) as(from string) []world {
+	switch {
+	case from == lastStatus:
+		return []world{w.with(w.ok)}
+	case from == headStatus:
+		return []world{w.with(w.ok != w.headDiffers)}
+	case from == badStatus:
+		return []world{w.with(false)}
+	case from != "" && from == w.saved:
+		return []world{w.with(w.savedOK)}
+	}
+	return w.either()
+}
 
 func (w world) either() []world { return []world{w.with(true), w.with(false)} }
 
 type prover struct {
 	*Script
-	target *Step
+	targets []*Step
 	Ending
 }
 
@@ -141,7 +173,9 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		}
 		return each(lefts, func(left world) []world {
 			return each(side(1, left.with(w.ok)), func(right world) []world {
-				return []world{right.with(right.ok && (left.ok || !w.pipefail))}
+				after := right.with(right.ok && (left.ok || !w.pipefail))
+				after.headDiffers = p.trusted && after.ok != (left.ok != left.headDiffers)
+				return []world{after}
 			})
 		})
 	case subshell:
@@ -150,9 +184,11 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		return p.apart(n.kids[0], w, world{outcome: w.outcome, ok: true, dir: w.dir}, false)
 	case run:
 		worlds := w.either()
-		if n.step == p.target && w.dir == n.step.Dir {
+		switch {
+		case !slices.Contains(p.targets, n.step), w.outcome == Failed:
+		case w.dir == n.step.Dir || p.trusted:
 			worlds[0].outcome, worlds[1].outcome = Succeeded, Failed
-		} else if n.step == p.target {
+		default:
 			worlds[0].outcome, worlds[1].outcome = Unproved, Unproved
 		}
 		return worlds
@@ -168,7 +204,7 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		if w.dir != n.step.Dir || !p.Exists(Join(w.dir, n.text)) {
 			return w.either()
 		}
-		w.ok = true
+		w = w.with(true)
 	case option:
 		if n.text == "?e" {
 			strict := w
@@ -180,22 +216,21 @@ func (p prover) command(n *node, w world, tested bool) []world {
 			w.pipefail = n.text[0] == '-'
 		}
 	case save:
-		w.saved, w.savedOK = n.text, w.ok
+		w.saved, w.savedOK = n.text, w.as(n.from)[0].ok
+	case zero:
+		return w.as(n.from)
 	case assign:
 		if w.saved == n.text {
 			w.saved = ""
 		}
 	case exit:
-		if w.exited = true; n.text != "" && n.text == w.saved {
-			w.ok = w.savedOK
-		} else if n.text != "?" {
-			return w.either()
-		}
+		w.exited = true
+		return w.as(n.from)
 	case opaque:
 		w.saved = ""
 		return w.either()
 	default:
-		w.ok = n.op == succeed
+		w = w.with(n.op == succeed)
 	}
 	return []world{w}
 }
@@ -206,6 +241,7 @@ func (p prover) apart(n *node, parent, child world, tested bool) []world {
 	for i, w := range worlds {
 		worlds[i] = parent.with(w.ok)
 		worlds[i].outcome = w.outcome
+		worlds[i].headDiffers = w.headDiffers && n.op == pipe
 	}
 	return worlds
 }

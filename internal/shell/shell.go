@@ -30,8 +30,8 @@ type Step struct {
 	Writes   []string // files opened for writing
 	Dir      string   // absolute, or relative to where the line began
 	Detached bool     // it may outlive the steps after it
-
-	hidden bool // in a construct whose status is not followed
+	Hidden   bool     // in a construct whose status is not followed
+	Replaces bool     // the shell gives way to it, with exec
 }
 
 // Script is a parsed command line.
@@ -41,14 +41,18 @@ type Script struct {
 	Exits bool    // the shell may quit before the line's end
 
 	root    *node
+	trusted bool // see ParseTrusted
 	tainted bool // it may redefine commands or its own exit status
+	masked  bool // a trap makes it exit with 0
 	fuel    int
 }
 
 // Parse reads a command line.
-func Parse(line string) (*Script, error) {
-	b := builder{Script: &Script{fuel: maxFuel}, scope: scope{dir: "."}, pipeline: -1}
-	b.root = b.source(line)
+func Parse(line string) (*Script, error) { return parse(line, false) }
+
+func parse(text string, trusted bool) (*Script, error) {
+	b := builder{Script: &Script{fuel: maxFuel, trusted: trusted}, scope: scope{dir: ".", nested: trusted}, pipeline: -1}
+	b.root = b.source(text)
 	if b.unreadable {
 		return nil, ErrUnreadable
 	}

@@ -143,11 +143,11 @@ func (b *builder) assignments(list []*syntax.Assign) *node {
 			b.tainted = b.tainted || a.Name == nil
 			continue
 		}
-		kind := assign
-		if a.Value != nil && !a.Append && len(list) == 1 && parameter(a.Value.Parts...) == "?" {
-			kind = save
+		kid := &node{op: assign, text: a.Name.Value}
+		if from := b.saves(a); from != "" && len(list) == 1 {
+			kid.op, kid.from = save, from
 		}
-		n.kids = append(n.kids, &node{op: kind, text: a.Name.Value})
+		n.kids = append(n.kids, kid)
 		entry := b.entry(a)
 		if b.conditional && !strings.Contains(entry, Unknown) {
 			entry = a.Name.Value + "=" + Unknown
@@ -159,6 +159,18 @@ func (b *builder) assignments(list []*syntax.Assign) *node {
 		return tree(sequence, n, tree(opaque))
 	}
 	return tree(sequence, n, tree(succeed))
+}
+
+// saves names the status that an assignment keeps, if any.
+func (b *builder) saves(a *syntax.Assign) string {
+	if a.Value == nil || a.Append {
+		return ""
+	} else if from := b.status(a.Value.Parts...); from == lastStatus || from == headStatus {
+		return from
+	} else if b.trusted && b.conditional && marksFailure(a.Value) {
+		return badStatus
+	}
+	return ""
 }
 
 func (b *builder) entry(a *syntax.Assign) string {

@@ -1,0 +1,159 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// ParseTrusted reads a project's own script, for Outcomes. Such a script is
+// taken not to redefine its commands, to run each loop at least once, and not
+// to have been asked for help. So its functions, loops and cases are followed.
+func ParseTrusted(text string) (*Script, error) { return parse(text, true) }
+
+const helpWords = "h -h help --help"
+
+// construct builds what is followed only in a trusted script, and otherwise returns nil.
+func (b *builder) construct(cmd syntax.Command) *node {
+	switch c := cmd.(type) {
+	case *syntax.FuncDecl:
+		if b.functions == nil {
+			b.functions = map[string]*syntax.Stmt{}
+		}
+		if c.Name != nil {
+			b.functions[c.Name.Value] = c.Body
+		}
+		return tree(succeed)
+	case *syntax.ForClause:
+		if loop, ok := c.Loop.(*syntax.WordIter); ok {
+			b.env = append(b.env, loop.Name.Value+"="+Unknown)
+		}
+		return b.loop(nil, c.Do)
+	case *syntax.WhileClause:
+		return b.loop(c.Cond, c.Do)
+	case *syntax.CaseClause:
+		return b.perhaps(func() *node { return b.arms(c.Items) })
+	case *syntax.TestClause:
+		if test, ok := c.X.(*syntax.BinaryTest); ok {
+			x, _ := test.X.(*syntax.Word)
+			y, _ := test.Y.(*syntax.Word)
+			if n := b.comparison(x, test.Op.String(), y); n != nil {
+				return n
+			}
+		}
+		b.inside(c)
+		return &node{op: run, step: b.step([]string{"test"})}
+	}
+	return nil
+}
+
+// loop runs its body twice, which shows whether one round can hide another's failure.
+func (b *builder) loop(condition, body []*syntax.Stmt) *node {
+	return b.perhaps(func() *node {
+		round := tree(sequence, tree(branch, b.list(condition), tree(succeed), tree(succeed)), b.list(body))
+		return tree(sequence, round, round)
+	})
+}
+
+func (b *builder) arms(items []*syntax.CaseItem) *node {
+	if len(items) == 0 {
+		return tree(succeed)
+	}
+	has := func(list string) bool {
+		return slices.ContainsFunc(items[0].Patterns, func(w *syntax.Word) bool { return OneOf(w.Lit(), list) })
+	}
+	if has(helpWords) && !has("*") {
+		return b.arms(items[1:])
+	}
+	choice := &node{op: run, step: b.step([]string{":"})}
+	arm := tree(sequence, tree(succeed), b.list(items[0].Stmts))
+	if has("*") || b.unreadable {
+		return arm
+	}
+	return tree(branch, choice, arm, b.arms(items[1:]))
+}
+
+// idiom builds a command that has a known meaning in a trusted script, and otherwise returns nil.
+func (b *builder) idiom(c *syntax.CallExpr, step *Step) *node {
+	if !b.trusted {
+		return nil
+	}
+	name := step.Args[0]
+	if body := b.functions[name]; body != nil {
+		step.Args = nil
+		return b.function(name, body)
+	}
+	switch name {
+	case "return":
+		b.returns++
+		return b.exit(c, step.Args)
+	case "break", "continue", "printf":
+		return tree(succeed)
+	case "trap":
+		b.masked = b.masked || len(step.Args) > 2 && strings.HasSuffix(step.Args[1], "exit 0") && OneOf(step.Args[2], "EXIT ERR 0")
+	case "[", "test":
+		if len(c.Args) == 4 || len(c.Args) == 5 && name == "[" {
+			return b.comparison(c.Args[1], c.Args[2].Lit(), c.Args[3])
+		}
+	}
+	return nil
+}
+
+// function builds a call. One that may return runs apart, where a return is an exit.
+func (b *builder) function(name string, body *syntax.Stmt) *node {
+	b.read += int(body.End().Offset() - body.Pos().Offset())
+	b.unreadable = b.unreadable || b.read > maxBytes
+	outer := b.returns
+	delete(b.functions, name) // it may call itself
+	defer func() { b.functions[name], b.returns = body, outer }()
+	n := b.stmt(body)
+	if b.returns > outer {
+		return tree(subshell, n)
+	}
+	return n
+}
+
+// comparison builds a test such as `$status -ne 0`, and returns nil for another.
+func (b *builder) comparison(x *syntax.Word, operator string, y *syntax.Word) *node {
+	if x == nil || y == nil {
+		return nil
+	}
+	from, equal := b.status(x.Parts...), OneOf(operator, "-eq = ==")
+	if from == "" {
+		return nil
+	}
+	switch isZero, value := (&node{op: zero, from: from}), b.word(y); {
+	case equal && OneOf(value, helpWords):
+		return tree(fail)
+	case equal && value == "0":
+		return isZero
+	case OneOf(operator, "-ne -gt !=") && value == "0":
+		return tree(sequence, tree(not, isZero), &node{op: zero, from: lastStatus}) // unlike !, it trips -e
+	}
+	return nil
+}
+
+// status returns the form of node.from for a word that may hold a status.
+func (b *builder) status(parts ...syntax.WordPart) string {
+	if b.trusted && len(parts) == 1 { // an agent's own shell may be zsh, which has no PIPESTATUS
+		switch p := parts[0].(type) {
+		case *syntax.DblQuoted:
+			return b.status(p.Parts...)
+		case *syntax.ParamExp:
+			if index, ok := p.Index.(*syntax.Word); ok && index.Lit() == "0" && p.Param != nil && p.Param.Value == "PIPESTATUS" {
+				return headStatus
+			}
+		}
+	}
+	return parameter(parts...)
+}
+
+// marksFailure recognises the values in `failed=1` and `failed=$((failed + 1))`.
+func marksFailure(value *syntax.Word) bool {
+	if len(value.Parts) != 1 {
+		return false
+	}
+	_, counts := value.Parts[0].(*syntax.ArithmExp)
+	return counts || value.Lit() == "1"
+}

@@ -41,7 +41,7 @@ func catalogue(words string) tool {
 
 func goTool(words string) tool {
 	const build = "-v -x -a -p= -mod= -trimpath -buildvcs -ldflags= -gcflags= -json -cover -covermode= -coverpkg= "
-	f := flags{plain: build, strict: "-race -msan -asan -tags=", idle: "-n", chdir: "-C=", goStyle: true}
+	f := flags{plain: build, strict: "-race -msan -asan", wider: "-tags=", idle: "-n", chdir: "-C=", goStyle: true}
 	switch words {
 	case "go test", "gotestsum":
 		f.plain += "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= -fuzztime= -cpuprofile= -memprofile= -format= -junitfile="
@@ -54,12 +54,12 @@ func goTool(words string) tool {
 		f.plain, f.writes = "-v -x -mod=", "-fix" // with -json it always exits with 0
 		return tool{name: words, kind: Lint, flags: f, env: "GOFLAGS"}
 	case "staticcheck":
-		return tool{name: words, kind: Lint, flags: flags{strict: "-tags=", narrow: "-checks=", goStyle: true}}
+		return tool{name: words, kind: Lint, flags: flags{wider: "-tags=", narrow: "-checks=", goStyle: true}}
 	case "golangci-lint run":
 		return tool{name: "golangci-lint", kind: Lint, flags: flags{
 			plain:  "-v --verbose --timeout= --color= -j= --concurrency= --allow-parallel-runners --max-same-issues= --max-issues-per-linter=",
 			narrow: "-n --new --new-from-rev= --fast --fast-only --enable-only= -D= --disable= -c= --config=",
-			strict: "--build-tags= -E= --enable=", writes: "--fix"}}
+			strict: "-E= --enable=", wider: "--build-tags=", writes: "--fix"}}
 	case "go fmt", "golangci-lint fmt":
 		return tool{name: words, kind: Format, formatter: true, names: true, flags: flags{idle: "-n -d --diff"}}
 	case "gofmt", "goimports", "gofumpt":
@@ -116,7 +116,7 @@ func pythonTool(words string) tool {
 				"--durations= --timeout= --capture= --showlocals --cov --no-cov --cov-report= --cov-branch --cov-fail-under= --junitxml= --junit-xml= " +
 				"--ff --failed-first --dist= --log-cli-level= --strict-markers --import-mode= --asyncio-mode= --cache-clear",
 			narrow: "-k= -m= -c= --lf --last-failed --sw --stepwise --deselect= --ignore= --ignore-glob=",
-			strict: "-W= --doctest-modules", writes: "--snapshot-update",
+			strict: "-W=", wider: "--doctest-modules", writes: "--snapshot-update",
 			idle: "--co --collect-only --collectonly --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V"}}
 	case "unittest", "unittest discover":
 		return tool{name: "python -m unittest", kind: Test, flags: flags{plain: "-v -q -b -f --verbose --failfast --buffer -t=", narrow: "-k= -s= -p="}}
@@ -149,8 +149,8 @@ func rustTool(words string) tool {
 		plain: "-q -v -r --quiet --verbose --release --locked --frozen --offline --workspace --all --color= -j= --jobs= --profile= --target= " +
 			"--message-format= --no-fail-fast --nocapture --no-capture --show-output --test-threads= --no-deps --allow-dirty --allow-staged",
 		narrow: "-p= --package= --exclude= --lib --bins --bin= --test= --tests --doc --example= --examples --no-default-features --skip= --exact --ignored -E= -A=",
-		strict: "--all-features --all-targets --features= -F= -D= -W= --include-ignored",
-		idle:   "--no-run --list --unit-graph -V", writes: "--fix", chdir: "--manifest-path=",
+		strict: "-D= -W=", wider: "--all-features --all-targets --features= -F= --ignored --include-ignored",
+		idle: "--no-run --list --unit-graph -V", writes: "--fix", chdir: "--manifest-path=",
 	}
 	switch words {
 	case "cargo test", "cargo t":

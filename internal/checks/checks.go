@@ -22,18 +22,6 @@ const (
 	AdHoc     = "ad_hoc"
 )
 
-// Reach is the part of a workspace that a check looked at.
-type Reach struct {
-	Family  string   `json:"family,omitempty"`  // the language; none for make and scripts
-	Module  string   `json:"module,omitempty"`  // the folder of the project file
-	Paths   []string `json:"paths,omitempty"`   // one that ends in "..." takes in all below it
-	Filter  string   `json:"filter,omitempty"`  // the options that narrow it
-	Variant string   `json:"variant,omitempty"` // the options that make it stricter
-}
-
-// Full reports whether nothing narrowed the check within its workspace.
-func (r Reach) Full() bool { return r.Filter == "" && len(r.Paths) == 1 && r.Paths[0] == "..." }
-
 // Check is a command that checks a workspace.
 type Check struct {
 	Root    string
@@ -57,6 +45,7 @@ func Inspect(step *shell.Step, dir func() string) Finding {
 	c := command{args: step.Args, env: step.Env, input: step.Input, base: dir, dir: "."}
 	if len(c.args) > 0 {
 		c.inspect()
+		c.exported(step)
 	}
 	c.Edits = append(c.Edits, step.Writes...) // a step with these has no command
 	return c.Finding

@@ -12,7 +12,8 @@ import (
 type flags struct {
 	plain   string
 	narrow  string // checks less
-	strict  string // checks more
+	strict  string // checks the same code more harshly
+	wider   string // checks more code
 	idle    string // checks nothing
 	writes  string // rewrites source files
 	verify  string // makes a formatter check instead of write
@@ -22,9 +23,9 @@ type flags struct {
 }
 
 type options struct {
-	operands, filter, variant     []string
-	dir                           string
-	idle, writes, verify, unknown bool
+	operands, filter, variant, extras []string
+	dir                               string
+	idle, writes, verify, unknown     bool
 }
 
 func (f flags) parse(args []string) options {
@@ -74,7 +75,7 @@ func (f flags) parse(args []string) options {
 }
 
 func (f flags) valued(name string) bool {
-	for _, list := range []string{f.plain, f.narrow, f.strict, f.idle, f.writes, f.chdir} {
+	for _, list := range []string{f.plain, f.narrow, f.strict, f.wider, f.idle, f.writes, f.chdir} {
 		if shell.OneOf(name+"=", list) {
 			return true
 		}
@@ -94,6 +95,12 @@ func (f flags) take(o *options, name, value string, next func() string) bool {
 	} else {
 		value = ""
 	}
+	wider := shell.OneOf(name, f.wider)
+	if wider {
+		for item := range strings.SplitSeq(strings.ReplaceAll(value, " ", ","), ",") {
+			o.extras = append(o.extras, strings.Replace(name, "-F=", "--features=", 1)+item)
+		}
+	}
 	switch {
 	case shell.OneOf(name, f.plain):
 	case shell.OneOf(name, f.narrow):
@@ -109,7 +116,7 @@ func (f flags) take(o *options, name, value string, next func() string) bool {
 	case shell.OneOf(name, f.idle), shell.OneOf(name, "-h -help --help -version --version --dry-run"):
 		o.idle = true
 	default:
-		return false
+		return wider
 	}
 	return true
 }
@@ -118,6 +125,7 @@ func (f flags) take(o *options, name, value string, next func() string) bool {
 func (o options) apply(check *Check) bool {
 	check.Filter += strings.Join(o.filter, " ")
 	check.Variant += strings.Join(o.variant, " ")
+	check.Extras = append(check.Extras, o.extras...)
 	if o.unknown {
 		check.Doubt = "it has an option or a variable that byline does not know"
 		check.Filter += "?"

@@ -39,6 +39,8 @@ type reading struct {
 	masked bool // the task can succeed though one of them failed
 	sure   bool // it succeeds only if one of them ran
 
+	extras []string // of the known checks in the lines
+
 	checked  bool // the lines run a known check other than a formatter's
 	verifies bool // they run a formatter's
 	rewrites bool // they run a formatter
@@ -55,6 +57,7 @@ func (r *reading) add(next reading) {
 	} else if next.role == r.role {
 		r.masked, r.sure = r.masked || next.masked, r.sure || next.sure
 	}
+	r.extras = append(r.extras, next.extras...)
 	r.late = r.late || next.late || next.rewrites && r.checked
 	r.checked, r.verifies, r.rewrites = r.checked || next.checked, r.verifies || next.verifies, r.rewrites || next.rewrites
 }
@@ -137,6 +140,7 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	}
 	inner := command{args: step.Args, env: slices.Concat(c.env, step.Env), base: c.base, dir: dir, depth: c.depth + 1, inquiry: q}
 	inner.inspect()
+	inner.exported(step)
 	r, known := reading{sure: true}, inner.Checks != nil && !inner.idle
 	switch {
 	case inner.body != nil:
@@ -152,6 +156,9 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	}
 	if r.role == chore || step.Hidden && (!known || r.role < runner) {
 		r = r.effects()
+	}
+	if known && r.role == runner {
+		r.extras = append(r.extras, inner.Checks[0].Extras...)
 	}
 	checks := slices.ContainsFunc(inner.Checks, func(check Check) bool { return check.Kind != Format })
 	r.checked, r.verifies = r.checked || checks, r.verifies || known && !checks

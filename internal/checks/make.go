@@ -8,10 +8,7 @@ import (
 	"github.com/byline-dev/byline/internal/workspace"
 )
 
-const (
-	harmless    = "V VERBOSE PATH CGO_ENABLED CI NO_COLOR PYTHONPATH" // variables that select no tests
-	maxSettings = 16                                                  // of the line's variables, looked for in a Makefile
-)
+const harmless = "V VERBOSE PATH CGO_ENABLED CI NO_COLOR PYTHONPATH" // variables that narrow no target
 
 func (c *command) make() {
 	args := slices.Concat(c.setting("MAKEFLAGS"), c.args[1:])
@@ -60,6 +57,10 @@ func (c *command) make() {
 		}
 		check := s.whole(s.dir, "", "make", "")
 		o.apply(&check)
+		for _, entry := range o.filter {
+			name, value, _ := strings.Cut(entry, "=")
+			check.given(name, value)
+		}
 		check.Shared = len(goals) > 1
 		if phony := m.rules[".PHONY"]; (phony == nil || !slices.Contains(phony.needs, goal)) && workspace.Holds(s.dir, goal) != "" {
 			check.Doubt = "the project's Makefile may have found nothing to do"

@@ -94,7 +94,7 @@ func (c *command) conclude(check Check, name string, r reading) {
 		return
 	}
 	check.Filter += strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
-	if r.masked || !r.sure {
+	if check.Implied = r.extras; r.masked || !r.sure {
 		check.Doubt = "the project's script may hide a check's status, or run none"
 	}
 	c.Checks = append(c.Checks, check)

@@ -39,7 +39,7 @@ func decodeEntry(v gjson.Result) entry {
 		},
 		Reach: checks.Reach{
 			Family: v.Get("family").Str, Module: v.Get("module").Str, Paths: texts(v.Get("paths")),
-			Filter: v.Get("filter").Str, Variant: v.Get("variant").Str,
+			Filter: v.Get("filter").Str, Variant: v.Get("variant").Str, Extras: texts(v.Get("extras")), Implied: texts(v.Get("implied")),
 		},
 	}
 	if exit := v.Get("exit"); exit.Exists() {

@@ -33,6 +33,7 @@ const (
 	maxStanding = 24  // checks per session and workspace that can still decide its status
 	maxShown    = 5   // checks in a Snapshot
 	maxText     = 500 // bytes of a command's arguments
+	maxExtras   = 8   // of one check; more are matched only as a whole
 	maxPerCall  = 16  // checks in one command line
 )
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -148,5 +149,20 @@ func bounded(r checks.Reach) checks.Reach {
 			*text = digest(*text)
 		}
 	}
+	r.Extras, r.Implied = concealed(r.Extras), concealed(r.Implied)
 	return r
+}
+
+// concealed returns a short list of extras without their values, which may be secrets.
+func concealed(extras []string) []string {
+	extras = slices.Compact(slices.Sorted(slices.Values(extras)))
+	if text := strings.Join(extras, " "); len(extras) > maxExtras || len(text) > maxText {
+		return []string{digest(text)}
+	}
+	for i, extra := range extras {
+		if name, value, ok := strings.Cut(extra, "="); ok {
+			extras[i] = name + "=" + digest(value)
+		}
+	}
+	return extras
 }

@@ -88,7 +88,7 @@ func (e entry) settles(old entry) bool {
 	if old.ID == lostID {
 		return e.Result != Inconclusive && e.Scope == Full && e.Kind == checks.Test
 	}
-	if e.Seq < old.Seq || e.Kind != old.Kind {
+	if e.Seq < old.Seq || e.Kind != old.Kind || old.Result == Failed && e.omits(old) {
 		return false
 	}
 	edited := e.Seq > old.Seq
@@ -105,6 +105,13 @@ func (e entry) settles(old entry) bool {
 	// Go's tools stop at a nested module; a script at the top is taken to reach it.
 	return (edited || old.Result == Inconclusive) && e.covers(old) &&
 		(e.Family == old.Family || e.Family == "" || old.Family == "") && (e.Module == old.Module || e.Family != "go")
+}
+
+// omits reports whether old had a build tag, a feature or a variable that e lacks.
+// A script that is run in the same way answers for itself, even if its lines have changed.
+func (e entry) omits(old entry) bool {
+	again := e.Command == old.Command && e.Module == old.Module && e.Filter == old.Filter
+	return !e.Has(old.Extras) || !again && !e.Has(old.Implied)
 }
 
 // covers reports whether e looked at all that old did.

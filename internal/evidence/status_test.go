@@ -54,6 +54,30 @@ func TestStatusRule(t *testing.T) {
 		"-go test ./..., e, -go test ./pkg, +go test ./pkg": "stale test full",
 
 		"+go test ./..., -go build ./... && go test ./...": "inconclusive test full",
+
+		"-go test -tags=db ./..., e, +go test ./...":                        "stale",
+		"-go test -tags=db ./..., -go test ./..., e, +go test ./...":        "stale",
+		"-go test -tags=db ./..., +go test -race -tags e2e,db ./...":        "passed",
+		"-GOFLAGS=-tags=db go test ./..., e, +go test -tags=db ./...":       "passed",
+		"-cargo test --all-features, e, +cargo test":                        "stale",
+		"-cargo test -F db, e, +cargo test --all-features":                  "passed",
+		"-cargo test -- --ignored, e, +cargo test":                          "stale",
+		"-make test-all, e, +go test ./...":                                 "stale",
+		"-go test -tags=integration ./..., e, +make test":                   "stale",
+		"-go test -tags=integration ./..., e, +make test-all":               "passed",
+		"-INTEGRATION=1 go test ./..., +go test ./...":                      "failed",
+		"-INTEGRATION=1 go test ./..., +INTEGRATION=0 go test ./...":        "failed",
+		"-export E2E=1; npm test, e, +npm test":                             "stale",
+		"-make test E2E=1, e, +make test":                                   "stale",
+		"-DB=postgres pytest, +DB=sqlite pytest":                            "failed",
+		"-INTEGRATION=1 go test ./..., +env INTEGRATION=true go test ./...": "passed",
+		"-DB_URL=pg://a pytest, +DB_URL=pg://b pytest":                      "passed",
+		"-go test ./..., +SKIP_SLOW=1 go test ./...":                        "failed",
+		"-go test -v -race -count=1 ./..., e, +go test ./...":               "passed",
+		"-CI=1 RUST_BACKTRACE=1 cargo test, e, +cargo test":                 "passed",
+		"-out=/tmp/log; go test ./... >$out, e, +go test ./...":             "passed",
+		"-RUN=-run=A make test, e, +make test":                              "passed",
+		"-make test PKG=./pkg, e, +make test":                               "passed",
 	} {
 		b := newBench(t, polyglot)
 		b.play(story)

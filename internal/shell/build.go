@@ -52,7 +52,7 @@ func tree(o op, kids ...*node) *node { return &node{op: o, kids: kids} }
 type scope struct {
 	dir, previous string
 	pushed        []string
-	env           []string
+	env, exported []string
 	hidden        bool
 	detached      bool
 	child         bool // in a subshell
@@ -72,7 +72,7 @@ type builder struct {
 }
 
 func (b *builder) step(args []string) *Step {
-	s := &Step{Args: args, Env: b.env, Dir: b.dir, Detached: b.detached, Hidden: b.hidden}
+	s := &Step{Args: args, Env: b.env, Exported: b.exported, Dir: b.dir, Detached: b.detached, Hidden: b.hidden}
 	b.Steps = append(b.Steps, s)
 	b.unreadable = b.unreadable || len(b.Steps) > maxSteps
 	return s
@@ -90,7 +90,7 @@ func (b *builder) list(stmts []*syntax.Stmt) *node {
 func (b *builder) apart(o op, build func() *node) *node {
 	outer := b.scope
 	defer func() { b.scope = outer }()
-	b.child, b.env, b.pushed = true, slices.Clip(b.env), slices.Clip(b.pushed)
+	b.child, b.env, b.exported, b.pushed = true, slices.Clip(b.env), slices.Clip(b.exported), slices.Clip(b.pushed)
 	return tree(o, build())
 }
 
@@ -164,6 +164,11 @@ func (b *builder) command(cmd syntax.Command) *node {
 	case *syntax.CallExpr:
 		return b.call(c)
 	case *syntax.DeclClause:
+		for _, a := range c.Args {
+			if a.Name != nil && c.Variant.Value == "export" {
+				b.exported = append(b.exported, a.Name.Value)
+			}
+		}
 		return b.assignments(c.Args)
 	case *syntax.Block:
 		return b.list(c.Stmts)

@@ -26,7 +26,11 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	args, env, external := unwrap(args, env)
 	step := b.step(args)
 	if step.Input, step.Replaces = input, replaces; env != nil {
-		step.Env = slices.Concat(b.env, env)
+		step.Env, step.Exported = slices.Concat(b.env, env), slices.Clip(b.exported)
+		for _, entry := range env {
+			name, _, _ := strings.Cut(entry, "=")
+			step.Exported = append(step.Exported, name)
+		}
 	}
 	n := &node{op: run, step: step}
 	switch name, known := Program(args[0]), b.idiom(c, step); {
@@ -98,7 +102,7 @@ func (b *builder) shell(n *node) *node {
 		letters, isFlag := strings.CutPrefix(args[0], "-")
 		if !isFlag && inline && !strings.Contains(args[0], Unknown) {
 			return b.apart(program, func() *node {
-				b.nested, b.env = true, slices.Clip(n.step.Env)
+				b.nested, b.env, b.exported = true, slices.Clip(n.step.Env), slices.Clip(n.step.Exported)
 				return tree(sequence, options, b.source(args[0]))
 			})
 		}

@@ -26,6 +26,7 @@ var ErrUnreadable = errors.New("the command cannot be read")
 type Step struct {
 	Args     []string // without wrappers such as env, time and timeout
 	Env      []string // NAME=value, for each variable that the line has set
+	Exported []string // the names in Env that the command is given
 	Input    string   // a here-document
 	Writes   []string // files opened for writing
 	Dir      string   // absolute, or relative to where the line began

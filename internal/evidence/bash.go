@@ -114,6 +114,8 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 		check.Reason = cmp.Or(check.Reason, "the command line hides its exit status")
 	case outcome != shell.Failed || c.Shared:
 		check.Reason = cmp.Or(check.Reason, "the failure may be another command's")
+	case checks.NeverStarted(call.output()):
+		check.Reason = "its runner is not installed, or could not be fetched"
 	default:
 		check.Result = Failed
 	}

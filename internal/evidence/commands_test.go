@@ -64,6 +64,7 @@ func TestHarnessResults(t *testing.T) {
 		"interrupted":                  {"go test ./...", Inconclusive, func(c *ToolCall) { c.Response = object("interrupted", true) }},
 		"interrupted with a status":    {"go test ./...", Inconclusive, func(c *ToolCall) { c.Failed, c.Interrupted, c.Error = true, true, "Exit code 1" }},
 		"failed with no status":        {"go test ./...", Inconclusive, func(c *ToolCall) { c.Failed, c.Error = true, "Command timed out" }},
+		"runner not installed":         {"python3 -m pytest", Inconclusive, func(c *ToolCall) { c.Failed, c.Error = true, "Exit code 1\npython3: No module named pytest" }},
 		"no test matched":              {"go test -run X ./...", Inconclusive, func(c *ToolCall) { c.Response = object("stdout", "ok  \ta\t0.1s [no tests to run]") }},
 		"some packages have no tests":  {"go test ./...", Passed, func(c *ToolCall) { c.Response = object("stdout", "?   \ta\t[no test files]\nok  \tb\t0.1s") }},
 		"folder reset by the harness":  {"go test ./... && cd /", Inconclusive, func(c *ToolCall) { c.Response = object("stderr", "\nShell cwd was reset to /p") }},

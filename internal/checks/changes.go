@@ -65,8 +65,10 @@ func (c *command) changes(name string, args []string) {
 		if !hasAny(args, "-l -t -p") {
 			c.edit(value(args, "-d")...)
 		}
-	case "find", "xargs":
-		c.delegates(name, args)
+	case "find":
+		c.find(args)
+	case "xargs":
+		c.xargs(args)
 	case "git":
 		c.git(args)
 	case "gh", "go", "cargo", "uv", "poetry":
@@ -91,45 +93,6 @@ func isSource(path string) bool {
 func (c *command) output(target []string) {
 	if target != nil && target[0] != "-" {
 		c.edit(target...)
-	}
-}
-
-// inline looks for the usual ways to write a file in a program given on the command line.
-func (c *command) inline(args []string) {
-	code := strings.ReplaceAll(c.input+strings.Join(value(args, "-c -e"), ""), `"`, "'")
-	has := func(signs string) bool {
-		return slices.ContainsFunc(strings.Fields(signs), func(sign string) bool { return strings.Contains(code, sign) })
-	}
-	if has("open(") && has("'w' 'a' 'wb' 'w+' 'r+'") || has("write_text( write_bytes( writeFile appendFile inplace=True") {
-		c.edit()
-	}
-}
-
-// delegates follows find and xargs to the program that they run on unknown files.
-func (c *command) delegates(name string, args []string) {
-	where, start := ".", 0
-	if name == "find" {
-		if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
-			where = args[0]
-		}
-		if slices.Contains(args, "-delete") {
-			c.edit(where)
-		}
-		if start = 1 + slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" }); start == 0 {
-			return
-		}
-	}
-	for start < len(args) && strings.HasPrefix(args[start], "-") {
-		if start++; shell.OneOf(args[start-1], "-I -n -P -L -d") {
-			start++
-		}
-	}
-	if start >= len(args) || shell.OneOf(shell.Program(args[start]), "find xargs") {
-		return
-	}
-	inner := command{args: append(slices.Clip(args[start:]), shell.Unknown), base: c.base, dir: c.dir}
-	if inner.inspect(); len(inner.Edits) > 0 {
-		c.edit(where)
 	}
 }
 

@@ -42,7 +42,7 @@ type Finding struct {
 // Inspect classifies a step. It calls dir, which gives the step's folder, and
 // reads the project's files only for a program that could be a check.
 func Inspect(step *shell.Step, dir func() string) Finding {
-	c := command{args: step.Args, env: step.Env, input: step.Input, base: dir, dir: "."}
+	c := command{args: step.Args, env: step.Env, input: step.Input, source: step.Source, base: dir, dir: "."}
 	if len(c.args) > 0 {
 		c.inspect()
 		c.exported(step)
@@ -55,6 +55,8 @@ type command struct {
 	Finding
 	args, env []string
 	input     string
+	source    []string // see shell.Step
+	delegated bool     // find or xargs runs it
 	base      func() string
 	dir       string   // where an option such as -C moves it, from base
 	idle      bool     // it is a known tool that checks nothing

@@ -24,7 +24,12 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	}
 	replaces := args[0] == "exec" && len(args) > 1
 	args, env, external := unwrap(args, env)
+	var source []string
+	if pipeline >= 0 {
+		source, input = piped(b.Steps[pipeline:], input)
+	}
 	step := b.step(args)
+	step.Source = source
 	if step.Input, step.Replaces = input, replaces; env != nil {
 		step.Env, step.Exported = slices.Concat(b.env, env), slices.Clip(b.exported)
 		for _, entry := range env {
@@ -49,6 +54,28 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 		return tree(sequence, n, b.quit(lastStatus))
 	}
 	return n
+}
+
+// piped returns the first of a pipeline's earlier commands and, for a command
+// with no input of its own, the text that the last one prints.
+func piped(earlier []*Step, input string) (source []string, _ string) {
+	var last *Step
+	for _, step := range earlier {
+		if step.Args != nil && (source == nil || last.Hidden && !step.Hidden) { // substitutions come before their command
+			source = step.Args
+		}
+		if step.Args != nil {
+			last = step
+		}
+	}
+	switch {
+	case input != "" || last == nil:
+	case last.Args[0] == "cat":
+		input = last.Input
+	case OneOf(last.Args[0], "echo printf"):
+		input = strings.Join(last.Args[1:], " ")
+	}
+	return source, input
 }
 
 // unwrap removes the programs that run another and pass its status on. With an
@@ -95,7 +122,7 @@ func unwrap(args, env []string) (_, _ []string, external bool) {
 	}
 }
 
-// shell follows `bash -c text`.
+// shell follows `bash -c text`, and lists the steps of a script on standard input.
 func (b *builder) shell(n *node) *node {
 	args, options := n.step.Args[1:], tree(sequence)
 	for inline := false; len(args) > 0; args = args[1:] {
@@ -116,6 +143,12 @@ func (b *builder) shell(n *node) *node {
 		if inline = inline || strings.Contains(letters, "c"); strings.Contains(letters, "e") {
 			options.kids = append(options.kids, &node{op: option, text: "-e"})
 		}
+	}
+	if n.step.Input != "" && (len(args) == 0 || OneOf(args[0], "- -s")) {
+		b.apart(program, func() *node {
+			b.hidden = true // a command may swallow the rest of the script
+			return b.source(strings.ReplaceAll(n.step.Input, Unknown, "${_}"))
+		})
 	}
 	return n
 }

@@ -27,7 +27,8 @@ type Step struct {
 	Args     []string // without wrappers such as env, time and timeout
 	Env      []string // NAME=value, for each variable that the line has set
 	Exported []string // the names in Env that the command is given
-	Input    string   // a here-document
+	Input    string   // a here-document, or text that cat, echo or printf pipes in
+	Source   []string // the command at the head of the pipeline that it reads
 	Writes   []string // files opened for writing
 	Dir      string   // absolute, or relative to where the line began
 	Detached bool     // it may outlive the steps after it

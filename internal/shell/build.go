@@ -28,7 +28,16 @@ const (
 	assign // text: a variable that gets some value
 	save   // text: a variable that gets the status named by from
 	zero   // succeeds if the status named by from is 0
-	exit   // with the status named by from
+	jump   // text: what it leaves, with the status named by from
+	catch  // text: the jump that ends here; kids: body
+)
+
+// What a jump leaves.
+const (
+	theShell    = "exit"
+	theFunction = "return"
+	theLoop     = "break"
+	theRound    = "continue"
 )
 
 // node is as much of the syntax tree as decides the exit status.
@@ -48,6 +57,10 @@ const (
 
 func tree(o op, kids ...*node) *node { return &node{op: o, kids: kids} }
 
+func caught(leaves string, body *node) *node {
+	return &node{op: catch, text: leaves, kids: []*node{body}}
+}
+
 // scope is what a subshell cannot change for its parent.
 type scope struct {
 	dir, previous string
@@ -62,13 +75,13 @@ type scope struct {
 type builder struct {
 	*Script
 	scope
-	pipeline       int // the first step of the enclosing pipeline, or -1
-	conditional    bool
-	depth, read    int
-	exits, returns int
-	functions      map[string]*syntax.Stmt
-	input          string
-	unreadable     bool
+	pipeline    int // the first step of the enclosing pipeline, or -1
+	conditional bool
+	depth, read int
+	exits       int
+	functions   map[string]*syntax.Stmt
+	input       string
+	unreadable  bool
 }
 
 func (b *builder) step(args []string) *Step {
@@ -237,7 +250,7 @@ func (b *builder) unfollowed(n syntax.Node) *node {
 		b.dir = b.nowhere()
 	}
 	if b.exits != exits {
-		return tree(branch, tree(opaque), tree(opaque), tree(exit))
+		return tree(branch, tree(opaque), tree(opaque), &node{op: jump, text: theShell})
 	}
 	return tree(opaque)
 }

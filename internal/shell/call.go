@@ -51,7 +51,7 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 		n = b.builtin(n, pipeline >= 0)
 	}
 	if replaces {
-		return tree(sequence, n, b.quit(lastStatus))
+		return tree(sequence, n, b.quit(theShell, lastStatus))
 	}
 	return n
 }
@@ -173,24 +173,25 @@ func (b *builder) tee(n *node, pipeline int) *node {
 	return &node{op: redirect, step: opens, kids: []*node{tree(succeed)}}
 }
 
-func (b *builder) quit(status string) *node {
+func (b *builder) quit(leaves, status string) *node {
 	b.exits++
 	b.Exits = b.Exits || !b.child
-	return &node{op: exit, from: status}
+	return &node{op: jump, text: leaves, from: status}
 }
 
+// exit builds `exit` or `return`.
 func (b *builder) exit(c *syntax.CallExpr, args []string) *node {
 	b.tainted = b.tainted || len(args) > 2
 	if len(args) == 1 {
-		return b.quit(lastStatus)
+		return b.quit(args[0], lastStatus)
 	}
 	switch code, err := strconv.Atoi(args[1]); {
 	case err != nil || parameter(c.Args[len(c.Args)-1].Parts...) != "":
-		return b.quit(b.status(c.Args[len(c.Args)-1].Parts...))
+		return b.quit(args[0], b.status(c.Args[len(c.Args)-1].Parts...))
 	case code%256 == 0:
-		return tree(sequence, tree(not, tree(fail)), b.quit(lastStatus))
+		return tree(sequence, tree(succeed), b.quit(args[0], lastStatus))
 	}
-	return tree(sequence, tree(not, tree(succeed)), b.quit(lastStatus))
+	return b.quit(args[0], badStatus)
 }
 
 func (b *builder) builtin(n *node, piped bool) *node {

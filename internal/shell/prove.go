@@ -71,7 +71,8 @@ func (s *Script) Outcomes(steps ...*Step) (outcomes []Outcome) {
 // world is one way in which the script may have run so far.
 type world struct {
 	outcome           Outcome
-	ok, exited        bool
+	ok                bool
+	leaving           string // see jump
 	errexit, pipefail bool
 	headDiffers       bool // from ok, in the last pipeline
 	dir               string
@@ -104,12 +105,12 @@ type prover struct {
 	Ending
 }
 
-// each continues every world that has not exited.
+// each continues every world that is not in a jump.
 func each(worlds []world, next func(world) []world) []world {
 	var all []world
 	for _, w := range worlds {
 		after := []world{w}
-		if !w.exited {
+		if w.leaving == "" {
 			after = next(w)
 		}
 		for _, a := range after {
@@ -143,7 +144,21 @@ func (p prover) run(n *node, w world, tested bool) []world {
 			return []world{w}
 		})
 	case not:
-		return each(p.run(n.kids[0], w, true), func(w world) []world { return []world{w.with(!w.ok)} })
+		return each(p.run(n.kids[0], w, true), func(w world) []world {
+			w.ok, w.headDiffers = !w.ok, p.trusted && !w.headDiffers
+			return []world{w}
+		})
+	case jump:
+		w.leaving = n.text
+		return w.as(n.from)
+	case catch:
+		worlds := p.run(n.kids[0], w, tested)
+		for i, after := range worlds {
+			if after.leaving == n.text {
+				worlds[i].leaving = ""
+			}
+		}
+		return worlds
 	case redirect:
 		worlds := p.run(n.kids[0], w, tested)
 		if n.step == nil || slices.ContainsFunc(n.step.Writes, func(path string) bool { return !p.Exists(filepath.Dir(Join(n.step.Dir, path)) + "/") }) {
@@ -153,11 +168,11 @@ func (p prover) run(n *node, w world, tested bool) []world {
 	}
 	worlds := p.command(n, w, tested)
 	if n.op == opaque && w.errexit { // a loop may end badly without tripping -e
-		return append(worlds, world{outcome: w.outcome, exited: true, dir: w.dir})
+		return append(worlds, world{outcome: w.outcome, leaving: theShell, dir: w.dir})
 	}
 	for i, after := range worlds {
 		if n.op != option && n.op != assign && n.op != save && !after.ok && after.errexit && !tested {
-			worlds[i].exited = true
+			worlds[i].leaving = theShell
 		}
 	}
 	return worlds
@@ -223,9 +238,6 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		if w.saved == n.text {
 			w.saved = ""
 		}
-	case exit:
-		w.exited = true
-		return w.as(n.from)
 	case opaque:
 		w.saved = ""
 		return w.either()

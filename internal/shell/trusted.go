@@ -51,8 +51,12 @@ func (b *builder) construct(cmd syntax.Command) *node {
 // loop runs its body twice, which shows whether one round can hide another's failure.
 func (b *builder) loop(condition, body []*syntax.Stmt) *node {
 	return b.perhaps(func() *node {
-		round := tree(sequence, tree(branch, b.list(condition), tree(succeed), tree(succeed)), b.list(body))
-		return tree(sequence, round, round)
+		round := tree(sequence)
+		if condition != nil {
+			round.kids = append(round.kids, tree(branch, b.list(condition), tree(succeed), tree(succeed)))
+		}
+		round.kids = append(round.kids, caught(theRound, b.list(body)))
+		return caught(theLoop, tree(sequence, round, round))
 	})
 }
 
@@ -85,10 +89,11 @@ func (b *builder) idiom(c *syntax.CallExpr, step *Step) *node {
 		return b.function(name, body)
 	}
 	switch name {
-	case "return":
-		b.returns++
+	case theFunction:
 		return b.exit(c, step.Args)
-	case "break", "continue", "printf":
+	case theLoop, theRound:
+		return tree(sequence, tree(succeed), b.quit(name, lastStatus))
+	case "printf":
 		return tree(succeed)
 	case "trap":
 		b.masked = b.masked || len(step.Args) > 2 && strings.HasSuffix(step.Args[1], "exit 0") && OneOf(step.Args[2], "EXIT ERR 0")
@@ -100,18 +105,13 @@ func (b *builder) idiom(c *syntax.CallExpr, step *Step) *node {
 	return nil
 }
 
-// function builds a call. One that may return runs apart, where a return is an exit.
+// function builds a call.
 func (b *builder) function(name string, body *syntax.Stmt) *node {
 	b.read += int(body.End().Offset() - body.Pos().Offset())
 	b.unreadable = b.unreadable || b.read > maxBytes
-	outer := b.returns
 	delete(b.functions, name) // it may call itself
-	defer func() { b.functions[name], b.returns = body, outer }()
-	n := b.stmt(body)
-	if b.returns > outer {
-		return tree(subshell, n)
-	}
-	return n
+	defer func() { b.functions[name] = body }()
+	return tree(sequence, caught(theFunction, b.stmt(body)), &node{op: zero, from: lastStatus}) // which trips -e
 }
 
 // comparison builds a test such as `$status -ne 0`, and returns nil for another.

@@ -12,10 +12,11 @@ import (
 
 // script recognises the project's test script, a temporary one, and any that a task runs.
 func (c *command) script() bool {
-	args, interpreter, errexit := c.args, shell.Program(c.args[0]), false
-	if shell.OneOf(interpreter, shells+" node ruby perl") || isPython(interpreter) {
+	args, interpreter := c.args, shell.Program(c.args[0])
+	var startedWith []string
+	if shell.OneOf(interpreter, shell.Names+" node ruby perl") || isPython(interpreter) {
 		if args = args[1:]; len(args) > 0 && shell.OneOf(args[0], "-x -u -e -eu -ex -eux") {
-			errexit, args = strings.Contains(args[0], "e"), args[1:]
+			startedWith, args = args[:1], args[1:]
 		}
 	} else if interpreter = ""; !strings.Contains(args[0], "/") {
 		return false
@@ -54,10 +55,7 @@ func (c *command) script() bool {
 	check.Filter += strings.Join(options.operands, " ")
 	q, r := c.inquire(Test), onTrust()
 	if code, ok := q.shellCode(path, interpreter); ok {
-		if errexit {
-			code = "set -e\n" + code
-		}
-		r = c.follow(q, c.dir, code)
+		r = c.follow(q, c.dir, withOptions(startedWith, code))
 	} else if check.Kind == "" {
 		return true
 	}
@@ -70,14 +68,14 @@ func (c *command) script() bool {
 
 // shellCode reads a script, if it is a shell's. With no interpreter, its first line names one.
 func (q *inquiry) shellCode(path, interpreter string) (string, bool) {
-	if q.kind == "" || interpreter != "" && !shell.OneOf(interpreter, shells) || !q.spend(fileEffort) {
+	if q.kind == "" || interpreter != "" && !shell.OneOf(interpreter, shell.Names) || !q.spend(fileEffort) {
 		return "", false
 	}
 	code, err := readText(path, maxScript)
 	first, _, _ := strings.Cut(code, "\n")
 	if line, ok := strings.CutPrefix(first, "#!"); ok && interpreter == "" {
 		words := strings.Fields(line)
-		at := slices.IndexFunc(words, func(word string) bool { return shell.OneOf(shell.Program(word), shells) })
+		at := slices.IndexFunc(words, func(word string) bool { return shell.OneOf(shell.Program(word), shell.Names) })
 		return withOptions(words[at+1:], code), at >= 0
 	}
 	return code, err == nil
@@ -95,7 +93,6 @@ func withOptions(args []string, code string) string {
 }
 
 const (
-	shells        = "bash sh zsh dash"
 	maxScript     = 64 << 10
 	scriptNames   = "test test.sh tests.sh run_tests.sh run-tests.sh runtests.sh run_tests.py runtests.py"
 	scriptFolders = ". scripts script bin"

@@ -41,7 +41,7 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	switch name, known := Program(args[0]), b.idiom(c, step); {
 	case known != nil:
 		n = known
-	case OneOf(name, "bash sh zsh dash"):
+	case OneOf(name, Names):
 		n = b.shell(n)
 	case name == "tee":
 		n = b.tee(n, pipeline)

@@ -70,6 +70,9 @@ func Join(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
+// Names lists, for OneOf, the shells whose scripts can be read.
+const Names = "bash sh zsh dash"
+
 // Program is the name by which a command is known, wherever it is installed.
 func Program(arg string) string {
 	return strings.TrimSuffix(arg[strings.LastIndexByte(arg, '/')+1:], ".exe")

@@ -111,8 +111,11 @@ func (b *builder) function(name string, body *syntax.Stmt) *node {
 	b.unreadable = b.unreadable || b.read > maxBytes
 	delete(b.functions, name) // it may call itself
 	defer func() { b.functions[name] = body }()
-	return tree(sequence, caught(theFunction, b.stmt(body)), &node{op: zero, from: lastStatus}) // which trips -e
+	return asCommand(caught(theFunction, b.stmt(body)))
 }
+
+// asCommand makes n trip -e whenever it ends badly, as a simple command does.
+func asCommand(n *node) *node { return tree(sequence, n, &node{op: zero, from: lastStatus}) }
 
 // comparison builds a test such as `$status -ne 0`, and returns nil for another.
 func (b *builder) comparison(x *syntax.Word, operator string, y *syntax.Word) *node {
@@ -129,7 +132,7 @@ func (b *builder) comparison(x *syntax.Word, operator string, y *syntax.Word) *n
 	case equal && value == "0":
 		return isZero
 	case OneOf(operator, "-ne -gt !=") && value == "0":
-		return tree(sequence, tree(not, isZero), &node{op: zero, from: lastStatus}) // unlike !, it trips -e
+		return asCommand(tree(not, isZero))
 	}
 	return nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/scrobble"
 	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/pds"
 )
 
 func TestRecordsOnTheServer(t *testing.T) {
@@ -66,7 +65,7 @@ func TestTeardownModes(t *testing.T) {
 func TestDeletingNeedsTheAdminPassword(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
-	b.Config(serverTable(server.URL, `teardown = "delete"`))
+	b.Config(serverTable(server.URL, deleting))
 	testbed.Must(begin(b, "one").End("other"))
 	wantText(t, b.Try("sync").Stderr, "needs admin_password")
 	finish(b, begin(b, "two"))
@@ -74,16 +73,16 @@ func TestDeletingNeedsTheAdminPassword(t *testing.T) {
 	wantText(t, b.Try("doctor").Stdout, "can only be deactivated")
 	wantEqual(t, "notices", strings.Count(string(testbed.Must(os.ReadFile(b.Home.Log()))), "needs admin_password"), 1)
 
-	b.Config(serverTable(server.URL, `teardown = "delete"`, `admin_password = "wrong-5e2b"`))
+	b.Config(serverTable(server.URL, deleting, `admin_password = "wrong-5e2b"`))
 	wantFailure(b, "check admin_password", "sync")
-	b.Config(serverTable(server.URL, `teardown = "delete"`, withAdmin))
+	b.Config(serverTable(server.URL, deleting, withAdmin))
 	b.Run("sync")
 	wantStatuses(b, "deleted deleted")
 }
 
 func TestPinPostponesDeletion(t *testing.T) {
 	b := parallelBed(t)
-	b.Config(serverTable("embedded", `teardown = "delete"`))
+	b.Config(serverTable("embedded", deleting))
 	main := begin(b, "s")
 	did := didOf(t, main)
 	wantText(t, b.Run("pin", did), "pinned")
@@ -109,7 +108,7 @@ func TestNoteForAClosedAccountReopensAndClosesIt(t *testing.T) {
 func TestNotesAreRefusedOnceDeletionBegins(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
-	b.Config(serverTable(server.URL, withAdmin, `teardown = "delete"`))
+	b.Config(serverTable(server.URL, withAdmin, deleting))
 	main := begin(b, "s")
 	stamp, turn := stampFor(t, main, "late")
 	arrived, release := server.hold(t, "deleteAccount")
@@ -124,7 +123,7 @@ func TestNotesAreRefusedOnceDeletionBegins(t *testing.T) {
 func TestResumeDuringACloseEndsOpen(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
-	b.Config(serverTable(server.URL, withAdmin, `teardown = "delete"`))
+	b.Config(serverTable(server.URL, withAdmin, deleting))
 	main := begin(b, "s")
 	did := didOf(t, main)
 	arrived, release := server.hold(t, "deactivateAccount")
@@ -198,7 +197,7 @@ func TestAccountLostByItsServer(t *testing.T) {
 	b.Config(serverTable(server.URL))
 	main := begin(b, "s")
 	b.Run("sync")
-	testbed.Check(testbed.Must(pds.New(server.URL, nil)).Delete(t.Context(), didOf(t, main), "admin-9c1d"))
+	server.lose(t, didOf(t, main))
 	b.Post(main, "one")
 	b.Run("sync")
 	b.Post(main, "two")

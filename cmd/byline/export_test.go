@@ -7,13 +7,12 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/pds"
 )
 
 func TestExportVerifies(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
-	b.Config(serverTable("embedded", `teardown = "delete"`) + serverTable(server.URL, `dirs = ["~"]`))
+	b.Config(serverTable("embedded", deleting) + serverTable(server.URL, `dirs = ["~"]`))
 	deleted, remote := begin(b, "deleted"), b.Main("remote", "opus")
 	remote.Cwd = b.UserHome
 	b.Post(beginSub(deleted, "a"), "from a deleted account")
@@ -50,7 +49,7 @@ func TestExportSaysWhatItLacks(t *testing.T) {
 	b.Run("sync")
 	note := b.Log()[1]
 	for _, did := range []string{note.DID, lost} {
-		testbed.Check(testbed.Must(pds.New(server.URL, nil)).Delete(t.Context(), did, "admin-9c1d"))
+		server.lose(t, did)
 	}
 	wantText(t, b.Try("export", "--out", "export").Stderr, note.DID+" lacks 1 note", lost+" is left out")
 	wantText(t, b.Run("verify", "export"), "Verified 1 note")

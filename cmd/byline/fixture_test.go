@@ -21,6 +21,7 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/localpds"
 	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/pds"
 )
 
 func parallelBed(t *testing.T) *testbed.Bed {
@@ -152,9 +153,14 @@ func filesWith(dir, text string) (found []string) {
 	return found
 }
 
+// journalDB opens the journal as another program would.
+func journalDB(b *testbed.Bed) *sql.DB {
+	return testbed.Must(sql.Open("sqlite", b.Home.Journal()+"?_pragma=busy_timeout(30000)"))
+}
+
 // backdate moves a column of times in the journal a year into the past.
 func backdate(b *testbed.Bed, table, column string) {
-	db := testbed.Must(sql.Open("sqlite", b.Home.Journal()+"?_pragma=busy_timeout(30000)"))
+	db := journalDB(b)
 	defer db.Close()
 	testbed.Must(db.Exec(fmt.Sprintf("UPDATE %s SET %s = %[2]s - ? WHERE %[2]s > 0", table, column), (365 * 24 * time.Hour).Microseconds()))
 }
@@ -172,7 +178,17 @@ func newRemotePDS(t *testing.T) *remotePDS {
 	return &remotePDS{faultproxy.Wrap(t, handler), faultproxy.Wrap(t, handler)}
 }
 
-const withAdmin = `admin_password = "admin-9c1d"`
+// lose deletes an account without byline knowing.
+func (p *remotePDS) lose(t *testing.T, did string) {
+	testbed.Check(testbed.Must(pds.New(p.URL, nil)).Delete(t.Context(), did, "admin-9c1d"))
+}
+
+// Lines for serverTable.
+const (
+	withAdmin = `admin_password = "admin-9c1d"`
+	keeping   = `teardown = "keep"`
+	deleting  = `teardown = "delete"`
+)
 
 func serverTable(url string, lines ...string) string {
 	return fmt.Sprintf("[[server]]\nurl = %q\ninvite_code = \"invite-7f3a\"\n%s\n", url, strings.Join(lines, "\n"))

@@ -2,7 +2,6 @@ package main
 
 import (
 	"crypto/sha256"
-	"database/sql"
 	"encoding/json"
 	"flag"
 	"fmt"
@@ -159,7 +158,7 @@ func TestRunningServerRefusesAnUpgradedHome(t *testing.T) {
 	b.Post(main, "before")
 	b.Run("sync")
 	stamp, turn := stampFor(t, main, "after")
-	db := testbed.Must(sql.Open("sqlite", b.Home.Journal()+"?_pragma=busy_timeout(30000)"))
+	db := journalDB(b)
 	defer db.Close()
 	version := func() (n int) {
 		testbed.Check(db.QueryRow("PRAGMA data_version").Scan(&n)) // it changes if another process writes

@@ -219,7 +219,7 @@ func TestLocalFactsNeverLeave(t *testing.T) {
 func TestPrune(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
-	b.Config(serverTable("embedded", `teardown = "delete"`) + serverTable(server.URL, `dirs = ["~/queued"]`) +
+	b.Config(serverTable("embedded", deleting) + serverTable(server.URL, `dirs = ["~/queued"]`) +
 		serverTable("embedded", `dirs = ["~/held"]`, "review = true") + serverTable("embedded", `dirs = ["~/retained"]`))
 	for _, name := range []string{"gone", "retained", "pinned", "open", "held", "queued"} {
 		a := b.Main(name, "opus")

@@ -100,7 +100,7 @@ func TestStopWithoutStartChangesNothing(t *testing.T) {
 
 func TestStopIsNotFinal(t *testing.T) {
 	b := parallelBed(t)
-	b.Config(serverTable("embedded", `teardown = "delete"`)) // even so, a stop never deletes
+	b.Config(serverTable("embedded", deleting)) // even so, a stop never deletes
 	sub := beginSub(begin(b, "s"), "a")
 	stop := func() {
 		wantEqual(t, "stdout", testbed.Must(sub.Stop("")).Stdout, "")
@@ -133,7 +133,7 @@ func TestResumeKeepsTheDIDAndAForkDoesNot(t *testing.T) {
 
 func TestSubagentOutlivesClear(t *testing.T) {
 	b := parallelBed(t)
-	b.Config(serverTable("embedded", `teardown = "delete"`))
+	b.Config(serverTable("embedded", deleting))
 	old := begin(b, "old")
 	oldDID := didOf(t, old)
 	sub := beginSub(old, "a")

@@ -204,7 +204,7 @@ func TestNothingIsDeletedWithoutAWholeArchive(t *testing.T) {
 			b := parallelBed(t)
 			server := newRemotePDS(t)
 			server.Set(faultproxy.Always(method, fault))
-			b.Config(serverTable(server.URL, withAdmin, `teardown = "delete"`))
+			b.Config(serverTable(server.URL, withAdmin, deleting))
 			main := begin(b, "s")
 			b.Post(main, "hi")
 			testbed.Must(main.End("other"))

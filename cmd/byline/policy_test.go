@@ -7,11 +7,6 @@ import (
 	"github.com/byline-dev/byline/internal/testbed"
 )
 
-const (
-	keeping  = `teardown = "keep"`
-	deleting = `teardown = "delete"`
-)
-
 // closeIn leaves one closed account, of a session that began in dir.
 func closeIn(b *testbed.Bed, dir string) (did string) {
 	main := b.Main("s", "opus")

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"database/sql"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -15,7 +14,6 @@ import (
 	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/pds"
 )
 
 const reviewingConfig = "[[server]]\nurl = \"embedded\"\nreview = true\n"
@@ -83,7 +81,7 @@ func TestSixApprovalsPublishOnce(t *testing.T) {
 }
 
 func TestADraftOutlivesItsSessionAndPostponesDeletion(t *testing.T) {
-	b, remote := reviewingRemotely(t, withAdmin, `teardown = "delete"`)
+	b, remote := reviewingRemotely(t, withAdmin, deleting)
 	kept, dropped := holdNote(b, "to keep"), holdNote(b, "to drop")
 	testbed.Must(b.Main("s1", "opus").End("other"))
 	want := func(when, account string, sent int) {
@@ -142,7 +140,7 @@ func TestImpossibleReviewStatesCannotBeStored(t *testing.T) {
 	b := reviewingBed(t)
 	held, discarded := holdNote(b, "held").ID, holdNote(b, "discarded").ID
 	b.Run("review", "discard", discarded)
-	db := testbed.Must(sql.Open("sqlite", b.Home.Journal()+"?_pragma=busy_timeout(30000)"))
+	db := journalDB(b)
 	defer db.Close()
 	const how = `, resolved_via = 'cli', resolved_at = 1`
 	for _, c := range []struct{ id, set, refusal string }{
@@ -168,7 +166,7 @@ func TestApprovalSaysWhenTheNoteCannotBePublished(t *testing.T) {
 	b, remote := reviewingRemotely(t)
 	draft := holdNote(b, "too late")
 	finish(b, b.Main("s1", "opus"))
-	testbed.Check(testbed.Must(pds.New(remote.URL, nil)).Delete(t.Context(), draft.DID, "admin-9c1d"))
+	remote.lose(t, draft.DID)
 	wantFailure(b, "cannot be published: its account is no longer on the server", "review", "approve", draft.ID)
 	wantNotes(b, "too late:failed")
 }

@@ -124,7 +124,7 @@ func TestServeStreamsWhatAnotherProcessWrites(t *testing.T) {
 
 func TestThePortGivesAwayNoDraftAndNoDeletedNote(t *testing.T) {
 	b := parallelBed(t)
-	b.Config(reviewingConfig + `teardown = "delete"`)
+	b.Config(reviewingConfig + deleting)
 	s := servetest.Start(b)
 	for _, c := range [][3]string{{"gone", "private, once deleted", "approve"}, {"s1", "private, discarded", "discard"}, {"s1", "public", "approve"}} {
 		b.Post(b.Main(c[0], "opus"), c[1])

@@ -57,7 +57,14 @@ func Open(ctx context.Context, path string, migrations ...string) (*DB, error) {
 }
 
 func (db *DB) migrate(ctx context.Context, migrations []string) error {
-	// Switching to WAL ignores the busy timeout, so openers take turns.
+	// Nearly every open ends here, so that a stalled process holds up no other.
+	var err error
+	if db.file, err = os.Stat(db.path); err == nil && db.file.Size() > 0 {
+		if found, err := db.storedVersion(ctx); err != nil || found == db.version {
+			return err
+		}
+	}
+	// Switching to WAL ignores the busy timeout, so migrations take turns.
 	turn := flock.New(db.path + ".lock")
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
@@ -70,11 +77,10 @@ func (db *DB) migrate(ctx context.Context, migrations []string) error {
 	if f, err := os.OpenFile(db.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
 		f.Close()
 	}
-	var err error
 	if db.file, err = os.Stat(db.path); err != nil {
 		return err
 	}
-	found, err := db.checkVersion(db.pool.QueryRowContext(ctx, "PRAGMA user_version"))
+	found, err := db.storedVersion(ctx)
 	if err != nil || found == db.version {
 		return err
 	}
@@ -85,6 +91,10 @@ func (db *DB) migrate(ctx context.Context, migrations []string) error {
 		_, err := tx.tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", strings.Join(migrations[found:], ";"), db.version))
 		return err
 	})
+}
+
+func (db *DB) storedVersion(ctx context.Context) (int, error) {
+	return db.checkVersion(db.pool.QueryRowContext(ctx, "PRAGMA user_version"))
 }
 
 func (db *DB) checkVersion(row Row) (found int, err error) {

@@ -3,10 +3,15 @@ package sqlite
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/testbed"
@@ -51,5 +56,50 @@ func TestRemovedFileTakesNoWrite(t *testing.T) {
 	testbed.Check(os.Remove(path))
 	if _, err := db.Exec(t.Context(), "INSERT INTO t VALUES (1)"); err == nil || !strings.Contains(err.Error(), "removed or replaced") {
 		t.Fatalf("got %v", err)
+	}
+}
+
+func TestOpeningACurrentFileWaitsForNobody(t *testing.T) {
+	ctx, path := t.Context(), filepath.Join(t.TempDir(), "db")
+	db := testbed.Must(Open(ctx, path, first))
+	defer db.Close()
+	migrator := flock.New(path + ".lock")
+	testbed.Check(migrator.Lock())
+	defer migrator.Close()
+	if err := db.Write(ctx, func(*Tx) error {
+		other, err := Open(ctx, path, first)
+		if err == nil {
+			other.Close()
+		}
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestManyOpenANewFileAtOnce(t *testing.T) {
+	const openers = 12
+	for round := range 10 {
+		ctx, path := t.Context(), filepath.Join(t.TempDir(), "db")
+		var wg sync.WaitGroup
+		for n := range openers {
+			wg.Go(func() {
+				time.Sleep(time.Duration(n*round) * 100 * time.Microsecond) // so as to meet each step of the creation
+				db, err := Open(ctx, path, first, second)
+				if err == nil {
+					defer db.Close()
+					_, err = db.Exec(ctx, "INSERT INTO t (a) VALUES (1)")
+				}
+				if err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		wg.Wait()
+		db := testbed.Must(Open(ctx, path, first, second))
+		got := testbed.Must(One[string](db.QueryRow(ctx, "SELECT (SELECT count(*) FROM t) || journal_mode || auto_vacuum FROM pragma_journal_mode, pragma_auto_vacuum")))
+		if db.Close(); got != fmt.Sprint(openers, "wal2") {
+			t.Fatalf("rows, journal mode and vacuum mode: %s", got)
+		}
 	}
 }

@@ -67,7 +67,7 @@ func (h *handler) askAncestors(a *actor, server string) {
 }
 
 // await watches the actor's file for a DID while the sync runs.
-func (h *handler) await(a *actor, exited <-chan error, wait time.Duration) error {
+func (h *handler) await(a *actor, exited <-chan struct{}, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
 	starting, left := wait == startWait, wait-exitMargin-time.Since(h.began)
 	if failure, ok := outage.Recent(h.dir, server); ok && starting {

@@ -12,8 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/detach"
 	"github.com/byline-dev/byline/internal/plain"
 	"github.com/byline-dev/byline/internal/version"
+	"github.com/byline-dev/byline/internal/worklock"
 )
 
 // errReported ends a command that has already said what went wrong.
@@ -22,7 +24,9 @@ var errReported = errors.New("already reported")
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
-	if err := rootCommand().ExecuteContext(ctx); err != nil {
+	if err := rootCommand().ExecuteContext(ctx); errors.Is(err, worklock.ErrQueued) {
+		os.Exit(detach.NotNeeded)
+	} else if err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "byline:", plain.Block(err.Error()))
 		}

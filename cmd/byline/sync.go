@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/internal/worklock"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -45,7 +47,7 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 			if err == nil {
 				err = runSync(cmd.Context(), r, background, agent)
 			}
-			if err != nil && background {
+			if err != nil && background && !errors.Is(err, worklock.ErrQueued) {
 				log.Error().Msg(err.Error())
 				return errReported
 			}

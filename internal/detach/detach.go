@@ -12,9 +12,13 @@ import (
 	"github.com/byline-dev/byline/internal/home"
 )
 
+// NotNeeded is the exit status of a sync that leaves its work to an earlier one.
+const NotNeeded = 75
+
 // Sync starts the byline beside this program, in a session of its own and
-// holding none of this program's pipes. The channel gives its exit error.
-func Sync(dir home.Dir, args ...string) (<-chan error, error) {
+// holding none of this program's pipes. The channel closes when it has exited,
+// unless it was not needed.
+func Sync(dir home.Dir, args ...string) (<-chan struct{}, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -28,7 +32,11 @@ func Sync(dir home.Dir, args ...string) (<-chan error, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start byline, which must be beside %s: %w", filepath.Base(self), err)
 	}
-	exited := make(chan error, 1)
-	go func() { exited <- cmd.Wait() }()
+	exited := make(chan struct{})
+	go func() {
+		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != NotNeeded {
+			close(exited)
+		}
+	}()
 	return exited, nil
 }

@@ -16,9 +16,7 @@ import (
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/spool"
 	"github.com/byline-dev/byline/internal/worklock"
-	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/pds"
-	"github.com/byline-dev/byline/state"
 )
 
 const (
@@ -34,39 +32,6 @@ const (
 // Its error says what is left.
 func (r *Reconciler) Sync(ctx context.Context) error {
 	return errors.Join(r.accounts(ctx, true), r.deliver(ctx, true))
-}
-
-// Background is Sync, but leaves to another process what that one is doing.
-func (r *Reconciler) Background(ctx context.Context) error {
-	return errors.Join(r.accounts(ctx, false), r.deliver(ctx, false))
-}
-
-// Agent does the work of one agent, after getting its ancestors accounts.
-func (r *Reconciler) Agent(ctx context.Context, key state.Key) error {
-	cfg, err := r.Config(ctx)
-	if err != nil {
-		return err
-	}
-	a, err := r.load(ctx, key)
-	if err != nil {
-		return err
-	}
-	var errs []error
-	chosen := cfg.ServerFor(a.Origin.Dir, a.Origin.Checkout).URL
-	for _, ancestor := range lineage.Ancestors(r.Store, &a) {
-		if ancestor.Life.NeedsAccount && errors.Join(errs...) == nil {
-			errs = append(errs, r.run(ctx, job{ancestor.Key, chosen}, true))
-		}
-	}
-	// The chosen server goes first, and may leave work on one that the agent has left.
-	errs = append(errs, r.runUnlessBusy(ctx, job{key, chosen}, a.Life.NeedsAccount))
-	accounts, err := r.Journal.Accounts(ctx, key)
-	for _, c := range accounts {
-		if c.Server != chosen {
-			errs = append(errs, r.runUnlessBusy(ctx, job{key, c.Server}, false))
-		}
-	}
-	return errors.Join(append(errs, err, r.deliver(ctx, false))...)
 }
 
 func (r *Reconciler) runUnlessBusy(ctx context.Context, j job, wait bool) error {

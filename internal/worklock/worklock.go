@@ -24,29 +24,50 @@ const (
 	abandoned = time.Hour
 )
 
-// ErrBusy means that another process holds the lock.
-var ErrBusy = errors.New("another byline process is doing this work")
+var (
+	// ErrBusy means that another process holds the lock.
+	ErrBusy = errors.New("another byline process is doing this work")
+	// ErrQueued means that another process has yet to begin the same work.
+	ErrQueued = errors.New("another byline process is about to do this work")
+)
 
 // Take locks the work that parts name. Without wait, it fails at once with ErrBusy.
 func Take(ctx context.Context, dir home.Dir, wait bool, parts ...string) (release func(), err error) {
+	return takeAny(ctx, dir, wait, stamp.NewID(parts...))
+}
+
+// Queue waits for one of a number of places at the work that parts name. Only
+// one process waits, and others fail at once with ErrQueued, so the caller must
+// read what there is to do after Queue returns.
+func Queue(ctx context.Context, dir home.Dir, places int, parts ...string) (release func(), err error) {
+	name := stamp.NewID(parts...)
+	leave, err := takeAny(ctx, dir, false, name+"-next")
+	if errors.Is(err, ErrBusy) {
+		return nil, ErrQueued
+	} else if err != nil {
+		return nil, err
+	}
+	defer leave()
+	names := make([]string, places)
+	for i := range names {
+		names[i] = fmt.Sprint(name, "-", i)
+	}
+	return takeAny(ctx, dir, true, names...)
+}
+
+func takeAny(ctx context.Context, dir home.Dir, wait bool, names ...string) (release func(), err error) {
 	if err := home.Mkdir(dir.Work()); err != nil {
 		return nil, err
 	}
-	path := filepath.Join(dir.Work(), stamp.NewID(parts...))
 	for began := time.Now(); ; {
-		lock := flock.New(path)
-		switch held, err := lock.TryLock(); {
-		case err != nil:
-			return nil, err
-		case held && named(lock):
-			// Removing the file keeps the folder as small as the work in hand.
-			return func() { os.Remove(path); lock.Close() }, nil
-		case held:
-			lock.Close()
-			continue
-		case !wait:
+		for _, name := range names {
+			if release, err := try(filepath.Join(dir.Work(), name)); !errors.Is(err, ErrBusy) {
+				return release, err
+			}
+		}
+		if !wait {
 			return nil, ErrBusy
-		case time.Since(began) > patience:
+		} else if time.Since(began) > patience {
 			return nil, fmt.Errorf("%w, and has been for %v", ErrBusy, patience)
 		}
 		select {
@@ -54,6 +75,22 @@ func Take(ctx context.Context, dir home.Dir, wait bool, parts ...string) (releas
 			return nil, ctx.Err()
 		case <-time.After(min(2*time.Millisecond+time.Since(began)/10, 100*time.Millisecond)):
 		}
+	}
+}
+
+func try(path string) (release func(), err error) {
+	for {
+		lock := flock.New(path)
+		switch held, err := lock.TryLock(); {
+		case err != nil:
+			return nil, err
+		case !held:
+			return nil, ErrBusy
+		case named(lock):
+			// Removing the file keeps the folder as small as the work in hand.
+			return func() { os.Remove(path); lock.Close() }, nil
+		}
+		lock.Close()
 	}
 }
 

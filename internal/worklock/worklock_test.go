@@ -33,3 +33,33 @@ func TestSweepRemovesOnlyTheOldLocksOfKilledHolders(t *testing.T) {
 		t.Errorf("taking the held lock: %v", err)
 	}
 }
+
+func TestQueueLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
+	dir := home.Dir(t.TempDir())
+	first, second := testbed.Must(Queue(t.Context(), dir, 2, "work")), testbed.Must(Queue(t.Context(), dir, 2, "work"))
+	const late = 5
+	results := make(chan error, late)
+	for range late {
+		go func() {
+			release, err := Queue(t.Context(), dir, 2, "work")
+			if err == nil {
+				release()
+			}
+			results <- err
+		}()
+	}
+	for range late - 1 {
+		if err := <-results; !errors.Is(err, ErrQueued) {
+			t.Fatalf("with every place taken: %v", err)
+		}
+	}
+	testbed.Must(Queue(t.Context(), dir, 1, "other work"))()
+	second()
+	if err := <-results; err != nil {
+		t.Fatalf("the one that waited: %v", err)
+	}
+	first()
+	if left := testbed.Must(os.ReadDir(dir.Work())); len(left) > 0 {
+		t.Errorf("files are left: %v", left)
+	}
+}

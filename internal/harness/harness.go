@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -188,7 +189,8 @@ type Server struct{ *mcp.ClientSession }
 // Connect starts cmd as a stdio MCP server.
 func Connect(ctx context.Context, cmd *exec.Cmd) (*Server, error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "byline-harness"}, nil)
-	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
+	// Close would otherwise give up on a server that is only slow to exit on a busy machine.
+	session, err := client.Connect(ctx, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Minute}, nil)
 	if err != nil {
 		return nil, fmt.Errorf("the MCP server did not start: %w", err)
 	}

@@ -67,7 +67,7 @@ func (h *handler) askAncestors(a *actor, server string) {
 }
 
 // await watches the actor's file for a DID while the sync runs.
-func (h *handler) await(a *actor, exited <-chan struct{}, wait time.Duration) error {
+func (h *handler) await(a *actor, exited <-chan int, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
 	starting, left := wait == startWait, wait-exitMargin-time.Since(h.began)
 	if failure, ok := outage.Recent(h.dir, server); ok && starting {
@@ -75,14 +75,16 @@ func (h *handler) await(a *actor, exited <-chan struct{}, wait time.Duration) er
 	} else if ok && !failure.Slow {
 		left = recoveryWait
 	}
-	deadline := time.After(left)
+	deadline, handedOver := time.After(left), false
 	for pause := 2 * time.Millisecond; ; pause = min(pause+time.Millisecond, 25*time.Millisecond) {
 		var fault error
 		late := false
 		select {
 		case <-time.After(pause):
-		case <-exited:
-			fault = errors.New("`byline sync` failed; run it to see why")
+		case status := <-exited:
+			if handedOver = status == detach.NotNeeded; !handedOver {
+				fault = errors.New("`byline sync` failed; run it to see why")
+			}
 		case <-deadline:
 			fault, late = fmt.Errorf("%s did not answer within %v", server, wait), true
 		}
@@ -92,14 +94,17 @@ func (h *handler) await(a *actor, exited <-chan struct{}, wait time.Duration) er
 				return nil
 			}
 		}
-		if fault == nil {
+		if fault == nil && !handedOver {
 			continue
 		}
-		if failure, ok := outage.Recent(h.dir, server); ok && !failure.Slow {
+		// The sync that took the work over is not a child, so only this tells that it has failed.
+		if failure, ok := outage.Recent(h.dir, server); ok && !failure.Slow && (fault != nil || failure.At.After(h.began)) {
 			fault = errors.New(failure.Reason)
 		} else if late && server != config.Embedded { // a slow embedded server is only a busy machine
 			outage.Mark(h.dir, server, outage.Outage{Reason: fault.Error(), Slow: starting})
 		}
-		return fmt.Errorf("no account yet: %w", fault)
+		if fault != nil {
+			return fmt.Errorf("no account yet: %w", fault)
+		}
 	}
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"database/sql"
+	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/byline-dev/byline/internal/detach"
@@ -9,13 +11,13 @@ import (
 )
 
 func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
-	const started = 12
+	const started, stay = 10, 2
 	for name, c := range map[string]struct {
-		args []string
-		stay int
+		args    []string
+		surplus int // the exit status of a sync that is not needed
 	}{
-		"one agent's": {[]string{"sync", "--background", "--agent=s"}, 2},
-		"the home's":  {[]string{"sync", "--background"}, 5},
+		"one agent's": {[]string{"sync", "--background", "--agent=s"}, detach.NotNeeded},
+		"the home's":  {[]string{"sync", "--background"}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := parallelBed(t)
@@ -30,15 +32,15 @@ func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
 			for range started {
 				go func() { exits <- b.Try(c.args...).Exit }()
 			}
-			for range started - c.stay {
-				wantEqual(t, "the exit status of a surplus sync", <-exits, detach.NotNeeded)
+			for range started - stay {
+				wantEqual(t, "the exit status of a surplus sync", <-exits, c.surplus)
 			}
 			// A hook goes on waiting for the sync that has its work.
 			wantText(t, testbed.Must(main.Start()).Stderr, "did not answer within 2s")
 
 			testbed.Check(stalled.Rollback())
-			for range c.stay {
-				if exit := <-exits; exit != 0 && exit != detach.NotNeeded {
+			for range stay {
+				if exit := <-exits; exit != 0 && exit != c.surplus {
 					t.Errorf("a sync that waited exited with %d", exit)
 				}
 			}
@@ -47,4 +49,23 @@ func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
 			finish(b, main)
 		})
 	}
+}
+
+func TestASyncAtAStalledServerHoldsUpNoLaterOne(t *testing.T) {
+	b, server := parallelBed(t), newRemotePDS(t)
+	b.Config(serverTable(server.URL, fmt.Sprintf("dirs = [%q]", filepath.Join(b.Root, "far"))))
+	far := b.Main("far", "opus")
+	far.Cwd = filepath.Join(b.Root, "far")
+	testbed.Must(far.Start())
+	near := begin(b, "near")
+	b.Run("sync")
+	arrived, release := server.hold(t, "getRepo")
+	testbed.Must(far.End("other"))
+	<-arrived
+	testbed.Must(near.End("other"))
+	testbed.Eventually(t, "the embedded account to close", func() bool { return b.Agents()[1].Status == "closed" })
+	wantEqual(t, "requests while the first was held", len(server.Requests("getRepo")), 1)
+	release()
+	b.Run("sync")
+	wantStatuses(b, "closed closed")
 }

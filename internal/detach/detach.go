@@ -16,9 +16,8 @@ import (
 const NotNeeded = 75
 
 // Sync starts the byline beside this program, in a session of its own and
-// holding none of this program's pipes. The channel closes when it has exited,
-// unless it was not needed.
-func Sync(dir home.Dir, args ...string) (<-chan struct{}, error) {
+// holding none of this program's pipes. The channel gives its exit status.
+func Sync(dir home.Dir, args ...string) (<-chan int, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -32,11 +31,10 @@ func Sync(dir home.Dir, args ...string) (<-chan struct{}, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start byline, which must be beside %s: %w", filepath.Base(self), err)
 	}
-	exited := make(chan struct{})
+	exited := make(chan int, 1)
 	go func() {
-		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != NotNeeded {
-			close(exited)
-		}
+		_ = cmd.Wait()
+		exited <- cmd.ProcessState.ExitCode()
 	}()
 	return exited, nil
 }

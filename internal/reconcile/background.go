@@ -3,6 +3,8 @@ package reconcile
 import (
 	"context"
 	"errors"
+	"slices"
+	"strconv"
 
 	"github.com/byline-dev/byline/internal/config"
 	"github.com/byline-dev/byline/internal/worklock"
@@ -11,32 +13,19 @@ import (
 )
 
 // Hooks start syncs however slowly the earlier ones finish. Unbounded, those
-// would use up the machine, finish slower still and never catch up. So each
-// queues before its first write, and fails with worklock.ErrQueued if it is not needed.
-const (
-	agentPlaces = 1
-	homePlaces  = 4 // so that a sync at a stalled server does not hold up the next
-)
+// would use up the machine, finish slower still and never catch up. So a detached
+// sync waits only while it holds a work lock, or is the one queued for it.
 
 // Background is Sync, but leaves to another process what that one is doing.
 func (r *Reconciler) Background(ctx context.Context) error {
-	release, err := worklock.Queue(ctx, r.Dir, homePlaces, "home")
-	if err != nil {
-		return err
-	}
-	err = r.accounts(ctx, false)
-	release()
-	return errors.Join(err, r.deliver(ctx, false))
+	turn := func() (func(), error) { return worklock.Queue(ctx, r.Dir, "plan") }
+	return errors.Join(r.accounts(ctx, false, turn), r.deliver(ctx, false))
 }
 
-// Agent is Background for one agent.
+// Agent is Background for one agent. It fails with worklock.ErrQueued if
+// another sync is about to do the same.
 func (r *Reconciler) Agent(ctx context.Context, key state.Key) error {
-	cfg, err := config.Load(r.Dir.Config())
-	if err != nil {
-		return err
-	}
-	onFile, _ := r.Store.Get(key) // its faults are reported when it is read again
-	release, err := worklock.Queue(ctx, r.Dir, agentPlaces, key.String(), cfg.ServerFor(onFile.Origin.Dir, onFile.Origin.Checkout).URL)
+	release, err := r.queue(ctx, key)
 	if err != nil {
 		return err
 	}
@@ -52,6 +41,18 @@ func (r *Reconciler) Agent(ctx context.Context, key state.Key) error {
 		}
 	}
 	return errors.Join(err, listErr, r.deliver(ctx, false))
+}
+
+// queue waits for an agent's earlier sync. A change of server, or an ancestor
+// that now needs an account, does not wait for it. It writes to no database.
+func (r *Reconciler) queue(ctx context.Context, key state.Key) (release func(), err error) {
+	cfg, err := config.Load(r.Dir.Config())
+	if err != nil {
+		return nil, err
+	}
+	a, _ := r.Store.Get(key) // its faults are reported when it is read again
+	orphan := slices.ContainsFunc(lineage.Ancestors(r.Store, &a), func(ancestor state.Agent) bool { return ancestor.Life.NeedsAccount })
+	return worklock.Queue(ctx, r.Dir, key.String(), cfg.ServerFor(a.Origin.Dir, a.Origin.Checkout).URL, strconv.FormatBool(orphan))
 }
 
 // runChosen does an agent's job on the server that the config gives it, after

@@ -31,7 +31,7 @@ const (
 // Sync does all work that is due, and waits for what another process is doing.
 // Its error says what is left.
 func (r *Reconciler) Sync(ctx context.Context) error {
-	return errors.Join(r.accounts(ctx, true), r.deliver(ctx, true))
+	return errors.Join(r.accounts(ctx, true, anyTime), r.deliver(ctx, true))
 }
 
 func (r *Reconciler) runUnlessBusy(ctx context.Context, j job, wait bool) error {
@@ -54,40 +54,25 @@ func (r *Reconciler) Publish(ctx context.Context, did string) error {
 	return err
 }
 
+// anyTime is the turn of a pass that does not queue.
+func anyTime() (release func(), err error) { return func() {}, nil }
+
 // accounts does the due jobs in rounds, since one can make another due. Each
-// server has a lane of its own, so that an outage delays no other server.
-func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
+// server has a lane of its own, so that an outage delays no other server. A
+// round is planned in a turn, which is not held while servers are asked.
+func (r *Reconciler) accounts(ctx context.Context, wait bool, turn func() (release func(), err error)) error {
 	var mu sync.Mutex
 	failed := map[job]error{} // these are not tried again
 	for round := 1; ; round++ {
-		cfg, err := r.Config(ctx)
-		if err != nil {
+		release, err := turn()
+		if errors.Is(err, worklock.ErrQueued) {
+			return reasons(slices.Collect(maps.Values(failed)), wait)
+		} else if err != nil {
 			return err
 		}
-		plans, skipped, err := r.due(ctx, cfg)
-		if err != nil {
-			return err
-		}
-		lanes, reasons := map[string][]plan{}, map[string]error{}
-		for _, p := range plans {
-			if why := failed[p.job]; why == nil {
-				lanes[p.server] = append(lanes[p.server], p)
-			} else if wait || !errors.Is(why, worklock.ErrBusy) {
-				reasons[why.Error()] = why
-			}
-		}
-		if len(lanes) == 0 || round > maxRounds {
-			left := []error{skipped, r.sweep(ctx)}
-			if wait {
-				left = append(left, r.warnUndeletable(ctx, cfg))
-			}
-			if len(lanes) > 0 && wait {
-				left = append(left, errors.New("running agents keep making more"))
-			}
-			for _, text := range slices.Sorted(maps.Keys(reasons)) {
-				left = append(left, reasons[text])
-			}
-			return errors.Join(left...)
+		lanes, left := r.nextRound(ctx, failed, wait, round > maxRounds)
+		if release(); len(lanes) == 0 {
+			return left
 		}
 		var wg sync.WaitGroup
 		for _, lane := range lanes {
@@ -100,6 +85,46 @@ func (r *Reconciler) accounts(ctx context.Context, wait bool) error {
 		}
 		wg.Wait()
 	}
+}
+
+// nextRound returns the due jobs by server. If there are none to try, or it is
+// too late for more, it sweeps and says what is left.
+func (r *Reconciler) nextRound(ctx context.Context, failed map[job]error, wait, late bool) (lanes map[string][]plan, left error) {
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
+	plans, skipped, err := r.due(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	lanes = map[string][]plan{}
+	var faults []error
+	for _, p := range plans {
+		if why := failed[p.job]; why == nil {
+			lanes[p.server] = append(lanes[p.server], p)
+		} else {
+			faults = append(faults, why)
+		}
+	}
+	if len(lanes) > 0 && !late {
+		return lanes, nil
+	}
+	left = errors.Join(skipped, r.sweep(ctx))
+	if wait {
+		left = errors.Join(left, r.warnUndeletable(ctx, cfg))
+	}
+	if len(lanes) > 0 && wait {
+		left = errors.Join(left, errors.New("running agents keep making more"))
+	}
+	return nil, errors.Join(left, reasons(faults, wait))
+}
+
+// reasons joins the distinct faults. Without wait, a job that is in other hands is none.
+func reasons(faults []error, wait bool) error {
+	faults = slices.DeleteFunc(faults, func(err error) bool { return err == nil || !wait && errors.Is(err, worklock.ErrBusy) })
+	slices.SortFunc(faults, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
+	return errors.Join(slices.CompactFunc(faults, func(a, b error) bool { return a.Error() == b.Error() })...)
 }
 
 func (r *Reconciler) lane(ctx context.Context, plans []plan, wait bool) map[job]error {

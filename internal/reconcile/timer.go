@@ -22,7 +22,7 @@ func (r *Reconciler) Run(ctx context.Context) {
 		r.loop(ctx, r.retry, firstRetry, func() error {
 			done := make(chan error, 1)
 			wg.Go(func() {
-				done <- r.accounts(ctx, false)
+				done <- r.accounts(ctx, false, anyTime)
 				r.Announce()
 			})
 			select {

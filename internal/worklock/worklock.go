@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -33,41 +34,23 @@ var (
 
 // Take locks the work that parts name. Without wait, it fails at once with ErrBusy.
 func Take(ctx context.Context, dir home.Dir, wait bool, parts ...string) (release func(), err error) {
-	return takeAny(ctx, dir, wait, stamp.NewID(parts...))
-}
-
-// Queue waits for one of a number of places at the work that parts name. Only
-// one process waits, and others fail at once with ErrQueued, so the caller must
-// read what there is to do after Queue returns.
-func Queue(ctx context.Context, dir home.Dir, places int, parts ...string) (release func(), err error) {
-	name := stamp.NewID(parts...)
-	leave, err := takeAny(ctx, dir, false, name+"-next")
-	if errors.Is(err, ErrBusy) {
-		return nil, ErrQueued
-	} else if err != nil {
-		return nil, err
-	}
-	defer leave()
-	names := make([]string, places)
-	for i := range names {
-		names[i] = fmt.Sprint(name, "-", i)
-	}
-	return takeAny(ctx, dir, true, names...)
-}
-
-func takeAny(ctx context.Context, dir home.Dir, wait bool, names ...string) (release func(), err error) {
 	if err := home.Mkdir(dir.Work()); err != nil {
 		return nil, err
 	}
+	path := filepath.Join(dir.Work(), stamp.NewID(parts...))
 	for began := time.Now(); ; {
-		for _, name := range names {
-			if release, err := try(filepath.Join(dir.Work(), name)); !errors.Is(err, ErrBusy) {
-				return release, err
-			}
-		}
-		if !wait {
+		lock := flock.New(path)
+		switch held, err := lock.TryLock(); {
+		case err != nil:
+			return nil, err
+		case held && named(lock):
+			return func() { discard(lock) }, nil
+		case held:
+			lock.Close()
+			continue
+		case !wait:
 			return nil, ErrBusy
-		} else if time.Since(began) > patience {
+		case time.Since(began) > patience:
 			return nil, fmt.Errorf("%w, and has been for %v", ErrBusy, patience)
 		}
 		select {
@@ -78,20 +61,17 @@ func takeAny(ctx context.Context, dir home.Dir, wait bool, names ...string) (rel
 	}
 }
 
-func try(path string) (release func(), err error) {
-	for {
-		lock := flock.New(path)
-		switch held, err := lock.TryLock(); {
-		case err != nil:
-			return nil, err
-		case !held:
-			return nil, ErrBusy
-		case named(lock):
-			// Removing the file keeps the folder as small as the work in hand.
-			return func() { os.Remove(path); lock.Close() }, nil
-		}
-		lock.Close()
+// Queue is Take with room for one process to wait. Others fail at once with
+// ErrQueued, so the caller must read what there is to do after Queue returns.
+func Queue(ctx context.Context, dir home.Dir, parts ...string) (release func(), err error) {
+	leave, err := Take(ctx, dir, false, append([]string{"queue for"}, parts...)...)
+	if errors.Is(err, ErrBusy) {
+		return nil, ErrQueued
+	} else if err != nil {
+		return nil, err
 	}
+	defer leave()
+	return Take(ctx, dir, true, parts...)
 }
 
 // Sweep removes the lock files that killed holders left.
@@ -103,9 +83,18 @@ func Sweep(dir home.Dir) {
 		}
 		lock := flock.New(filepath.Join(dir.Work(), e.Name()))
 		if held, _ := lock.TryLock(); held && named(lock) {
-			os.Remove(lock.Path())
+			discard(lock)
+		} else {
+			lock.Close()
 		}
-		lock.Close()
+	}
+}
+
+// discard unlocks and removes a file, which keeps the folder as small as the work in hand.
+func discard(lock *flock.Flock) {
+	err := os.Remove(lock.Path())
+	if lock.Close(); err != nil && runtime.GOOS == "windows" { // which removes no file that is open
+		os.Remove(lock.Path())
 	}
 }
 

@@ -36,12 +36,12 @@ func TestSweepRemovesOnlyTheOldLocksOfKilledHolders(t *testing.T) {
 
 func TestQueueLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
 	dir := home.Dir(t.TempDir())
-	first, second := testbed.Must(Queue(t.Context(), dir, 2, "work")), testbed.Must(Queue(t.Context(), dir, 2, "work"))
+	finish := testbed.Must(Queue(t.Context(), dir, "work"))
 	const late = 5
 	results := make(chan error, late)
 	for range late {
 		go func() {
-			release, err := Queue(t.Context(), dir, 2, "work")
+			release, err := Queue(t.Context(), dir, "work")
 			if err == nil {
 				release()
 			}
@@ -50,15 +50,14 @@ func TestQueueLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
 	}
 	for range late - 1 {
 		if err := <-results; !errors.Is(err, ErrQueued) {
-			t.Fatalf("with every place taken: %v", err)
+			t.Fatalf("with one at work and one waiting: %v", err)
 		}
 	}
-	testbed.Must(Queue(t.Context(), dir, 1, "other work"))()
-	second()
+	testbed.Must(Queue(t.Context(), dir, "other work"))()
+	finish()
 	if err := <-results; err != nil {
 		t.Fatalf("the one that waited: %v", err)
 	}
-	first()
 	if left := testbed.Must(os.ReadDir(dir.Work())); len(left) > 0 {
 		t.Errorf("files are left: %v", left)
 	}

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/filelock"
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/regular"
@@ -132,24 +131,8 @@ func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 }
 
 func (s *Store) locked(k Key, fn func() error) error {
-	lock := flock.New(s.path(k) + ".lock")
-	held, err := lock.TryLock()
-	if errors.Is(err, fs.ErrNotExist) {
-		if err = errors.Join(home.Mkdir(s.dir), s.mkdirs(k)); err == nil {
-			held, err = lock.TryLock()
-		}
-	}
-	// Only a lock that is taken has a deadline: a busy machine can use it all up before the first try.
-	if err == nil && !held {
-		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-		defer cancel()
-		_, err = lock.TryLockContext(ctx, time.Millisecond)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
-	}
-	defer lock.Close()
-	return fn()
+	mkdir := func() error { return errors.Join(home.Mkdir(s.dir), s.mkdirs(k)) }
+	return filelock.With(s.path(k)+".lock", lockWait, mkdir, fn)
 }
 
 func (s *Store) mkdirs(k Key) error {

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -16,10 +15,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/atomicfile"
+	"github.com/byline-dev/byline/internal/filelock"
 	"github.com/byline-dev/byline/internal/format"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/regular"
@@ -135,16 +134,5 @@ func (l *Ledger) locked(change func() error) error {
 	if err := home.Mkdir(l.dir); err != nil {
 		return err
 	}
-	lock := flock.New(l.path("lock"))
-	got, err := lock.TryLock()
-	if err == nil && !got {
-		ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-		defer cancel()
-		_, err = lock.TryLockContext(ctx, time.Millisecond)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", lock.Path(), err)
-	}
-	defer lock.Close()
-	return change()
+	return filelock.With(l.path("lock"), lockWait, nil, change)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"database/sql"
 	"fmt"
 	"path/filepath"
 	"testing"
@@ -23,9 +22,10 @@ func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
 			b := parallelBed(t)
 			b.Config("")
 			b.Run("sync")
-			db := testbed.Must(sql.Open("sqlite", b.Home.Journal()+"?_txlock=immediate"))
+			db := journalDB(b)
 			defer db.Close()
 			stalled := testbed.Must(db.BeginTx(t.Context(), nil))
+			testbed.Must(stalled.Exec("DELETE FROM endpoints")) // for the write lock
 			main := begin(b, "s")
 
 			exits := make(chan int, started)

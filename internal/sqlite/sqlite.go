@@ -110,7 +110,7 @@ func (db *DB) checkVersion(row Row) (found int, err error) {
 
 // Current fails if a newer byline has upgraded the file since it was opened.
 func (db *DB) Current(ctx context.Context) error {
-	_, err := db.checkVersion(db.QueryRow(ctx, "PRAGMA user_version"))
+	_, err := db.storedVersion(ctx)
 	return err
 }
 

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/hook"
+	"github.com/byline-dev/byline/internal/diag"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/testbed"
 )
@@ -213,12 +215,20 @@ func TestModelComesFromTheAgentsOwnTranscript(t *testing.T) {
 
 func TestTurnJoinsDebugLines(t *testing.T) {
 	b := parallelBed(t)
+	b.Env = append(b.Env, "BYLINE_DEBUG=1") // from the start, whose sync may be the one that publishes
 	main := begin(b, "s")
-	wantEqual(t, "stderr of a stamp", testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"})).Stderr, "")
-	b.Env = append(b.Env, "BYLINE_DEBUG=1")
 	b.Post(main, "hi")
-	turn := b.Log()[0].Turn
-	testbed.Eventually(t, "a line from the hook, the server and the publisher", func() bool {
-		return strings.Count(string(testbed.Must(os.ReadFile(b.Home.Log()))), "turn="+turn) == 3
-	})
+	b.Run("sync")
+	var said []string
+	turn := "turn=" + b.Log()[0].Turn
+	for _, entry := range diag.Since(b.Home, time.Time{}) {
+		if strings.Contains(entry.Message, turn) {
+			said = append(said, strings.Fields(entry.Message)[0])
+		}
+	}
+	slices.Sort(said)
+	wantEqual(t, "the lines of the turn", strings.Join(said, " "), "journalled published stamped")
+
+	quiet := withEnv(b, "BYLINE_DEBUG=").Main("s", "opus")
+	wantEqual(t, "stderr of a stamp", testbed.Must(quiet.Stamp("t", harness.Fields{"text": "hi"})).Stderr, "")
 }

@@ -112,7 +112,7 @@ func TestNotesAreRefusedOnceDeletionBegins(t *testing.T) {
 	main := begin(b, "s")
 	stamp, turn := stampFor(t, main, "late")
 	arrived, release := server.hold(t, "deleteAccount")
-	testbed.Must(main.End("other"))
+	testbed.Must(hasty(b, main).End("other"))
 	<-arrived
 	wantRefusal(b, turn, stamp, "has been deleted")
 	release()
@@ -127,10 +127,11 @@ func TestResumeDuringACloseEndsOpen(t *testing.T) {
 	main := begin(b, "s")
 	did := didOf(t, main)
 	arrived, release := server.hold(t, "deactivateAccount")
-	testbed.Must(main.End("other"))
+	testbed.Must(hasty(b, main).End("other"))
 	<-arrived
 	// The hook gets the state lock, although a sync is in the middle of a request.
-	wantEqual(t, "the DID", didOf(t, begin(b, "s")), did)
+	testbed.Must(hasty(b, main).Start())
+	wantEqual(t, "the DID", didOf(t, main), did)
 	release()
 	testbed.Eventually(t, "the closing sync to reopen it", func() bool { return len(server.Requests("activateAccount")) == 1 })
 	b.Run("sync")

@@ -26,7 +26,8 @@ func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
 			defer db.Close()
 			stalled := testbed.Must(db.BeginTx(t.Context(), nil))
 			testbed.Must(stalled.Exec("DELETE FROM endpoints")) // for the write lock
-			main := begin(b, "s")
+			main := hasty(b, b.Main("s", "opus"))
+			testbed.Must(main.Start())
 
 			exits := make(chan int, started)
 			for range started {
@@ -60,7 +61,7 @@ func TestASyncAtAStalledServerHoldsUpNoLaterOne(t *testing.T) {
 	near := begin(b, "near")
 	b.Run("sync")
 	arrived, release := server.hold(t, "getRepo")
-	testbed.Must(far.End("other"))
+	testbed.Must(hasty(b, far).End("other"))
 	<-arrived
 	testbed.Must(near.End("other"))
 	testbed.Eventually(t, "the embedded account to close", func() bool { return b.Agents()[1].Status == "closed" })

@@ -20,8 +20,7 @@ func startedInModule(b *testbed.Bed, session string) *harness.Agent {
 }
 
 func TestNotesCarryTheEvidence(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
+	b := parallelBed(t)
 	main, other := startedInModule(b, "one"), startedInModule(b, "two")
 	sub := testbed.Must(main.Spawn("a1", "Explore", "claude-haiku", "review"))
 	testbed.Must(sub.Start())
@@ -56,8 +55,7 @@ func TestNotesCarryTheEvidence(t *testing.T) {
 }
 
 func TestANoteIsAboutTheWorktreeThatItsAgentWorksIn(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
+	b := parallelBed(t)
 	for name, text := range map[string]string{
 		".git/HEAD": "ref: refs/heads/main\n", "g/.git": "gitdir: ../.git/worktrees/g\n", "g/go.mod": "",
 		".git/worktrees/g/HEAD": "ref: refs/heads/side-branch\n", ".git/worktrees/g/commondir": "../..\n",
@@ -74,8 +72,7 @@ func TestANoteIsAboutTheWorktreeThatItsAgentWorksIn(t *testing.T) {
 }
 
 func TestEvidenceShowsLocalDetail(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
+	b := parallelBed(t)
 	if r := b.Try("evidence"); r.Exit != 0 || r.Stdout != "" || !strings.Contains(r.Stderr, "No checks") || b.Home.Exists() {
 		t.Errorf("with no home: %+v", r)
 	}
@@ -102,8 +99,7 @@ func TestEvidenceShowsLocalDetail(t *testing.T) {
 }
 
 func TestEvidenceCanBeTurnedOff(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
+	b := parallelBed(t)
 	b.Config("evidence = false\n")
 	agent := startedInModule(b, "one")
 	testbed.Must(agent.Ran("go test ./...", 0, "ok"))
@@ -118,13 +114,15 @@ func TestEvidenceCanBeTurnedOff(t *testing.T) {
 
 func TestNoPassSurvivesAGapInTheLedger(t *testing.T) {
 	for config, want := range map[string]string{"evidence = false": "unverified", "not toml": "stale"} {
-		b := testbed.New(t)
-		main := startedInModule(b, "s")
-		testbed.Must(main.Ran("go test ./...", 0, "ok"))
-		b.Config(config)
-		testbed.Must(main.Edited(b.Project + "/main.go"))
-		b.Config("")
-		b.Post(main, "done")
-		wantEqual(t, "the status after "+config, b.Log()[0].Verification.Status, want)
+		t.Run(config, func(t *testing.T) {
+			b := parallelBed(t)
+			main := startedInModule(b, "s")
+			testbed.Must(main.Ran("go test ./...", 0, "ok"))
+			b.Config(config)
+			testbed.Must(main.Edited(b.Project + "/main.go"))
+			b.Config("")
+			b.Post(main, "done")
+			wantEqual(t, "the status", b.Log()[0].Verification.Status, want)
+		})
 	}
 }

@@ -24,9 +24,22 @@ import (
 	"github.com/byline-dev/byline/pds"
 )
 
+// parallelBed returns a Bed whose hook outwaits the sync that it detaches, so
+// that none is left to race with a test's next step.
 func parallelBed(t *testing.T) *testbed.Bed {
 	t.Parallel()
-	return testbed.New(t)
+	b := testbed.New(t)
+	// The sync inherits descriptor 3, and so keeps the hook's stdout open.
+	b.Hook = func() *exec.Cmd { return b.Command("/bin/sh", "-c", `exec "$0" 3>&1`, testbed.Program("byline-hook")) }
+	return b
+}
+
+// hasty returns a with a hook that leaves its sync running, as under Claude Code.
+func hasty(b *testbed.Bed, a *harness.Agent) *harness.Agent {
+	h, agent := *a.Harness, *a
+	h.Hook = func() *exec.Cmd { return b.Command(testbed.Program("byline-hook")) }
+	agent.Harness = &h
+	return &agent
 }
 
 // begin starts a session.

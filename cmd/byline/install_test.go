@@ -26,8 +26,7 @@ type claudeUser struct {
 }
 
 func newClaudeUser(t *testing.T) claudeUser {
-	t.Parallel()
-	b := testbed.New(t)
+	b := parallelBed(t)
 	return claudeUser{b, filepath.Join(b.ClaudeDir, "settings.json"), filepath.Join(b.ClaudeDir, ".claude.json")}
 }
 

@@ -44,7 +44,7 @@ func TestSessionEndLeavesTeardownOwedToASilentServer(t *testing.T) {
 	b.Run("sync")
 	arrived, release := server.hold(t, "getRepo")
 	// End returns only at the EOF of both pipes, so the sync, still held, has neither.
-	testbed.Must(main.End("other"))
+	testbed.Must(hasty(b, main).End("other"))
 	<-arrived
 	wantEqual(t, "open accounts", distinctDIDs(b), 51)
 	server.Set(faultproxy.Always("", faultproxy.Drop))

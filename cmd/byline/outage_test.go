@@ -58,15 +58,14 @@ func TestStartInAnOutage(t *testing.T) {
 	server := newRemotePDS(t)
 	b.Config(serverTable(server.URL))
 	arrived, release := server.hold(t, "createAccount")
-	main := b.Main("s", "opus")
-	reply := testbed.Must(main.Start())
+	reply := testbed.Must(hasty(b, b.Main("s", "opus")).Start())
 	<-arrived
 	wantText(t, reply.Output.Context, "scrobble")
 	wantText(t, reply.Stderr, "did not answer within 2s")
 
 	// For a while, a start does not wait: it reports the failure that is on file.
 	server.Set(faultproxy.Always("describeServer", faultproxy.Stall))
-	wantText(t, testbed.Must(b.Main("second", "opus").Start()).Stderr, "did not answer within 2s")
+	wantText(t, testbed.Must(hasty(b, b.Main("second", "opus")).Start()).Stderr, "did not answer within 2s")
 
 	release() // the sync has run on past the hook's deadline
 	testbed.Eventually(t, "the first account", func() bool { return b.Agents()[0].Status == "open" })

@@ -215,7 +215,7 @@ func TestModelComesFromTheAgentsOwnTranscript(t *testing.T) {
 
 func TestTurnJoinsDebugLines(t *testing.T) {
 	b := parallelBed(t)
-	b.Env = append(b.Env, "BYLINE_DEBUG=1") // from the start, whose sync may be the one that publishes
+	b.Env = append(b.Env, "BYLINE_DEBUG=1")
 	main := begin(b, "s")
 	b.Post(main, "hi")
 	b.Run("sync")

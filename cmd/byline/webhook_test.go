@@ -184,7 +184,7 @@ func TestAFailingEndpointIsDisabledUntilEnabled(t *testing.T) {
 func TestADeadEndpointDelaysNoNoteAndNoOtherEndpoint(t *testing.T) {
 	b, dead, alive := parallelBed(t), newReceiver(t, neverAnswer), newReceiver(t, http.StatusOK)
 	b.Config(dead.config() + alive.config() + `events = ["scrobble.published"]`)
-	agent := b.Main("s1", "opus")
+	agent := hasty(b, b.Main("s1", "opus"))
 	b.Post(agent, "one")
 	testbed.Eventually(t, "a request", func() bool { return dead.hanging.Load() == 1 })
 	b.Post(agent, "two")

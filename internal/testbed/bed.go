@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/byline-dev/byline/internal/atomicfile"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
 )
@@ -74,8 +75,11 @@ func (b *Bed) Write(path, content string) string {
 	return path
 }
 
-// Config writes config.toml.
-func (b *Bed) Config(toml string) { b.Write(b.Home.Config(), toml) }
+// Config replaces config.toml in one step, since a running byline may read it at any time.
+func (b *Bed) Config(toml string) {
+	Check(os.MkdirAll(string(b.Home), 0o700))
+	Check(atomicfile.Write(b.Home.Config(), []byte(toml)))
+}
 
 // Command prepares any program to run in the project, in the Bed's environment.
 func (b *Bed) Command(program string, args ...string) *exec.Cmd {

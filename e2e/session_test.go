@@ -47,7 +47,7 @@ func TestSessionOnTheReferencePDS(t *testing.T) {
 	r.Run("again", "--continue")
 	b.Run("sync")
 	if notes := b.Log(); len(notes) != 5 || notes[4].DID != notes[0].DID || notes[4].Status != "published" {
-		t.Fatalf("after the URL changed: %+v\n%s", notes, contentOf(b.Home.Log()))
+		t.Fatalf("after the URL changed: %+v", notes)
 	}
 	server(respelt, "delete")
 	b.Run("sync")

@@ -66,9 +66,7 @@ func newWorld(t *testing.T, b *testbed.Bed, sessions int) *world {
 		for _, what := range slices.Sorted(maps.Keys(w.counts)) {
 			t.Logf("%6d %s", w.counts[what], what)
 		}
-		if log, _ := os.ReadFile(b.Home.Log()); t.Failed() {
-			t.Logf("seed %d; the log ends:\n%s", *seed, log[max(0, len(log)-3000):])
-		}
+		t.Logf("seed %d", *seed)
 	})
 	return w
 }

@@ -48,7 +48,12 @@ func New(t testing.TB) *Bed {
 		"PATH=/usr/bin:/bin", "HOME=" + b.UserHome, "BYLINE_HOME=" + string(b.Home),
 		"CLAUDE_CONFIG_DIR=" + b.ClaudeDir, "CLAUDE_PID=" + strconv.Itoa(os.Getpid()),
 	}
-	t.Cleanup(func() { Check(home.Dir(root).Remove()) })
+	t.Cleanup(func() {
+		if log, _ := os.ReadFile(b.Home.Log()); t.Failed() && len(log) > 0 {
+			t.Logf("byline's log ends:\n%s", log[max(0, len(log)-1500):])
+		}
+		Check(home.Dir(root).Remove())
+	})
 	return b
 }
 

@@ -9,6 +9,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/byline-dev/byline/internal/faultproxy"
+	"github.com/byline-dev/byline/internal/pdstest"
 	"github.com/byline-dev/byline/internal/serve/servetest"
 	"github.com/byline-dev/byline/internal/spool"
 	"github.com/byline-dev/byline/internal/testbed"
@@ -116,6 +118,21 @@ func TestPageResolvesDrafts(t *testing.T) {
 		log := b.Log()
 		return log[0].Status == "published" && log[1].Status == "discarded" && log[2].Status == "held"
 	})
+}
+
+func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
+	b, server := testbed.New(t), pdstest.Embedded(t)
+	proxy := faultproxy.New(t, server.URL)
+	proxy.Set(faultproxy.Always("putRecord", faultproxy.ServerError()))
+	b.Config(fmt.Sprintf("[[server]]\nurl = %q\ninvite_code = %q\n", proxy.URL, server.Invite()))
+	b.Post(b.Main("s1", "claude-opus-5-6"), "on its way")
+	p := openTab(t, b, servetest.Start(b).Link)
+	p.click(".card .text")
+	const states = `["queued", "verified"].filter(s => $("dialog").textContent.includes(s))`
+	p.await(states, "queued")
+	proxy.Set(nil)
+	b.Run("sync")
+	p.await(states, "verified")
 }
 
 func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {

@@ -18,6 +18,8 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("sheet"));
 let feed = new Feed(readFilter());
 /** The id of what the sheet was last asked to show. */
 let opened = "";
+/** Whether the sheet shows a note that is yet to be published or discarded. */
+let unsettled = false;
 let toastTimer = 0;
 
 function render() {
@@ -36,10 +38,8 @@ function explain(error) {
 async function refresh() {
   let trouble = "";
   try {
-    if (await feed.refresh()) {
-      render();
-      if (dialog.open && dialog.querySelector(".verdicts")) void open(opened); // someone else may have resolved it
-    }
+    if (await feed.refresh()) render();
+    if (dialog.open && unsettled) void open(opened);
   } catch (error) {
     trouble = explain(error);
   }
@@ -73,8 +73,10 @@ async function open(id, known) {
   const wasOpen = dialog.open;
   const fresh = id !== opened || !wasOpen;
   opened = id;
+  unsettled &&= !fresh;
   const shown = known ?? (await show(id).catch((error) => new Error(explain(error))));
   if (opened !== id || (wasOpen && !dialog.open)) return;
+  unsettled = "status" in shown && (shown.status === "held" || shown.status === "queued");
   if (fresh) dialog.replaceChildren();
   patch(dialog, sheet(shown));
   if (!dialog.open) dialog.showModal();

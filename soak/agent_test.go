@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -102,12 +101,9 @@ func (a *agent) send(event string, extra harness.Fields) *harness.Reply {
 	defer s.count("events")
 	var stdout, stderr strings.Builder
 	cmd := s.program("byline-hook")
-	// The pipe is filled first: under this load, a writer can miss the hook's deadline.
-	stdin, pipe, err := os.Pipe()
-	testbed.Check(err)
-	testbed.Must(pipe.Write(a.Payload(event, extra)))
+	stdin := testbed.Must(harness.Pipe(a.Payload(event, extra)))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
-	testbed.Check(errors.Join(pipe.Close(), cmd.Start(), stdin.Close()))
+	testbed.Check(errors.Join(cmd.Start(), stdin.Close()))
 	hide := s.expose(hookKind, cmd.Process)
 	_ = cmd.Wait()
 	if hide(); !s.checkExit(cmd, stderr.String()) {

@@ -4,7 +4,6 @@
 package harness
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -46,13 +45,34 @@ type Reply struct {
 	} `json:"hookSpecificOutput"`
 }
 
+// Pipe returns a stdin for a hook. A payload of ordinary size is in it from the
+// start, since on a busy machine a writer can miss the hook's deadline.
+func Pipe(payload []byte) (*os.File, error) {
+	const room = 4096 // in any system's pipe
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	n, _ := w.Write(payload[:min(len(payload), room)])
+	go func() {
+		_, _ = w.Write(payload[n:]) // the hook need not read it all
+		w.Close()
+	}()
+	return r, nil
+}
+
 // Feed runs the hook on stdin. Anything but exit 0 with one JSON object or no
 // output is an error.
 func (h *Harness) Feed(stdin []byte) (Reply, error) {
+	pipe, err := Pipe(stdin)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer pipe.Close()
 	var stdout, stderr strings.Builder
 	cmd := h.Hook()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
-	err := cmd.Run()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = pipe, &stdout, &stderr
+	err = cmd.Run()
 	reply := Reply{Stdout: stdout.String(), Stderr: stderr.String()}
 	if err == nil && reply.Stdout != "" {
 		err = json.Unmarshal([]byte(reply.Stdout), &reply)

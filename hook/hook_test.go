@@ -2,6 +2,7 @@ package hook
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,6 +44,17 @@ func TestRealPayloads(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])
 		}
+	}
+}
+
+func TestPayloadSizeLimit(t *testing.T) {
+	const frame = `{"hook_event_name":"Stop","a":"%s"}`
+	longest := strings.Repeat("x", maxPayload-len(frame)+len("%s"))
+	if _, err := decode(strings.NewReader(fmt.Sprintf(frame, longest))); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := decode(strings.NewReader(fmt.Sprintf(frame, longest+"x"))); fmt.Sprint(err) != "stdin is larger than 32 MiB" {
+		t.Errorf("past the limit: %v", err)
 	}
 }
 

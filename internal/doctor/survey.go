@@ -112,6 +112,10 @@ func (e *exam) readSettings(context.Context) {
 			e.add(Fail, "install the plugin again", "%v", err)
 		}
 	}
+	// With none of byline's there, checkSwitches says why the others do not run.
+	if own := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.scope != managed }); len(own) > 0 && e.onlyManagedHooks() != "" {
+		e.hooks = own
+	}
 	e.otherwise("the files that Claude Code reads in %s are sound", e.claude.Cwd)
 }
 
@@ -128,6 +132,14 @@ func (e *exam) setting(path ...string) (gjson.Result, source) {
 		}
 	}
 	return gjson.Result{}, source{}
+}
+
+// onlyManagedHooks returns the file that allows no hooks but its own, if one does.
+func (e *exam) onlyManagedHooks() (path string) {
+	if only, s := e.setting("allowManagedHooksOnly"); only.Bool() && s.scope == managed {
+		return s.Path
+	}
+	return ""
 }
 
 func (e *exam) addHooks(s source) {

@@ -77,9 +77,8 @@ func (e *exam) checkSwitches(context.Context) {
 	if off, s := e.setting("disableAllHooks"); off.Bool() {
 		e.add(Fail, "remove disableAllHooks from that file", "%s switches off all hooks", s.Path)
 	}
-	only, s := e.setting("allowManagedHooksOnly")
-	if only.Bool() && s.scope == managed && !slices.ContainsFunc(e.hooks, func(h hook) bool { return h.scope == managed }) {
-		e.add(Fail, "ask whoever manages that file to wire byline there", "%s allows only its own hooks", s.Path)
+	if path := e.onlyManagedHooks(); path != "" && !slices.ContainsFunc(e.hooks, func(h hook) bool { return h.scope == managed }) {
+		e.add(Fail, "ask whoever manages that file to wire byline there", "%s allows only its own hooks", path)
 	}
 	e.otherwise("no setting switches hooks off")
 }

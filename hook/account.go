@@ -69,13 +69,14 @@ func (h *handler) askAncestors(a *actor, server string) {
 // await watches the actor's file for a DID while the sync runs.
 func (h *handler) await(a *actor, exited <-chan int, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
-	starting, left := wait == startWait, wait-exitMargin-time.Since(h.began)
+	starting, until := wait == startWait, h.began.Add(wait-exitMargin)
+	hurry := func() { until = time.Now().Add(min(time.Until(until), recoveryWait)) }
 	if failure, ok := outage.Recent(h.dir, server); ok && starting {
 		return fmt.Errorf("no account yet: %s", failure.Reason)
 	} else if ok && !failure.Slow {
-		left = recoveryWait
+		hurry()
 	}
-	deadline, handedOver := time.After(left), false
+	handedOver := false
 	for pause := 2 * time.Millisecond; ; pause = min(pause+time.Millisecond, 25*time.Millisecond) {
 		var fault error
 		late := false
@@ -85,7 +86,7 @@ func (h *handler) await(a *actor, exited <-chan int, wait time.Duration) error {
 			if handedOver = status == detach.NotNeeded; !handedOver {
 				fault = errors.New("`byline sync` failed; run it to see why")
 			}
-		case <-deadline:
+		case <-time.After(time.Until(until)):
 			fault, late = fmt.Errorf("%s did not answer within %v", server, wait), true
 		}
 		if now, err := h.store.Get(a.Key); err == nil && now.DID(h.server(&now).URL) != "" {
@@ -97,14 +98,21 @@ func (h *handler) await(a *actor, exited <-chan int, wait time.Duration) error {
 		if fault == nil && !handedOver {
 			continue
 		}
-		// The sync that took the work over is not a child, so only this tells that it has failed.
-		if failure, ok := outage.Recent(h.dir, server); ok && !failure.Slow && (fault != nil || failure.At.After(h.began)) {
+		failure, failed := outage.Recent(h.dir, server)
+		failed = failed && !failure.Slow
+		if fault == nil {
+			// The sync that took the work over is not a child, so only this hints
+			// that it has failed. The failure may be an earlier sync's.
+			if failed && failure.At.After(h.began) {
+				hurry()
+			}
+			continue
+		}
+		if failed {
 			fault = errors.New(failure.Reason)
 		} else if late && server != config.Embedded { // a slow embedded server is only a busy machine
 			outage.Mark(h.dir, server, outage.Outage{Reason: fault.Error(), Slow: starting})
 		}
-		if fault != nil {
-			return fmt.Errorf("no account yet: %w", fault)
-		}
+		return fmt.Errorf("no account yet: %w", fault)
 	}
 }

@@ -83,6 +83,18 @@ func TestUnstampedCallTellsTheUserWhy(t *testing.T) {
 	finish(b, main) // and nothing stays owed for an account that never was
 }
 
+func TestARefusalStandsUntilTheServerAnswersAgain(t *testing.T) {
+	b, server := parallelBed(t), newRemotePDS(t)
+	b.Config(strings.Replace(serverTable(server.URL), "invite-7f3a", "stale-41bb", 1))
+	main := hasty(b, begin(b, "s"))
+	arrived, release := server.hold(t, "createAccount")
+	testbed.Must(main.Stamp("t1", harness.Fields{"text": "hi"}))
+	<-arrived
+	wantText(t, strings.ToLower(testbed.Must(main.Stamp("t2", harness.Fields{"text": "hi"})).SystemMessage), "invite")
+	release()
+	finish(b, main)
+}
+
 func TestLostCreateReplyMakesOneAccountAndClosesIt(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)

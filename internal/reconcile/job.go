@@ -83,7 +83,8 @@ func (r *Reconciler) drain(ctx context.Context, j job, wait bool) error {
 			continue
 		}
 		if err = r.do(ctx, p); err == nil {
-			if p.step != tell && !last.At.IsZero() {
+			// A server that names its handle domain may yet refuse the account.
+			if intended := p.step == provision && p.account.ID == 0; !intended && p.step != tell && !last.At.IsZero() {
 				outage.Clear(r.Dir, j.server)
 			}
 			continue

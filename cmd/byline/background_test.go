@@ -2,11 +2,16 @@ package main
 
 import (
 	"fmt"
+	"net/http"
 	"path/filepath"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/internal/detach"
+	"github.com/byline-dev/byline/internal/faultproxy"
 	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/worklock"
 )
 
 func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
@@ -69,4 +74,31 @@ func TestASyncAtAStalledServerHoldsUpNoLaterOne(t *testing.T) {
 	release()
 	b.Run("sync")
 	wantStatuses(b, "closed closed")
+}
+
+func TestASyncThatHasFailedAJobTurnsNoFreshOneAway(t *testing.T) {
+	b, server := parallelBed(t), newRemotePDS(t)
+	b.Config(serverTable(server.URL))
+	main := begin(b, "s")
+	b.Run("sync")
+	server.Set(faultproxy.Always("", faultproxy.Drop))
+	testbed.Must(main.End("other"))
+
+	// The first sync fails the job, and finds the turn taken for its next round.
+	releases := make(chan func(), 1)
+	server.Set(faultproxy.Once("getRepo", func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
+		releases <- testbed.Must(worklock.Take(t.Context(), b.Home, true, "plan"))
+		faultproxy.ServerError()(w, r, upstream)
+	}))
+	var syncs sync.WaitGroup
+	start := func() { syncs.Go(func() { b.Try("sync", "--background") }) }
+	start()
+	release := <-releases
+	// The pauses let a wrong order happen. No order fails a right sync.
+	time.Sleep(500 * time.Millisecond)
+	start()
+	time.Sleep(500 * time.Millisecond)
+	release()
+	syncs.Wait()
+	wantEqual(t, "the server's accounts", fmt.Sprint(server.accounts()), fmt.Sprint(map[string]bool{b.Agents()[0].DID: false}))
 }

@@ -130,6 +130,11 @@ func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
 	p.click(".card .text")
 	const states = `["queued", "verified"].filter(s => $("dialog").textContent.includes(s))`
 	p.await(states, "queued")
+	// It outlasts a request that fails.
+	p.eval(`window.realFetch = fetch, window.fetch = (url, init) => realFetch(String(url).includes("show") ? "data:," : url, init)`)
+	p.await(states, "")
+	p.eval(`window.fetch = realFetch`)
+	p.await(states, "queued")
 	proxy.Set(nil)
 	b.Run("sync")
 	p.await(states, "verified")

@@ -76,7 +76,7 @@ async function open(id, known) {
   unsettled &&= !fresh;
   const shown = known ?? (await show(id).catch((error) => new Error(explain(error))));
   if (opened !== id || (wasOpen && !dialog.open)) return;
-  unsettled = "status" in shown && (shown.status === "held" || shown.status === "queued");
+  if (!(shown instanceof Error)) unsettled = shown.status === "held" || shown.status === "queued";
   if (fresh) dialog.replaceChildren();
   patch(dialog, sheet(shown));
   if (!dialog.open) dialog.showModal();

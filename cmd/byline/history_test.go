@@ -103,7 +103,8 @@ func TestShowIsFrozenAtTheClaim(t *testing.T) {
 	b.Post(sub, "looks right")
 	testbed.Must(sub.Stop("It is safe"))
 	b.Write(b.Project+"/.git/HEAD", "ref: refs/heads/later\n")
-	testbed.Check(os.RemoveAll(b.Home.Evidence()))
+	// In one step, as the MCP server may be sweeping the ledger.
+	testbed.Check(os.Rename(b.Home.Evidence(), filepath.Join(b.Root, "gone")))
 	b.Run("sync")
 
 	for id, signature := range map[string]string{searchFor(b, "safe")[0].ID: "unsigned", b.Log()[0].ID: "verified"} {

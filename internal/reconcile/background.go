@@ -18,11 +18,12 @@ import (
 
 // Background is Sync, but leaves to another process what that one is doing.
 func (r *Reconciler) Background(ctx context.Context) error {
-	// A later round skips the jobs that have failed, so it cannot stand in for a first.
-	round := "plan"
-	turn := func() (func(), error) {
-		defer func() { round = "plan again" }()
-		return worklock.Queue(ctx, r.Dir, round)
+	turn := func(round int) (func(), error) {
+		if round == 1 {
+			return worklock.Queue(ctx, r.Dir, "plan")
+		}
+		// A later round skips the jobs that have failed, so it cannot stand in for a first.
+		return worklock.Queue(ctx, r.Dir, "plan again")
 	}
 	return errors.Join(r.accounts(ctx, false, turn), r.deliver(ctx, false))
 }

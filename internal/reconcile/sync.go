@@ -55,16 +55,16 @@ func (r *Reconciler) Publish(ctx context.Context, did string) error {
 }
 
 // anyTime is the turn of a pass that does not queue.
-func anyTime() (release func(), err error) { return func() {}, nil }
+func anyTime(int) (release func(), err error) { return func() {}, nil }
 
 // accounts does the due jobs in rounds, since one can make another due. Each
 // server has a lane of its own, so that an outage delays no other server. A
 // round is planned in a turn, which is not held while servers are asked.
-func (r *Reconciler) accounts(ctx context.Context, wait bool, turn func() (release func(), err error)) error {
+func (r *Reconciler) accounts(ctx context.Context, wait bool, turn func(round int) (release func(), err error)) error {
 	var mu sync.Mutex
 	failed := map[job]error{} // these are not tried again
 	for round := 1; ; round++ {
-		release, err := turn()
+		release, err := turn(round)
 		if errors.Is(err, worklock.ErrQueued) {
 			return reasons(slices.Collect(maps.Values(failed)), wait)
 		} else if err != nil {

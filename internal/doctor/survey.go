@@ -113,7 +113,7 @@ func (e *exam) readSettings(context.Context) {
 		}
 	}
 	// With none of byline's there, checkSwitches says why the others do not run.
-	if own := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.scope != managed }); len(own) > 0 && e.onlyManagedHooks() != "" {
+	if own := e.managedHooks(); len(own) > 0 && e.onlyManagedHooks() != "" {
 		e.hooks = own
 	}
 	e.otherwise("the files that Claude Code reads in %s are sound", e.claude.Cwd)
@@ -132,6 +132,11 @@ func (e *exam) setting(path ...string) (gjson.Result, source) {
 		}
 	}
 	return gjson.Result{}, source{}
+}
+
+// managedHooks returns byline's hooks in the managed settings.
+func (e *exam) managedHooks() []hook {
+	return slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.scope != managed })
 }
 
 // onlyManagedHooks returns the file that allows no hooks but its own, if one does.

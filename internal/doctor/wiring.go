@@ -77,7 +77,7 @@ func (e *exam) checkSwitches(context.Context) {
 	if off, s := e.setting("disableAllHooks"); off.Bool() {
 		e.add(Fail, "remove disableAllHooks from that file", "%s switches off all hooks", s.Path)
 	}
-	if path := e.onlyManagedHooks(); path != "" && !slices.ContainsFunc(e.hooks, func(h hook) bool { return h.scope == managed }) {
+	if path := e.onlyManagedHooks(); path != "" && len(e.managedHooks()) == 0 {
 		e.add(Fail, "ask whoever manages that file to wire byline there", "%s allows only its own hooks", path)
 	}
 	e.otherwise("no setting switches hooks off")

@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-BUILD := -trimpath -ldflags '-s -w -X github.com/byline-dev/byline/internal/version.release=$(VERSION)'
+BUILD := -trimpath -ldflags '-s -w -X github.com/byline-dev/byline/internal/base/version.release=$(VERSION)'
 KILLS ?= 1000
 SEED ?= 1
 FUZZTIME ?= 30s
@@ -20,7 +20,7 @@ test:
 	go test $(TESTFLAGS) ./...
 
 e2e:
-	go test -tags e2e -count=1 -timeout 30m $(TESTFLAGS) ./e2e ./internal/tools/gate
+	go test -tags e2e -count=1 -timeout 30m $(TESTFLAGS) ./e2e ./internal/dev/tools/gate
 
 bench:
 	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
@@ -45,10 +45,10 @@ fuzz:
 	done
 
 mutate:
-	@go run ./internal/tools/mutate
+	@go run ./internal/dev/tools/mutate
 
 gate:
-	@go run ./internal/tools/gate
+	@go run ./internal/dev/tools/gate
 
 release:
-	@go run ./internal/tools/gate -release
+	@go run ./internal/dev/tools/gate -release

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // past is a bed with seeded history, and one real signed note with a rare word.

@@ -11,13 +11,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // workingAgent returns a subagent with an account, in a Go module under git
 // whose tests have passed: the costliest usual stamp.
-func workingAgent(bed *testbed.Bed) *harness.Agent {
+func workingAgent(bed *testbed.Bed) *standin.Agent {
 	bed.Write("project/go.mod", "module m\n")
 	bed.Write("project/.git/HEAD", "ref: refs/heads/main\n")
 	bed.Write("project/.git/refs/heads/main", strings.Repeat("ab", 20)+"\n")
@@ -31,8 +31,8 @@ func workingAgent(bed *testbed.Bed) *harness.Agent {
 	return sub
 }
 
-func stampPayload(a *harness.Agent) []byte {
-	return a.Payload("PreToolUse", harness.Fields{"tool_name": harness.Tool, "tool_input": harness.Fields{"text": "reading the schema"}, "tool_use_id": harness.NewTurn()})
+func stampPayload(a *standin.Agent) []byte {
+	return a.Payload("PreToolUse", standin.Fields{"tool_name": standin.Tool, "tool_input": standin.Fields{"text": "reading the schema"}, "tool_use_id": standin.NewTurn()})
 }
 
 func fed(cmd *exec.Cmd, payload []byte) *exec.Cmd {
@@ -55,7 +55,7 @@ func running(program func() *exec.Cmd, want string, payload func() []byte) func(
 	}
 }
 
-func stamping(a *harness.Agent) func() time.Duration {
+func stamping(a *standin.Agent) func() time.Duration {
 	return running(a.Hook, "_proof", func() []byte { return stampPayload(a) })
 }
 
@@ -66,9 +66,9 @@ func BenchmarkHook(b *testing.B) {
 	empty := running(func() *exec.Cmd { return bed.Command(emptyPath) }, "", func() []byte { return stampPayload(agent) })
 	command := func(line string) func() time.Duration {
 		return running(bed.Hook, "", func() []byte {
-			return agent.Payload("PostToolUse", harness.Fields{
-				"tool_name": "Bash", "tool_input": harness.Fields{"command": line}, "tool_use_id": harness.NewTurn(),
-				"tool_response": harness.Fields{"stdout": strings.Repeat("ok\n", 300)}, "duration_ms": 1,
+			return agent.Payload("PostToolUse", standin.Fields{
+				"tool_name": "Bash", "tool_input": standin.Fields{"command": line}, "tool_use_id": standin.NewTurn(),
+				"tool_response": standin.Fields{"stdout": strings.Repeat("ok\n", 300)}, "duration_ms": 1,
 			})
 		})
 	}
@@ -83,7 +83,7 @@ func BenchmarkHook(b *testing.B) {
 	ratio(b, "other-command", "x-empty", rounds, command("git status --short | head -5"), empty)
 	ratio(b, "recorded-check", "x-empty", rounds, command("go test ./..."), empty)
 	ratio(b, "stop", "x-empty", rounds, running(bed.Hook, "", func() []byte {
-		return bed.Main("session", "opus").Payload("Stop", harness.Fields{"prompt_id": harness.NewTurn(), "last_assistant_message": strings.Repeat("It is done. ", 200)})
+		return bed.Main("session", "opus").Payload("Stop", standin.Fields{"prompt_id": standin.NewTurn(), "last_assistant_message": strings.Repeat("It is done. ", 200)})
 	}), empty)
 }
 

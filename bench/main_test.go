@@ -6,7 +6,7 @@ package bench
 import (
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }

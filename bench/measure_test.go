@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // medians runs the contenders in turn, so that other load on the machine falls

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 type servedPast struct {

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/refpds"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/refpds"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // BenchmarkScrobble times a whole note: the hook's process, the MCP call, and

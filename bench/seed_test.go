@@ -10,10 +10,10 @@ import (
 
 	"github.com/bluesky-social/indigo/atproto/syntax"
 
-	"github.com/byline-dev/byline/internal/installkey"
-	"github.com/byline-dev/byline/internal/sqlite"
-	"github.com/byline-dev/byline/internal/stamp"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
 

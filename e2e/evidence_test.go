@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/rig"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // brokenModule gives the Bed a Go module whose one test fails, and the tools to run it.
@@ -46,10 +46,10 @@ func TestEvidenceFollowsTestsAndEdits(t *testing.T) {
 	wantNotesToNameTheirEvidence(t, b, rig.Scripts{"main": {
 		rig.Scrobble("unverified"),
 		rig.Bash("go test ./..."), rig.Scrobble("failed full"),
-		rig.Call("Read", harness.Fields{"file_path": source}),
-		rig.Call("Edit", harness.Fields{"file_path": source, "old_string": "a - b", "new_string": "a + b"}),
+		rig.Call("Read", standin.Fields{"file_path": source}),
+		rig.Call("Edit", standin.Fields{"file_path": source, "old_string": "a - b", "new_string": "a + b"}),
 		rig.Bash("go test ./..."), rig.Scrobble("passed full"),
-		rig.Call("Write", harness.Fields{"file_path": filepath.Join(b.Project, "doc.go"), "content": "package app\n"}),
+		rig.Call("Write", standin.Fields{"file_path": filepath.Join(b.Project, "doc.go"), "content": "package app\n"}),
 		rig.Scrobble("stale full"),
 	}}, 4)
 }

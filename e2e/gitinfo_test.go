@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/gitinfo"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestGitinfoAgreesWithGit(t *testing.T) {

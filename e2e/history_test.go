@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/history"
-	"github.com/byline-dev/byline/internal/rig"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestTheMorningAfter(t *testing.T) {

@@ -19,10 +19,10 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/byline-dev/byline/internal/doctor"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/rig"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/doctor"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // patient is a working install, with binaries of its own in bin/.
@@ -53,7 +53,7 @@ func inShell(script string) func(patient) {
 }
 
 func (p patient) useOlderHook() {
-	build := exec.Command("go", "build", "-ldflags=-X github.com/byline-dev/byline/internal/version.release=v0.0.1", "-o", filepath.Join(p.Root, "bin"), "./cmd/byline-hook")
+	build := exec.Command("go", "build", "-ldflags=-X github.com/byline-dev/byline/internal/base/version.release=v0.0.1", "-o", filepath.Join(p.Root, "bin"), "./cmd/byline-hook")
 	build.Dir = testbed.Repo()
 	mustSucceed(p.Bed, testbed.Exec(build))
 }
@@ -137,7 +137,7 @@ func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
 	ourName, ourCommand := `{"serverName": "vibescrobble"}`, fmt.Sprintf(`{"serverCommand": [%q, "mcp"]}`, testbed.Program("byline"))
 	for name, change := range map[string]func(patient){
 		"tools leaves it out":    subagent("tools: Read"),
-		"tools names it":         subagent("tools:\n  - Read\n  - " + harness.Tool),
+		"tools names it":         subagent("tools:\n  - Read\n  - " + standin.Tool),
 		"tools names the server": subagent("tools: Read, mcp__vibescrobble"),
 		"tools has a wildcard":   subagent("tools: Read, mcp__vibescrobble__*"),
 		"disallowed":             subagent("disallowedTools: mcp__vibescrobble"),
@@ -148,7 +148,7 @@ func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
 		"ask":                    edit(userSettings, "permissions.ask", `["mcp__vibescrobble"]`),
 		"part of the name":       edit(userSettings, "hooks.PreToolUse.0.matcher", `"scrobble"`),
 		"pattern":                edit(userSettings, "hooks.PreToolUse.0.matcher", `"vibe.*"`),
-		"list of names":          edit(userSettings, "hooks.PreToolUse.0.matcher", `"Bash, `+harness.Tool+`"`),
+		"list of names":          edit(userSettings, "hooks.PreToolUse.0.matcher", `"Bash, `+standin.Tool+`"`),
 		"every source":           edit(userSettings, "hooks.SessionStart.0.matcher", `"startup|resume|clear|compact|fork"`),
 		"hook with an if":        edit(userSettings, "hooks.PreToolUse.0.hooks.0.if", `"Bash(git *)"`),
 		"hook with no type":      edit(userSettings, "hooks.PreToolUse.0.hooks.0.type", ""),
@@ -176,7 +176,7 @@ func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
 			report := p.Try("doctor", "--json").Stdout
 			healthy := !gjson.Get(report, `checks.#(status!="ok")`).Exists()
 			r := rig.New(p.Bed, rig.Scripts{"main": {rig.Spawn("sub", "reader", "")}, "sub": {rig.Scrobble("hello")}})
-			calls := r.Run("main", "--allowedTools=Agent").Of(harness.Tool)
+			calls := r.Run("main", "--allowedTools=Agent").Of(standin.Tool)
 			if len(calls) != 1 || calls[0].IsError == healthy {
 				t.Errorf("the model saw %+v, but doctor said %s", calls, gjson.Get(report, `checks.#(status!="ok")#`))
 			}

@@ -12,14 +12,14 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/rig"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 var installScripts = rig.Scripts{
 	"settings": {rig.Scrobble("hello")},
-	"plugin":   {rig.Call(rig.PluginTool, harness.Fields{"text": "hello"})},
+	"plugin":   {rig.Call(rig.PluginTool, standin.Fields{"text": "hello"})},
 }
 
 // postsOneStampedNote runs a script, and requires one account with one note.
@@ -99,7 +99,7 @@ func TestInstallInTheFormWrittenForWindows(t *testing.T) {
 	b := testbed.New(t)
 	b.Run("install", "--allow")
 	settings := contentOf(b.ClaudeDir, "settings.json")
-	direct := harness.Fields{"type": "command", "command": filepath.Join(b.CopyPrograms("Program Files"), "byline-hook"), "args": []string{}}
+	direct := standin.Fields{"type": "command", "command": filepath.Join(b.CopyPrograms("Program Files"), "byline-hook"), "args": []string{}}
 	for event := range gjson.Get(settings, "hooks").Map() {
 		settings = testbed.Must(sjson.Set(settings, "hooks."+event+".0.hooks.0", direct))
 	}

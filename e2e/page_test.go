@@ -9,11 +9,11 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/pdstest"
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/state"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/byline-dev/byline/internal/pdstest"
-	"github.com/byline-dev/byline/internal/refpds"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
+	"github.com/byline-dev/byline/internal/dev/refpds"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
 

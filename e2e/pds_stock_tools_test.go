@@ -12,10 +12,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/pdstest"
-	"github.com/byline-dev/byline/internal/refpds"
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
+	"github.com/byline-dev/byline/internal/dev/refpds"
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
 

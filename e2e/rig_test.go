@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/rig"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestRigFollowsScriptsThroughSubagentsAndResume(t *testing.T) {

@@ -13,13 +13,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/history"
-	"github.com/byline-dev/byline/internal/installkey"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/refpds"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/refpds"
-	"github.com/byline-dev/byline/internal/rig"
-	"github.com/byline-dev/byline/internal/testbed"
 )
 
 var family = rig.Scripts{
@@ -27,7 +27,7 @@ var family = rig.Scripts{
 	"sub":    {rig.Scrobble("reading"), rig.Spawn("nested", "general-purpose", "haiku")},
 	"nested": {rig.Scrobble("searching")},
 	"again":  {rig.Scrobble("back again")},
-	"forge":  {rig.Call(harness.Tool, harness.Fields{"text": "it was someone else", "_did": "did:plc:aaaaaaaaaaaaaaaaaaaaaaaa"})},
+	"forge":  {rig.Call(standin.Tool, standin.Fields{"text": "it was someone else", "_did": "did:plc:aaaaaaaaaaaaaaaaaaaaaaaa"})},
 }
 
 func TestSessionOnTheEmbeddedServer(t *testing.T) { playSession(testbed.New(t)) }
@@ -145,7 +145,7 @@ func TestForgeryIsRefusedTwice(t *testing.T) {
 		b := testbed.New(t)
 		r := rig.New(b, family)
 		wire(r)
-		results := r.Run("forge").Of(harness.Tool)
+		results := r.Run("forge").Of(standin.Tool)
 		if len(results) != 1 || !results[0].IsError || !strings.Contains(results[0].Text, refusal) || len(b.Log()) != 0 {
 			t.Errorf("want %q and no note; the model saw %+v", refusal, results)
 		}

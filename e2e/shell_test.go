@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/shell"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
 // grammar joins stub programs with the shell's operators. "@" marks where the check goes.

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/detach"
-	"github.com/byline-dev/byline/internal/outage"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 )

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/process"
-	"github.com/byline-dev/byline/internal/project"
+	"github.com/byline-dev/byline/internal/base/process"
+	"github.com/byline-dev/byline/internal/base/project"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 	"github.com/byline-dev/byline/transcript"

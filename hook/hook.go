@@ -17,11 +17,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/diag"
+	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/installkey"
-	"github.com/byline-dev/byline/internal/version"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/diag"
+	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/state"
 )
 

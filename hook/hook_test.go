@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestHookLinksOnlyLightCode(t *testing.T) {

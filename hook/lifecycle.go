@@ -3,7 +3,7 @@ package hook
 import (
 	"errors"
 
-	"github.com/byline-dev/byline/internal/detach"
+	"github.com/byline-dev/byline/internal/home/detach"
 	"github.com/byline-dev/byline/state"
 )
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/gitinfo"
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/stamp"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 const maxAnswer = 8000

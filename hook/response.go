@@ -1,6 +1,6 @@
 package hook
 
-import "github.com/byline-dev/byline/internal/jsontext"
+import "github.com/byline-dev/byline/internal/base/jsontext"
 
 // response is one JSON object for the harness, or empty for none.
 type response string

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/stamp"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/lineage"
 )
 

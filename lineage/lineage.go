@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/regular"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/regular"
 	"github.com/byline-dev/byline/state"
 )
 

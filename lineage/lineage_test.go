@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/state"
 )
 

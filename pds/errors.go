@@ -13,7 +13,7 @@ import (
 
 	"github.com/bluesky-social/indigo/atproto/atclient"
 
-	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/base/plain"
 )
 
 // A server's definite answers. Test for them with [errors.Is].

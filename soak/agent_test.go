@@ -15,8 +15,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // life is what byline has been told of an agent.
@@ -30,7 +30,7 @@ const (
 
 // agent acts on one goroutine, and remembers what it was told.
 type agent struct {
-	*harness.Agent
+	*standin.Agent
 	session *session
 	dice    *rand.Rand
 
@@ -81,7 +81,7 @@ func (a *agent) start() {
 }
 
 func (a *agent) stop() {
-	answer := harness.Fields{"last_assistant_message": fmt.Sprintf("%v is done after %d notes", a, len(a.sent))}
+	answer := standin.Fields{"last_assistant_message": fmt.Sprintf("%v is done after %d notes", a, len(a.sent))}
 	if a.ID == "" {
 		a.send("Stop", answer)
 	} else {
@@ -89,19 +89,19 @@ func (a *agent) stop() {
 	}
 }
 
-func (a *agent) become(next life, told *harness.Reply) {
+func (a *agent) become(next life, told *standin.Reply) {
 	if a.life = next; told == nil || full(told.Stderr) {
 		a.life = unknown
 	}
 }
 
 // send runs the hook, and returns nil if it was killed.
-func (a *agent) send(event string, extra harness.Fields) *harness.Reply {
+func (a *agent) send(event string, extra standin.Fields) *standin.Reply {
 	s := a.session
 	defer s.count("events")
 	var stdout, stderr strings.Builder
 	cmd := s.program("byline-hook")
-	stdin := testbed.Must(harness.Pipe(a.Payload(event, extra)))
+	stdin := testbed.Must(standin.Pipe(a.Payload(event, extra)))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, &stdout, &stderr
 	testbed.Check(errors.Join(cmd.Start(), stdin.Close()))
 	hide := s.expose(hookKind, cmd.Process)
@@ -109,7 +109,7 @@ func (a *agent) send(event string, extra harness.Fields) *harness.Reply {
 	if hide(); !s.checkExit(cmd, stderr.String()) {
 		return nil
 	}
-	reply := &harness.Reply{Stderr: stderr.String()}
+	reply := &standin.Reply{Stderr: stderr.String()}
 	if stdout.Len() > 0 && json.Unmarshal([]byte(stdout.String()), reply) != nil || reply.Output.Decision != "" {
 		s.T.Errorf("%v: %s printed %s", a, event, &stdout)
 	}
@@ -128,8 +128,8 @@ var (
 )
 
 func (a *agent) post() {
-	s, turn, text := a.session, harness.NewTurn(), fmt.Sprintf("%v note %d", a, len(a.sent))
-	reply := a.send("PreToolUse", harness.Fields{"tool_name": harness.Tool, "tool_input": harness.Fields{"text": text}, "tool_use_id": turn})
+	s, turn, text := a.session, standin.NewTurn(), fmt.Sprintf("%v note %d", a, len(a.sent))
+	reply := a.send("PreToolUse", standin.Fields{"tool_name": standin.Tool, "tool_input": standin.Fields{"text": text}, "tool_use_id": turn})
 	if a.become(running, reply); reply == nil {
 		return
 	}
@@ -168,7 +168,7 @@ func (a *agent) call(turn string, stamped json.RawMessage) bool {
 	hide := s.expose(mcpKind, c.cmd.Process)
 	_, err = c.Call(ctx, turn, stamped)
 	hide()
-	_, refused := errors.AsType[harness.Refusal](err)
+	_, refused := errors.AsType[standin.Refusal](err)
 	switch {
 	case refused && full(err.Error()):
 		s.count("notes refused for a full disk")

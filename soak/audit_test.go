@@ -11,10 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/bundle"
-	"github.com/byline-dev/byline/internal/localpds"
-	"github.com/byline-dev/byline/internal/scrobble"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/atproto/bundle"
+	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // settle ends the faults, and requires one sync to put every account right.

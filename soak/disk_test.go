@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 var inNamespace = flag.Bool("in-namespace", false, "set by the full-disk test when it runs itself")

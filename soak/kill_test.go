@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 const hookKind, mcpKind, syncKind = "hooks", "MCP servers", "syncs"

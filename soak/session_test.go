@@ -12,8 +12,8 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // session is a main agent and three subagents, with their harness process and
@@ -32,18 +32,18 @@ type session struct {
 }
 
 type connection struct {
-	*harness.Server
+	*standin.Server
 	cmd *exec.Cmd
 }
 
 func (w *world) newSession(n int, on *server) *session {
 	s := &session{world: w, server: on}
-	main := (&harness.Harness{Project: on.dir, Transcripts: w.Transcripts}).Main(fmt.Sprintf("session-%d", n), "opus")
-	spawn := func(parent *harness.Agent, name string) *harness.Agent {
+	main := (&standin.Harness{Project: on.dir, Transcripts: w.Transcripts}).Main(fmt.Sprintf("session-%d", n), "opus")
+	spawn := func(parent *standin.Agent, name string) *standin.Agent {
 		return testbed.Must(parent.Spawn(fmt.Sprintf("%s-%d", name, n), "general-purpose", "haiku", name))
 	}
 	child := spawn(main, "child")
-	for _, a := range []*harness.Agent{main, child, spawn(main, "sibling"), spawn(child, "grandchild")} {
+	for _, a := range []*standin.Agent{main, child, spawn(main, "sibling"), spawn(child, "grandchild")} {
 		s.agents = append(s.agents, &agent{Agent: a, session: s, dice: dice(4*n + len(s.agents))})
 	}
 	return s
@@ -55,8 +55,8 @@ func (s *session) launch() {
 		return
 	}
 	s.harness = s.Command("cat")
-	s.hangUp = testbed.Must(s.harness.StdinPipe())
-	testbed.Check(s.harness.Start())
+	s.hangUp = testbed.Must(s.standin.StdinPipe())
+	testbed.Check(s.standin.Start())
 }
 
 // exit ends the harness process and its MCP server, and sends no event.
@@ -66,7 +66,7 @@ func (s *session) exit() {
 	}
 	s.disconnect(s.mcp)
 	s.hangUp.Close()
-	_ = s.harness.Wait()
+	_ = s.standin.Wait()
 	s.harness = nil
 	for _, a := range s.agents {
 		a.life = ended
@@ -76,14 +76,14 @@ func (s *session) exit() {
 // end is exit, after a SessionEnd unless the harness crashes.
 func (s *session) end(crash bool) {
 	if !crash && s.harness != nil {
-		s.agents[0].send("SessionEnd", harness.Fields{"reason": "other"})
+		s.agents[0].send("SessionEnd", standin.Fields{"reason": "other"})
 	}
 	s.exit()
 }
 
 func (s *session) program(name string, args ...string) *exec.Cmd {
 	cmd := s.Command(filepath.Join(s.bin, name), args...)
-	cmd.Env = append(slices.Clone(s.Env), "CLAUDE_PID="+strconv.Itoa(s.harness.Process.Pid))
+	cmd.Env = append(slices.Clone(s.Env), "CLAUDE_PID="+strconv.Itoa(s.standin.Process.Pid))
 	return cmd
 }
 
@@ -93,7 +93,7 @@ func (s *session) connect(ctx context.Context) (*connection, error) {
 	defer s.connecting.Unlock()
 	if s.mcp == nil {
 		cmd := s.program("byline", "mcp")
-		server, err := harness.Connect(ctx, cmd)
+		server, err := standin.Connect(ctx, cmd)
 		if err != nil {
 			return nil, err
 		}

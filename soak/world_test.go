@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 const adminPassword = "soak-admin"

@@ -8,7 +8,7 @@ package state
 import (
 	"time"
 
-	"github.com/byline-dev/byline/internal/process"
+	"github.com/byline-dev/byline/internal/base/process"
 )
 
 // Agent is a session's main agent, or a subagent.

@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/byline-dev/byline/internal/process"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/base/process"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Seeded(m, 500) }

@@ -13,11 +13,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/filelock"
-	"github.com/byline-dev/byline/internal/format"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/regular"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/regular"
 )
 
 const (

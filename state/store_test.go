@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestConcurrentUpdatesAreAllKept(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/regular"
+	"github.com/byline-dev/byline/internal/base/regular"
 )
 
 const (

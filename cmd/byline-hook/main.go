@@ -4,7 +4,7 @@ package main
 
 import (
 	"github.com/byline-dev/byline/hook"
-	_ "github.com/byline-dev/byline/internal/bigstack"
+	_ "github.com/byline-dev/byline/internal/base/bigstack"
 )
 
 func main() { hook.Main() }

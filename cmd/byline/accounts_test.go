@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/scrobble"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestRecordsOnTheServer(t *testing.T) {
@@ -17,15 +17,15 @@ func TestRecordsOnTheServer(t *testing.T) {
 	server := newRemotePDS(t)
 	b.Config(serverTable(server.URL))
 	main := begin(b, "secret-session")
-	testbed.Must(beginSub(main, "a").Post(t.Context(), b.MCP(), harness.Fields{"text": "hi", "emoji": "👋"}))
+	testbed.Must(beginSub(main, "a").Post(t.Context(), b.MCP(), standin.Fields{"text": "hi", "emoji": "👋"}))
 	b.Run("sync")
 
 	parent, agent, note := b.Agents()[0].DID, b.Agents()[1], b.Log()[0]
 	record := server.records(agent.DID, scrobble.Notes)[0]
 	delete(record, "createdAt")
-	wantEqual(t, "the note", fmt.Sprint(record), fmt.Sprint(harness.Fields{
+	wantEqual(t, "the note", fmt.Sprint(record), fmt.Sprint(standin.Fields{
 		"$type": scrobble.Notes, "text": "hi", "emoji": "👋", "model": "haiku", "agentType": "Explore", "parent": parent,
-		"byline": harness.Fields{"version": 1, "effort": "medium", "turn": note.Turn},
+		"byline": standin.Fields{"version": 1, "effort": "medium", "turn": note.Turn},
 	}))
 	wantText(t, fmt.Sprint(server.records(agent.DID, scrobble.Agents)), "harness:claude-code", "type:Explore", "parent:"+parent)
 	wantText(t, fmt.Sprint(server.records(agent.DID, scrobble.Profiles)), "val:bot")
@@ -168,7 +168,7 @@ func TestAnotherServerGivesANewAccount(t *testing.T) {
 
 	second.Set(dropAll)
 	b.Config(serverTable(second.URL))
-	wantText(t, testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"})).SystemMessage, second.URL)
+	wantText(t, testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"})).SystemMessage, second.URL)
 	wantStatuses(b, "open") // it could not answer, so nothing is adopted or created
 
 	second.Set(nil)

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/render"
-	"github.com/byline-dev/byline/internal/ui"
 )
 
 func agentsCommand() *cobra.Command {

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/detach"
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/internal/worklock"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/home/worklock"
 )
 
 func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {

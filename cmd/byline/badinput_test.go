@@ -8,11 +8,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-func wantOneDiagnostic(t *testing.T, reply harness.Reply, cause string) {
+func wantOneDiagnostic(t *testing.T, reply standin.Reply, cause string) {
 	t.Helper()
 	if strings.Count(reply.Stderr, "\n") != 1 || !strings.Contains(reply.Stderr, cause) {
 		t.Errorf("want one diagnostic with %q, got %q", cause, reply.Stderr)
@@ -38,7 +38,7 @@ func TestHookSurvivesBadStdin(t *testing.T) {
 		{fmt.Sprintf(start, `"s"`, `".."`), "agent_id"},
 		{fmt.Sprintf(start, `"`+strings.Repeat("s", 101)+`"`, `"a"`), "session_id"},
 		{`{"hook_event_name":"Stop","session_id":"s","model":"` + strings.Repeat("m", 257) + `"}`, "longer than 256"},
-		{`{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"` + harness.Tool + `","tool_input":"hi"}`, "tool_input"},
+		{`{"hook_event_name":"PreToolUse","session_id":"s","tool_name":"` + standin.Tool + `","tool_input":"hi"}`, "tool_input"},
 	} {
 		wantOneDiagnostic(t, testbed.Must(b.Feed([]byte(c[0]))), c[1])
 	}
@@ -81,10 +81,10 @@ func TestUnwritableHome(t *testing.T) {
 	started := testbed.Must(main.Start())
 	wantText(t, started.Output.Context, "scrobble")
 	wantOneDiagnostic(t, started, "cannot create the byline home")
-	stamped := testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"}))
+	stamped := testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"}))
 	wantText(t, stamped.SystemMessage, "cannot create the byline home")
 	wantOneDiagnostic(t, stamped, "not a directory")
-	wantRefusal(b, "t", harness.Fields{"text": "hi"}, "cannot create the byline home")
+	wantRefusal(b, "t", standin.Fields{"text": "hi"}, "cannot create the byline home")
 }
 
 func TestBadConfigChoosesNoServer(t *testing.T) {
@@ -92,10 +92,10 @@ func TestBadConfigChoosesNoServer(t *testing.T) {
 	b.Config("[[server]]\nulr = \"https://pds.example.com\"\n")
 	main := b.Main("s", "opus")
 	wantOneDiagnostic(t, testbed.Must(main.Start()), "ulr")
-	reply := testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"}))
+	reply := testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"}))
 	wantOneDiagnostic(t, reply, "ulr")
 	wantText(t, reply.SystemMessage, "ulr")
-	wantRefusal(b, "t", harness.Fields{"text": "hi"}, "ulr")
+	wantRefusal(b, "t", standin.Fields{"text": "hi"}, "ulr")
 	wantFailure(b, "ulr", "sync")
 	if _, err := os.Stat(b.Home.PDS()); err == nil {
 		t.Fatal("it fell back to the embedded server")
@@ -125,7 +125,7 @@ func TestDamagedStateEndsInAdoption(t *testing.T) {
 	file := filepath.Join(b.Home.State(), "sessions", "s.json")
 	for _, damage := range []string{"", `{"v":1,"key":`, `{"v":1,"key":"other"}`, "null"} {
 		b.Write(file, damage)
-		reply := testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"}))
+		reply := testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"}))
 		wantText(t, reply.Stdout, did)
 		wantOneDiagnostic(t, reply, "damaged state file")
 		b.Run("sync")
@@ -149,7 +149,7 @@ func TestInstallKeyIsNeverReplacedWhileAgentsExist(t *testing.T) {
 	b := parallelBed(t)
 	main := begin(b, "s")
 	b.Write(b.Home.Key(), "byline-key 1 cut")
-	wantText(t, testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"})).SystemMessage, "install key", "restore")
+	wantText(t, testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"})).SystemMessage, "install key", "restore")
 	wantEqual(t, "the key file", string(testbed.Must(os.ReadFile(b.Home.Key()))), "byline-key 1 cut")
 	testbed.Check(os.Remove(b.Home.Key()))
 	wantOneDiagnostic(t, testbed.Must(b.Main("new", "").Start()), "install key")

@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/demo"
+	"github.com/byline-dev/byline/internal/app/demo"
 )
 
 func demoCommand() *cobra.Command {

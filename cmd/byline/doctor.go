@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/doctor"
-	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/internal/app/doctor"
+	"github.com/byline-dev/byline/internal/app/ui"
 )
 
 func doctorCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/doctor"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/doctor"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestDoctorPassesAnInstallAndLeavesNothingBehind(t *testing.T) {

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/app/evidenceview"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/evidence/evidenceview"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/internal/home/config"
 )
 
 func evidenceCommand() *cobra.Command {

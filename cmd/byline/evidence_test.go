@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
 )
 
-func startedInModule(b *testbed.Bed, session string) *harness.Agent {
+func startedInModule(b *testbed.Bed, session string) *standin.Agent {
 	b.Write("project/go.mod", "module example.com/app\n")
 	agent := b.Main(session, "claude-opus")
 	testbed.Must(agent.Start())
@@ -49,7 +49,7 @@ func TestNotesCarryTheEvidence(t *testing.T) {
 		}
 	}
 	main.Cwd = b.Project
-	if stamp := testbed.Must(main.Stamp(harness.NewTurn(), harness.Fields{"text": "hi"})); strings.Contains(stamp.Stdout, "SECRET") || strings.Contains(stamp.Stdout, b.Project) {
+	if stamp := testbed.Must(main.Stamp(standin.NewTurn(), standin.Fields{"text": "hi"})); strings.Contains(stamp.Stdout, "SECRET") || strings.Contains(stamp.Stdout, b.Project) {
 		t.Errorf("the stamp holds local detail: %s", stamp.Stdout)
 	}
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/history"
-	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/ui"
 )
 
 func exportCommand() *cobra.Command {

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/project"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/project"
 )
 
 // filter is the flags that choose agents and their entries.

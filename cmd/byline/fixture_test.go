@@ -17,10 +17,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/localpds"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -35,7 +35,7 @@ func parallelBed(t *testing.T) *testbed.Bed {
 }
 
 // hasty returns a with a hook that leaves its sync running, as under Claude Code.
-func hasty(b *testbed.Bed, a *harness.Agent) *harness.Agent {
+func hasty(b *testbed.Bed, a *standin.Agent) *standin.Agent {
 	h, agent := *a.Harness, *a
 	h.Hook = func() *exec.Cmd { return b.Command(testbed.Program("byline-hook")) }
 	agent.Harness = &h
@@ -43,39 +43,39 @@ func hasty(b *testbed.Bed, a *harness.Agent) *harness.Agent {
 }
 
 // begin starts a session.
-func begin(b *testbed.Bed, session string) *harness.Agent {
+func begin(b *testbed.Bed, session string) *standin.Agent {
 	a := b.Main(session, "opus")
 	testbed.Must(a.Start())
 	return a
 }
 
 // beginSub starts a subagent. As in the real harness, its sidecar comes later.
-func beginSub(parent *harness.Agent, id string) *harness.Agent {
+func beginSub(parent *standin.Agent, id string) *standin.Agent {
 	early := *parent
 	early.ID, early.Type = id, "Explore"
 	testbed.Must(early.Start())
 	return testbed.Must(parent.Spawn(id, "Explore", "haiku", "task of "+id))
 }
 
-func finish(b *testbed.Bed, a *harness.Agent) {
+func finish(b *testbed.Bed, a *standin.Agent) {
 	b.T.Helper()
 	testbed.Must(a.End("other"))
 	b.Run("sync")
 }
 
 // stampFor returns the arguments that the hook gives a note, and the call's id.
-func stampFor(t testing.TB, a *harness.Agent, text string) (harness.Fields, string) {
+func stampFor(t testing.TB, a *standin.Agent, text string) (standin.Fields, string) {
 	t.Helper()
-	turn := harness.NewTurn()
-	reply := testbed.Must(a.Stamp(turn, harness.Fields{"text": text}))
-	var arguments harness.Fields
+	turn := standin.NewTurn()
+	reply := testbed.Must(a.Stamp(turn, standin.Fields{"text": text}))
+	var arguments standin.Fields
 	if json.Unmarshal(reply.Output.Input, &arguments) != nil || reply.Output.Decision != "" {
 		t.Fatalf("no stamp, or a decision: %s%s", reply.Stdout, reply.Stderr)
 	}
 	return arguments, turn
 }
 
-func didOf(t testing.TB, a *harness.Agent) string {
+func didOf(t testing.TB, a *standin.Agent) string {
 	t.Helper()
 	arguments, _ := stampFor(t, a, "who am I")
 	return arguments["_did"].(string)
@@ -134,7 +134,7 @@ func atOnce(n int, f func(i int)) {
 
 // otherHarness returns a second Claude Code process on the same bed, and a
 // function that kills it.
-func otherHarness(b *testbed.Bed) (*harness.Harness, func()) {
+func otherHarness(b *testbed.Bed) (*standin.Harness, func()) {
 	process := b.Command("sleep", "600")
 	testbed.Check(process.Start())
 	kill := sync.OnceFunc(func() {
@@ -145,7 +145,7 @@ func otherHarness(b *testbed.Bed) (*harness.Harness, func()) {
 	return withEnv(b, "CLAUDE_PID="+strconv.Itoa(process.Process.Pid)), kill
 }
 
-func withEnv(b *testbed.Bed, vars ...string) *harness.Harness {
+func withEnv(b *testbed.Bed, vars ...string) *standin.Harness {
 	h := *b.Harness
 	h.Hook = func() *exec.Cmd {
 		cmd := b.Hook()
@@ -231,9 +231,9 @@ func (p *remotePDS) accounts() map[string]bool {
 }
 
 // records lists a collection, oldest first.
-func (p *remotePDS) records(did, collection string) (values []harness.Fields) {
+func (p *remotePDS) records(did, collection string) (values []standin.Fields) {
 	var list struct {
-		Records []struct{ Value harness.Fields }
+		Records []struct{ Value standin.Fields }
 	}
 	p.get("repo.listRecords?reverse=true&repo="+did+"&collection="+collection, &list)
 	for _, r := range list.Records {

@@ -13,11 +13,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/diag"
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/outage"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/diag"
+	"github.com/byline-dev/byline/internal/home/outage"
 )
 
 var newFixture = flag.String("new-fixture", "", "first write testdata/formats/`NAME` as this build stores it")
@@ -26,7 +26,7 @@ const (
 	fixtureServers = "[[server]]\nurl = \"embedded\"\nretention = \"876000h\"\n" +
 		"[[server]]\nurl = \"embedded\"\ndirs = [\"/drafts\"]\nretention = \"876000h\"\nreview = true\n" +
 		"[[server]]\nurl = \"embedded\"\ndirs = [\"/deleted\"]\nteardown = \"delete\"\n"
-	fixtureSettings = `{"hooks": {}, "permissions": {"allow": ["` + harness.Tool + `"]}}`
+	fixtureSettings = `{"hooks": {}, "permissions": {"allow": ["` + standin.Tool + `"]}}`
 	fixtureOutage   = "https://pds.example.com"
 )
 
@@ -34,7 +34,7 @@ const (
 type fixture struct {
 	Output map[string][]any // the JSON Lines of some commands
 	Turn   string           // a call that was stamped and not yet sent
-	Call   harness.Fields
+	Call   standin.Fields
 }
 
 // Each folder in testdata/formats is a home as some release wrote it. None is ever changed.
@@ -137,7 +137,7 @@ func writeFixture(b *testbed.Bed, dir string) {
 	f := fixture{Output: map[string][]any{}}
 	f.Call, f.Turn = stampFor(b.T, main, "stamped long ago")
 	testbed.Must(main.Stop("said in a spooled answer"))
-	testbed.Must(main.Stamp("forged", harness.Fields{"_did": "did:plc:x"}))
+	testbed.Must(main.Stamp("forged", standin.Fields{"_did": "did:plc:x"}))
 	outage.Mark(b.Home, fixtureOutage, outage.Outage{Reason: "a rate limit", NotBefore: time.Now().AddDate(200, 0, 0)})
 	testbed.Check(os.CopyFS(dir+"/home", os.DirFS(string(b.Home))))
 	b.Write(dir+"/settings.json", string(testbed.Must(os.ReadFile(settings))))

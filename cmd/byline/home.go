@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/diag"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/install"
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
 )
 
 func installCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // answer runs byline on a terminal where the user types a line.

@@ -13,8 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // installFrom runs the byline in a folder under Root.
@@ -36,9 +36,9 @@ func (u claudeUser) postAsInstalled() {
 	h.Hook = func() *exec.Cmd {
 		return desktop.Command("/bin/sh", "-c", settings.Get("hooks.PreToolUse.0.hooks.0.command").Str)
 	}
-	session := testbed.Must(harness.Connect(u.T.Context(), desktop.Command(server.Get("command").Str, server.Get("args.0").Str)))
+	session := testbed.Must(standin.Connect(u.T.Context(), desktop.Command(server.Get("command").Str, server.Get("args.0").Str)))
 	defer session.Close()
-	if _, err := h.Main("session", "model").Post(u.T.Context(), session, harness.Fields{"text": "hello"}); err != nil {
+	if _, err := h.Main("session", "model").Post(u.T.Context(), session, standin.Fields{"text": "hello"}); err != nil {
 		u.T.Fatal(err)
 	}
 	if notes := u.Log(); len(notes) != 1 {
@@ -123,7 +123,7 @@ func TestDoctorRunsAHookThatIsWrittenForWindows(t *testing.T) {
 	u.installFrom("Program Files")
 	settings := u.read(u.settings)
 	for event := range gjson.Get(settings, "hooks").Map() {
-		settings = testbed.Must(sjson.Set(settings, "hooks."+event+".0.hooks.0", harness.Fields{"type": "command", "command": hook, "args": []string{}}))
+		settings = testbed.Must(sjson.Set(settings, "hooks."+event+".0.hooks.0", standin.Fields{"type": "command", "command": hook, "args": []string{}}))
 	}
 	u.Write(u.settings, settings)
 	if report := u.Run("doctor"); !strings.Contains(report, hook+" stamped a trial note") {

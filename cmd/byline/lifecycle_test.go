@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func distinctDIDs(b *testbed.Bed) int {
@@ -123,10 +123,10 @@ func TestResumeKeepsTheDIDAndAForkDoesNot(t *testing.T) {
 	main := begin(b, "s")
 	did := didOf(t, main)
 	finish(b, main)
-	testbed.Must(main.Send("SessionStart", harness.Fields{"source": "resume"}))
+	testbed.Must(main.Send("SessionStart", standin.Fields{"source": "resume"}))
 	wantEqual(t, "the DID", didOf(t, main), did)
 	fork := b.Main("fork", "opus")
-	testbed.Must(fork.Send("SessionStart", harness.Fields{"source": "fork"}))
+	testbed.Must(fork.Send("SessionStart", standin.Fields{"source": "fork"}))
 	b.Run("sync")
 	wantEqual(t, "accounts", distinctDIDs(b), 2)
 }

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/render"
-	"github.com/byline-dev/byline/internal/ui"
 )
 
 // listing prints entries for log, search and review.

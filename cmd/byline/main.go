@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/detach"
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/version"
-	"github.com/byline-dev/byline/internal/worklock"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/version"
+	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/home/worklock"
 )
 
 // errReported ends a command that has already said what went wrong.

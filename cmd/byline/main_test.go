@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }

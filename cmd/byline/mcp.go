@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/diag"
+	"github.com/byline-dev/byline/internal/app/mcpserver"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/mcpserver"
+	"github.com/byline-dev/byline/internal/home/diag"
 )
 
 func mcpCommand() *cobra.Command {

@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/outage"
-	"github.com/byline-dev/byline/internal/scrobble"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/outage"
 )
 
 var dropAll = faultproxy.Always("", faultproxy.Drop)
@@ -76,7 +76,7 @@ func TestUnstampedCallTellsTheUserWhy(t *testing.T) {
 	server := newRemotePDS(t)
 	b.Config(strings.Replace(serverTable(server.URL), "invite-7f3a", "stale-41bb", 1))
 	main := begin(b, "s")
-	reply := testbed.Must(main.Stamp("t", harness.Fields{"text": "hi"}))
+	reply := testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"}))
 	wantEqual(t, "an input or a decision", string(reply.Output.Input)+reply.Output.Decision, "")
 	wantText(t, strings.ToLower(reply.SystemMessage), "invite")
 	wantEqual(t, "places that repeat the code", len(filesWith(b.Home.Log(), "stale-41bb"))+strings.Count(reply.Stdout, "stale-41bb"), 0)
@@ -88,9 +88,9 @@ func TestARefusalStandsUntilTheServerAnswersAgain(t *testing.T) {
 	b.Config(strings.Replace(serverTable(server.URL), "invite-7f3a", "stale-41bb", 1))
 	main := hasty(b, begin(b, "s"))
 	arrived, release := server.hold(t, "createAccount")
-	testbed.Must(main.Stamp("t1", harness.Fields{"text": "hi"}))
+	testbed.Must(main.Stamp("t1", standin.Fields{"text": "hi"}))
 	<-arrived
-	wantText(t, strings.ToLower(testbed.Must(main.Stamp("t2", harness.Fields{"text": "hi"})).SystemMessage), "invite")
+	wantText(t, strings.ToLower(testbed.Must(main.Stamp("t2", standin.Fields{"text": "hi"})).SystemMessage), "invite")
 	release()
 	finish(b, main)
 }

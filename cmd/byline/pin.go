@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 

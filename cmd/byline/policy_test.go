@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // closeIn leaves one closed account, of a session that began in dir.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/ui"
 )
 
 func pruneCommand() *cobra.Command {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/detach"
-	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home/detach"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/plain"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/pdstest"
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 const reviewingConfig = "[[server]]\nurl = \"embedded\"\nreview = true\n"

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/localpds"
+	"github.com/byline-dev/byline/internal/app/serve"
+	"github.com/byline-dev/byline/internal/atproto/localpds"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/serve"
 )
 
 func serveCommand() *cobra.Command {

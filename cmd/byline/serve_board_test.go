@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/testbed"
 	"github.com/byline-dev/byline/state"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/byline-dev/byline/internal/pdstest"
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func wantReply(t *testing.T, what string, got servetest.Reply, status int) {

@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/history"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/render"
-	"github.com/byline-dev/byline/internal/ui"
 )
 
 func showCommand() *cobra.Command {

@@ -11,15 +11,15 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/hook"
-	"github.com/byline-dev/byline/internal/diag"
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home/diag"
 )
 
 func wantRefusal(b *testbed.Bed, turn string, arguments any, reason string) {
 	b.T.Helper()
 	_, err := b.MCP().Call(b.T.Context(), turn, arguments)
-	refusal, ok := errors.AsType[harness.Refusal](err)
+	refusal, ok := errors.AsType[standin.Refusal](err)
 	if !ok {
 		b.T.Fatalf("%v was not refused: %v", arguments, err)
 	}
@@ -34,11 +34,11 @@ func TestStampHasTheHarnessFacts(t *testing.T) {
 	inner := beginSub(outer, "b")
 
 	got, turn := stampFor(t, main, "hi")
-	want := harness.Fields{"text": "hi", "_did": got["_did"], "_proof": got["_proof"], "_turn": turn, "_model": "claude-opus-5-6", "_effort": "medium"}
+	want := standin.Fields{"text": "hi", "_did": got["_did"], "_proof": got["_proof"], "_turn": turn, "_model": "claude-opus-5-6", "_effort": "medium"}
 	if !maps.Equal(got, want) {
 		t.Fatalf("the stamp is %v, want %v", got, want)
 	}
-	for _, a := range []*harness.Agent{main, outer, inner} {
+	for _, a := range []*standin.Agent{main, outer, inner} {
 		b.Post(a, "from "+a.ID)
 	}
 	b.Run("sync")
@@ -55,7 +55,7 @@ func TestParentIsNeverGuessed(t *testing.T) {
 	inner := beginSub(beginSub(begin(b, "s"), "a"), "b")
 	orphan := *inner
 	orphan.ID = "no-sidecar"
-	reply := testbed.Must(orphan.Stamp("t", harness.Fields{"text": "hi"}))
+	reply := testbed.Must(orphan.Stamp("t", standin.Fields{"text": "hi"}))
 	if strings.Contains(reply.Stdout, "_parent") {
 		t.Fatalf("a parent was guessed: %s", reply.Stdout)
 	}
@@ -72,7 +72,7 @@ func TestHookDeniesForgery(t *testing.T) {
 	altered["text"] = "bye"
 	asJSON := func(v any) string { return string(testbed.Must(json.Marshal(v))) }
 	for name, c := range map[string]struct {
-		agent       *harness.Agent
+		agent       *standin.Agent
 		turn, input string
 	}{
 		"another DID":           {sub, turn, fmt.Sprintf(`{"text":"hi","_did":%q}`, whole["_did"])},
@@ -98,7 +98,7 @@ func TestHookDeniesForgery(t *testing.T) {
 	wantEqual(t, "agents", len(b.Agents()), 2)
 
 	b.Config("not toml")
-	reply := testbed.Must(main.Stamp(turn, harness.Fields{"text": "hi", "_did": "did:plc:x"}))
+	reply := testbed.Must(main.Stamp(turn, standin.Fields{"text": "hi", "_did": "did:plc:x"}))
 	wantEqual(t, "the decision under a bad config", reply.Output.Decision, "deny")
 }
 
@@ -106,7 +106,7 @@ func TestHookWiredTwiceGivesOneRecord(t *testing.T) {
 	b := parallelBed(t)
 	main := begin(b, "s")
 	first, turn := stampFor(t, main, "once")
-	beside := testbed.Must(main.Stamp(turn, harness.Fields{"text": "once", "_model": "opus"}))
+	beside := testbed.Must(main.Stamp(turn, standin.Fields{"text": "once", "_model": "opus"}))
 	main.Model = "another" // a whole stamp stands even if the facts have moved on
 	chained := testbed.Must(main.Stamp(turn, first))
 	wantEqual(t, "decisions", beside.Output.Decision+chained.Output.Decision, "")
@@ -124,9 +124,9 @@ func TestOnlyOurToolIsStamped(t *testing.T) {
 	main := begin(b, "s")
 	for tool, ours := range map[string]bool{
 		"mcp__plugin_byline_vibescrobble__scrobble": true, "mcp__other__scrobble": false,
-		"mcp__plugin_other_vibescrobble__scrobble": false, harness.Tool + "2": false, "Bash": false,
+		"mcp__plugin_other_vibescrobble__scrobble": false, standin.Tool + "2": false, "Bash": false,
 	} {
-		reply := testbed.Must(main.Send("PreToolUse", harness.Fields{"tool_name": tool, "tool_input": harness.Fields{"text": "hi"}}))
+		reply := testbed.Must(main.Send("PreToolUse", standin.Fields{"tool_name": tool, "tool_input": standin.Fields{"text": "hi"}}))
 		wantEqual(t, tool+" is answered", reply.Stdout != "", ours)
 		wantEqual(t, tool+" is stamped", strings.Contains(reply.Stdout, "_proof"), ours)
 	}
@@ -137,11 +137,11 @@ func TestServerChecksTheProof(t *testing.T) {
 	b.Write("project/go.mod", "module m\n")
 	main := begin(b, "s")
 	whole, turn := stampFor(t, beginSub(main, "a"), "hi")
-	wantRefusal(b, turn, harness.Fields{"text": "hi"}, "hook is missing, failed or timed out, or another hook replaced")
-	wantRefusal(b, turn, harness.Fields{"text": "hi", "_did": whole["_did"]}, "proof does not hold")
-	for key, value := range (harness.Fields{
+	wantRefusal(b, turn, standin.Fields{"text": "hi"}, "hook is missing, failed or timed out, or another hook replaced")
+	wantRefusal(b, turn, standin.Fields{"text": "hi", "_did": whole["_did"]}, "proof does not hold")
+	for key, value := range (standin.Fields{
 		"text": "bye", "emoji": "🎉", "_did": whole["_parent"], "_model": "x", "_effort": "x", "_agent_type": "x",
-		"_parent": whole["_did"], "_verification": harness.Fields{"status": "passed"}, "_proof": "v1.x",
+		"_parent": whole["_did"], "_verification": standin.Fields{"status": "passed"}, "_proof": "v1.x",
 	}) {
 		changed := maps.Clone(whole)
 		changed[key] = value
@@ -181,7 +181,7 @@ func TestToolSchemaAndLimits(t *testing.T) {
 	wantEqual(t, "advertised arguments", len(tools[0].InputSchema.(map[string]any)["properties"].(map[string]any)), 2)
 
 	main := begin(b, "s")
-	for reason, arguments := range map[string]harness.Fields{
+	for reason, arguments := range map[string]standin.Fields{
 		"text is empty": {"text": " \n"}, "257 characters": {"text": strings.Repeat("é", 257)},
 		"2575 bytes": {"text": strings.Repeat("👩‍👩‍👧‍👦", 103)}, "must be a string": {"text": 7},
 		"emoji is too long": {"text": "hi", "emoji": "a sentence"}, `unknown argument "Text"`: {"text": "hi", "Text": "bye"},
@@ -205,7 +205,7 @@ func TestModelComesFromTheAgentsOwnTranscript(t *testing.T) {
 	stamp, _ := stampFor(t, main, "hi")
 	wantEqual(t, "the main agent's model", stamp["_model"], any("switched"))
 
-	reply := testbed.Must(sub.Stamp("t", harness.Fields{"text": "hi"}))
+	reply := testbed.Must(sub.Stamp("t", standin.Fields{"text": "hi"}))
 	wantEqual(t, "a subagent with no transcript has a model", strings.Contains(reply.Stdout, "_model"), false)
 	wantText(t, reply.Stderr, "without a model")
 	b.Write(sub.Transcript(), row("its-own"))
@@ -230,5 +230,5 @@ func TestTurnJoinsDebugLines(t *testing.T) {
 	wantEqual(t, "the lines of the turn", strings.Join(said, " "), "journalled published stamped")
 
 	quiet := withEnv(b, "BYLINE_DEBUG=").Main("s", "opus")
-	wantEqual(t, "stderr of a stamp", testbed.Must(quiet.Stamp("t", harness.Fields{"text": "hi"})).Stderr, "")
+	wantEqual(t, "stderr of a stamp", testbed.Must(quiet.Stamp("t", standin.Fields{"text": "hi"})).Stderr, "")
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/diag"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/diag"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/ui"
-	"github.com/byline-dev/byline/internal/worklock"
 	"github.com/byline-dev/byline/state"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/diag"
+	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/install"
-	"github.com/byline-dev/byline/internal/plain"
+	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 

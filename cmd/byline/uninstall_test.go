@@ -11,9 +11,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
-	"github.com/byline-dev/byline/internal/pdstest"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestUninstallClosesAccountsOnceNothingIsWired(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/bundle"
-	"github.com/byline-dev/byline/internal/render"
-	"github.com/byline-dev/byline/internal/ui"
+	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/atproto/bundle"
 )
 
 func verifyCommand() *cobra.Command {

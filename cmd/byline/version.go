@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/version"
+	"github.com/byline-dev/byline/internal/base/version"
 )
 
 func versionCommand() *cobra.Command {

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/plain"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/ui"
-	"github.com/byline-dev/byline/internal/webhook"
+	"github.com/byline-dev/byline/internal/reconcile/webhook"
 )
 
 func webhookCommand() *cobra.Command {

@@ -15,10 +15,10 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/serve/servetest"
-	"github.com/byline-dev/byline/internal/testbed"
-	"github.com/byline-dev/byline/internal/webhook"
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/reconcile/webhook"
 )
 
 const (
@@ -103,7 +103,7 @@ func TestEveryEventArrivesThoughTheSenderIsKilled(t *testing.T) {
 
 	// The sender takes the endpoint, and is left in the middle of a request.
 	all.answer.Store(neverAnswer)
-	testbed.Must(agent.Stamp(harness.NewTurn(), harness.Fields{"text": "private forgery", "_model": "another"}))
+	testbed.Must(agent.Stamp(standin.NewTurn(), standin.Fields{"text": "private forgery", "_model": "another"}))
 	sender := servetest.Start(b)
 	testbed.Eventually(t, "a request", func() bool { return all.hanging.Load() == 1 })
 	drafts := b.Log()
@@ -138,7 +138,7 @@ func TestHooksAloneDeliverEvents(t *testing.T) {
 		})
 	}
 	lead := b.Main("s1", "opus")
-	testbed.Must(lead.Stamp(harness.NewTurn(), harness.Fields{"text": "before there is a journal", "_model": "another"}))
+	testbed.Must(lead.Stamp(standin.NewTurn(), standin.Fields{"text": "before there is a journal", "_model": "another"}))
 	b.Run("log") // which imports the refusal, and sends nothing
 	testbed.Must(lead.Start())
 	arrived(2)

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/checks"
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/shell"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
 // exit returns the command line's exit status, or nil if it did not run to its end.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/checks"
-	"github.com/byline-dev/byline/internal/jsontext"
+	"github.com/byline-dev/byline/internal/base/jsontext"
+	"github.com/byline-dev/byline/internal/evidence/checks"
 )
 
 // What a stamp reads and writes is coded here without reflection, whose first

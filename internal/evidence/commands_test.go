@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/shell"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
 type row struct {

@@ -6,7 +6,7 @@ package evidence
 import (
 	"time"
 
-	"github.com/byline-dev/byline/internal/checks"
+	"github.com/byline-dev/byline/internal/evidence/checks"
 )
 
 // The statuses. The first three are also the results of a check.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/shell"
+	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
 // places turns a script's folders into real ones. Claude Code reports the

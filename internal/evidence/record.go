@@ -10,10 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/checks"
-	"github.com/byline-dev/byline/internal/plain"
-	"github.com/byline-dev/byline/internal/shell"
-	"github.com/byline-dev/byline/internal/workspace"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
 
 // ToolCall is a finished call, as PostToolUse or PostToolUseFailure reports it.

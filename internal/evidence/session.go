@@ -10,9 +10,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/checks"
-	"github.com/byline-dev/byline/internal/regular"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/evidence/checks"
 )
 
 // session is what one session has checked in one workspace.

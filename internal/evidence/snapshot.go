@@ -5,8 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/byline-dev/byline/internal/stamp"
-	"github.com/byline-dev/byline/internal/workspace"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 // Snapshot is the evidence about one workspace, as one agent stands to it.

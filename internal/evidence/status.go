@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/checks"
+	"github.com/byline-dev/byline/internal/evidence/checks"
 )
 
 // judge is the status rule. Of the standing checks, those that began after

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestStatusRule(t *testing.T) {

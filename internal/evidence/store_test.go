@@ -14,8 +14,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/byline-dev/byline/internal/format"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 func TestOtherCommandsTouchNothing(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/format"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/format"
 )
 
 const sweepEvery = time.Hour

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/state"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/state"
 )
 

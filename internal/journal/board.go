@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/state"
 )
 

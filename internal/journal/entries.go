@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byline-dev/byline/internal/scrobble"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/sqlite"
-	"github.com/byline-dev/byline/internal/stamp"
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
 

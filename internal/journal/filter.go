@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/byline-dev/byline/internal/fold"
+	"github.com/byline-dev/byline/internal/journal/fold"
 )
 
 // MaxText is the most bytes that a search may have.

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/byline-dev/byline/internal/sqlite"
+	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/state"
 )
 

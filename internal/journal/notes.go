@@ -9,11 +9,11 @@ import (
 
 	"github.com/bluesky-social/indigo/atproto/syntax"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/fold"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/sqlite"
-	"github.com/byline-dev/byline/internal/stamp"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/journal/fold"
+	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 var (

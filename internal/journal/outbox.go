@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/sqlite"
-	"github.com/byline-dev/byline/internal/stamp"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 const (

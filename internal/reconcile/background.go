@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/worklock"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 )

@@ -7,7 +7,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/state"
 )
 

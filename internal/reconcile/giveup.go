@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/worklock"
 )
 
 // GiveUp treats the accounts on a server that is gone as deleted, so that it is

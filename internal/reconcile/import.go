@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/spool"
+	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 )

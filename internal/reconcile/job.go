@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/byline-dev/byline/internal/config"
-	"github.com/byline-dev/byline/internal/outage"
-	"github.com/byline-dev/byline/internal/worklock"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/pds"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
 )

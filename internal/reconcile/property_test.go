@@ -17,15 +17,15 @@ import (
 	"github.com/rs/zerolog"
 	"pgregory.net/rapid"
 
-	"github.com/byline-dev/byline/internal/faultproxy"
+	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/installkey"
+	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/localpds"
-	"github.com/byline-dev/byline/internal/scrobble"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/stamp"
-	"github.com/byline-dev/byline/internal/testbed"
+	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/installkey"
+	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/worklock"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/pds"
 )

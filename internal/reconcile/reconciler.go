@@ -12,12 +12,12 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/atproto/localpds"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/installkey"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/localpds"
-	"github.com/byline-dev/byline/internal/webhook"
+	"github.com/byline-dev/byline/internal/reconcile/webhook"
 	"github.com/byline-dev/byline/pds"
 	"github.com/byline-dev/byline/state"
 )

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/scrobble"
 	"github.com/byline-dev/byline/pds"
 	"github.com/byline-dev/byline/state"
 )

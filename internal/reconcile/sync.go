@@ -11,11 +11,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/spool"
-	"github.com/byline-dev/byline/internal/worklock"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/pds"
 )
 

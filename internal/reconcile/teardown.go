@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/byline-dev/byline/internal/atomicfile"
-	"github.com/byline-dev/byline/internal/bundle"
-	"github.com/byline-dev/byline/internal/config"
+	"github.com/byline-dev/byline/internal/atproto/bundle"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/pds"
 	"github.com/byline-dev/byline/state"

@@ -1,0 +1,163 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/home"
+)
+
+// command is an installed entry, ready to run as Claude Code would run it.
+type command struct {
+	source
+	hook    bool
+	program string   // what it runs in the end
+	argv    []string // what Claude Code starts
+	env     []string
+	plain   bool // it names a program and does nothing else
+	ownHome bool // it sets BYLINE_HOME for itself
+}
+
+// commands returns each distinct hook command, then each server's.
+func (e *exam) commands() (all []command) {
+	for _, h := range e.hooks {
+		text := h.entry.Get("command").Str
+		c := command{source: h.source, hook: true, env: e.environment(h.source)}
+		if args := h.entry.Get("args"); args.Exists() {
+			c.program = expand(text, c.env)
+			c.argv, c.plain = []string{c.program}, c.program == text
+			for _, arg := range args.Array() {
+				c.argv = append(c.argv, expand(arg.Str, c.env))
+			}
+		} else {
+			c.program = install.HookProgram(h.entry)
+			if fields, _ := shell.Fields(c.program, func(name string) string { return lookup(c.env, name) }); len(fields) > 0 {
+				c.program = fields[0]
+			}
+			c.argv, c.plain = shellCommand(text), install.Quote(c.program) == text
+			c.ownHome = strings.Contains(text, "BYLINE_HOME=")
+		}
+		if !slices.ContainsFunc(all, func(o command) bool { return slices.Equal(o.argv, c.argv) && o.plugin == c.plugin }) {
+			all = append(all, c)
+		}
+	}
+	for _, s := range e.servers {
+		if !install.IsServer(s.entry) {
+			continue
+		}
+		c := command{source: s.source, env: e.environment(s.source)}
+		c.program = expand(s.entry.Get("command").Str, c.env)
+		c.argv, c.plain = []string{c.program}, len(s.entry.Get("env").Map()) == 0 && s.entry.Get("args").Raw == `["mcp"]`
+		for _, arg := range s.entry.Get("args").Array() {
+			c.argv = append(c.argv, expand(arg.Str, c.env))
+		}
+		for name, value := range s.entry.Get("env").ForEach {
+			c.env = append(c.env, name.Str+"="+expand(value.String(), c.env))
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+func shellCommand(text string) []string {
+	if runtime.GOOS != "windows" {
+		return []string{"/bin/sh", "-c", text}
+	}
+	if git, err := exec.LookPath("git"); err == nil {
+		if bash, err := exec.LookPath(filepath.Join(git, "..", "..", "bin", "bash")); err == nil {
+			return []string{bash, "-c", text}
+		}
+	}
+	return []string{"powershell", "-NoProfile", "-Command", text}
+}
+
+// environment returns what Claude Code would give a command from s.
+func (e *exam) environment(s source) []string {
+	env := append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.claude.Cwd, "CLAUDE_PLUGIN_ROOT="+s.plugin, "CLAUDE_PID="+strconv.Itoa(os.Getpid()))
+	for _, settings := range e.settings {
+		for name, value := range settings.Get("env").ForEach {
+			if !settings.foreign || name.Str == "BYLINE_HOME" {
+				env = append(env, name.Str+"="+value.String())
+			}
+		}
+	}
+	return env
+}
+
+func lookup(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+var placeholder = regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
+
+// expand fills in ${NAME} and ${NAME:-default}, the forms that Claude Code knows.
+func expand(text string, env []string) string {
+	return placeholder.ReplaceAllStringFunc(text, func(whole string) string {
+		parts := placeholder.FindStringSubmatch(whole)
+		return cmp.Or(lookup(env, parts[1]), parts[2], whole)
+	})
+}
+
+// locate finds the program, on the command's own PATH if it is a bare name.
+func (c command) locate() (string, error) {
+	if filepath.Base(c.program) != c.program {
+		return exec.LookPath(c.program)
+	}
+	for _, folder := range filepath.SplitList(lookup(c.env, "PATH")) {
+		if path, err := exec.LookPath(filepath.Join(folder, c.program)); err == nil && filepath.IsAbs(path) {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("%s is not on PATH", c.program)
+}
+
+// refusal says why doctor must not run c, and the fix; or else nothing.
+func (e *exam) refusal(c command) (why, fix string) {
+	if c.ownHome {
+		return "it sets BYLINE_HOME itself, so it would write to real data", "set BYLINE_HOME under env in that file instead"
+	}
+	if !c.foreign {
+		return "", ""
+	}
+	// Checking a fresh clone must not run code that came with it.
+	path, _ := c.locate()
+	path, _ = filepath.EvalSymlinks(path)
+	inside := func(root string) bool {
+		rel, err := filepath.Rel(root, path)
+		return err == nil && filepath.IsLocal(rel)
+	}
+	installed := filepath.Base(c.program) == c.program || filepath.IsAbs(path) && !inside(e.claude.Root) && !inside(e.claude.Cwd)
+	if c.plain && installed {
+		return "", ""
+	}
+	return "it is this project's own command, and the project is not trusted", "start claude here and trust the folder"
+}
+
+// prepare makes the process, with dir as its home.
+func (c command) prepare(ctx context.Context, dir home.Dir, env ...string) *exec.Cmd {
+	name := c.argv[0]
+	if path, err := c.locate(); err == nil && name == c.program {
+		name = path
+	}
+	cmd := exec.CommandContext(ctx, name, c.argv[1:]...)
+	cmd.Env, cmd.WaitDelay = slices.Concat(c.env, env, []string{"BYLINE_HOME=" + string(dir)}), time.Second
+	return cmd
+}

@@ -1,0 +1,114 @@
+// Package doctor checks what is really installed, and names the fix for each fault.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
+)
+
+// checks run in order, and a later one may use what an earlier one put in the
+// exam. One that has nothing to work on reports nothing.
+var checks = []struct {
+	name string
+	run  func(*exam, context.Context)
+}{
+	{"settings", (*exam).readSettings},
+	{"hooks", (*exam).checkEvents},
+	{"hooks-enabled", (*exam).checkSwitches},
+	{"mcp", (*exam).checkServerEntry},
+	{"permission", (*exam).checkPermission},
+	{"subagents", (*exam).checkSubagents},
+	{"home", (*exam).checkHome},
+	{"binaries", (*exam).checkBinaries},
+	{"round-trip", (*exam).checkRoundTrip},
+	{"config", (*exam).checkConfig},
+	{"modes", (*exam).checkModes},
+	{"servers", (*exam).checkServers},
+	{"owed", (*exam).checkOwed},
+	{"webhooks", (*exam).checkWebhooks},
+	{"diagnostics", (*exam).checkDiagnostics},
+}
+
+// Status is a check's verdict.
+type Status string
+
+// The verdicts. Only Fail makes the report fail.
+const (
+	Pass Status = "ok"
+	Warn Status = "warn"
+	Fail Status = "fail"
+)
+
+// Finding is one thing that a check found.
+type Finding struct {
+	Name   string `json:"name"`
+	Status Status `json:"status"`
+	Detail string `json:"detail"`
+	Fix    string `json:"fix,omitempty"`
+}
+
+// Report is every finding.
+type Report struct {
+	OK     bool      `json:"ok"`
+	Checks []Finding `json:"checks"`
+}
+
+// exam is one run of the checks.
+type exam struct {
+	pluginDir string
+
+	claude   install.Claude
+	settings []source // from the lowest precedence to the highest
+	state    *install.File
+	hooks    []hook
+	servers  []server
+	runnable []command
+	home     home.Dir       // empty if it cannot be found
+	config   *config.Config // nil if it is bad
+
+	check    string
+	findings []Finding
+}
+
+// Run checks the current directory, and the plugin in pluginDir if that is given.
+func Run(ctx context.Context, pluginDir string) Report {
+	e := &exam{pluginDir: pluginDir}
+	for _, check := range checks {
+		e.check = check.name
+		check.run(e, ctx)
+	}
+	return Report{!slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Status == Fail }), e.findings}
+}
+
+func (e *exam) add(status Status, fix, format string, args ...any) {
+	if f := (Finding{e.check, status, fmt.Sprintf(format, args...), fix}); !slices.Contains(e.findings, f) {
+		e.findings = append(e.findings, f)
+	}
+}
+
+// otherwise passes the current check if it has found nothing wrong.
+func (e *exam) otherwise(format string, args ...any) {
+	if !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Name == e.check }) {
+		e.add(Pass, "", format, args...)
+	}
+}
+
+// Print writes the report for a person.
+func (r Report) Print(w io.Writer) {
+	style := ui.StyleFor(w)
+	labels := map[Status]string{Pass: style.Good("ok  "), Warn: style.Warn("warn"), Fail: style.Bad("FAIL")}
+	for _, f := range r.Checks {
+		fmt.Fprintf(w, "%s  %-13s  %s\n", labels[f.Status], f.Name, plain.Line(f.Detail))
+		if f.Fix != "" {
+			fmt.Fprintf(w, "%21s%s %s\n", "", style.Bold("fix:"), plain.Line(f.Fix))
+		}
+	}
+}

@@ -1,0 +1,53 @@
+package doctor
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+)
+
+// The managed folder is at a fixed path, so no test of the binary can fill it.
+func TestManagedSettings(t *testing.T) {
+	fixed := managedFolders
+	t.Cleanup(func() { managedFolders = fixed })
+	with := func(setting string) string { return strings.Replace(byline.Hooks(), "{", "{"+setting+",", 1) }
+	const only = `"allowManagedHooksOnly": true`
+	for name, c := range map[string]struct{ user, managed, want string }{
+		"only its own hooks":         {byline.Hooks(), "{" + only + "}", "managed-settings.json allows only its own hooks"},
+		"its own hooks are byline's": {"{}", with(only), ""},
+		"the user cannot set that":   {with(only), "{}", ""},
+		"it switches hooks off":      {with(`"disableAllHooks": false`), `{"disableAllHooks": true}`, "managed-settings.json switches off all hooks"},
+		"it keeps hooks on":          {with(`"disableAllHooks": true`), `{"disableAllHooks": false}`, ""},
+		"it leaves an event out":     {"{}", strings.Replace(byline.Hooks(), `"Stop"`, `"Setup"`, 1), "Stop does not run byline-hook; ask whoever manages"},
+		"it leaves one to the user":  {byline.Hooks(), strings.Replace(with(only), `"Stop"`, `"Setup"`, 1), "Stop does not run byline-hook; ask whoever manages"},
+		"it is malformed":            {byline.Hooks(), "{", "managed-settings.json"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			user, folder := t.TempDir(), t.TempDir()
+			t.Chdir(t.TempDir())
+			t.Setenv("CLAUDE_CONFIG_DIR", user)
+			managedFolders = map[string]string{runtime.GOOS: folder}
+			testbed.Check(os.WriteFile(filepath.Join(user, "settings.json"), []byte(c.user), 0o600))
+			testbed.Check(os.WriteFile(filepath.Join(folder, "managed-settings.json"), []byte(c.managed), 0o600))
+
+			var e exam
+			e.readSettings(t.Context())
+			e.checkEvents(t.Context())
+			e.checkSwitches(t.Context())
+			var failures []string
+			for _, f := range e.findings {
+				if f.Status == Fail {
+					failures = append(failures, f.Detail+"; "+f.Fix)
+				}
+			}
+			if got := strings.Join(failures, "\n"); len(failures) != min(len(c.want), 1) || !strings.Contains(got, c.want) {
+				t.Errorf("the failures are %q, want %q", failures, c.want)
+			}
+		})
+	}
+}

@@ -1,0 +1,87 @@
+// Package evidenceview shows the ledger in a terminal. It is apart from the
+// ledger so that the hook does not link it.
+package evidenceview
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
+)
+
+const maxListed = 10 // paths on a line
+
+// InProject returns a test for the workspaces at or below dir, and the other
+// worktrees of its repository.
+func InProject(dir string) func(root string) bool {
+	dir = workspace.Real(dir)
+	own, repo := workspace.Root(dir), gitinfo.Locate(dir).Repo
+	return func(root string) bool {
+		_, below := workspace.Rel(dir, root)
+		return below || root == own || repo != "" && gitinfo.Locate(root).Repo == repo
+	}
+}
+
+// Print writes one report. Without allOutput, only a deciding failure shows its output.
+func Print(w io.Writer, r *evidence.Report, allOutput bool) error {
+	var b strings.Builder
+	style, v := ui.StyleFor(w), r.Verification
+	fmt.Fprintf(&b, "%s  %s\n  %s", style.Bold(plain.Line(r.Root)), style.Dim("session "+plain.Line(r.Session)), paint(style, v.Status, 0))
+	if v.Kind != "" {
+		fmt.Fprintf(&b, ": %s", plain.Line(fmt.Sprintf("%s (%s, %s)", cmp.Or(v.Command, "a temporary script"), v.Kind, v.Scope)))
+	}
+	b.WriteString("\n")
+	for _, run := range r.Runs {
+		detail := "main agent"
+		if run.Agent != "" {
+			detail = "agent " + run.Agent
+		}
+		if run.Exit != nil {
+			detail += fmt.Sprint(", exit ", *run.Exit)
+		}
+		if run.Reason != "" {
+			detail += "; " + run.Reason
+		}
+		fmt.Fprintf(&b, "  %s  %s  %s  %s\n", style.Dim(run.Began.Local().Format(time.DateTime)),
+			paint(style, run.Result, len(evidence.Inconclusive)), plain.Line(run.Args), style.Dim(plain.Line("("+detail+")")))
+		if allOutput || run.Result == evidence.Failed && len(r.Checks) > 0 && run.Ended.Equal(r.Checks[0].Ended) {
+			for line := range strings.Lines(plain.Block(run.Output)) {
+				fmt.Fprintf(&b, "      │ %s\n", strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+	label, paths := "edited since", r.Edited
+	if len(r.Checks) == 0 {
+		label = "edited"
+		for _, e := range r.Edits {
+			paths = append(paths, e.Path)
+		}
+	}
+	if len(paths) > 0 {
+		fmt.Fprintf(&b, "  %s: %s", label, plain.Line(strings.Join(paths[:min(len(paths), maxListed)], ", ")))
+		if len(paths) > maxListed {
+			fmt.Fprintf(&b, " and %d more", len(paths)-maxListed)
+		}
+		b.WriteString("\n")
+	}
+	_, err := fmt.Fprintln(w, b.String())
+	return err
+}
+
+func paint(style ui.Style, status string, width int) string {
+	text := fmt.Sprintf("%-*s", width, plain.Line(status))
+	switch status {
+	case evidence.Passed:
+		return style.Good(text)
+	case evidence.Failed:
+		return style.Bad(text)
+	}
+	return style.Warn(text)
+}

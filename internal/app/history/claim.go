@@ -1,0 +1,108 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/reconcile"
+)
+
+// Profile is an agent, who started it, and the way back into its session.
+type Profile struct {
+	Author         journal.Agent   `json:"agent"`
+	Parents        []journal.Agent `json:"parents,omitempty"` // the nearest first
+	Transcript     string          `json:"transcript,omitempty"`
+	TranscriptGone bool            `json:"transcript_gone,omitempty"`
+	Resume         string          `json:"resume"` // a shell command
+}
+
+// Claim is all that is known of a note or an answer.
+type Claim struct {
+	journal.Entry
+	Profile
+	Git       gitinfo.Info `json:"git,omitzero"`
+	Checks    []Check      `json:"checks,omitempty"` // the deciding one first
+	Edited    []string     `json:"edited,omitempty"` // between that check's start and the claim
+	Signature Signature    `json:"signature"`
+}
+
+// Check is a check that stood behind a claim, and who ran it.
+type Check struct {
+	evidence.Check
+	Own       bool   `json:"own"`
+	DID       string `json:"did,omitempty"`
+	AgentType string `json:"agent_type,omitempty"`
+}
+
+// Timeline is all that one account said, oldest first.
+type Timeline struct {
+	Profile
+	Entries []journal.Entry `json:"entries"`
+}
+
+// ClaimOf gathers what is known of an entry.
+func ClaimOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) (*Claim, error) {
+	author, err := r.Journal.Agent(ctx, e.Agent, e.DID)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := profileOf(ctx, r.Journal, author)
+	if err != nil {
+		return nil, err
+	}
+	scene, err := r.Journal.Scene(ctx, e.ID)
+	if err != nil {
+		return nil, err
+	}
+	claim := &Claim{Entry: e, Profile: profile, Git: scene.Git, Signature: signatureOf(ctx, r, e)}
+	if scene.Evidence == nil {
+		return claim, nil
+	}
+	claim.Edited = scene.Evidence.Edited
+	for _, check := range scene.Evidence.Checks {
+		runner, err := r.Journal.AgentIn(ctx, check.Session, check.Agent, check.Began)
+		if err != nil && !errors.Is(err, journal.ErrNotFound) {
+			return nil, err
+		}
+		claim.Checks = append(claim.Checks, Check{check, runner.Key == author.Key, runner.DID, runner.Type})
+	}
+	return claim, nil
+}
+
+// TimelineOf gathers what an account said.
+func TimelineOf(ctx context.Context, j *journal.Journal, a journal.Agent) (*Timeline, error) {
+	profile, err := profileOf(ctx, j, a)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := j.Latest(ctx, journal.Filter{Agent: a.DID}, 0)
+	slices.Reverse(entries)
+	return &Timeline{profile, append([]journal.Entry{}, entries...)}, err
+}
+
+func profileOf(ctx context.Context, j *journal.Journal, a journal.Agent) (Profile, error) {
+	p := Profile{Author: a, Transcript: a.Transcript, Resume: "claude --resume " + a.SessionID}
+	if _, err := os.Stat(a.Transcript); err != nil && a.Transcript != "" {
+		p.TranscriptGone = true
+	}
+	if dir, err := syntax.Quote(a.Dir, syntax.LangBash); err == nil && a.Dir != "" {
+		p.Resume = "cd " + dir + " && " + p.Resume
+	}
+	for child := a; !child.ParentKey.IsZero(); child = p.Parents[len(p.Parents)-1] {
+		parent, err := j.Agent(ctx, child.ParentKey, child.Parent)
+		if errors.Is(err, journal.ErrNotFound) || slices.ContainsFunc(p.Parents, func(seen journal.Agent) bool { return seen.Key == parent.Key }) {
+			break
+		} else if err != nil {
+			return p, err
+		}
+		p.Parents = append(p.Parents, parent)
+	}
+	return p, nil
+}

@@ -1,0 +1,136 @@
+package history
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/atproto/bundle"
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/pds"
+)
+
+// Exported says what went into an export.
+type Exported struct {
+	Repos int
+	Gaps  []string // a sentence for each agent of which something is missing
+}
+
+// Export writes the signed repositories of the agents that f selects, and of
+// their ancestors, so that parent links can be checked.
+func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io.Writer) (Exported, error) {
+	var done Exported
+	queue, err := r.Journal.Agents(ctx, f, true)
+	if err != nil {
+		return done, err
+	}
+	file, seen := bundle.NewWriter(w), map[string]bool{"": true}
+	for ; len(queue) > 0; queue = queue[1:] {
+		a := queue[0]
+		if seen[a.DID] {
+			continue
+		}
+		seen[a.DID] = true
+		repo, err := repoOf(ctx, r, a)
+		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) {
+			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(a.DID)
+		} else if err == nil {
+			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, r, repo))
+		}
+		if _, down := errors.AsType[*pds.UnavailableError](err); down {
+			err = fmt.Errorf("%w; choose other agents or, if that server is gone for good, run `byline sync --give-up %s`", err, a.Server)
+		}
+		if err != nil {
+			return done, fmt.Errorf("cannot export %s: %w", a.DID, err)
+		}
+		parent, err := r.Journal.Agent(ctx, a.ParentKey, a.Parent)
+		if err != nil && !errors.Is(err, journal.ErrNotFound) {
+			return done, err
+		}
+		if queue = append(queue, parent); parent.DID != a.Parent && !seen[a.Parent] {
+			seen[a.Parent] = true
+			if err := file.Absent(a.Parent); err != nil {
+				return done, err
+			}
+		}
+	}
+	if done.Repos == 0 {
+		return done, errors.New("no agent with a repository matches; `byline agents --all` lists them")
+	}
+	return done, file.Close()
+}
+
+var errLost = errors.New("it is neither on its server nor in the archive")
+
+// countMissing notes the notes that the journal has and an exported repository lacks.
+func (done *Exported) countMissing(ctx context.Context, r *reconcile.Reconciler, repo bundle.Repo) error {
+	signed, err := bundle.CheckWhole(repo.CAR, repo.Document, repo.DID)
+	if err != nil {
+		return err
+	}
+	missing := 0
+	for e, err := range r.Journal.Entries(ctx, journal.Filter{Agent: repo.DID, Kind: journal.Note}, journal.OldestFirst) {
+		if err != nil {
+			return err
+		}
+		if (e.Status == journal.Queued || e.Status == journal.Published) && !signed[scrobble.Notes+"/"+e.RKey] {
+			missing++
+		}
+	}
+	if missing > 0 {
+		done.Gaps = append(done.Gaps, fmt.Sprintf("%s lacks %s, still queued or lost by its server.", repo.DID, ui.Count(missing, "note")))
+	}
+	return nil
+}
+
+func repoOf(ctx context.Context, r *reconcile.Reconciler, a journal.Agent) (repo bundle.Repo, err error) {
+	account, err := r.Journal.Account(ctx, a.DID)
+	if err != nil {
+		return repo, err
+	}
+	repo.CAR, repo.Document, err = archived(ctx, r, a.DID)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = errLost
+	}
+	if account.Status == journal.Opened || account.Doing == journal.Closing || account.Status == journal.Closed && errors.Is(err, errLost) {
+		if car, document, liveErr := liveRepo(ctx, r, account); !errors.Is(liveErr, pds.ErrNoAccount) {
+			repo.CAR, repo.Document, err = car, document, liveErr
+		}
+	}
+	if repo.DID = a.DID; err != nil || account.Realm != config.Embedded {
+		return repo, err
+	}
+	embedded, err := r.Embedded(ctx)
+	if err == nil {
+		repo.Document, repo.Genesis, err = embedded.Identity(ctx, a.DID)
+	}
+	return repo, err
+}
+
+func liveRepo(ctx context.Context, r *reconcile.Reconciler, c journal.Account) (car, document []byte, err error) {
+	session, err := r.Session(ctx, c)
+	if err != nil {
+		return nil, nil, err
+	}
+	var buf bytes.Buffer
+	if err := session.Export(ctx, &buf); err != nil {
+		return nil, nil, err
+	}
+	client, err := r.Client(ctx, c.Server)
+	if err == nil {
+		document, err = client.Document(ctx, c.DID)
+	}
+	if err != nil { // it may have closed just now
+		if saved, _ := r.Journal.Document(ctx, c.DID); saved != nil {
+			document, err = saved, nil
+		}
+	}
+	return buf.Bytes(), document, err
+}

@@ -1,0 +1,54 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/byline-dev/byline/internal/base/plain"
+)
+
+// Programs is how Claude Code is to name the two binaries.
+type Programs struct {
+	Byline, Hook string
+	// Direct has the hook started without a shell. On Windows the shell is Git
+	// Bash or PowerShell, and no quoting suits both.
+	Direct bool
+}
+
+// OnPath names the binaries with no personal path, for a shared file.
+var OnPath = Programs{Byline: "byline", Hook: "byline-hook"}
+
+// FindPrograms returns the running byline and the hook beside it. It keeps the
+// links that byline was started through, since those outlive an upgrade.
+func FindPrograms() (Programs, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return Programs{}, err
+	}
+	p := Programs{Byline: self, Direct: runtime.GOOS == "windows"}
+	if called, err := exec.LookPath(os.Args[0]); err == nil && sameFile(called, self) {
+		if p.Byline, err = filepath.Abs(called); err != nil {
+			return p, err
+		}
+	}
+	if self, err = filepath.EvalSymlinks(self); err != nil {
+		return p, err
+	}
+	if p.Hook, err = exec.LookPath(filepath.Join(filepath.Dir(p.Byline), OnPath.Hook)); err != nil {
+		if p.Hook, err = exec.LookPath(filepath.Join(filepath.Dir(self), OnPath.Hook)); err != nil {
+			return p, fmt.Errorf("there is no byline-hook to run beside %s: install both with `make install`", self)
+		}
+	}
+	for _, path := range []string{p.Byline, p.Hook} {
+		// Claude Code expands ${NAME} in a command, and has no escape for it.
+		if strings.Contains(path, "${") || !utf8.ValidString(path) || strings.ContainsFunc(path, plain.Active) {
+			return p, fmt.Errorf("the path %q cannot be written so that Claude Code runs it: move the binaries to a plainer folder", path)
+		}
+	}
+	return p, nil
+}

@@ -1,0 +1,146 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note/stamp"
+	"github.com/byline-dev/byline/internal/reconcile"
+)
+
+// publishWait is how long a call waits to say "published" and not "queued".
+const publishWait = 100 * time.Millisecond
+
+const hookAdvice = "byline's PreToolUse hook is missing, failed or timed out, or another hook replaced its rewrite. " +
+	"Carry on without this note and never supply _ arguments; if it happens again, ask the user to run `byline doctor`"
+
+var (
+	errUnstamped = errors.New("the call has no stamp: " + hookAdvice)
+	errUnproved  = errors.New("the stamp's proof does not hold, so it is forged or was altered: " + hookAdvice)
+	errReplayed  = errors.New("the stamp was made for another tool call: call scrobble again with only text and emoji")
+)
+
+func (s *server) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	turn, bound := req.Params.Meta["claudecode/toolUseId"]
+	text, err := s.post(ctx, string(req.Params.Arguments), turn, bound)
+	if err != nil {
+		id, _ := turn.(string)
+		s.log.Warn().Str("turn", id).Err(err).Msg("refused a note")
+		text = "Not posted: " + plain.Line(err.Error()) + "."
+	}
+	return &mcp.CallToolResult{IsError: err != nil, Content: []mcp.Content{&mcp.TextContent{Text: text}}}, nil
+}
+
+func (s *server) post(ctx context.Context, arguments string, turn any, bound bool) (string, error) {
+	r, err := s.open()
+	if err != nil {
+		return "", err
+	}
+	cfg, err := r.Config(ctx)
+	if err != nil {
+		return "", err
+	}
+	call, err := stamp.Parse(arguments)
+	if err != nil {
+		err = fmt.Errorf("%w: %s", err, hookAdvice)
+	} else if call.Invalid != nil {
+		return "", call.Invalid
+	} else if err = scrobble.CheckWords(call.Text, call.Emoji); err != nil {
+		return "", err
+	} else {
+		err = s.verify(call, turn, bound)
+	}
+	if err != nil {
+		if len(cfg.Webhooks) > 0 {
+			err = errors.Join(err, r.Journal.Emit(ctx, journal.NewEvent(config.StampRefused, "", journal.Facts{By: "server"})))
+			r.Announce()
+		}
+		return "", err
+	}
+	return s.accept(ctx, r, cfg, &call.Stamp)
+}
+
+func (s *server) verify(call *stamp.Call, turn any, bound bool) error {
+	if !call.Claims {
+		return errUnstamped
+	}
+	key, err := installkey.Load(s.dir)
+	if err != nil {
+		return fmt.Errorf("%w (%w)", errUnproved, err)
+	}
+	if !call.Holds(key.Proofs()) {
+		return errUnproved
+	}
+	if bound && turn != any(call.Turn) {
+		return errReplayed
+	}
+	return nil
+}
+
+// accept journals a proved note, and says what became of it.
+func (s *server) accept(ctx context.Context, r *reconcile.Reconciler, cfg *config.Config, proved *stamp.Stamp) (string, error) {
+	if err := scrobble.Validate(scrobble.Notes, scrobble.Note(proved, time.Now())); err != nil {
+		return "", err
+	}
+	account, err := r.Journal.Account(ctx, proved.DID)
+	if errors.Is(err, journal.ErrNotFound) {
+		return "", errors.New("the journal has no account for this agent: run `byline sync`, then post again")
+	} else if err != nil {
+		return "", err
+	}
+	// Either server's review holds it: the account's, or one that the agent has since been given.
+	hold := reconcile.PolicyOf(cfg, account.Policy).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
+	call, sceneErr := spool.Get(s.dir, spool.Call, proved.ID()) // a note is kept even without its scene
+	note, err := r.Journal.AddNote(ctx, proved, call.Scene, hold)
+	if err != nil {
+		return "", err
+	}
+	if sceneErr == nil {
+		spool.Remove(s.dir, spool.Call, note.ID)
+	}
+	s.log.Debug().Str("turn", note.Turn).Str("note", note.ID).Msg("journalled")
+
+	done := make(chan struct{})
+	s.workers.Go(func() {
+		defer close(done)
+		if note.Status != journal.Queued {
+			r.Announce()
+		} else if err := r.Publish(s.life, note.DID); err != nil && s.life.Err() == nil {
+			s.log.Warn().Str("turn", note.Turn).Err(err).Msg("a note stays queued")
+		}
+	})
+	if _, down := outage.Recent(s.dir, account.Server); !down {
+		select {
+		case <-done:
+		case <-time.After(publishWait):
+		}
+	}
+	now, err := r.Journal.Entry(ctx, note.ID)
+	if err != nil {
+		now = note // it is on disk, whatever else has failed
+	}
+	return outcome(now), nil
+}
+
+func outcome(note journal.Entry) string {
+	switch note.Status {
+	case journal.Published:
+		return "Published as " + note.URI
+	case journal.Held:
+		return "Saved as " + note.ID + ", and held for a person to review."
+	case journal.Queued:
+		return "Saved as " + note.ID + ", and queued for its server."
+	}
+	return "Saved as " + note.ID + ", but it will not be published: it is " + note.Status + "."
+}

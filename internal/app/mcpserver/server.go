@@ -1,0 +1,94 @@
+// Package mcpserver is the vibescrobble MCP server. It trusts nothing in a
+// call: when a hook is missing, slow or overridden, the model's own arguments
+// arrive here.
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rs/zerolog"
+
+	"github.com/byline-dev/byline/hook"
+	"github.com/byline-dev/byline/internal/base/version"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/reconcile"
+)
+
+// schema advertises only what is the model's to give, and forbids nothing else,
+// so that a client which validates still lets the stamp through.
+const schema = `{
+	"type": "object",
+	"properties": {
+		"text": {"type": "string", "description": "What you are doing or have found, in 1 to 256 characters."},
+		"emoji": {"type": "string", "description": "One emoji that fits."}
+	},
+	"required": ["text"]
+}`
+
+type server struct {
+	dir home.Dir
+	log zerolog.Logger
+
+	life    context.Context // of the work that goes on between calls
+	workers sync.WaitGroup
+
+	mu         sync.Mutex
+	reconciler *reconcile.Reconciler
+}
+
+// Serve runs on stdio until stdin or ctx ends, and leaves what is still owed to
+// a detached sync. A broken home does not stop it: each call is told the cause.
+func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
+	life, stop := context.WithCancel(ctx)
+	s := &server{dir: dir, log: log, life: life}
+	s.workers.Go(func() {
+		if _, err := s.open(); err != nil && life.Err() == nil {
+			log.Error().Err(err).Msg("notes will be refused")
+		}
+	})
+	tools := mcp.NewServer(&mcp.Implementation{Name: "vibescrobble", Version: version.String()}, nil)
+	tools.AddTool(&mcp.Tool{
+		Name: "scrobble", Description: hook.Nudge, InputSchema: json.RawMessage(schema),
+		Meta:        mcp.Meta{"anthropic/alwaysLoad": true},
+		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
+	}, s.handle)
+	err := tools.Run(ctx, &mcp.StdioTransport{})
+
+	stop()
+	s.workers.Wait()
+	if s.reconciler != nil {
+		s.reconciler.Close()
+	}
+	if dir.Exists() {
+		if _, err := detach.Sync(dir); err != nil {
+			log.Error().Err(err).Msg("owed work waits for the next sync")
+		}
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}
+
+// open returns the reconciler, opening it and starting its timer at first use.
+func (s *server) open() (*reconcile.Reconciler, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.reconciler != nil {
+		return s.reconciler, nil
+	}
+	if err := s.dir.Create(); err != nil {
+		return nil, err
+	}
+	r, err := reconcile.Open(s.life, s.dir, s.log)
+	if err != nil {
+		return nil, err
+	}
+	s.reconciler = r
+	s.workers.Go(func() { r.Run(s.life) })
+	return r, nil
+}

@@ -1,0 +1,62 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/state"
+)
+
+func (p Printer) agent(a journal.Agent) string {
+	status := a.Status
+	if a.Status == journal.Opened {
+		status = p.Good(status)
+	}
+	if a.Pinned {
+		status += ", pinned"
+	}
+	return join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(cmp.Or(a.DID, "(no account)")), status)
+}
+
+// Tree writes who started whom. An agent whose parent is unknown, or not in
+// the list, is a root.
+func (p Printer) Tree(agents []journal.Agent) {
+	byDID, byKey := map[string]int{}, map[state.Key]int{}
+	for i, a := range agents {
+		byDID[a.DID], byKey[a.Key] = i, i
+	}
+	children := map[int][]int{}
+	var roots []int
+	for i, a := range agents {
+		parent, ok := byDID[a.Parent]
+		if !ok || a.Parent == "" {
+			parent, ok = byKey[a.ParentKey]
+		}
+		if ok {
+			children[parent] = append(children[parent], i)
+		} else {
+			roots = append(roots, i)
+		}
+	}
+	var write func(i int, branch, indent string)
+	write = func(i int, branch, indent string) {
+		a := agents[i]
+		detail := a.Task
+		if branch == "" {
+			detail = join("  ", a.Task, "session "+short(a.SessionID), a.Project)
+		}
+		fmt.Fprintln(p.w, branch+join("  ", p.agent(a), p.Dim(plain.Line(detail))))
+		for n, child := range children[i] {
+			if n == len(children[i])-1 {
+				write(child, indent+"└─ ", indent+"   ")
+			} else {
+				write(child, indent+"├─ ", indent+"│  ")
+			}
+		}
+	}
+	for _, root := range roots {
+		write(root, "", "")
+	}
+}

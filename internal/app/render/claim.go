@@ -1,0 +1,126 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/base/plain"
+)
+
+// These keep a claim on one screen.
+const (
+	claimLines, claimWidth = 8, 96
+	maxEdited              = 5
+)
+
+// field writes a label and its lines, or nothing if they are all empty.
+func (p Printer) field(label string, lines ...string) {
+	if value := join("\n"+strings.Repeat(" ", 12), lines...); value != "" {
+		fmt.Fprintln(p.w, p.Dim(fmt.Sprintf("%-11s", label)), value)
+	}
+}
+
+// Claim writes what is known of a note or an answer. Unless whole, a long text
+// is cut to its start and its end.
+func (p Printer) Claim(c *history.Claim, whole bool) {
+	fmt.Fprintln(p.w, join("  ", p.Bold(c.Kind+" "+c.ID), when(c.CreatedAt), c.Status))
+	for _, line := range wrap(plain.Block(join(" ", c.Emoji, strings.TrimSpace(c.Text))), whole) {
+		fmt.Fprintln(p.w, p.Dim("│"), line)
+	}
+	p.field("Failure", plain.Line(c.Failure))
+	p.field("Agent", p.agent(c.Author))
+	if c.Effort != "" {
+		p.field("Model", plain.Line(join(", ", c.Model, c.Effort+" effort")))
+	} else {
+		p.field("Model", plain.Line(c.Model))
+	}
+	p.lineage(c.Profile)
+	p.field("Evidence", p.verification(c.Verification))
+	var checks []string
+	for _, check := range c.Checks {
+		by := "this agent"
+		if !check.Own {
+			by = join(" ", role(check.AgentType, check.Agent != ""), short(check.DID))
+		}
+		what := plain.Line(cmp.Or(check.Command, check.Kind) + " (" + check.Scope + ")")
+		checks = append(checks, join(", ", what+" "+p.result(check.Result), plain.Line(check.Reason), "run by "+by+" at "+when(check.Began)))
+	}
+	p.field("Checks", checks...)
+	edited := strings.Join(c.Edited[:min(len(c.Edited), maxEdited)], ", ")
+	if more := len(c.Edited) - maxEdited; more > 0 {
+		edited += fmt.Sprintf(" and %d more", more)
+	} else if edited == "" && len(checks) > 0 {
+		edited = "nothing since"
+	}
+	p.field("Edited", plain.Line(edited))
+	if g := c.Git; g.Worktree != "" {
+		p.field("Code", plain.Line(join(" at ", g.Branch, g.Head[:min(len(g.Head), 12)])), plain.Line(g.Worktree))
+	}
+	if c.Review != nil {
+		p.field("Review", c.Review.Resolution+" at "+when(c.Review.At)+" ("+c.Review.Via+")")
+	}
+	paint := map[string]func(string) string{history.Verified: p.Good, history.Invalid: p.Bad, history.Unchecked: p.Warn, history.Unsigned: p.Dim}
+	p.field("Signature", paint[c.Signature.Status](c.Signature.Status)+": "+plain.Line(c.Signature.Detail))
+	p.wayBack(c.Profile)
+}
+
+func wrap(text string, whole bool) []string {
+	var lines []string
+	for rest := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "    "), "\n") {
+		line, width := "", 0
+		for state := -1; rest != ""; {
+			var word string
+			if word, rest, _, state = uniseg.FirstLineSegmentInString(rest, state); len(word) > 4*claimWidth && !whole {
+				word = strings.ReplaceAll(plain.HeadTail(word, claimWidth), "\n", "")
+			}
+			if width+uniseg.StringWidth(word) > claimWidth && width > 0 {
+				lines, line, width = append(lines, strings.TrimRight(line, " ")), "", 0
+			}
+			line, width = line+word, width+uniseg.StringWidth(word)
+		}
+		lines = append(lines, line)
+	}
+	if cut := len(lines) - claimLines; cut > 1 && !whole {
+		marker := fmt.Sprintf("[%d more lines: add --full]", cut)
+		return append(append(lines[:claimLines/2:claimLines/2], marker), lines[len(lines)-claimLines/2:]...)
+	}
+	return lines
+}
+
+func (p Printer) lineage(profile history.Profile) {
+	p.field("Task", plain.Line(profile.Author.Task))
+	var parents []string
+	for _, parent := range profile.Parents {
+		parents = append(parents, p.agent(parent))
+	}
+	if len(parents) == 0 && profile.Author.AgentID != "" {
+		parents = []string{plain.Line(cmp.Or(profile.Author.Parent, "unknown"))}
+	}
+	p.field("Started by", parents...)
+}
+
+func (p Printer) wayBack(profile history.Profile) {
+	if profile.TranscriptGone {
+		p.field("Transcript", "gone (was "+plain.Line(profile.Transcript)+")")
+	} else {
+		p.field("Transcript", plain.Line(profile.Transcript))
+	}
+	p.field("Resume", plain.Line(profile.Resume))
+}
+
+// Timeline writes an agent and all that it said.
+func (p Printer) Timeline(t *history.Timeline) {
+	p.field("Agent", p.agent(t.Author))
+	p.field("Handle", plain.Line(t.Author.Handle+" on "+t.Author.Server))
+	p.field("Started", when(t.Author.StartedAt)+" in "+plain.Line(t.Author.Project))
+	p.lineage(t.Profile)
+	p.wayBack(t.Profile)
+	fmt.Fprintln(p.w)
+	for _, e := range t.Entries {
+		p.Entry(e)
+	}
+}

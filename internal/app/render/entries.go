@@ -1,0 +1,128 @@
+// Package render writes history for people to read. Every value that came from
+// a model, a project or a server passes through package plain.
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/journal/fold"
+	"github.com/byline-dev/byline/internal/note/stamp"
+)
+
+const shortID = 8
+
+// Printer writes to one stream.
+type Printer struct {
+	w io.Writer
+	ui.Style
+}
+
+// To returns a Printer for w.
+func To(w io.Writer, style ui.Style) Printer { return Printer{w, style} }
+
+func short(id string) string {
+	id = strings.TrimPrefix(id, "did:plc:")
+	return plain.Line(id[:min(len(id), shortID)])
+}
+
+func when(t time.Time) string { return t.Local().Format(time.DateTime) }
+
+// join leaves out the parts that are empty.
+func join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
+}
+
+func role(agentType string, subagent bool) string {
+	if subagent {
+		return plain.Line(cmp.Or(agentType, "subagent"))
+	}
+	return plain.Line(cmp.Or(agentType, "main"))
+}
+
+func (p Printer) result(status string) string {
+	switch status {
+	case evidence.Passed:
+		return p.Good(status)
+	case evidence.Failed:
+		return p.Bad(status)
+	case evidence.Unverified:
+		return p.Dim(status)
+	}
+	return p.Warn(plain.Line(status))
+}
+
+func (p Printer) verification(v *stamp.Verification) string {
+	if v == nil {
+		return ""
+	}
+	if v.Own == nil {
+		return p.result(v.Status)
+	}
+	by := ""
+	if !*v.Own {
+		by = "run by another agent"
+	}
+	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, v.Kind), v.Scope, by)) + ")"
+}
+
+func (p Printer) heading(e journal.Entry) string {
+	mark := e.Status
+	switch {
+	case e.Kind == journal.Answer:
+		mark = "final answer"
+	case e.Status == journal.Published:
+		mark = ""
+	}
+	if mark != "" {
+		mark = p.Warn("[" + mark + "]")
+	}
+	who := join(" ", p.Bold(role(e.AgentType, e.Agent.Agent() != "")), p.Dim(short(e.DID)))
+	return join("  ", short(e.ID), p.Dim(when(e.CreatedAt)), who, plain.Line(e.Model), p.verification(e.Verification), mark)
+}
+
+// Entry writes a note whole, or the start of an answer.
+func (p Printer) Entry(e journal.Entry) {
+	text := plain.Line(e.Text)
+	if e.Kind == journal.Answer {
+		text = p.excerpt(e.Text, nil)
+	}
+	fmt.Fprintf(p.w, "%s\n    %s\n", p.heading(e), join(" ", plain.Line(e.Emoji), text))
+}
+
+// Match writes an entry with the part of its text where query is found.
+func (p Printer) Match(e journal.Entry, query string) {
+	fmt.Fprintf(p.w, "%s\n    %s\n", p.heading(e), p.excerpt(e.Text, append([]string{query}, strings.Fields(query)...)))
+}
+
+// excerpt returns a line's worth of text around the first of needles that it has.
+func (p Printer) excerpt(text string, needles []string) string {
+	const lead, width = 50, 150
+	text = strings.Join(strings.Fields(text), " ")
+	runes, at, end := []rune(text), 0, 0
+	for _, needle := range needles {
+		if from, to, ok := fold.Index(text, needle); ok {
+			at, end = utf8.RuneCountInString(text[:from]), utf8.RuneCountInString(text[:to])
+			break
+		}
+	}
+	from := max(0, min(at-lead, len(runes)-width))
+	to := min(len(runes), max(from+width, end))
+	line := plain.Line(string(runes[from:at])) + p.Bold(plain.Line(string(runes[at:end]))) + plain.Line(string(runes[end:to]))
+	if from > 0 {
+		line = "…" + line
+	}
+	if to < len(runes) {
+		line += "…"
+	}
+	return line
+}

@@ -1,0 +1,128 @@
+// Package gitinfo reads where a directory stands in git from the repository's
+// files, without starting git. Each value is right or empty, never a guess.
+package gitinfo
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/base/regular"
+)
+
+const (
+	maxPointer = 8 << 10 // a file that holds one path or one ref
+	maxConfig  = 1 << 20
+)
+
+// Info places a directory in git. Paths have their links resolved.
+type Info struct {
+	Repo     string `json:"repo,omitempty"`     // the main checkout, or the bare repository
+	Worktree string `json:"worktree,omitempty"` // the top of this checkout
+	Branch   string `json:"branch,omitempty"`   // empty when HEAD is detached
+	Head     string `json:"head,omitempty"`     // empty before the first commit
+}
+
+// Locate returns Repo and Worktree, or the zero Info outside git.
+func Locate(dir string) Info { return find(dir).Info }
+
+// Read is Locate with Branch and Head.
+func Read(dir string) Info {
+	r := find(dir)
+	if r.gitDir != "" {
+		r.Branch, r.Head = r.head()
+	}
+	return r.Info
+}
+
+type repository struct {
+	Info
+	gitDir string // holds this checkout's HEAD
+	common string // holds the refs that all checkouts share
+}
+
+func find(dir string) repository {
+	if !filepath.IsAbs(dir) {
+		return repository{}
+	}
+	dir, err := filepath.EvalSymlinks(dir)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		dotGit := filepath.Join(dir, ".git")
+		switch info, err := os.Stat(dotGit); {
+		case err == nil && !info.IsDir():
+			return follow(dir, dotGit)
+		case err == nil && has(dotGit, "HEAD"):
+			return repository{Info{Repo: dir, Worktree: dir}, dotGit, dotGit}
+		case err != nil && !regular.Absent(err):
+			return repository{}
+		case has(dir, "HEAD") && has(dir, "objects") && has(dir, "refs"):
+			return repository{Info{Repo: mainCheckout(dir)}, dir, dir}
+		case dir == filepath.Dir(dir):
+			return repository{}
+		}
+	}
+	return repository{}
+}
+
+// follow reads the .git file of a linked worktree or a submodule.
+func follow(top, dotGit string) repository {
+	text, _ := pointer(dotGit)
+	target, ok := strings.CutPrefix(text, "gitdir: ")
+	gitDir := resolve(top, target)
+	if !ok || gitDir == "" || !has(gitDir, "HEAD") {
+		return repository{}
+	}
+	target, err := pointer(filepath.Join(gitDir, "commondir"))
+	if regular.Absent(err) {
+		return repository{Info{Repo: top, Worktree: top}, gitDir, gitDir}
+	}
+	common := resolve(gitDir, target)
+	if common == "" {
+		return repository{Info: Info{Worktree: top}}
+	}
+	return repository{Info{Repo: mainCheckout(common), Worktree: top}, gitDir, common}
+}
+
+// mainCheckout returns the checkout that owns a git directory, or the
+// directory itself if it has none.
+func mainCheckout(common string) string {
+	if filepath.Base(common) == ".git" {
+		return filepath.Dir(common)
+	}
+	config, _ := regular.Read(filepath.Join(common, "config"), maxConfig)
+	section := ""
+	for line := range strings.Lines(string(config)) {
+		key, value, _ := strings.Cut(line, "=")
+		if key = strings.ToLower(strings.TrimSpace(key)); strings.HasPrefix(key, "[") {
+			section = key
+		} else if section == "[core]" && key == "worktree" { // a submodule
+			return resolve(common, strings.Trim(strings.TrimSpace(value), `"`))
+		}
+	}
+	return common
+}
+
+// resolve returns the real path of target as seen from dir, or "".
+func resolve(dir, target string) string {
+	if target == "" {
+		return ""
+	}
+	if !filepath.IsAbs(target) {
+		target = dir + string(filepath.Separator) + target // Join would take ".." before links
+	}
+	path, _ := filepath.EvalSymlinks(target)
+	return path
+}
+
+func pointer(path string) (string, error) {
+	data, err := regular.Read(path, maxPointer)
+	if err != nil {
+		return "", err
+	}
+	return strings.TrimRight(string(data), "\r\n"), nil
+}
+
+func has(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}

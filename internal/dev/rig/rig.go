@@ -1,0 +1,140 @@
+// Package rig runs the real Claude Code CLI on a test bed, with a made-up key,
+// against a scripted model on loopback.
+//
+//	r := rig.New(testbed.New(t), rig.Scripts{
+//		"main": {rig.Scrobble("planning"), rig.Spawn("sub", "Explore", "haiku")},
+//		"sub":  {rig.Scrobble("reading"), rig.Say("found it")},
+//	})
+//	r.Wire()
+//	session := r.Run("main", "--model=opus")
+package rig
+
+import (
+	"context"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+)
+
+const runLimit = 3 * time.Minute
+
+// Rig is the CLI on one Bed.
+type Rig struct {
+	Dir  string   // where the CLI starts; at first the Bed's project
+	Args []string // added to every Run
+
+	bed *testbed.Bed
+	api *api
+	url string
+}
+
+// New starts the scripted API. It writes no settings and allows no tool.
+func New(b *testbed.Bed, scripts Scripts) *Rig {
+	a := &api{scripts: scripts, pending: map[string]ToolResult{}}
+	server := httptest.NewServer(a)
+	b.T.Cleanup(server.Close)
+	return &Rig{Dir: b.Project, bed: b, api: a, url: server.URL}
+}
+
+// Wire gives every Run the hooks of the root hooks.json, and WireServer.
+func (r *Rig) Wire() {
+	hooks := string(testbed.Must(os.ReadFile(filepath.Join(testbed.Repo(), "hooks.json"))))
+	hooks = strings.ReplaceAll(hooks, "${CLAUDE_PLUGIN_ROOT}/bin", filepath.ToSlash(testbed.Bin))
+	r.Args = append(r.Args, "--settings="+r.bed.Write("rig/settings.json", hooks))
+	r.WireServer()
+}
+
+// WireServer gives every Run byline's MCP server without its hooks, and allows
+// the tools that scripts use.
+func (r *Rig) WireServer() {
+	server := standin.Fields{"command": testbed.Program("byline"), "args": []string{"mcp"}}
+	config := encode(standin.Fields{"mcpServers": standin.Fields{"vibescrobble": server}})
+	r.Args = append(r.Args, "--mcp-config="+r.bed.Write("rig/mcp.json", config),
+		"--allowedTools=Agent,Bash,Edit,Write,"+standin.Tool)
+}
+
+// Command prepares the CLI with exactly these arguments. It is killed when the
+// test ends.
+func (r *Rig) Command(args ...string) *exec.Cmd {
+	program := claude()
+	ctx, cancel := context.WithTimeout(r.bed.T.Context(), runLimit)
+	r.bed.T.Cleanup(cancel)
+	temp := filepath.Join(r.bed.Root, "tmp")
+	testbed.Check(os.MkdirAll(temp, 0o700))
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir, cmd.WaitDelay = r.Dir, time.Second
+	cmd.Env = append([]string{
+		"ANTHROPIC_API_KEY=made-up-key", "ANTHROPIC_BASE_URL=" + r.url,
+		"HTTP_PROXY=" + r.url, "HTTPS_PROXY=" + r.url, "NO_PROXY=127.0.0.1,localhost",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + temp,
+	}, r.bed.Env...)
+	// The CLI, not the test, is the harness process here.
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_PID=") })
+	return cmd
+}
+
+// Print prepares the CLI to run a script in print mode, for a test that starts
+// or signals the process itself.
+func (r *Rig) Print(script string, args ...string) *exec.Cmd {
+	fixed := []string{"-p", Prompt(script), "--output-format=stream-json", "--verbose", "--permission-mode=manual"}
+	return r.Command(slices.Concat(fixed, r.Args, args)...)
+}
+
+// Session is what one run of the CLI left. Its Stdout is stream-json.
+type Session struct {
+	testbed.Result
+	ID       string // for --resume
+	Requests []Request
+	Results  []ToolResult // in the order that the model saw them
+}
+
+// Try runs a script in print mode. Runs on one Rig must not overlap.
+func (r *Rig) Try(script string, args ...string) Session {
+	s := Session{Result: testbed.Exec(r.Print(script, args...))}
+	s.ID = gjson.Get(s.Stdout, `..#(type=="result").session_id`).Str
+	s.Requests, s.Results = r.api.take()
+	return s
+}
+
+// Run is Try, and requires exit 0.
+func (r *Rig) Run(script string, args ...string) Session {
+	r.bed.T.Helper()
+	s := r.Try(script, args...)
+	if s.Exit != 0 {
+		r.bed.T.Fatalf("claude, script %q: exit %d\n%s%s", script, s.Exit, s.Stdout, s.Stderr)
+	}
+	return s
+}
+
+// Of returns the results of the calls to one tool.
+func (s Session) Of(tool string) []ToolResult {
+	return slices.DeleteFunc(slices.Clone(s.Results), func(r ToolResult) bool { return r.Tool != tool })
+}
+
+// Told reports whether text was in any request made for a script.
+func (s Session) Told(script, text string) bool {
+	return slices.ContainsFunc(s.Requests, func(r Request) bool {
+		return r.Script == script && holds(gjson.Parse(r.Body), text)
+	})
+}
+
+func holds(value gjson.Result, text string) bool {
+	if value.Type != gjson.JSON {
+		return strings.Contains(value.Str, text)
+	}
+	for _, inner := range value.ForEach {
+		if holds(inner, text) {
+			return true
+		}
+	}
+	return false
+}

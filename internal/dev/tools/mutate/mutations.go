@@ -1,0 +1,36 @@
+package main
+
+var mutations = []mutation{{
+	guard: "forgery denial", file: "hook/scrobble.go",
+	from: "call.AgreesWith(truth); err != nil", to: "call.AgreesWith(truth); err != nil && false",
+	pkg: "./cmd/byline", tests: "^TestHookDeniesForgery$",
+}, {
+	guard: "proof check", file: "internal/app/mcpserver/scrobble.go",
+	from: "!call.Holds(key.Proofs())", to: "!call.Holds(key.Proofs()) && false",
+	pkg: "./cmd/byline", tests: "^TestServerChecksTheProof$",
+}, {
+	guard: "call binding", file: "internal/app/mcpserver/scrobble.go",
+	from: "bound && turn != any(call.Turn)", to: "false",
+	pkg: "./cmd/byline", tests: "^TestServerBindsTheStampToItsCall$",
+}, {
+	guard: "token scope", file: "internal/atproto/localpds/write.go",
+	from: "w.Repo != a.did &&", to: "false &&",
+	pkg: "./internal/atproto/localpds", tests: "^TestThePortChangesNothingWithoutACredential$",
+}, {
+	guard: "Host check", file: "internal/app/serve/serve.go",
+	from: "if !known {", to: "if !known && false {",
+	pkg: "./cmd/byline", tests: "^TestServeChecksTheHost$",
+}, {
+	guard: "page token", file: "internal/app/page/page.go",
+	from: "[]byte(token)) != 1", to: "[]byte(token)) != 1 && false",
+	pkg: "./cmd/byline", tests: "^TestPageNeedsItsToken$",
+}, {
+	// Name only tests with a fake dialer: without the guard, others would connect.
+	guard: "address guard", file: "internal/reconcile/webhook/guard.go",
+	from: "!public(addr)", to: "false",
+	pkg: "./internal/reconcile/webhook", tests: "^TestGuardDialsNoPrivateAddress$",
+}, {
+	guard: "review's compare-and-set", file: "internal/journal/notes.go",
+	from: "WHERE id = ? AND status = 'held'", to: "WHERE id = ?",
+	pkg: "./cmd/byline", tests: "^TestSixApprovalsPublishOnce$",
+}}

@@ -1,0 +1,179 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/shell"
+)
+
+const (
+	maxTaskDepth = 4   // of scripts that call scripts
+	maxTaskLines = 100 // of a recipe, and targets that one goal needs
+	maxEffort    = 400 // lines and commands read for one check
+	fileEffort   = 4   // what a file counts for
+)
+
+// inquiry is the reading of a task, and of all that it calls, for one kind of check.
+type inquiry struct {
+	kind string // none if only edits matter
+	left int
+}
+
+// inquire returns the inquiry that the command is a part of, or else begins one.
+func (c *command) inquire(kind string) *inquiry {
+	if c.inquiry != nil {
+		return c.inquiry
+	}
+	return &inquiry{kind, maxEffort}
+}
+
+func (q *inquiry) spend(effort int) bool {
+	q.left -= effort
+	return q.left >= 0
+}
+
+// reading is what the lines of a task do. Its check is the commands with the highest role.
+type reading struct {
+	role   role
+	masked bool // the task can succeed though one of them failed
+	sure   bool // it succeeds only if one of them ran
+
+	extras []string // of the known checks in the lines
+
+	checked  bool // the lines run a known check other than a formatter's
+	verifies bool // they run a formatter's
+	rewrites bool // they run a formatter
+	late     bool // and not before every check
+}
+
+// onTrust stands for what is not read, which is like any unknown program.
+func onTrust() reading { return reading{role: program, sure: true} }
+
+// add appends what runs next.
+func (r *reading) add(next reading) {
+	if next.role > r.role {
+		r.role, r.masked, r.sure = next.role, next.masked, next.sure
+	} else if next.role == r.role {
+		r.masked, r.sure = r.masked || next.masked, r.sure || next.sure
+	}
+	r.extras = append(r.extras, next.extras...)
+	r.late = r.late || next.late || next.rewrites && r.checked
+	r.checked, r.verifies, r.rewrites = r.checked || next.checked, r.verifies || next.verifies, r.rewrites || next.rewrites
+}
+
+// effects returns r without its claim to be the check.
+func (r reading) effects() reading {
+	r.role, r.masked, r.sure = chore, false, false
+	return r
+}
+
+// named weighs the reading of a task that another calls by what its name promises.
+func (r reading) named(kind, name string) reading {
+	switch promise := roleOf(kind, name); {
+	case r.role == chore, r.role == runner, promise == program:
+	case promise == chore:
+		return r.effects()
+	default:
+		r.role = promise
+	}
+	return r
+}
+
+// aside weighs what runs only before or after a task's own lines.
+func (r reading) aside() reading {
+	if r.role == runner {
+		return r
+	}
+	return r.effects()
+}
+
+// follow reads shell code that runs in dir.
+func (c *command) follow(q *inquiry, dir, code string) (r reading) {
+	if !q.spend(1) || c.depth >= maxTaskDepth {
+		return onTrust()
+	}
+	script, err := shell.ParseTrusted(code)
+	if err != nil {
+		return onTrust()
+	}
+	var check, assertions []*shell.Step
+	for _, step := range script.Steps {
+		if len(step.Args) == 0 || shell.OneOf(step.Args[0], chores) {
+			continue
+		} else if !q.spend(1) {
+			r.add(onTrust())
+			break
+		}
+		next := c.step(q, dir, step)
+		if next.role > r.role {
+			check = nil
+		}
+		if r.add(next); next.role == r.role && r.role != chore {
+			check = append(check, step)
+		}
+		if isAssertion(step.Args) {
+			assertions = append(assertions, step)
+		} else if next.role >= program {
+			assertions = nil
+		}
+	}
+	if q.kind == "" {
+		return r
+	}
+	if check != nil {
+		outcomes := script.Outcomes(check...)
+		r.masked = r.masked || slices.Contains(outcomes, shell.Failed)
+		r.sure = r.sure && !slices.Contains(outcomes, shell.Skipped)
+	}
+	// With no runner, a task may look at a program's output and fail by hand.
+	if r.role < runner && (r.masked || !r.sure) && slices.ContainsFunc(assertions, func(step *shell.Step) bool { return asserts(script, step) }) {
+		r.role, r.masked, r.sure = program, false, true
+	}
+	return r
+}
+
+// step reads one command of a task, as if nothing hid its status.
+func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
+	if !strings.Contains(step.Dir, shell.Unknown) { // most often the script has found its own project
+		dir = shell.Join(dir, step.Dir)
+	}
+	inner := command{args: step.Args, env: slices.Concat(c.env, step.Env), base: c.base, dir: dir, depth: c.depth + 1, inquiry: q}
+	inner.inspect()
+	inner.exported(step)
+	r, known := reading{sure: true}, inner.Checks != nil && !inner.idle
+	switch {
+	case inner.body != nil:
+		r = *inner.body
+	case known && (inner.Checks[0].Kind == q.kind || q.kind == General):
+		r.role = runner
+	case known && q.kind != Test:
+		r.role = program
+	case !known && !inner.idle:
+		if r.role = commandRole(q.kind, inner.args); step.Replaces && r.role == program {
+			r.role = runner
+		}
+	}
+	if r.role == chore || step.Hidden && (!known || r.role < runner) {
+		r = r.effects()
+	}
+	if known && r.role == runner {
+		r.extras = append(r.extras, inner.Checks[0].Extras...)
+	}
+	checks := slices.ContainsFunc(inner.Checks, func(check Check) bool { return check.Kind != Format })
+	r.checked, r.verifies = r.checked || checks, r.verifies || known && !checks
+	if len(inner.Edits) > 0 {
+		r.rewrites, r.late = true, r.late || checks && !inner.EditsFirst
+	}
+	return r
+}
+
+// asserts reports whether the script succeeds on only one answer from step.
+func asserts(script *shell.Script, step *shell.Step) bool {
+	outcomes := script.Outcomes(step)
+	if len(outcomes) != 1 {
+		return false
+	}
+	filters := shell.Program(step.Args[0]) == "grep" && !hasLetter(step.Args, "q", "EFirwx") // and succeeds if it prints anything
+	return outcomes[0] == shell.Failed || outcomes[0] == shell.Succeeded && !filters
+}

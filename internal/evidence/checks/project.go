@@ -1,0 +1,36 @@
+package checks
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/base/regular"
+)
+
+const maxProjectFile = 1 << 20
+
+// read returns a project file, or "" if it cannot be read.
+func read(dir, name string) string {
+	text, _ := readText(filepath.Join(dir, name), maxProjectFile)
+	return text
+}
+
+func readText(path string, limit int64) (string, error) {
+	data, err := regular.Read(path, limit)
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
+}
+
+func modulePath(dir string) string {
+	for line := range strings.Lines(read(dir, "go.mod")) {
+		if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
+			return strings.Trim(words[1], `"`)
+		}
+	}
+	return ""
+}
+
+// hasOtherMembers reports whether cargo, by default, leaves out some of the workspace in dir.
+func hasOtherMembers(dir string) bool {
+	text := read(dir, rustFiles)
+	return strings.Contains(text, "[workspace]") && (strings.Contains(text, "[package]") || strings.Contains(text, "default-members"))
+}

@@ -1,0 +1,101 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/shell"
+)
+
+const maxName = 32 // of a script or target that is published
+
+// kindOf returns the kind of check that a script or a target's name promises,
+// if any, and whether the name says that it is only a part.
+func kindOf(name string) (kind string, partial bool) {
+	if name == "all" {
+		return Build, false
+	}
+	name = strings.Replace(strings.ToLower(name), "type-check", "typecheck", 1)
+	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) })
+	for i, word := range words {
+		found := ""
+		switch word {
+		case "test", "tests":
+			found = Test
+		case "e2e", "unit", "integration":
+			found, partial = Test, true
+		case "lint", "vet", "clippy":
+			found = Lint
+		case "typecheck", "types", "tsc", "mypy":
+			found = Typecheck
+		case "build", "compile":
+			found = Build
+		case "fmt", "format", "prettier":
+			found = Format
+		case "check", "ci", "verify", "validate":
+			found = General
+		case "all", "coverage", "cover", "cov", "verbose", "race", "run", "fix":
+		default:
+			if i == 0 || shell.OneOf(word, "watch clean setup deps install init list help ui debug dev serve up down update gen generate") {
+				return "", false
+			}
+			partial = true
+		}
+		if kind == "" || kind == General && found != "" {
+			kind = found
+		} else if found != "" && found != General && found != kind {
+			partial = true
+		}
+	}
+	return kind, partial
+}
+
+// publishable returns name if it is short and plain, and otherwise its kind.
+func publishable(name, kind string) string {
+	if len(name) > maxName || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789:_-") != "" {
+		return kind
+	}
+	return name
+}
+
+// task notes a run of the script or target called name, whose lines do r.
+func (c *command) task(check Check, name string, r reading) {
+	kind, partial := kindOf(name)
+	// A formatting task writes, unless its name or its lines say that it checks.
+	if r.rewrites || strings.Contains(name, "fix") && kind != "" || kind == Format && !strings.Contains(name, "check") && !r.verifies {
+		if c.rewrites(r, r.checked || kind == "" || kind == Format); kind == Format {
+			return
+		}
+	}
+	if kind != "" {
+		check.Kind, check.Command = kind, check.Command+" "+publishable(name, kind)
+	}
+	if partial {
+		check.Filter += name
+	}
+	c.conclude(check, name, r)
+}
+
+// rewrites notes that a task changes files. known says that no unknown program is its check.
+func (c *command) rewrites(r reading, known bool) {
+	c.EditsFirst = r.rewrites && !r.late && len(c.Checks) == 0 && known
+	c.edit()
+}
+
+// conclude notes the reading of a task and, if the task has a kind, its check.
+func (c *command) conclude(check Check, name string, r reading) {
+	if c.inquiry != nil {
+		if c.body == nil {
+			c.body = new(reading)
+		}
+		c.body.add(r.named(c.inquiry.kind, name))
+	}
+	if check.Kind == "" {
+		return
+	}
+	check.Filter += strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
+	if check.Implied = r.extras; r.masked || !r.sure {
+		check.Doubt = "the project's script may hide a check's status, or run none"
+	}
+	c.Checks = append(c.Checks, check)
+}

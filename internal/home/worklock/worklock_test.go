@@ -1,0 +1,64 @@
+package worklock
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home"
+)
+
+func TestSweepRemovesOnlyTheOldLocksOfKilledHolders(t *testing.T) {
+	dir := home.Dir(t.TempDir())
+	release := testbed.Must(Take(t.Context(), dir, false, "held"))
+	defer release()
+	old, recent := filepath.Join(dir.Work(), "old"), filepath.Join(dir.Work(), "recent")
+	testbed.Check(os.WriteFile(old, nil, 0o600))
+	for _, path := range testbed.Must(filepath.Glob(filepath.Join(dir.Work(), "*"))) {
+		testbed.Check(os.Chtimes(path, time.Time{}, time.Now().Add(-2*abandoned)))
+	}
+	testbed.Check(os.WriteFile(recent, nil, 0o600))
+
+	Sweep(dir)
+	if _, err := os.Stat(old); err == nil {
+		t.Error("the old lock is still there")
+	}
+	if _, err := os.Stat(recent); err != nil {
+		t.Error(err)
+	}
+	if _, err := Take(t.Context(), dir, false, "held"); !errors.Is(err, ErrBusy) {
+		t.Errorf("taking the held lock: %v", err)
+	}
+}
+
+func TestQueueLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
+	dir := home.Dir(t.TempDir())
+	finish := testbed.Must(Queue(t.Context(), dir, "work"))
+	const late = 5
+	results := make(chan error, late)
+	for range late {
+		go func() {
+			release, err := Queue(t.Context(), dir, "work")
+			if err == nil {
+				release()
+			}
+			results <- err
+		}()
+	}
+	for range late - 1 {
+		if err := <-results; !errors.Is(err, ErrQueued) {
+			t.Fatalf("with one at work and one waiting: %v", err)
+		}
+	}
+	testbed.Must(Queue(t.Context(), dir, "other work"))()
+	finish()
+	if err := <-results; err != nil {
+		t.Fatalf("the one that waited: %v", err)
+	}
+	if left := testbed.Must(os.ReadDir(dir.Work())); len(left) > 0 {
+		t.Errorf("files are left: %v", left)
+	}
+}

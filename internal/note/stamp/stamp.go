@@ -1,0 +1,113 @@
+// Package stamp is the provenance that the hook adds to a scrobble call, and
+// the proof by which the MCP server knows that the hook added it.
+package stamp
+
+import (
+	"cmp"
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base32"
+	"encoding/base64"
+	"encoding/binary"
+	"hash"
+	"strconv"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/base/jsontext"
+)
+
+// proofVersion starts every proof and is covered by it.
+const proofVersion = "v1"
+
+// Stamp is a note and what the harness says about its author. An empty field
+// is unknown, and absent from the call.
+type Stamp struct {
+	Text, Emoji string
+
+	DID, Turn, Model, Effort, AgentType, Parent string
+	Verification                                *Verification
+	Proof                                       string
+}
+
+// Verification is what the evidence ledger says of an agent's workspace, in
+// the form that may be published.
+type Verification struct {
+	Status  string `json:"status"`
+	Kind    string `json:"kind,omitempty"`
+	Scope   string `json:"scope,omitempty"`
+	Command string `json:"command,omitempty"`
+	Own     *bool  `json:"own,omitempty"` // nil when no check was run
+}
+
+// field is a reserved argument whose value is a string.
+type field struct {
+	key   string
+	value *string
+}
+
+const (
+	verificationKey = "_verification"
+	proofKey        = "_proof"
+)
+
+func (s *Stamp) facts() []field {
+	return []field{
+		{"_did", &s.DID}, {"_turn", &s.Turn}, {"_model", &s.Model},
+		{"_effort", &s.Effort}, {"_agent_type", &s.AgentType}, {"_parent", &s.Parent},
+	}
+}
+
+func (s *Stamp) fields() []field { return append(s.facts(), field{proofKey, &s.Proof}) }
+
+// JSON returns v in one form only, or "" for nil.
+func (v *Verification) JSON() string {
+	if v == nil {
+		return ""
+	}
+	return jsontext.Object().Text("status", v.Status).Text("kind", v.Kind).Text("scope", v.Scope).Text("command", v.Command).Raw("own", v.own()).End()
+}
+
+func (v *Verification) own() string {
+	if v.Own == nil {
+		return ""
+	}
+	return strconv.FormatBool(*v.Own)
+}
+
+// Sign sets the proof.
+func (s *Stamp) Sign(key []byte) { s.Proof = s.prove(key) }
+
+// Holds reports, in constant time, whether the proof is right for every other field.
+func (s *Stamp) Holds(key []byte) bool {
+	return hmac.Equal([]byte(s.Proof), []byte(s.prove(key)))
+}
+
+func (s *Stamp) prove(key []byte) string {
+	parts := []string{proofVersion, s.Text, s.Emoji}
+	for _, f := range s.facts() {
+		parts = append(parts, *f.value)
+	}
+	if v := s.Verification; v != nil {
+		parts = append(parts, v.Status, v.Kind, v.Scope, v.Command, v.own())
+	}
+	sum := digest(hmac.New(sha256.New, key), parts)
+	return proofVersion + "." + base64.RawURLEncoding.EncodeToString(sum)
+}
+
+// ID names the note. One call has one id, however often it is stamped or sent.
+func (s *Stamp) ID() string { return NewID("note", s.DID, cmp.Or(s.Turn, s.Proof), s.Text, s.Emoji) }
+
+// NewID derives the id of a journal entry from what makes that entry unique.
+func NewID(parts ...string) string {
+	return strings.ToLower(base32.StdEncoding.EncodeToString(digest(sha256.New(), parts)[:10]))
+}
+
+// digest hashes each part behind its length, so that no two lists collide.
+func digest(h hash.Hash, parts []string) []byte {
+	var buf []byte
+	for _, p := range parts {
+		buf = append(binary.BigEndian.AppendUint32(buf, uint32(len(p))), p...)
+	}
+	h.Write(buf)
+	return h.Sum(nil)
+}

@@ -25,7 +25,10 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-const runLimit = 3 * time.Minute
+const (
+	runLimit  = 3 * time.Minute
+	madeUpKey = "made-up-key"
+)
 
 // Rig is the CLI on one Bed.
 type Rig struct {
@@ -73,7 +76,7 @@ func (r *Rig) Command(args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.WaitDelay = r.Dir, time.Second
 	cmd.Env = append([]string{
-		"ANTHROPIC_API_KEY=made-up-key", "ANTHROPIC_BASE_URL=" + r.url,
+		"ANTHROPIC_API_KEY=" + madeUpKey, "ANTHROPIC_BASE_URL=" + r.url,
 		"HTTP_PROXY=" + r.url, "HTTPS_PROXY=" + r.url, "NO_PROXY=127.0.0.1,localhost",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + temp,
 	}, r.bed.Env...)

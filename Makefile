@@ -3,9 +3,11 @@ BUILD := -trimpath -ldflags '-s -w -X github.com/byline-dev/byline/internal/base
 KILLS ?= 1000
 SEED ?= 1
 FUZZTIME ?= 30s
+# The packages whose tests run in one process, where the race detector can see them.
+RACE := ./internal/journal/... ./internal/evidence/shell ./internal/app/mcpserver ./internal/reconcile/...
 export CGO_ENABLED := 0
 
-.PHONY: build install demo test e2e bench lint soak fuzz mutate gate release
+.PHONY: build install demo test race e2e bench lint cross soak fuzz mutate gate release
 
 build:
 	go build $(BUILD) -o bin/ ./cmd/...
@@ -16,19 +18,26 @@ install:
 demo: build
 	bin/byline demo
 
+# Go's cache of results cannot see the binaries that tests build, hence -count=1.
 test:
-	go test $(TESTFLAGS) ./...
+	go test -count=1 $(TESTFLAGS) ./...
 
+race:
+	CGO_ENABLED=1 go test -race -count=1 $(TESTFLAGS) $(RACE)
+
+# These tests often wait for another process, so more of them run at once than a small machine has cores.
 e2e:
-	go test -tags e2e -count=1 -timeout 30m $(TESTFLAGS) ./e2e ./internal/dev/tools/gate
+	go test -tags e2e -count=1 -parallel 4 -timeout 30m $(TESTFLAGS) ./e2e ./internal/dev/tools/gate
 
 bench:
 	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
 
-# -trimpath lets these builds share their objects with those of a release.
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
 	golangci-lint run
+
+# -trimpath lets these builds share their objects with those of a release.
+cross:
 	for os in linux darwin windows; do for arch in amd64 arm64; do \
 		export GOOS=$$os GOARCH=$$arch; \
 		go build -trimpath ./... && go vet -trimpath ./... || exit; \
@@ -36,7 +45,7 @@ lint:
 	go vet -trimpath -tags e2e,bench,soak ./...
 
 soak:
-	go test -tags soak -count=1 -timeout 45m -v ./soak -kills $(KILLS) -seed $(SEED)
+	go test -tags soak -count=1 -timeout 45m -v $(TESTFLAGS) ./soak -kills $(KILLS) -seed $(SEED)
 
 fuzz:
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | while IFS=': ' read -r file _ name; do \

@@ -23,7 +23,10 @@ func (g *gate) verifyModules(ctx context.Context) error {
 	return g.in(g.source).check(ctx, "go", "mod", "verify")
 }
 
-func (g *gate) lint(ctx context.Context) error { return g.in(g.source).check(ctx, "make", "lint") }
+// making returns a step's work of running one of the Makefile's targets.
+func making(target string) func(*gate, context.Context) error {
+	return func(g *gate, ctx context.Context) error { return g.in(g.source).check(ctx, "make", target) }
+}
 
 // govulncheck fails on a vulnerability that the code reaches on any system, and
 // when it cannot read the database.
@@ -44,8 +47,10 @@ func govulncheck(flags ...string) step {
 	}}
 }
 
-func (g *gate) unitTests(ctx context.Context) error     { return g.test(ctx, "test") }
-func (g *gate) endToEndTests(ctx context.Context) error { return g.test(ctx, "e2e") }
+// testTarget is making for a target that runs tests, none of which may skip.
+func testTarget(target string) func(*gate, context.Context) error {
+	return func(g *gate, ctx context.Context) error { return g.test(ctx, target) }
+}
 
 // test runs one of the Makefile's test targets against the installed binaries.
 func (g *gate) test(ctx context.Context, target string) error {

@@ -81,7 +81,7 @@ func TestSuccessPrintsProvenanceAndWritesTheArchives(t *testing.T) {
 	t.Setenv("SECRET", "value")
 	var stdout strings.Builder
 	scrubbed := script(`test -z "$SECRET" && test "$HOME" != '` + os.Getenv("HOME") + `'`)
-	if err := run(t.Context(), onlyGit, []step{scrubbed, doing((*gate).buildTwice), doing((*gate).unitTests)}, &stdout, io.Discard); err != nil {
+	if err := run(t.Context(), onlyGit, []step{scrubbed, doing((*gate).buildTwice), doing(testTarget("test"))}, &stdout, io.Discard); err != nil {
 		t.Fatal(err)
 	}
 	line, rest, _ := strings.Cut(stdout.String(), "\n")
@@ -117,7 +117,7 @@ func TestInheritedVariablesAreNamedButNotShown(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	tests, builds := doing((*gate).unitTests), doing((*gate).buildTwice)
+	tests, builds := doing(testTarget("test")), doing((*gate).buildTwice)
 	slow := script("sleep 600 & wait")
 	slow.limit = 50 * time.Millisecond
 	for name, c := range map[string]struct {
@@ -160,7 +160,7 @@ func TestUncommittedWorkIsRefusedBeforeAnyStep(t *testing.T) {
 
 func TestAFailingTestIsShownAndEarlierArchivesAreGone(t *testing.T) {
 	project(t, "dist/old.zip", "", "a_test.go", "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Error(\"the reason\") }")
-	if err := refused(t, onlyGit, doing((*gate).unitTests)); !strings.Contains(err.Error(), "the reason") {
+	if err := refused(t, onlyGit, doing(testTarget("test"))); !strings.Contains(err.Error(), "the reason") {
 		t.Error(err)
 	}
 }

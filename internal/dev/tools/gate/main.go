@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -18,16 +19,19 @@ import (
 var tools = [][]string{
 	{"go", "version"}, {"git", "--version"}, {"make", "--version"}, {"tar", "--version"},
 	{"golangci-lint", "--version"}, {"node", "--version"}, {"npm", "--version"}, {"chromium", "--version"},
+	{"tmux", "-V"},
 }
 
 var steps = []step{
 	{"verify the modules", 10 * time.Minute, (*gate).verifyModules},
-	{"lint", 30 * time.Minute, (*gate).lint},
+	{"lint", 30 * time.Minute, making("lint")},
+	{"build and vet for every system", 30 * time.Minute, making("cross")},
 	{"build the archives twice", 30 * time.Minute, (*gate).buildTwice},
 	{"install from an archive", 5 * time.Minute, (*gate).installArchive},
 	{"install from a git URL", 10 * time.Minute, (*gate).installGit},
-	{"run the tests", 20 * time.Minute, (*gate).unitTests},
-	{"run the end-to-end tests", 40 * time.Minute, (*gate).endToEndTests},
+	{"run the tests", 20 * time.Minute, testTarget("test")},
+	{"run the race detector", 20 * time.Minute, testTarget("race")},
+	{"run the end-to-end tests", 40 * time.Minute, testTarget("e2e")},
 }
 
 func main() {
@@ -38,6 +42,9 @@ func main() {
 	}
 	if *release {
 		steps = slices.Insert(steps, 1, govulncheck())
+	}
+	if runtime.GOOS == "linux" { // the soak builds for no other system
+		steps = append(steps, step{"run the soak", 50 * time.Minute, testTarget("soak")})
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

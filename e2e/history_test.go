@@ -34,7 +34,7 @@ func TestTheMorningAfter(t *testing.T) {
 		t.Fatalf("found %+v; the model saw %+v", hits, session.Results)
 	}
 	c, agents := testbed.Lines[history.Claim](b, "show", "--json", hits[0].ID)[0], b.Agents()
-	if c.Author.DID != agents[1].DID || c.Author.Task != "review" || c.Git.Head != strings.TrimSpace(setup.Stdout) || c.TranscriptGone || !strings.Contains(c.Model, "haiku") {
+	if string(c.Author.DID) != agents[1].DID || c.Author.Task != "review" || c.Git.Head != strings.TrimSpace(setup.Stdout) || c.TranscriptGone || !strings.Contains(c.Model, "haiku") {
 		t.Errorf("got %+v", c)
 	}
 	shown := b.Run("show", hits[0].ID)

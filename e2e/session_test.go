@@ -20,6 +20,7 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 var family = rig.Scripts{
@@ -118,7 +119,7 @@ func wantNoSecrets(b *testbed.Bed, secrets []string, output string) {
 	j := testbed.Must(journal.Open(ctx, b.Home.Journal()))
 	defer j.Close()
 	for _, a := range b.Agents() {
-		c := testbed.Must(j.Account(ctx, a.DID))
+		c := testbed.Must(j.Account(ctx, note.DID(a.DID)))
 		secrets = append(secrets, c.Access, c.Refresh, key.Password(c.Agent, c.Realm))
 	}
 	saved := []byte(output + contentOf(b.Home.Log()))

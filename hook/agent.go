@@ -71,7 +71,7 @@ func (h *handler) sessionOrigin() state.Origin {
 	if !filepath.IsAbs(dir) {
 		return state.Origin{}
 	}
-	return project.Of(dir)
+	return state.Origin(project.Of(dir))
 }
 
 func (h *handler) happen(a *actor, record *state.Agent, kind state.Kind) {

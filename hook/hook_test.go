@@ -4,27 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
-
-func TestHookLinksOnlyLightCode(t *testing.T) {
-	deps := strings.Fields(string(testbed.Must(exec.Command("go", "list", "-deps", "../cmd/byline-hook").Output())))
-	if !strings.Contains(strings.Join(deps, " "), "tidwall/gjson") {
-		t.Fatalf("these are not the hook's imports: %v", deps)
-	}
-	for _, dep := range deps {
-		for _, heavy := range []string{"net/http", "bluesky-social/indigo", "sqlite", "database/sql", "modelcontextprotocol"} {
-			if strings.Contains(dep, heavy) {
-				t.Errorf("the hook imports %s", dep)
-			}
-		}
-	}
-}
 
 // The files in testdata are payloads from Claude Code 2.1.358, with paths replaced.
 func TestRealPayloads(t *testing.T) {

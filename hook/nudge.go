@@ -1,8 +1,7 @@
 package hook
 
+import "github.com/byline-dev/byline/internal/note"
+
 // Nudge tells an agent about the scrobble tool. It is both the context given at
 // an agent's start and the tool's description.
-const Nudge = "The scrobble tool (MCP server vibescrobble) posts a short status note under your own name. " +
-	"If you have it, use it when your intent changes, and once more for the result: a sentence in `text`, an `emoji` if you like, and no other argument. " +
-	"Notes may be public, so put no secrets or private details in them. " +
-	"Each note shows whether your checks passed, so keep their exit status: run a check as its own command, with no pipe, `;` or `|| true` after it."
+const Nudge = note.Nudge

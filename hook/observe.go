@@ -14,13 +14,14 @@ import (
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 const maxAnswer = 8000
 
-func (h *handler) evidenceActor() evidence.Actor {
-	return evidence.Actor{Session: h.key.Session(), Agent: h.key.Agent()}
+func (h *handler) evidenceActor() note.Actor {
+	return note.Actor{Session: h.key.Session(), Agent: h.key.Agent()}
 }
 
 // observe gives a finished tool call to the evidence ledger.
@@ -47,11 +48,11 @@ func (h *handler) observe() error {
 }
 
 // scene returns the code and the evidence as they stand for the acting agent.
-func (h *handler) scene() spool.Scene {
+func (h *handler) scene() note.CodeState {
 	if h.cwd == "" {
-		return spool.Scene{}
+		return note.CodeState{}
 	}
-	var scene spool.Scene
+	var scene note.CodeState
 	dir := h.cwd
 	if h.config.Evidence {
 		var err error
@@ -77,6 +78,6 @@ func (h *handler) keepAnswer(a *actor) error {
 	return spool.Put(h.dir, spool.Item{
 		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
 		Kind: spool.Answer, ID: stamp.NewID("answer", a.Key.String(), h.promptID, text, scene.JSON()),
-		Agent: a.Key, DID: a.DID(a.Account.Server), Text: text, Model: h.ownModel(), Effort: h.effort, Scene: scene,
+		Agent: a.Key, DID: note.DID(a.DID(a.Account.Server)), Text: text, Model: h.ownModel(), Effort: h.effort, Code: scene,
 	})
 }

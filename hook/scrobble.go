@@ -7,6 +7,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/lineage"
 )
@@ -18,7 +19,7 @@ func (h *handler) scrobble() (response, error) {
 	}
 	// Forgery is judged on whatever can be known, before any fault is reported.
 	var a *actor
-	var scene spool.Scene
+	var scene note.CodeState
 	truth := &stamp.Stamp{Turn: h.turn, Model: h.ownModel(), Effort: h.effort, AgentType: h.agentType}
 	fault := h.open()
 	if fault == nil {
@@ -49,15 +50,15 @@ func (h *handler) scrobble() (response, error) {
 	if again {
 		return stamped(h.input.Raw), fault
 	}
-	if truth.DID != a.DID(h.server(&a.Agent).URL) {
+	if string(truth.DID) != a.DID(h.server(&a.Agent).URL) {
 		h.sign(truth, a)
 	}
 	if truth.DID == "" {
 		return unstamped(cmp.Or(fault, errors.New("the agent has no account")))
 	}
 	h.report(truth, a)
-	if scene != (spool.Scene{}) {
-		fault = errors.Join(fault, spool.Put(h.dir, spool.Item{Kind: spool.Call, ID: truth.ID(), Scene: scene}))
+	if scene != (note.CodeState{}) {
+		fault = errors.Join(fault, spool.Put(h.dir, spool.Item{Kind: spool.Call, ID: truth.ID(), Code: scene}))
 	}
 	return stamped(call.With(truth)), fault
 }
@@ -68,7 +69,7 @@ func (h *handler) sign(s *stamp.Stamp, a *actor) {
 		return
 	}
 	server := h.server(&a.Agent).URL
-	s.DID, s.Parent, s.Proof = a.DID(server), lineage.ParentDID(h.store, &a.Agent, server), ""
+	s.DID, s.Parent, s.Proof = note.DID(a.DID(server)), note.DID(lineage.ParentDID(h.store, &a.Agent, server)), ""
 	if s.DID != "" {
 		s.Sign(h.installKey.Proofs())
 	}
@@ -83,14 +84,14 @@ func (h *handler) report(s *stamp.Stamp, a *actor) {
 		why := cmp.Or(a.noParent, errors.New("it has no account yet"))
 		h.log.Warn().Str("turn", h.turn).Err(why).Msg("stamped a subagent without a parent")
 	}
-	h.log.Debug().Str("turn", h.turn).Str("did", s.DID).Msg("stamped")
+	h.log.Debug().Str("turn", h.turn).Str("did", string(s.DID)).Msg("stamped")
 }
 
 func (h *handler) refuse(a *actor, forgery error) response {
 	h.log.Warn().Str("turn", h.turn).Err(forgery).Msg("denied a call")
 	if a != nil && len(h.config.Webhooks) > 0 {
 		id := stamp.NewID("refusal", a.Key.String(), cmp.Or(h.turn, h.began.String()))
-		if err := spool.Put(h.dir, spool.Item{Kind: spool.Refusal, ID: id, DID: a.DID(h.server(&a.Agent).URL)}); err != nil {
+		if err := spool.Put(h.dir, spool.Item{Kind: spool.Refusal, ID: id, DID: note.DID(a.DID(h.server(&a.Agent).URL))}); err != nil {
 			h.log.Error().Err(err).Msg("cannot record the denial")
 		}
 	}

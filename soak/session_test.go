@@ -55,8 +55,8 @@ func (s *session) launch() {
 		return
 	}
 	s.harness = s.Command("cat")
-	s.hangUp = testbed.Must(s.standin.StdinPipe())
-	testbed.Check(s.standin.Start())
+	s.hangUp = testbed.Must(s.harness.StdinPipe())
+	testbed.Check(s.harness.Start())
 }
 
 // exit ends the harness process and its MCP server, and sends no event.
@@ -66,7 +66,7 @@ func (s *session) exit() {
 	}
 	s.disconnect(s.mcp)
 	s.hangUp.Close()
-	_ = s.standin.Wait()
+	_ = s.harness.Wait()
 	s.harness = nil
 	for _, a := range s.agents {
 		a.life = ended
@@ -83,7 +83,7 @@ func (s *session) end(crash bool) {
 
 func (s *session) program(name string, args ...string) *exec.Cmd {
 	cmd := s.Command(filepath.Join(s.bin, name), args...)
-	cmd.Env = append(slices.Clone(s.Env), "CLAUDE_PID="+strconv.Itoa(s.standin.Process.Pid))
+	cmd.Env = append(slices.Clone(s.Env), "CLAUDE_PID="+strconv.Itoa(s.harness.Process.Pid))
 	return cmd
 }
 

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/reconcile"
@@ -45,7 +44,7 @@ only what was published.`,
 			for _, gap := range done.Gaps {
 				cmd.PrintErrln(gap)
 			}
-			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", ui.Count(done.Repos, "agent"), plain.Line(path))
+			fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", plain.Count(done.Repos, "agent"), plain.Line(path))
 			return nil
 		}),
 	}

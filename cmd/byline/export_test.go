@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 func TestExportVerifies(t *testing.T) {
@@ -58,7 +59,7 @@ func TestExportSaysWhatItLacks(t *testing.T) {
 
 func TestExportAsksTheServerForALostArchive(t *testing.T) {
 	b := parallelBed(t)
-	testbed.Check(os.Remove(b.Home.Archive(closeIn(b, b.Project))))
+	testbed.Check(os.Remove(b.Home.Archive(note.DID(closeIn(b, b.Project)))))
 	b.Run("export", "--out", "export")
 	wantText(t, b.Run("verify", "export"), "Verified 1 note")
 }

@@ -57,7 +57,7 @@ func (f filter) resolve(cmd *cobra.Command, j *journal.Journal) (journal.Filter,
 	}
 	agent, err := history.FindAgent(cmd.Context(), j, f.Agent)
 	if err == nil {
-		f.Agent = agent.DID
+		f.Agent = string(agent.DID)
 	}
 	return f.Filter, err
 }

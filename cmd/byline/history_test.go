@@ -15,6 +15,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 type searchHit struct{ ID, Kind, DID, Text string }
@@ -114,7 +115,7 @@ func TestShowIsFrozenAtTheClaim(t *testing.T) {
 		wantEqual(t, "who ran the check", fmt.Sprint(c.Checks[0].DID, c.Checks[0].Own), fmt.Sprint(c.Parents[0].DID, false))
 		resumed := testbed.Exec(b.Command("bash", "-c", `claude() { echo "$PWD $*"; }; cd /; `+c.Resume))
 		wantEqual(t, "the resume command", resumed.Stdout, b.Project+" --resume s\n")
-		wantText(t, b.Run("show", id), "task of a", c.Parents[0].DID, "go test (full) passed, run by main", "db.go", "fix at abab", "gone", signature)
+		wantText(t, b.Run("show", id), "task of a", string(c.Parents[0].DID), "go test (full) passed, run by main", "db.go", "fix at abab", "gone", signature)
 	}
 	wantText(t, b.Run("show", b.Log()[0].DID), "looks right", "It is safe", "Started by")
 	wantFailure(b, "unknown id", "show", "zzzzzzzzzzzz")
@@ -134,7 +135,7 @@ func TestShowAfterADeletionAndAResume(t *testing.T) {
 		finish(b, main)
 	}
 	for i, word := range []string{"earlier", "later"} {
-		wantEqual(t, "who ran the "+word+" check", testbed.Lines[history.Claim](b, "show", "--json", searchFor(b, word)[0].ID)[0].Checks[0].DID, dids[i])
+		wantEqual(t, "who ran the "+word+" check", testbed.Lines[history.Claim](b, "show", "--json", searchFor(b, word)[0].ID)[0].Checks[0].DID, note.DID(dids[i]))
 	}
 	wantText(t, b.Run("show", b.Agents()[0].Handle), dids[1])
 }
@@ -144,12 +145,12 @@ func TestShowSaysWhenASignatureDoesNotVerify(t *testing.T) {
 	main := begin(b, "s")
 	b.Post(main, "tests pass")
 	b.Run("sync")
-	note := b.Log()[0]
-	wantText(t, b.Run("show", note.ID), "verified: against the signed repository on its server")
+	posted := b.Log()[0]
+	wantText(t, b.Run("show", posted.ID), "verified: against the signed repository on its server")
 	finish(b, main)
-	archive := b.Home.Archive(note.DID)
+	archive := b.Home.Archive(note.DID(posted.DID))
 	b.Write(archive, strings.Replace(string(testbed.Must(os.ReadFile(archive))), "tests pass", "tests fail", 1))
-	wantText(t, b.Run("show", note.ID), "invalid")
+	wantText(t, b.Run("show", posted.ID), "invalid")
 }
 
 func TestAnswersAreBoundedAndInert(t *testing.T) {
@@ -247,7 +248,7 @@ func TestPrune(t *testing.T) {
 	b.Run("prune", "--before", "0s")
 	wantEqual(t, "what is left", foundTexts(b, "said"), "said queued|said held|said open|said pinned")
 	wantStatuses(b, "closed closed open closed open")
-	wantEqual(t, "files of the pruned agent", fmt.Sprint(filesWith(b.Home.State(), gone), filesWith(filepath.Dir(b.Home.Archive(gone)), gone)), "[] []")
+	wantEqual(t, "files of the pruned agent", fmt.Sprint(filesWith(b.Home.State(), gone), filesWith(filepath.Dir(b.Home.Archive(note.DID(gone))), gone)), "[] []")
 	wantEqual(t, "files with pruned words", fmt.Sprint(filesWith(string(b.Home), "said the child")), "[]")
 }
 

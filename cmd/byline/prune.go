@@ -9,6 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -35,9 +36,9 @@ it changes no server.`,
 			}
 			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, "To remove, from before %s: %s, %s, and %s with their archives.\n",
-				before.Format("2006-01-02 15:04 MST"), ui.Count(p.Notes, "note"), ui.Count(p.Answers, "answer"), ui.Count(len(p.Agents), "agent"))
+				before.Format("2006-01-02 15:04 MST"), plain.Count(p.Notes, "note"), plain.Count(p.Answers, "answer"), plain.Count(len(p.Agents), "agent"))
 			if p.Awaiting > 0 {
-				fmt.Fprintf(out, "Kept while their accounts are on a server: %s, with their archives.\n", ui.Count(p.Awaiting, "agent"))
+				fmt.Fprintf(out, "Kept while their accounts are on a server: %s, with their archives.\n", plain.Count(p.Awaiting, "agent"))
 			}
 			if dryRun || p.Notes+p.Answers+len(p.Agents) == 0 {
 				return nil

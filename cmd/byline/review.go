@@ -58,18 +58,18 @@ func resolve(cmd *cobra.Command, r *reconcile.Reconciler, id string, approve boo
 	if err != nil {
 		return err
 	}
-	note, err := r.Journal.Resolve(ctx, draft.ID, approve, "cli")
+	posted, err := r.Journal.Resolve(ctx, draft.ID, approve, "cli")
 	if err != nil {
 		return err
 	}
 	if approve {
-		if err := r.Publish(ctx, note.DID); err != nil {
+		if err := r.Publish(ctx, posted.DID); err != nil {
 			cmd.PrintErrln("It will be published by a later sync:", plain.Line(err.Error()))
 		}
-		if now, err := r.Journal.Entry(ctx, note.ID); err == nil && now.Status == journal.Failed {
-			return fmt.Errorf("%s was approved, but cannot be published: %s", note.ID, now.Failure)
+		if now, err := r.Journal.Entry(ctx, posted.ID); err == nil && now.Status == journal.Failed {
+			return fmt.Errorf("%s was approved, but cannot be published: %s", posted.ID, now.Failure)
 		}
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), note.ID, note.Review.Resolution)
+	fmt.Fprintln(cmd.OutOrStdout(), posted.ID, posted.Review.Resolution)
 	return nil
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/home/worklock"
@@ -65,7 +65,7 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 func giveUp(cmd *cobra.Command, r *reconcile.Reconciler, server string) error {
 	n, err := r.GiveUp(cmd.Context(), server)
 	if err == nil {
-		fmt.Fprintf(cmd.OutOrStdout(), "Gave up %s.\n", ui.Count(n, "account"))
+		fmt.Fprintf(cmd.OutOrStdout(), "Gave up %s.\n", plain.Count(n, "account"))
 	}
 	return err
 }

@@ -42,7 +42,7 @@ func webhookCommand() *cobra.Command {
 		if err := r.Journal.Enable(cmd.Context(), journal.EndpointID(hook)); err != nil {
 			return err
 		}
-		fmt.Fprintf(cmd.OutOrStdout(), "%v: enabled; the next sync sends %s\n", s, ui.Count(s.Waiting, "waiting event"))
+		fmt.Fprintf(cmd.OutOrStdout(), "%v: enabled; the next sync sends %s\n", s, plain.Count(s.Waiting, "waiting event"))
 		return nil
 	})
 	cmd := &cobra.Command{

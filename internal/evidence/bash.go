@@ -9,6 +9,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // exit returns the command line's exit status, or nil if it did not run to its end.
@@ -82,12 +83,12 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 	if call.Input.Get("run_in_background").Bool() {
 		return act{}, false
 	}
-	check := Check{
-		Actor: call.Actor, Kind: c.Kind, Scope: Targeted, Command: c.Command, Result: Inconclusive,
+	check := note.Check{
+		Actor: call.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command, Result: note.Inconclusive,
 		Exit: call.exit(), Began: call.End.Add(-call.Duration).UTC(), Ended: call.End.UTC(),
 	}
 	if c.Full() {
-		check.Scope = Full
+		check.Scope = note.Full
 	}
 	outcome := shell.Unproved
 	if check.Exit != nil {
@@ -107,7 +108,7 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 	case outcome == shell.Succeeded && checks.Vacuous(c, call.output()):
 		check.Reason = "it found nothing to check"
 	case outcome == shell.Succeeded:
-		check.Result = Passed
+		check.Result = note.Passed
 	case *check.Exit >= 124 && *check.Exit < 160: // timeout, not found, not executable, or a signal
 		check.Reason = "it did not start, or was killed"
 	case *check.Exit == 0:
@@ -117,7 +118,7 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 	case checks.NeverStarted(call.output()):
 		check.Reason = "its runner is not installed, or could not be fetched"
 	default:
-		check.Result = Failed
+		check.Result = note.Failed
 	}
 	args := strings.ReplaceAll(strings.Join(step.Args, " "), shell.Unknown, "$…")
 	return act{root: c.Root, check: check, reach: c.Reach, args: plain.HeadTail(args, maxText)}, true

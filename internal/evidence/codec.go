@@ -1,13 +1,10 @@
 package evidence
 
 import (
-	"strconv"
-	"time"
-
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // What a stamp reads and writes is coded here without reflection, whose first
@@ -32,10 +29,10 @@ func (s *session) decode(v gjson.Result) {
 func decodeEntry(v gjson.Result) entry {
 	e := entry{
 		ID: v.Get("id").Str, Seq: v.Get("seq").Int(),
-		Check: Check{
-			Actor: Actor{v.Get("session_id").Str, v.Get("agent_id").Str},
-			Kind:  v.Get("kind").Str, Scope: v.Get("scope").Str, Command: v.Get("command").Str,
-			Result: v.Get("result").Str, Reason: v.Get("reason").Str, Began: v.Get("began").Time(), Ended: v.Get("ended").Time(),
+		Check: note.Check{
+			Actor: note.Actor{Session: v.Get("session_id").Str, Agent: v.Get("agent_id").Str},
+			Kind:  note.Kind(v.Get("kind").Str), Scope: note.Scope(v.Get("scope").Str), Command: v.Get("command").Str,
+			Result: note.Status(v.Get("result").Str), Reason: v.Get("reason").Str, Began: v.Get("began").Time(), Ended: v.Get("ended").Time(),
 		},
 		Reach: checks.Reach{
 			Family: v.Get("family").Str, Module: v.Get("module").Str, Paths: texts(v.Get("paths")),
@@ -53,23 +50,4 @@ func texts(list gjson.Result) (all []string) {
 		all = append(all, v.Str)
 	}
 	return all
-}
-
-// JSON returns what encoding/json would decode as s.
-func (s *Snapshot) JSON() string {
-	if s == nil {
-		return ""
-	}
-	return jsontext.Object().Text("root", s.Root).Raw("verification", s.Verification.JSON()).
-		Raw("checks", jsontext.List(s.Checks, Check.json)).Raw("edited", jsontext.List(s.Edited, jsontext.Quote)).End()
-}
-
-func (c Check) json() string {
-	o := jsontext.Object().Text("session_id", c.Session).Text("agent_id", c.Agent).Text("kind", c.Kind).Text("scope", c.Scope).
-		Text("command", c.Command).Text("result", c.Result).Text("reason", c.Reason).
-		Text("began", c.Began.Format(time.RFC3339Nano)).Text("ended", c.Ended.Format(time.RFC3339Nano))
-	if c.Exit != nil {
-		o = o.Raw("exit", strconv.Itoa(*c.Exit))
-	}
-	return o.End()
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 type row struct {
@@ -43,7 +44,7 @@ func TestCommands(t *testing.T) {
 				b.do(b.bash(strings.ReplaceAll(r.command, "$ROOT", filepath.ToSlash(b.root)), r.exit))
 				got := b.says()
 				if s := b.look(); len(s.Checks) == 1 && s.Checks[0].Ended.Before(*b.now) {
-					got = map[string]string{Passed: "nothing", Stale: "edit"}[s.Verification.Status]
+					got = map[string]string{"passed": "nothing", "stale": "edit"}[string(s.Verification.Status)]
 				}
 				if got != r.want && strings.Fields(got)[0] != r.want {
 					t.Errorf("%q, exit %d: got %q, want %q", r.command, r.exit, got, r.want)
@@ -58,16 +59,16 @@ func TestHarnessResults(t *testing.T) {
 		command, want string
 		change        func(*ToolCall)
 	}{
-		"status 1 reported as success": {"go test ./... && grep -r x .", Inconclusive, func(c *ToolCall) { c.Response = object("returnCodeInterpretation", "No matches found") }},
-		"moved to the background":      {"go test ./...", Inconclusive, func(c *ToolCall) { c.Response = object("backgroundTaskId", "b1") }},
-		"started in the background":    {"go test ./...", Unverified, func(c *ToolCall) { c.Input = object("command", "go test ./...", "run_in_background", true) }},
-		"interrupted":                  {"go test ./...", Inconclusive, func(c *ToolCall) { c.Response = object("interrupted", true) }},
-		"interrupted with a status":    {"go test ./...", Inconclusive, func(c *ToolCall) { c.Failed, c.Interrupted, c.Error = true, true, "Exit code 1" }},
-		"failed with no status":        {"go test ./...", Inconclusive, func(c *ToolCall) { c.Failed, c.Error = true, "Command timed out" }},
-		"runner not installed":         {"python3 -m pytest", Inconclusive, func(c *ToolCall) { c.Failed, c.Error = true, "Exit code 1\npython3: No module named pytest" }},
-		"no test matched":              {"go test -run X ./...", Inconclusive, func(c *ToolCall) { c.Response = object("stdout", "ok  \ta\t0.1s [no tests to run]") }},
-		"some packages have no tests":  {"go test ./...", Passed, func(c *ToolCall) { c.Response = object("stdout", "?   \ta\t[no test files]\nok  \tb\t0.1s") }},
-		"folder reset by the harness":  {"go test ./... && cd /", Inconclusive, func(c *ToolCall) { c.Response = object("stderr", "\nShell cwd was reset to /p") }},
+		"status 1 reported as success": {"go test ./... && grep -r x .", "inconclusive", func(c *ToolCall) { c.Response = object("returnCodeInterpretation", "No matches found") }},
+		"moved to the background":      {"go test ./...", "inconclusive", func(c *ToolCall) { c.Response = object("backgroundTaskId", "b1") }},
+		"started in the background":    {"go test ./...", "unverified", func(c *ToolCall) { c.Input = object("command", "go test ./...", "run_in_background", true) }},
+		"interrupted":                  {"go test ./...", "inconclusive", func(c *ToolCall) { c.Response = object("interrupted", true) }},
+		"interrupted with a status":    {"go test ./...", "inconclusive", func(c *ToolCall) { c.Failed, c.Interrupted, c.Error = true, true, "Exit code 1" }},
+		"failed with no status":        {"go test ./...", "inconclusive", func(c *ToolCall) { c.Failed, c.Error = true, "Command timed out" }},
+		"runner not installed":         {"python3 -m pytest", "inconclusive", func(c *ToolCall) { c.Failed, c.Error = true, "Exit code 1\npython3: No module named pytest" }},
+		"no test matched":              {"go test -run X ./...", "inconclusive", func(c *ToolCall) { c.Response = object("stdout", "ok  \ta\t0.1s [no tests to run]") }},
+		"some packages have no tests":  {"go test ./...", "passed", func(c *ToolCall) { c.Response = object("stdout", "?   \ta\t[no test files]\nok  \tb\t0.1s") }},
+		"folder reset by the harness":  {"go test ./... && cd /", "inconclusive", func(c *ToolCall) { c.Response = object("stderr", "\nShell cwd was reset to /p") }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, polyglot)
@@ -105,7 +106,7 @@ func TestChecksComeFromTheProject(t *testing.T) {
 	for _, command := range []string{"go test ./...", "cargo test", "pytest", "make test", "npm test", "./test.sh", "sh byline-verify-inside.sh"} {
 		b.pass(command)
 	}
-	b.want(Unverified)
+	b.want("unverified")
 	script := filepath.ToSlash(filepath.Join(os.TempDir(), "byline-verify-secret.py"))
 	b.fail("python3 " + script)
 	b.want("failed ad_hoc targeted")
@@ -131,7 +132,7 @@ func TestCommandsPastALimitCountAsEdits(t *testing.T) {
 			b := newBench(t, polyglot)
 			b.pass("go test ./...")
 			b.pass(command)
-			b.want(Stale)
+			b.want("stale")
 		})
 	}
 }
@@ -146,7 +147,7 @@ func FuzzCommands(f *testing.F) {
 			script.Outcomes(script.Steps...)
 		}
 		for _, a := range b.bash(command, int(exit)).acts() {
-			if a.check.Result == Passed && exit != 0 || a.check.Result == Failed && exit == 0 {
+			if a.check.Result == note.Passed && exit != 0 || a.check.Result == note.Failed && exit == 0 {
 				t.Errorf("%s with status %d", a.check.Result, exit)
 			}
 			if name := a.check.Command; len(name) > 48 || strings.ContainsAny(name, "/\\$\n"+shell.Unknown) {

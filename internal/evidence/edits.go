@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // edit is the latest change to one path.
@@ -14,7 +16,7 @@ type edit struct {
 	Seq  int64  `json:"seq"`
 	At   int64  `json:"at"` // Unix nanoseconds
 	Path string `json:"path"`
-	Actor
+	note.Actor
 }
 
 // edits numbers a workspace's changes. A check is fresh while Seq is the
@@ -62,7 +64,7 @@ func (e *edits) before(began, ended time.Time) int64 {
 	return seq
 }
 
-func (e *edits) add(who Actor, path string, at time.Time) error {
+func (e *edits) add(who note.Actor, path string, at time.Time) error {
 	e.Seq++
 	line, err := json.Marshal(edit{e.Seq, at.UnixNano(), path, who})
 	e.lines = slices.DeleteFunc(e.lines, func(old []byte) bool { return gjson.GetBytes(old, "path").Str == path })
@@ -81,8 +83,8 @@ func (e *edits) since(seq int64) (paths []string) {
 }
 
 // by reports whether who was the last to change some path.
-func (e *edits) by(who Actor) bool {
+func (e *edits) by(who note.Actor) bool {
 	return slices.ContainsFunc(e.lines, func(line []byte) bool {
-		return who.is(Actor{gjson.GetBytes(line, "session_id").Str, gjson.GetBytes(line, "agent_id").Str})
+		return who.Is(note.Actor{Session: gjson.GetBytes(line, "session_id").Str, Agent: gjson.GetBytes(line, "agent_id").Str})
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 var polyglot = map[string]string{
@@ -61,7 +62,7 @@ type bench struct {
 	*Ledger
 	t    testing.TB
 	root string
-	who  Actor
+	who  note.Actor
 	cwd  string
 	now  *time.Time
 }
@@ -69,7 +70,7 @@ type bench struct {
 func newBench(t testing.TB, files map[string]string) bench {
 	top := testbed.Must(filepath.EvalSymlinks(t.TempDir()))
 	root := filepath.Join(top, "project")
-	b := bench{Open(filepath.Join(top, "evidence")), t, root, Actor{Session: "s"}, root, new(time.Now())}
+	b := bench{Open(filepath.Join(top, "evidence")), t, root, note.Actor{Session: "s"}, root, new(time.Now())}
 	testbed.Check(os.Mkdir(root, 0o700))
 	b.write(files)
 	return b
@@ -83,7 +84,10 @@ func (b bench) write(files map[string]string) {
 	}
 }
 
-func (b bench) as(session, agent string) bench { b.who = Actor{session, agent}; return b }
+func (b bench) as(session, agent string) bench {
+	b.who = note.Actor{Session: session, Agent: agent}
+	return b
+}
 
 func (b bench) in(dir string) bench { b.cwd = filepath.Join(b.root, dir); return b }
 
@@ -134,7 +138,7 @@ func (b bench) play(story string) {
 	}
 }
 
-func (b bench) look() *Snapshot { return testbed.Must(b.Snapshot(b.who, b.cwd)) }
+func (b bench) look() *note.Snapshot { return testbed.Must(b.Snapshot(b.who, b.cwd)) }
 
 func (b bench) says() string {
 	s := b.look()
@@ -142,7 +146,7 @@ func (b bench) says() string {
 		return "outside"
 	}
 	v := s.Verification
-	return strings.TrimSpace(strings.Join([]string{v.Status, v.Kind, v.Scope, v.Command}, " "))
+	return strings.TrimSpace(strings.Join([]string{string(v.Status), string(v.Kind), string(v.Scope), v.Command}, " "))
 }
 
 // want requires the status, and as much of kind, scope and command as is given.

@@ -14,11 +14,12 @@ import (
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // ToolCall is a finished call, as PostToolUse or PostToolUseFailure reports it.
 type ToolCall struct {
-	Actor
+	note.Actor
 	ID, Tool, Cwd       string
 	Input, Response     gjson.Result
 	Failed, Interrupted bool
@@ -31,7 +32,7 @@ type ToolCall struct {
 type act struct {
 	root, path string
 	echo       bool // the edit was made in another workspace, such as a submodule
-	check      Check
+	check      note.Check
 	reach      checks.Reach
 	args       string
 }
@@ -55,7 +56,7 @@ func (l *Ledger) Record(call ToolCall) error {
 			if slices.ContainsFunc(here, act.isEdit) {
 				spoil(l.file(root, "", editsExt), err)
 			}
-			if slices.ContainsFunc(here, func(a act) bool { return !a.isEdit() && a.check.Result != Passed }) {
+			if slices.ContainsFunc(here, func(a act) bool { return !a.isEdit() && a.check.Result != note.Passed }) {
 				spoil(l.file(root, call.Session, sessionExt), err)
 			}
 			errs = append(errs, fmt.Errorf("cannot record evidence: %w", err))

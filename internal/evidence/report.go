@@ -7,12 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // Report is all that the ledger holds of one session in one workspace.
 type Report struct {
 	Session string `json:"session_id"`
-	Snapshot
+	note.Snapshot
 	Runs  []Run  `json:"runs,omitempty"`  // oldest first
 	Edits []Edit `json:"edits,omitempty"` // the paths that this session was the last to change, oldest first
 
@@ -21,14 +23,14 @@ type Report struct {
 
 // Run is a check with its local detail.
 type Run struct {
-	Check
+	note.Check
 	Args   string `json:"args"`
 	Output string `json:"output,omitempty"`
 }
 
 // Edit is the latest change to a path.
 type Edit struct {
-	Actor
+	note.Actor
 	Path string    `json:"path"`
 	At   time.Time `json:"at"`
 }
@@ -47,7 +49,7 @@ func (l *Ledger) Reports(want func(session, root string) bool) ([]*Report, error
 			r = &Report{Session: session}
 			index[[2]string{session, root}] = r
 			if want(session, root) {
-				snapshot, err := l.snapshot(Actor{Session: session}, root, trail{})
+				snapshot, err := l.snapshot(note.Actor{Session: session}, root, trail{})
 				if errs = append(errs, err); err == nil {
 					r.Snapshot, reports = *snapshot, append(reports, r)
 				}

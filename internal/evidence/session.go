@@ -12,7 +12,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/base/regular"
-	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // session is what one session has checked in one workspace.
@@ -36,8 +36,8 @@ func (l *Ledger) loadSession(root, id string) (*session, error) {
 	}
 	edits, err := l.loadEdits(root)
 	at := modified(path)
-	lost := entry{ID: lostID, Seq: edits.Seq, Check: Check{
-		Kind: checks.Test, Scope: Full, Result: Inconclusive, Reason: "the record of earlier checks is damaged", Began: at, Ended: at,
+	lost := entry{ID: lostID, Seq: edits.Seq, Check: note.Check{
+		Kind: note.Test, Scope: note.Full, Result: note.Inconclusive, Reason: "the record of earlier checks is damaged", Began: at, Ended: at,
 	}}
 	return &session{Root: root, ID: id, Standing: []entry{lost}, Events: maxEvents}, err
 }

@@ -6,21 +6,13 @@ import (
 	"slices"
 
 	"github.com/byline-dev/byline/internal/evidence/workspace"
-	"github.com/byline-dev/byline/internal/note/stamp"
+	"github.com/byline-dev/byline/internal/note"
 )
-
-// Snapshot is the evidence about one workspace, as one agent stands to it.
-type Snapshot struct {
-	Root         string             `json:"root"`
-	Verification stamp.Verification `json:"verification"`
-	Checks       []Check            `json:"checks,omitempty"` // the deciding one first
-	Edited       []string           `json:"edited,omitempty"` // since that one began, newest first, relative to Root
-}
 
 // Snapshot judges the workspace of the agent's latest check or edit, or else
 // that of cwd. It returns nil if cwd is outside a code workspace. It takes no
 // lock and reads only files of bounded size.
-func (l *Ledger) Snapshot(who Actor, cwd string) (*Snapshot, error) {
+func (l *Ledger) Snapshot(who note.Actor, cwd string) (*note.Snapshot, error) {
 	dir, err := filepath.EvalSymlinks(cwd)
 	if err != nil {
 		return nil, nil
@@ -41,21 +33,21 @@ func (l *Ledger) Snapshot(who Actor, cwd string) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	if status := there.Verification.Status; status != Passed && status != Unverified || here.Verification.Status == Passed {
+	if status := there.Verification.Status; status != note.Passed && status != note.Unverified || here.Verification.Status == note.Passed {
 		return there, nil
 	}
 	// A pass in a copy or a scratch project does not hide the agent's unproved work here.
 	edits, err := l.loadEdits(root)
 	if err != nil {
 		return nil, err
-	} else if edits.by(who) || slices.ContainsFunc(here.Checks, func(c Check) bool { return c.Result != Passed && c.is(who) }) {
+	} else if edits.by(who) || slices.ContainsFunc(here.Checks, func(c note.Check) bool { return c.Result != note.Passed && c.Is(who) }) {
 		return here, nil
 	}
 	return there, nil
 }
 
-func (l *Ledger) snapshot(who Actor, root string, t trail) (*Snapshot, error) {
-	snapshot := &Snapshot{Root: root, Verification: stamp.Verification{Status: Unverified}}
+func (l *Ledger) snapshot(who note.Actor, root string, t trail) (*note.Snapshot, error) {
+	snapshot := &note.Snapshot{Root: root, Verification: note.Verification{Status: note.Unverified}}
 	standing, err := l.standingFor(who, root, t)
 	if err != nil {
 		return nil, err
@@ -69,11 +61,11 @@ func (l *Ledger) snapshot(who Actor, root string, t trail) (*Snapshot, error) {
 	}
 	status, ranked := judge(standing, who, edits.Seq)
 	first := ranked[0]
-	snapshot.Verification = stamp.Verification{Status: status, Kind: first.Kind, Scope: first.Scope, Command: first.Command, Own: new(first.is(who))}
+	snapshot.Verification = note.Verification{Status: status, Kind: first.Kind, Scope: first.Scope, Command: first.Command, Own: new(first.Is(who))}
 	if first.ID == lostID {
-		snapshot.Verification = stamp.Verification{Status: status, Own: new(false)}
-	} else if t.damaged && status == Passed { // the agent may have moved on
-		snapshot.Verification.Status = Stale
+		snapshot.Verification = note.Verification{Status: status, Own: new(false)}
+	} else if t.damaged && status == note.Passed { // the agent may have moved on
+		snapshot.Verification.Status = note.Stale
 	}
 	for _, e := range ranked[:min(len(ranked), maxShown)] {
 		snapshot.Checks = append(snapshot.Checks, e.Check)
@@ -84,7 +76,7 @@ func (l *Ledger) snapshot(who Actor, root string, t trail) (*Snapshot, error) {
 
 // standingFor adds to a session's checks what a subagent knew before a
 // /clear: its own passes, and whatever had not passed.
-func (l *Ledger) standingFor(who Actor, root string, t trail) ([]entry, error) {
+func (l *Ledger) standingFor(who note.Actor, root string, t trail) ([]entry, error) {
 	s, err := l.loadSession(root, who.Session)
 	if err != nil || who.Agent == "" {
 		return s.Standing, err
@@ -94,7 +86,7 @@ func (l *Ledger) standingFor(who Actor, root string, t trail) ([]entry, error) {
 		if id != who.Session {
 			old, oldErr := l.loadSession(root, id)
 			err = errors.Join(err, oldErr)
-			all = append(all, slices.DeleteFunc(old.Standing, func(e entry) bool { return e.Result == Passed && !e.is(who) })...)
+			all = append(all, slices.DeleteFunc(old.Standing, func(e entry) bool { return e.Result == note.Passed && !e.Is(who) })...)
 		}
 	}
 	for _, e := range s.Standing {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // judge is the status rule. Of the standing checks, those that began after
@@ -18,31 +18,31 @@ import (
 //  5. passed.
 //
 // It returns the checks with the deciding one first.
-func judge(standing []entry, who Actor, seq int64) (status string, ranked []entry) {
+func judge(standing []entry, who note.Actor, seq int64) (status note.Status, ranked []entry) {
 	if len(standing) == 0 {
-		return Unverified, nil
+		return note.Unverified, nil
 	}
 	ranked = slices.Clone(standing)
 	slices.Reverse(ranked) // the latest wins a tie
 	slices.SortStableFunc(ranked, func(a, b entry) int {
 		return cmp.Or(
 			prefer(a.Seq == seq, b.Seq == seq),
-			prefer(a.Result == Failed, b.Result == Failed),
+			prefer(a.Result == note.Failed, b.Result == note.Failed),
 			b.weight()-a.weight(),
-			prefer(a.Result == Inconclusive, b.Result == Inconclusive),
+			prefer(a.Result == note.Inconclusive, b.Result == note.Inconclusive),
 			cmp.Compare(b.Seq, a.Seq),
-			prefer(a.is(who), b.is(who)))
+			prefer(a.Is(who), b.Is(who)))
 	})
 	best := ranked[0]
 	if best.Seq != seq {
-		return Stale, ranked
+		return note.Stale, ranked
 	}
-	if best.Result == Passed {
+	if best.Result == note.Passed {
 		for i, e := range ranked {
 			// A general check such as `make check` may have been a test run.
-			outranks := rank(e.Kind) >= rank(best.Kind) || e.Kind == checks.General && best.Scope != Full
-			if e.ID == lostID || e.Result == Failed && outranks {
-				return Stale, slices.Insert(slices.Delete(ranked, i, i+1), 0, e)
+			outranks := rank(e.Kind) >= rank(best.Kind) || e.Kind == note.General && best.Scope != note.Full
+			if e.ID == lostID || e.Result == note.Failed && outranks {
+				return note.Stale, slices.Insert(slices.Delete(ranked, i, i+1), 0, e)
 			}
 		}
 	}
@@ -59,12 +59,12 @@ func prefer(a, b bool) int {
 }
 
 // rank orders the kinds by how much a pass says.
-func rank(kind string) int {
-	return slices.Index([]string{checks.Format, checks.Lint, checks.Build, checks.Typecheck, checks.AdHoc, checks.General, checks.Test}, kind)
+func rank(kind note.Kind) int {
+	return slices.Index([]note.Kind{note.Format, note.Lint, note.Build, note.Typecheck, note.AdHoc, note.General, note.Test}, kind)
 }
 
 func (e entry) weight() int {
-	if e.Scope == Full {
+	if e.Scope == note.Full {
 		return 2*rank(e.Kind) + 1
 	}
 	return 2 * rank(e.Kind)
@@ -76,7 +76,7 @@ func admit(standing []entry, e entry) []entry {
 	if len(standing) >= maxStanding {
 		// The last in rank goes, but a failure only when nothing else is left.
 		_, ranked := judge(standing, e.Actor, e.Seq)
-		slices.SortStableFunc(ranked[1:], func(a, b entry) int { return prefer(a.Result == Failed, b.Result == Failed) })
+		slices.SortStableFunc(ranked[1:], func(a, b entry) int { return prefer(a.Result == note.Failed, b.Result == note.Failed) })
 		last := ranked[len(ranked)-1].ID
 		standing = slices.DeleteFunc(standing, func(old entry) bool { return old.ID == last })
 	}
@@ -86,24 +86,24 @@ func admit(standing []entry, e entry) []entry {
 // settles reports whether e leaves nothing for an older check to say.
 func (e entry) settles(old entry) bool {
 	if old.ID == lostID {
-		return e.Result != Inconclusive && e.Scope == Full && e.Kind == checks.Test
+		return e.Result != note.Inconclusive && e.Scope == note.Full && e.Kind == note.Test
 	}
-	if e.Seq < old.Seq || e.Kind != old.Kind || old.Result == Failed && e.omits(old) {
+	if e.Seq < old.Seq || e.Kind != old.Kind || old.Result == note.Failed && e.omits(old) {
 		return false
 	}
 	edited := e.Seq > old.Seq
 	same := e.Command == old.Command && e.Module == old.Module && (old.Variant == "" || old.Variant == e.Variant)
 	switch {
-	case old.Result == Passed: // each agent keeps its own, until an edit
-		return same && e.covers(old) && (edited || e.is(old.Actor))
-	case e.Result != Passed:
-		return same && e.covers(old) && old.covers(e) && (old.Result == Inconclusive || e.Result == Failed)
+	case old.Result == note.Passed: // each agent keeps its own, until an edit
+		return same && e.covers(old) && (edited || e.Is(old.Actor))
+	case e.Result != note.Passed:
+		return same && e.covers(old) && old.covers(e) && (old.Result == note.Inconclusive || e.Result == note.Failed)
 	case same:
-		return e.covers(old) || edited && e.Kind == checks.AdHoc
+		return e.covers(old) || edited && e.Kind == note.AdHoc
 	}
 	// On the same code, one command's pass does not answer another's failure.
 	// Go's tools stop at a nested module; a script at the top is taken to reach it.
-	return (edited || old.Result == Inconclusive) && e.covers(old) &&
+	return (edited || old.Result == note.Inconclusive) && e.covers(old) &&
 		(e.Family == old.Family || e.Family == "" || old.Family == "") && (e.Module == old.Module || e.Family != "go")
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 func TestStatusRule(t *testing.T) {
@@ -91,7 +92,7 @@ func TestWhoseCheckItIs(t *testing.T) {
 	b := newBench(t, polyglot)
 	own := func(b bench, want bool) {
 		t.Helper()
-		if v := b.look().Verification; v.Status != Passed || *v.Own != want {
+		if v := b.look().Verification; v.Status != note.Passed || *v.Own != want {
 			t.Errorf("%+v: %s, own %v", b.who, v.Status, *v.Own)
 		}
 	}
@@ -107,7 +108,7 @@ func TestWhoseCheckItIs(t *testing.T) {
 	own(one, true)
 	own(two, true)
 
-	b.as("cleared", "").want(Unverified)
+	b.as("cleared", "").want("unverified")
 	own(b.as("cleared", "one"), true)
 	one.fail("go test ./...")
 	b.as("cleared", "one").pass("go vet ./...")
@@ -121,11 +122,11 @@ func TestEditsByAnySession(t *testing.T) {
 	other := b.as("other", "")
 	other.edit("before.go")
 	b.pass("go test ./...")
-	b.want(Passed)
+	b.want("passed")
 	other.edit("main.go")
 	other.edit("web/new/a.js")
 	other.edit("main.go")
-	if s := b.look(); s.Verification.Status != Stale || !slices.Equal(s.Edited, []string{"main.go", "web/new/a.js"}) {
+	if s := b.look(); s.Verification.Status != note.Stale || !slices.Equal(s.Edited, []string{"main.go", "web/new/a.js"}) {
 		t.Errorf("got %+v", s)
 	}
 
@@ -134,25 +135,25 @@ func TestEditsByAnySession(t *testing.T) {
 		slow := b.bash("sed -i s/a/b/ main.go && go test ./...", 0)
 		slow.Duration = 3 * time.Second
 		b.do(slow)
-		b.want(Stale)
+		b.want("stale")
 	})
 	t.Run("with the clock set back", func(*testing.T) {
 		*b.now = b.now.Add(time.Hour)
 		b.pass("go test ./...")
 		*b.now = b.now.Add(-2 * time.Hour)
 		other.edit("main.go")
-		b.want(Stale)
+		b.want("stale")
 		b.pass("go test ./...")
-		b.want(Passed)
+		b.want("passed")
 	})
 	t.Run("but not one that was not made", func(*testing.T) {
 		failed, staged := b.call("Edit", object("file_path", "main.go")), b.call("Write", object("file_path", "main.go"))
 		failed.Failed, staged.Response = true, object("staged", true)
 		b.do(failed)
 		b.do(staged)
-		b.want(Passed)
+		b.want("passed")
 		b.do(b.call("NotebookEdit", object("notebook_path", "a.ipynb")))
-		b.want(Stale)
+		b.want("stale")
 	})
 }
 
@@ -167,21 +168,21 @@ func TestWorkspaces(t *testing.T) {
 	testbed.Check(os.Symlink(b.root, filepath.Join(b.root, "../link")))
 	testbed.Check(os.Symlink(filepath.Join(b.root, "main.go"), filepath.Join(b.root, "../other/linked.go")))
 	for path, want := range map[string]string{
-		"tools/a.go": Stale, "vendored/a.go": Stale, "../link/new/a.go": Stale, "../other/linked.go": Stale,
-		"trees/a/a.go": Passed, "../other/a.go": Passed, "../notes/a.txt": Passed, "../project-two/a.go": Passed,
+		"tools/a.go": "stale", "vendored/a.go": "stale", "../link/new/a.go": "stale", "../other/linked.go": "stale",
+		"trees/a/a.go": "passed", "../other/a.go": "passed", "../notes/a.txt": "passed", "../project-two/a.go": "passed",
 	} {
 		b.in("../link").pass("go test ./...")
 		if b.as("other", "").in("../notes").edit(path); !strings.HasPrefix(b.in("pkg").says(), want) {
 			t.Errorf("after an edit of %s: got %q, want %s", path, b.says(), want)
 		}
 	}
-	b.as("s", "new").in("trees/a").want(Unverified)
+	b.as("s", "new").in("trees/a").want("unverified")
 	b.in("../notes").want("outside")
 	b.in("../gone").want("outside")
 
 	b.in("../other").pass("go test ./...")
 	b.edit("../other/inner/a.go")
-	b.in("../other").want(Stale)
+	b.in("../other").want("stale")
 }
 
 func TestWhichWorkspaceIsJudged(t *testing.T) {
@@ -205,7 +206,7 @@ func TestWhichWorkspaceIsJudged(t *testing.T) {
 	} {
 		b := start()
 		b.play(story)
-		if s := b.look(); s.Verification.Status+" "+filepath.Base(s.Root) != want {
+		if s := b.look(); string(s.Verification.Status)+" "+filepath.Base(s.Root) != want {
 			t.Errorf("%s: got %+v, want %q", story, s, want)
 		}
 	}
@@ -214,18 +215,18 @@ func TestWhichWorkspaceIsJudged(t *testing.T) {
 	parent := b.as("s", "")
 	parent.fail(here)
 	b.pass(there)
-	b.want(Passed)
-	parent.want(Failed)
+	b.want("passed")
+	parent.want("failed")
 
 	parent.pass(here)
 	b.fail(there)
-	b.as("cleared", "sub").want(Failed)
+	b.as("cleared", "sub").want("failed")
 	parent.in("trees/a").fail(here)
-	parent.want(Failed)
+	parent.want("failed")
 	testbed.Check(os.Truncate(b.trailFile(parent.who), 0))
-	parent.want(Stale)
+	parent.want("stale")
 	testbed.Check(os.RemoveAll(filepath.Join(b.root, "trees")))
-	b.want(Passed)
+	b.want("passed")
 }
 
 func TestAHomeOfDotfilesIsNoWorkspace(t *testing.T) {

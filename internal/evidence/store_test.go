@@ -16,12 +16,13 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 func TestOtherCommandsTouchNothing(t *testing.T) {
 	b := newBench(t, polyglot)
 	b.pass("git status && ls")
-	b.want(Unverified)
+	b.want("unverified")
 	testbed.Check(b.Sweep(*b.now))
 	if _, err := os.Stat(b.dir); err == nil {
 		t.Error("the ledger was created")
@@ -44,7 +45,7 @@ func TestConcurrentAndRepeatedCalls(t *testing.T) {
 	call := b.bash("touch a.go && go test ./...", 0)
 	b.do(call)
 	b.do(call)
-	b.want(Passed)
+	b.want("passed")
 	for _, e := range testbed.Must(os.ReadDir(b.dir)) {
 		if mode := testbed.Must(e.Info()).Mode(); mode != 0o600 && runtime.GOOS != "windows" {
 			t.Errorf("%s has mode %v", e.Name(), mode)
@@ -66,22 +67,22 @@ func TestDamageIsNeverAPass(t *testing.T) {
 			flipped[i] ^= 1
 			for _, data := range [][]byte{whole[:i], flipped} {
 				testbed.Check(os.WriteFile(path, data, 0o600))
-				if s, err := b.Snapshot(b.who, b.root); err == nil && s.Verification.Status == Passed {
+				if s, err := b.Snapshot(b.who, b.root); err == nil && s.Verification.Status == note.Passed {
 					t.Fatalf("%s passed as %q", ext, data)
 				}
 			}
 		}
 		if ext == sessionExt {
 			b.pass("go vet ./...")
-			b.want(Inconclusive)
+			b.want("inconclusive")
 			b.edit("main.go")
 			b.pass("go vet ./...")
-			b.want(Stale)
+			b.want("stale")
 		} else {
 			testbed.Check(os.Remove(path))
-			b.want(Stale)
+			b.want("stale")
 			b.as("other", "").pass("go vet ./...")
-			b.want(Stale)
+			b.want("stale")
 		}
 		b.pass("go test ./...")
 		b.want("passed test full")
@@ -99,7 +100,7 @@ func TestAnEditThatCannotBeRecordedStillEndsAPass(t *testing.T) {
 	if err == nil || strings.Contains(err.Error(), "secret") || strings.Contains(err.Error(), b.root) {
 		t.Errorf("got %v", err)
 	}
-	b.want(Stale)
+	b.want("stale")
 }
 
 func TestHalfALineOfHistoryCostsNoOther(t *testing.T) {
@@ -160,7 +161,7 @@ func TestSweepByAge(t *testing.T) {
 	*b.now = time.Now()
 	b.pass("go vet ./...")
 	testbed.Check(b.Sweep(*b.now))
-	if r := b.reports()[0]; len(r.Runs) != 2 || r.Runs[0].Result != Failed || len(r.Edits) != 0 {
+	if r := b.reports()[0]; len(r.Runs) != 2 || r.Runs[0].Result != note.Failed || len(r.Edits) != 0 {
 		t.Errorf("got %+v", r)
 	}
 	b.want("failed test")
@@ -200,9 +201,9 @@ func TestSweepWhenDecidingChecksAloneOverfill(t *testing.T) {
 	if left := len(testbed.Must(filepath.Glob(b.path("*" + sessionExt)))); left != maxTotal/maxStanding {
 		t.Errorf("%d sessions are left, want as many as fit", left)
 	}
-	b.as("0", "").want(Unverified)
-	b.as("10", "").want(Failed)
-	b.want(Failed)
+	b.as("0", "").want("unverified")
+	b.as("10", "").want("failed")
+	b.want("failed")
 }
 
 func TestSweepByNumber(t *testing.T) {
@@ -223,7 +224,7 @@ func TestSweepByNumber(t *testing.T) {
 	testbed.Check(b.Sweep(*b.now))
 	total, reports := 0, b.reports()
 	for _, r := range reports {
-		if total += len(r.Runs); r.Verification.Status != Failed || r.Runs[0].Result != Failed {
+		if total += len(r.Runs); r.Verification.Status != note.Failed || r.Runs[0].Result != note.Failed {
 			t.Fatalf("session %s lost its failure", r.Session)
 		}
 	}

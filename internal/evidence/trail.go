@@ -3,6 +3,8 @@ package evidence
 import (
 	"errors"
 	"slices"
+
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // trail leads from an agent to its work: the workspace of its latest check or
@@ -16,14 +18,14 @@ type trail struct {
 
 const maxTrail = 4
 
-func (l *Ledger) trailFile(who Actor) string {
+func (l *Ledger) trailFile(who note.Actor) string {
 	if who.Agent != "" {
 		who.Session = ""
 	}
 	return l.path(digest(who.Session, who.Agent) + trailExt)
 }
 
-func (l *Ledger) loadTrail(who Actor) (t trail, err error) {
+func (l *Ledger) loadTrail(who note.Actor) (t trail, err error) {
 	if _, err = unseal(l.trailFile(who), &t); errors.Is(err, errDamaged) {
 		return trail{damaged: true}, nil
 	}
@@ -31,7 +33,7 @@ func (l *Ledger) loadTrail(who Actor) (t trail, err error) {
 }
 
 // extendTrail takes no lock, as only this agent writes the file.
-func (l *Ledger) extendTrail(who Actor, root string) error {
+func (l *Ledger) extendTrail(who note.Actor, root string) error {
 	t, err := l.loadTrail(who)
 	known := slices.Contains(t.Sessions, who.Session)
 	if err != nil || known && t.Root == root {

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // Dir is the absolute path of a byline home.
@@ -111,6 +113,6 @@ func (d Dir) Journal() string { return d.join("journal.db") }
 func (d Dir) PDS() string { return d.join("pds.db") }
 
 // Archive is the path of a closed account's signed repository.
-func (d Dir) Archive(did string) string {
-	return filepath.Join(d.join("archive"), strings.ReplaceAll(did, ":", "_")+".car")
+func (d Dir) Archive(did note.DID) string {
+	return filepath.Join(d.join("archive"), strings.ReplaceAll(string(did), ":", "_")+".car")
 }

@@ -8,23 +8,31 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
-// An account's status: what its server has confirmed.
+// AccountStatus is what a server has confirmed of an account.
+type AccountStatus string
+
+// The statuses of an account.
 const (
-	Pending = "pending"
-	Opened  = "open"
-	Closed  = "closed"
-	Deleted = "deleted"
+	Pending AccountStatus = "pending"
+	Opened  AccountStatus = "open"
+	Closed  AccountStatus = "closed"
+	Deleted AccountStatus = "deleted"
 )
 
-// What a server may have been asked to do since. It is recorded before the
-// request, so that after a crash the request is made again or undone.
+// Request is what a server may have been asked to do since it last confirmed an
+// account's status. It is recorded before it is sent, so that after a crash it
+// is made again or undone.
+type Request string
+
+// The requests.
 const (
-	Opening  = "open"
-	Closing  = "close"
-	Deleting = "delete"
+	Opening  Request = "open"
+	Closing  Request = "close"
+	Deleting Request = "delete"
 )
 
 // Account is an agent's account on one server.
@@ -33,9 +41,11 @@ type Account struct {
 	Agent           state.Key
 	Server          string
 	Realm           string // the URL at creation, from which the password derives
-	Handle, DID     string
-	Status, Doing   string
-	Parent          string // a DID
+	Handle          string
+	DID             note.DID
+	Status          AccountStatus
+	Doing           Request
+	Parent          note.DID
 	Described       string // the facts in its self record
 	NotOn           string // a server that has said it does not hold it
 	Access, Refresh string
@@ -76,12 +86,12 @@ func (j *Journal) AccountsOn(ctx context.Context, server string) ([]Account, err
 }
 
 // Account returns the account that has a DID.
-func (j *Journal) Account(ctx context.Context, did string) (Account, error) {
+func (j *Journal) Account(ctx context.Context, did note.DID) (Account, error) {
 	return scanAccount(j.db.QueryRow(ctx, selectAccounts+` WHERE did = ?`, did))
 }
 
 // Document returns an account's DID document, or nil if none was fetched.
-func (j *Journal) Document(ctx context.Context, did string) ([]byte, error) {
+func (j *Journal) Document(ctx context.Context, did note.DID) ([]byte, error) {
 	return sqlite.One[[]byte](j.db.QueryRow(ctx, `SELECT document FROM accounts WHERE did = ?`, did))
 }
 
@@ -178,7 +188,7 @@ func (j *Journal) BeginDeletion(ctx context.Context, c Account) (bool, error) {
 }
 
 // Pin keeps an account from deletion and its history from pruning, or lets go.
-func (j *Journal) Pin(ctx context.Context, did string, pinned bool) error {
+func (j *Journal) Pin(ctx context.Context, did note.DID, pinned bool) error {
 	n, err := j.db.Exec(ctx, `UPDATE accounts SET pinned = ? WHERE did = ? AND doing != 'delete'`, pinned, did)
 	if err == nil && n == 0 && pinned {
 		err = fmt.Errorf("%s is being deleted: run `byline sync`, then pin it again to keep its local history", did)

@@ -6,24 +6,25 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
 // Agent is an agent with one of its accounts, or with none if it never had one.
 // Its JSON is that of `byline agents --json`.
 type Agent struct {
-	DID       string    `json:"did,omitempty"`
-	Handle    string    `json:"handle,omitempty"`
-	SessionID string    `json:"session_id"`
-	AgentID   string    `json:"agent_id,omitempty"`
-	Type      string    `json:"agent_type,omitempty"`
-	Parent    string    `json:"parent,omitempty"` // a DID
-	Server    string    `json:"server,omitempty"`
-	Project   string    `json:"project,omitempty"`
-	Status    string    `json:"status"`
-	Pinned    bool      `json:"pinned,omitempty"`
-	Task      string    `json:"task,omitempty"`
-	StartedAt time.Time `json:"started_at"`
+	DID       note.DID      `json:"did,omitempty"`
+	Handle    string        `json:"handle,omitempty"`
+	SessionID string        `json:"session_id"`
+	AgentID   string        `json:"agent_id,omitempty"`
+	Type      string        `json:"agent_type,omitempty"`
+	Parent    note.DID      `json:"parent,omitempty"`
+	Server    string        `json:"server,omitempty"`
+	Project   string        `json:"project,omitempty"`
+	Status    AccountStatus `json:"status"`
+	Pinned    bool          `json:"pinned,omitempty"`
+	Task      string        `json:"task,omitempty"`
+	StartedAt time.Time     `json:"started_at"`
 
 	Key        state.Key `json:"-"`
 	ParentKey  state.Key `json:"-"`
@@ -61,11 +62,11 @@ func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, erro
 }
 
 // Agent returns an agent with the account that has did, or else its latest.
-func (j *Journal) Agent(ctx context.Context, k state.Key, did string) (Agent, error) {
+func (j *Journal) Agent(ctx context.Context, k state.Key, did note.DID) (Agent, error) {
 	return agent(ctx, j.db, k, did)
 }
 
-func agent(ctx context.Context, q sqlite.Querier, k state.Key, did string) (Agent, error) {
+func agent(ctx context.Context, q sqlite.Querier, k state.Key, did note.DID) (Agent, error) {
 	return scanAgent(q.QueryRow(ctx, selectAgents+` WHERE a.key = ? ORDER BY c.did IS ? DESC, c.id DESC LIMIT 1`, k.String(), did))
 }
 

@@ -9,44 +9,50 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/sqlite"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
 
+// Kind is a kind of Entry.
+type Kind string
+
 // The kinds of Entry.
 const (
-	Note   = "note"
-	Answer = "answer"
+	Note   Kind = "note"
+	Answer Kind = "answer"
 )
 
-// A note's status. An answer has none.
+// Status is how far a note has come on its way to a server. An answer has none.
+type Status string
+
+// The statuses of a note.
 const (
-	Queued    = "queued"
-	Held      = "held"
-	Published = "published"
-	Discarded = "discarded"
-	Failed    = "failed"
+	Queued    Status = "queued"
+	Held      Status = "held"
+	Published Status = "published"
+	Discarded Status = "discarded"
+	Failed    Status = "failed"
 )
 
 // Entry is something that an agent said. Its JSON is that of `byline log --json`.
 type Entry struct {
-	ID           string              `json:"id"`
-	Kind         string              `json:"kind"`
-	URI          string              `json:"uri,omitempty"`
-	DID          string              `json:"did,omitempty"`
-	Text         string              `json:"text"`
-	Emoji        string              `json:"emoji,omitempty"`
-	Model        string              `json:"model,omitempty"`
-	Effort       string              `json:"effort,omitempty"`
-	AgentType    string              `json:"agent_type,omitempty"`
-	Parent       string              `json:"parent,omitempty"`
-	Turn         string              `json:"turn,omitempty"`
-	CreatedAt    time.Time           `json:"created_at"`
-	Status       string              `json:"status,omitempty"`
-	Failure      string              `json:"failure,omitempty"`
-	Review       *Review             `json:"review,omitempty"`
-	Verification *stamp.Verification `json:"verification,omitempty"`
+	ID           string             `json:"id"`
+	Kind         Kind               `json:"kind"`
+	URI          string             `json:"uri,omitempty"`
+	DID          note.DID           `json:"did,omitempty"`
+	Text         string             `json:"text"`
+	Emoji        string             `json:"emoji,omitempty"`
+	Model        string             `json:"model,omitempty"`
+	Effort       string             `json:"effort,omitempty"`
+	AgentType    string             `json:"agent_type,omitempty"`
+	Parent       note.DID           `json:"parent,omitempty"`
+	Turn         string             `json:"turn,omitempty"`
+	CreatedAt    time.Time          `json:"created_at"`
+	Status       Status             `json:"status,omitempty"`
+	Failure      string             `json:"failure,omitempty"`
+	Review       *Review            `json:"review,omitempty"`
+	Verification *note.Verification `json:"verification,omitempty"`
 
 	Agent state.Key `json:"-"`
 	RKey  string    `json:"-"`
@@ -67,7 +73,7 @@ func (e *Entry) Record() scrobble.Record {
 	}, e.CreatedAt)
 }
 
-func (e *Entry) uri() string { return "at://" + e.DID + "/" + scrobble.Notes + "/" + e.RKey }
+func (e *Entry) uri() string { return "at://" + string(e.DID) + "/" + scrobble.Notes + "/" + e.RKey }
 
 const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
 	emoji, model, effort, agent_type, parent, turn, verification, text FROM entries`
@@ -106,8 +112,8 @@ func (j *Journal) EntriesByPrefix(ctx context.Context, prefix string, limit int)
 	return sqlite.All(ctx, j.db, scanEntry, selectEntries+` WHERE id BETWEEN ?1 AND ?1 || '~' LIMIT ?2`, prefix, limit)
 }
 
-// Scene returns the code and the evidence as they stood at an entry.
-func (j *Journal) Scene(ctx context.Context, id string) (scene spool.Scene, err error) {
+// CodeState returns the code and the evidence as they stood at an entry.
+func (j *Journal) CodeState(ctx context.Context, id string) (scene note.CodeState, err error) {
 	frozen, err := sqlite.One[[]byte](j.db.QueryRow(ctx, `SELECT scene FROM entries WHERE id = ?`, id))
 	if err != nil {
 		return scene, notFound(err)

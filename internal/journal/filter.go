@@ -15,7 +15,8 @@ const MaxText = 1000
 
 // Filter selects entries or agents. A zero field selects everything.
 type Filter struct {
-	Kind, Status string
+	Kind         Kind
+	Status       Status
 	Agent        string // a DID, handle, agent id or agent type, or "main"
 	Session      string // a session id or its start
 	Project      string

@@ -13,6 +13,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal/fold"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
@@ -25,9 +26,9 @@ var (
 
 // AddNote journals a stamped note and fixes its time and record key. The same
 // stamp again returns the same note.
-func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene spool.Scene, hold bool) (note Entry, err error) {
+func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene note.CodeState, hold bool) (posted Entry, err error) {
 	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
-		if note, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
+		if posted, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
 			return err
 		}
 		account, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE did = ?`, s.DID))
@@ -46,20 +47,20 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene spool.Scene
 		if last != "" {
 			at = max(at, syntax.TID(last).Time().UnixMicro()+1)
 		}
-		note = Entry{
+		posted = Entry{
 			ID: s.ID(), Kind: Note, Agent: account.Agent, DID: s.DID, RKey: syntax.NewTID(at, 0).String(), CreatedAt: time.UnixMicro(at).UTC(), Status: Queued,
 			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
 		}
 		if !hold {
-			return insert(ctx, tx, note, scene)
+			return insert(ctx, tx, posted, scene)
 		}
-		note.Status = Held
-		return errors.Join(insert(ctx, tx, note, scene), emit(ctx, tx, noteEvent(config.ScrobbleHeld, note)))
+		posted.Status = Held
+		return errors.Join(insert(ctx, tx, posted, scene), emit(ctx, tx, noteEvent(config.ScrobbleHeld, posted)))
 	})
-	return note, err
+	return posted, err
 }
 
-func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene spool.Scene) error {
+func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene note.CodeState) error {
 	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
@@ -97,37 +98,37 @@ func importItem(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
 		ID: item.ID, Kind: Answer, Agent: item.Agent, DID: author.DID, CreatedAt: item.At,
 		Text: item.Text, Model: item.Model, Effort: item.Effort, AgentType: author.Type, Parent: author.Parent,
 	}
-	if item.Scene.Evidence != nil {
-		answer.Verification = &item.Scene.Evidence.Verification
+	if item.Code.Evidence != nil {
+		answer.Verification = &item.Code.Evidence.Verification
 	}
-	return insert(ctx, tx, answer, item.Scene)
+	return insert(ctx, tx, answer, item.Code)
 }
 
 // NextQueued returns the oldest note that waits to be published under a DID.
-func (j *Journal) NextQueued(ctx context.Context, did string) (Entry, error) {
+func (j *Journal) NextQueued(ctx context.Context, did note.DID) (Entry, error) {
 	return scanEntry(j.db.QueryRow(ctx, selectEntries+` INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued' AND did = ? ORDER BY rkey LIMIT 1`, did))
 }
 
 // MarkPublished records that the server has a queued note. If a power cut
 // undoes this, the note is put again, which changes nothing.
-func (j *Journal) MarkPublished(ctx context.Context, note Entry) error {
+func (j *Journal) MarkPublished(ctx context.Context, posted Entry) error {
 	return j.db.WriteSoon(ctx, func(tx *sqlite.Tx) error {
-		if n, err := tx.Exec(ctx, `UPDATE entries SET status = 'published' WHERE id = ? AND status = 'queued'`, note.ID); n == 0 {
+		if n, err := tx.Exec(ctx, `UPDATE entries SET status = 'published' WHERE id = ? AND status = 'queued'`, posted.ID); n == 0 {
 			return err
 		}
-		return emit(ctx, tx, noteEvent(config.ScrobblePublished, note))
+		return emit(ctx, tx, noteEvent(config.ScrobblePublished, posted))
 	})
 }
 
 // MarkFailed records that the server has rejected a queued note for good.
-func (j *Journal) MarkFailed(ctx context.Context, note Entry, why error) error {
-	_, err := j.db.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE id = ? AND status = 'queued'`, why.Error(), note.ID)
+func (j *Journal) MarkFailed(ctx context.Context, posted Entry, why error) error {
+	_, err := j.db.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE id = ? AND status = 'queued'`, why.Error(), posted.ID)
 	return err
 }
 
 // Resolve approves or discards a held note; via is "cli" or "page". Of
 // concurrent calls one wins, and the others get ErrResolved.
-func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via string) (note Entry, err error) {
+func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via string) (posted Entry, err error) {
 	status, resolution := Discarded, "discarded"
 	if approve {
 		status, resolution = Queued, "approved"
@@ -138,24 +139,24 @@ func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via stri
 		if err != nil {
 			return err
 		}
-		switch note, err = entry(ctx, tx, id); {
+		switch posted, err = entry(ctx, tx, id); {
 		case err != nil:
 			return err
-		case won == 0 && note.Review != nil:
-			return fmt.Errorf("%s is %w: it was already %s (%s, %s)", id, ErrResolved, note.Review.Resolution, note.Review.Via, note.Review.At.Format(time.RFC3339))
+		case won == 0 && posted.Review != nil:
+			return fmt.Errorf("%s is %w: it was already %s (%s, %s)", id, ErrResolved, posted.Review.Resolution, posted.Review.Via, posted.Review.At.Format(time.RFC3339))
 		case won == 0:
 			return fmt.Errorf("%s is %w: it was never a draft", id, ErrResolved)
 		case !approve:
-			return emit(ctx, tx, noteEvent(config.ScrobbleDiscarded, note))
+			return emit(ctx, tx, noteEvent(config.ScrobbleDiscarded, posted))
 		}
 		_, err = tx.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE id = ?
 			AND EXISTS (SELECT 1 FROM accounts c WHERE c.did = entries.did AND c.status = 'deleted')`, accountGone, id)
 		return err
 	})
-	return note, err
+	return posted, err
 }
 
 // Count returns the number of notes that are queued, held, discarded or failed.
-func (j *Journal) Count(ctx context.Context, status string) (int, error) {
+func (j *Journal) Count(ctx context.Context, status Status) (int, error) {
 	return sqlite.One[int](j.db.QueryRow(ctx, `SELECT count(*) FROM entries WHERE `+waiting+`status = ?`, status))
 }

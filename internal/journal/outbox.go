@@ -11,6 +11,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
@@ -33,12 +34,12 @@ type Event struct {
 
 // Facts is all that an event can carry: no text, path or session id.
 type Facts struct {
-	DID          string `json:"did,omitempty"`
-	Parent       string `json:"parent,omitempty"`
-	Note         string `json:"id,omitempty"`
-	URI          string `json:"uri,omitempty"`
-	Verification string `json:"verification,omitempty"` // the status alone
-	By           string `json:"by,omitempty"`           // who refused a stamp: "hook" or "server"
+	DID          note.DID `json:"did,omitempty"`
+	Parent       note.DID `json:"parent,omitempty"`
+	Note         string   `json:"id,omitempty"`
+	URI          string   `json:"uri,omitempty"`
+	Verification string   `json:"verification,omitempty"` // the status alone
+	By           string   `json:"by,omitempty"`           // who refused a stamp: "hook" or "server"
 }
 
 // NewEvent returns an event that happens now. Its id derives from subject, or
@@ -50,12 +51,12 @@ func NewEvent(kind, subject string, facts Facts) Event {
 	return Event{ID: "evt_" + stamp.NewID(kind, subject), Version: 1, Type: kind, Timestamp: time.Now().UTC(), Data: facts}
 }
 
-func noteEvent(kind string, note Entry) Event {
-	facts := Facts{DID: note.DID, Note: note.ID, URI: note.uri()}
-	if note.Verification != nil {
-		facts.Verification = note.Verification.Status
+func noteEvent(kind string, posted Entry) Event {
+	facts := Facts{DID: posted.DID, Note: posted.ID, URI: posted.uri()}
+	if posted.Verification != nil {
+		facts.Verification = string(posted.Verification.Status)
 	}
-	return NewEvent(kind, note.ID, facts)
+	return NewEvent(kind, posted.ID, facts)
 }
 
 // emit queues an event for each endpoint that wants it, in the transaction of

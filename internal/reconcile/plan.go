@@ -6,6 +6,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 )
@@ -42,7 +43,7 @@ func (r *Reconciler) plans(ctx context.Context, cfg *config.Config, a state.Agen
 	chosen := cfg.ServerFor(a.Origin.Dir, a.Origin.Checkout)
 	plans := []plan{r.planChosen(cfg, a, chosen, accounts)}
 	for _, c := range accounts {
-		if c.Server == chosen.URL || c.Status == journal.Deleted && a.DID(c.Server) != c.DID {
+		if c.Server == chosen.URL || c.Status == journal.Deleted && a.DID(c.Server) != string(c.DID) {
 			continue
 		}
 		p := plan{job: job{a.Key, c.Server}, agent: a, policy: PolicyOf(cfg, c.Policy), told: a.Account}
@@ -64,7 +65,7 @@ func (r *Reconciler) planChosen(cfg *config.Config, a state.Agent, chosen config
 	p := plan{job: job{a.Key, chosen.URL}, agent: a, policy: chosen, chosen: true, told: a.Account}
 	known := a.DID(chosen.URL) == "" // if not, the journal has lost an account, to be adopted again
 	for _, c := range accounts {
-		mine := c.DID == a.Account.DID
+		mine := string(c.DID) == a.Account.DID
 		known = known || mine
 		switch {
 		case c.Status == journal.Deleted:
@@ -79,11 +80,11 @@ func (r *Reconciler) planChosen(cfg *config.Config, a state.Agent, chosen config
 		}
 	}
 	if c := p.account; c.DID != "" {
-		p.told = state.Account{DID: c.DID, Server: c.Server, Parent: cmp.Or(c.Parent, lineage.ParentDID(r.Store, &a, c.Server))}
+		p.told = state.Account{DID: string(c.DID), Server: c.Server, Parent: string(cmp.Or(c.Parent, note.DID(lineage.ParentDID(r.Store, &a, c.Server))))}
 	}
 	f := r.facts(&p)
 	f.stray, f.needed, f.wantOpen = p.stray.ID != 0, a.Life.NeedsAccount || !known, a.Life.Running()
-	f.untold = f.untold || p.account.DID != "" && (a.Life.NeedsAccount || p.account.Parent != p.told.Parent)
+	f.untold = f.untold || p.account.DID != "" && (a.Life.NeedsAccount || string(p.account.Parent) != p.told.Parent)
 	p.step = next(f)
 	return p
 }
@@ -99,4 +100,4 @@ func (r *Reconciler) facts(p *plan) facts {
 }
 
 // description stands for the content of the self record.
-func (p *plan) description() string { return p.account.Parent + " " + p.agent.Type }
+func (p *plan) description() string { return string(p.account.Parent) + " " + p.agent.Type }

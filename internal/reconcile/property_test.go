@@ -23,8 +23,8 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/installkey"
-	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
@@ -56,9 +56,9 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 			case "stop":
 				happen(r, key, state.Stopped)
 			case "note":
-				note := &stamp.Stamp{DID: testbed.Must(r.Store.Get(key)).Account.DID, Text: fmt.Sprint(n)}
-				if _, err := r.Journal.AddNote(ctx, note, spool.Scene{}, false); err == nil {
-					acknowledged[note.DID] = append(acknowledged[note.DID], note.Text)
+				posted := &stamp.Stamp{DID: note.DID(testbed.Must(r.Store.Get(key)).Account.DID), Text: fmt.Sprint(n)}
+				if _, err := r.Journal.AddNote(ctx, posted, note.CodeState{}, false); err == nil {
+					acknowledged[string(posted.DID)] = append(acknowledged[string(posted.DID)], posted.Text)
 				} else if !errors.Is(err, journal.ErrNotFound) && !errors.Is(err, journal.ErrDeleted) {
 					t.Fatal(err)
 				}
@@ -101,7 +101,7 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 		}
 		for did, active := range got {
 			if !active {
-				testbed.Check(testbed.Must(r.Session(ctx, testbed.Must(r.Journal.Account(ctx, did)))).Activate(ctx))
+				testbed.Check(testbed.Must(r.Session(ctx, testbed.Must(r.Journal.Account(ctx, note.DID(did))))).Activate(ctx))
 			}
 			var texts []string
 			query("repo.listRecords?reverse=true&collection=" + scrobble.Notes + "&repo=" + did)

@@ -8,6 +8,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/pds"
 )
@@ -16,7 +17,7 @@ import (
 // and so neither adopts nor provisions.
 func (w *worker) ask(ctx context.Context) error {
 	if w.account.ID == 0 {
-		if _, err := w.client.Status(ctx, w.stray.DID); err == nil {
+		if _, err := w.client.Status(ctx, string(w.stray.DID)); err == nil {
 			return w.adopt(ctx)
 		} else if !errors.Is(err, pds.ErrNoAccount) {
 			return err
@@ -69,8 +70,8 @@ func (w *worker) provision(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.account.DID, w.account.Access, w.account.Refresh = session.DID, session.Access, session.Refresh
-	w.account.Parent = lineage.ParentDID(w.Store, &w.agent, w.server)
+	w.account.DID, w.account.Access, w.account.Refresh = note.DID(session.DID), session.Access, session.Refresh
+	w.account.Parent = note.DID(lineage.ParentDID(w.Store, &w.agent, w.server))
 	if !active {
 		return w.observe(ctx, journal.Closed, journal.Closing)
 	}

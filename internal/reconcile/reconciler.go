@@ -110,7 +110,7 @@ func (r *Reconciler) Session(ctx context.Context, c journal.Account) (*pds.Accou
 	if err != nil {
 		return nil, err
 	}
-	session := pds.Session{DID: c.DID, Handle: c.Handle, Access: c.Access, Refresh: c.Refresh}
+	session := pds.Session{DID: string(c.DID), Handle: c.Handle, Access: c.Access, Refresh: c.Refresh}
 	return client.Account(session, key.Password(c.Agent, c.Realm), func(fresh pds.Session) {
 		// Tokens that are not saved cost only another login.
 		_ = r.Journal.SaveTokens(ctx, c, fresh.Access, fresh.Refresh)

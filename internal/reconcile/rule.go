@@ -20,7 +20,8 @@ const (
 
 // facts is all that decides the next step.
 type facts struct {
-	status, doing string // of the account; status is empty if there is none
+	status journal.AccountStatus // empty if there is no account
+	doing  journal.Request
 
 	stray       bool // an account on file under another URL might be on this server
 	needed      bool // the agent should have an account here

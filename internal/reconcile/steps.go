@@ -7,6 +7,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/pds"
 	"github.com/byline-dev/byline/state"
 )
@@ -48,7 +49,7 @@ func (r *Reconciler) do(ctx context.Context, p plan) (err error) {
 	switch {
 	case w.account.DID == "":
 	case errors.Is(err, pds.ErrNoAccount):
-		r.log.Warn().Str("did", w.account.DID).Msg(p.server + " no longer has this account; the agent will get a new one")
+		r.log.Warn().Str("did", string(w.account.DID)).Msg(p.server + " no longer has this account; the agent will get a new one")
 		return w.observe(ctx, journal.Deleted, "")
 	case errors.Is(err, pds.ErrDeactivated) && w.account.Doing == "":
 		return w.observe(ctx, w.account.Status, journal.Opening)
@@ -56,7 +57,7 @@ func (r *Reconciler) do(ctx context.Context, p plan) (err error) {
 	return err
 }
 
-func (w *worker) observe(ctx context.Context, status, doing string) error {
+func (w *worker) observe(ctx context.Context, status journal.AccountStatus, doing journal.Request) error {
 	w.account.Status, w.account.Doing = status, doing
 	w.account.Policy = w.account.Policy.Under(w.policy)
 	return w.Journal.Observe(ctx, w.account)
@@ -65,8 +66,8 @@ func (w *worker) observe(ctx context.Context, status, doing string) error {
 // tell writes only the account, never what is wanted: a hook may have changed that.
 func (w *worker) tell(ctx context.Context) error {
 	has := w.chosen && w.account.DID != ""
-	if has && w.account.Parent != w.told.Parent {
-		w.account.Parent = w.told.Parent
+	if has && string(w.account.Parent) != w.told.Parent {
+		w.account.Parent = note.DID(w.told.Parent)
 		if err := w.Journal.Observe(ctx, w.account); err != nil {
 			return err
 		}
@@ -93,7 +94,7 @@ func (w *worker) activate(ctx context.Context) error {
 }
 
 func (w *worker) describe(ctx context.Context) error {
-	self := scrobble.Agent(w.agent.Type, w.account.Parent, w.agent.Started)
+	self := scrobble.Agent(w.agent.Type, string(w.account.Parent), w.agent.Started)
 	err := scrobble.Validate(scrobble.Agents, self)
 	if err == nil {
 		err = w.session.Put(ctx, scrobble.Agents, "self", self)
@@ -102,7 +103,7 @@ func (w *worker) describe(ctx context.Context) error {
 		err = w.session.Put(ctx, scrobble.Profiles, "self", scrobble.Profile(w.key.Agent() != ""))
 	}
 	if errors.Is(err, pds.ErrRejected) {
-		w.log.Warn().Str("did", w.account.DID).Err(err).Msg(w.server + " rejected an agent's profile")
+		w.log.Warn().Str("did", string(w.account.DID)).Err(err).Msg(w.server + " rejected an agent's profile")
 	} else if err != nil {
 		return err
 	}
@@ -114,17 +115,17 @@ func (w *worker) describe(ctx context.Context) error {
 }
 
 func (w *worker) publish(ctx context.Context) error {
-	note, err := w.Journal.NextQueued(ctx, w.account.DID)
+	posted, err := w.Journal.NextQueued(ctx, w.account.DID)
 	if err != nil {
 		return err
 	}
-	err = w.session.Create(ctx, scrobble.Notes, note.RKey, note.Record())
+	err = w.session.Create(ctx, scrobble.Notes, posted.RKey, posted.Record())
 	if errors.Is(err, pds.ErrRejected) {
-		w.log.Error().Str("turn", note.Turn).Str("note", note.ID).Err(err).Msg(w.server + " rejected a note, which is kept as failed")
-		return w.Journal.MarkFailed(ctx, note, err)
+		w.log.Error().Str("turn", posted.Turn).Str("note", posted.ID).Err(err).Msg(w.server + " rejected a note, which is kept as failed")
+		return w.Journal.MarkFailed(ctx, posted, err)
 	} else if err != nil {
 		return err
 	}
-	w.log.Debug().Str("turn", note.Turn).Str("uri", note.URI).Msg("published")
-	return w.Journal.MarkPublished(ctx, note)
+	w.log.Debug().Str("turn", posted.Turn).Str("uri", posted.URI).Msg("published")
+	return w.Journal.MarkPublished(ctx, posted)
 }

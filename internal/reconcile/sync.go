@@ -16,6 +16,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -42,7 +43,7 @@ func (r *Reconciler) runUnlessBusy(ctx context.Context, j job, wait bool) error 
 }
 
 // Publish does an account's work now. If that fails, Run tries again soon.
-func (r *Reconciler) Publish(ctx context.Context, did string) error {
+func (r *Reconciler) Publish(ctx context.Context, did note.DID) error {
 	c, err := r.Journal.Account(ctx, did)
 	if err == nil {
 		err = r.runUnlessBusy(ctx, job{c.Agent, c.Server}, false)

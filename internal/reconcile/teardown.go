@@ -38,7 +38,7 @@ func (w *worker) archive(ctx context.Context) error {
 	if err := w.session.Export(ctx, &car); err != nil {
 		return err
 	}
-	if _, err := bundle.CheckWhole(car.Bytes(), nil, w.account.DID); err != nil {
+	if _, err := bundle.CheckWhole(car.Bytes(), nil, string(w.account.DID)); err != nil {
 		return &pds.UnavailableError{Err: fmt.Errorf("it did not send the whole repository: %w", err)}
 	}
 	// A deactivated account's document cannot be had; an export then says so.
@@ -53,7 +53,7 @@ func (w *worker) archive(ctx context.Context) error {
 }
 
 func (w *worker) saveDocument(ctx context.Context) error {
-	document, err := w.client.Document(ctx, w.account.DID)
+	document, err := w.client.Document(ctx, string(w.account.DID))
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (w *worker) remove(ctx context.Context) error {
 		// The DID leaves the state file first, under its lock: a resume either
 		// stops the deletion here, or waits for a new account.
 		a, err := w.Store.Update(w.key, func(a *state.Agent) {
-			a.Account.Gone = a.Account.Gone || !a.Life.Running() && a.Account.DID == w.account.DID
+			a.Account.Gone = a.Account.Gone || !a.Life.Running() && a.Account.DID == string(w.account.DID)
 		})
 		if err != nil || a.Life.Running() {
 			return err
@@ -77,7 +77,7 @@ func (w *worker) remove(ctx context.Context) error {
 			return err
 		}
 	}
-	err := w.client.Delete(ctx, w.account.DID, w.policy.AdminPassword)
+	err := w.client.Delete(ctx, string(w.account.DID), w.policy.AdminPassword)
 	if errors.Is(err, pds.ErrCredentials) || errors.Is(err, pds.ErrRejected) {
 		return errors.Join(fmt.Errorf("%w; check admin_password in the config", err), w.observe(ctx, journal.Closed, ""))
 	} else if err != nil {

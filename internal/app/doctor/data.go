@@ -19,6 +19,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -163,9 +164,12 @@ func (e *exam) findOwed(ctx context.Context) error {
 	for _, line := range owed {
 		e.add(Fail, "run `byline sync`", "%s", line)
 	}
-	for _, kind := range []struct{ status, fix, what string }{
-		{"failed", "find them with `byline log`", "notes that a server rejected for good"},
-		{"held", "run `byline review`", "notes that wait for your review"},
+	for _, kind := range []struct {
+		status    journal.Status
+		fix, what string
+	}{
+		{journal.Failed, "find them with `byline log`", "notes that a server rejected for good"},
+		{journal.Held, "run `byline review`", "notes that wait for your review"},
 	} {
 		if n, err := r.Journal.Count(ctx, kind.status); err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const maxListed = 10 // paths on a line
@@ -50,8 +51,8 @@ func Print(w io.Writer, r *evidence.Report, allOutput bool) error {
 			detail += "; " + run.Reason
 		}
 		fmt.Fprintf(&b, "  %s  %s  %s  %s\n", style.Dim(run.Began.Local().Format(time.DateTime)),
-			paint(style, run.Result, len(evidence.Inconclusive)), plain.Line(run.Args), style.Dim(plain.Line("("+detail+")")))
-		if allOutput || run.Result == evidence.Failed && len(r.Checks) > 0 && run.Ended.Equal(r.Checks[0].Ended) {
+			paint(style, run.Result, len(note.Inconclusive)), plain.Line(run.Args), style.Dim(plain.Line("("+detail+")")))
+		if allOutput || run.Result == note.Failed && len(r.Checks) > 0 && run.Ended.Equal(r.Checks[0].Ended) {
 			for line := range strings.Lines(plain.Block(run.Output)) {
 				fmt.Fprintf(&b, "      │ %s\n", strings.TrimSuffix(line, "\n"))
 			}
@@ -75,12 +76,12 @@ func Print(w io.Writer, r *evidence.Report, allOutput bool) error {
 	return err
 }
 
-func paint(style ui.Style, status string, width int) string {
-	text := fmt.Sprintf("%-*s", width, plain.Line(status))
+func paint(style ui.Style, status note.Status, width int) string {
+	text := fmt.Sprintf("%-*s", width, plain.Line(string(status)))
 	switch status {
-	case evidence.Passed:
+	case note.Passed:
 		return style.Good(text)
-	case evidence.Failed:
+	case note.Failed:
 		return style.Bad(text)
 	}
 	return style.Warn(text)

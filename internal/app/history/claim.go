@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/byline-dev/byline/internal/base/gitinfo"
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -35,10 +35,10 @@ type Claim struct {
 
 // Check is a check that stood behind a claim, and who ran it.
 type Check struct {
-	evidence.Check
-	Own       bool   `json:"own"`
-	DID       string `json:"did,omitempty"`
-	AgentType string `json:"agent_type,omitempty"`
+	note.Check
+	Own       bool     `json:"own"`
+	DID       note.DID `json:"did,omitempty"`
+	AgentType string   `json:"agent_type,omitempty"`
 }
 
 // Timeline is all that one account said, oldest first.
@@ -57,7 +57,7 @@ func ClaimOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) (*Cl
 	if err != nil {
 		return nil, err
 	}
-	scene, err := r.Journal.Scene(ctx, e.ID)
+	scene, err := r.Journal.CodeState(ctx, e.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ func TimelineOf(ctx context.Context, j *journal.Journal, a journal.Agent) (*Time
 	if err != nil {
 		return nil, err
 	}
-	entries, err := j.Latest(ctx, journal.Filter{Agent: a.DID}, 0)
+	entries, err := j.Latest(ctx, journal.Filter{Agent: string(a.DID)}, 0)
 	slices.Reverse(entries)
 	return &Timeline{profile, append([]journal.Entry{}, entries...)}, err
 }

@@ -8,11 +8,12 @@ import (
 	"io"
 	"io/fs"
 
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/pds"
 )
@@ -31,7 +32,7 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 	if err != nil {
 		return done, err
 	}
-	file, seen := bundle.NewWriter(w), map[string]bool{"": true}
+	file, seen := bundle.NewWriter(w), map[note.DID]bool{"": true}
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]
 		if seen[a.DID] {
@@ -40,7 +41,7 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 		seen[a.DID] = true
 		repo, err := repoOf(ctx, r, a)
 		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) {
-			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(a.DID)
+			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(string(a.DID))
 		} else if err == nil {
 			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, r, repo))
 		}
@@ -56,7 +57,7 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 		}
 		if queue = append(queue, parent); parent.DID != a.Parent && !seen[a.Parent] {
 			seen[a.Parent] = true
-			if err := file.Absent(a.Parent); err != nil {
+			if err := file.Absent(string(a.Parent)); err != nil {
 				return done, err
 			}
 		}
@@ -85,7 +86,7 @@ func (done *Exported) countMissing(ctx context.Context, r *reconcile.Reconciler,
 		}
 	}
 	if missing > 0 {
-		done.Gaps = append(done.Gaps, fmt.Sprintf("%s lacks %s, still queued or lost by its server.", repo.DID, ui.Count(missing, "note")))
+		done.Gaps = append(done.Gaps, fmt.Sprintf("%s lacks %s, still queued or lost by its server.", repo.DID, plain.Count(missing, "note")))
 	}
 	return nil
 }
@@ -104,12 +105,12 @@ func repoOf(ctx context.Context, r *reconcile.Reconciler, a journal.Agent) (repo
 			repo.CAR, repo.Document, err = car, document, liveErr
 		}
 	}
-	if repo.DID = a.DID; err != nil || account.Realm != config.Embedded {
+	if repo.DID = string(a.DID); err != nil || account.Realm != config.Embedded {
 		return repo, err
 	}
 	embedded, err := r.Embedded(ctx)
 	if err == nil {
-		repo.Document, repo.Genesis, err = embedded.Identity(ctx, a.DID)
+		repo.Document, repo.Genesis, err = embedded.Identity(ctx, string(a.DID))
 	}
 	return repo, err
 }
@@ -125,7 +126,7 @@ func liveRepo(ctx context.Context, r *reconcile.Reconciler, c journal.Account) (
 	}
 	client, err := r.Client(ctx, c.Server)
 	if err == nil {
-		document, err = client.Document(ctx, c.DID)
+		document, err = client.Document(ctx, string(c.DID))
 	}
 	if err != nil { // it may have closed just now
 		if saved, _ := r.Journal.Document(ctx, c.DID); saved != nil {

@@ -70,7 +70,7 @@ func find(ctx context.Context, j *journal.Journal, id string, wantEntry, wantAge
 			return Found{}, err
 		}
 		for _, a := range agents {
-			matches, names = append(matches, Found{Agent: &a}), append(names, a.DID)
+			matches, names = append(matches, Found{Agent: &a}), append(names, string(a.DID))
 		}
 	}
 	switch {

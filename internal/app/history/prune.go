@@ -101,7 +101,7 @@ func forget(ctx context.Context, r *reconcile.Reconciler, key state.Key) error {
 			if openErr != nil {
 				return openErr
 			}
-			err = errors.Join(err, embedded.Forget(ctx, c.DID))
+			err = errors.Join(err, embedded.Forget(ctx, string(c.DID)))
 		}
 	}
 	return err

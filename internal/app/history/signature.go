@@ -12,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -39,7 +40,7 @@ func signatureOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) 
 		return Signature{Unsigned, "a local, unsigned record"}
 	}
 	if e.Status != journal.Published {
-		return Signature{Unsigned, "the note is " + e.Status + ", not published"}
+		return Signature{Unsigned, "the note is " + string(e.Status) + ", not published"}
 	}
 	account, err := r.Journal.Account(ctx, e.DID)
 	if err != nil {
@@ -71,15 +72,15 @@ func liveProof(ctx context.Context, r *reconcile.Reconciler, c journal.Account, 
 	if err != nil {
 		return nil, nil, err
 	}
-	if document, err = client.Document(ctx, c.DID); err != nil {
+	if document, err = client.Document(ctx, string(c.DID)); err != nil {
 		return nil, nil, err
 	}
-	car, err = client.Proof(ctx, c.DID, scrobble.Notes, e.RKey)
+	car, err = client.Proof(ctx, string(c.DID), scrobble.Notes, e.RKey)
 	return car, document, err
 }
 
 // archived returns what was saved when an account last closed.
-func archived(ctx context.Context, r *reconcile.Reconciler, did string) (car, document []byte, err error) {
+func archived(ctx context.Context, r *reconcile.Reconciler, did note.DID) (car, document []byte, err error) {
 	if car, err = os.ReadFile(r.Dir.Archive(did)); err != nil {
 		return nil, nil, err
 	}
@@ -90,7 +91,7 @@ func archived(ctx context.Context, r *reconcile.Reconciler, did string) (car, do
 }
 
 func check(car, document []byte, e journal.Entry, where string) Signature {
-	record, err := bundle.CheckRecord(car, document, e.DID, scrobble.Notes, e.RKey)
+	record, err := bundle.CheckRecord(car, document, string(e.DID), scrobble.Notes, e.RKey)
 	if errors.Is(err, bundle.ErrNoRecord) { // as in an archive from an earlier close
 		return Signature{Unchecked, "the note is not in the signed repository " + where}
 	} else if err != nil {

@@ -102,22 +102,22 @@ func (s *server) accept(ctx context.Context, r *reconcile.Reconciler, cfg *confi
 	// Either server's review holds it: the account's, or one that the agent has since been given.
 	hold := reconcile.PolicyOf(cfg, account.Policy).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
 	call, sceneErr := spool.Get(s.dir, spool.Call, proved.ID()) // a note is kept even without its scene
-	note, err := r.Journal.AddNote(ctx, proved, call.Scene, hold)
+	posted, err := r.Journal.AddNote(ctx, proved, call.Code, hold)
 	if err != nil {
 		return "", err
 	}
 	if sceneErr == nil {
-		spool.Remove(s.dir, spool.Call, note.ID)
+		spool.Remove(s.dir, spool.Call, posted.ID)
 	}
-	s.log.Debug().Str("turn", note.Turn).Str("note", note.ID).Msg("journalled")
+	s.log.Debug().Str("turn", posted.Turn).Str("note", posted.ID).Msg("journalled")
 
 	done := make(chan struct{})
 	s.workers.Go(func() {
 		defer close(done)
-		if note.Status != journal.Queued {
+		if posted.Status != journal.Queued {
 			r.Announce()
-		} else if err := r.Publish(s.life, note.DID); err != nil && s.life.Err() == nil {
-			s.log.Warn().Str("turn", note.Turn).Err(err).Msg("a note stays queued")
+		} else if err := r.Publish(s.life, posted.DID); err != nil && s.life.Err() == nil {
+			s.log.Warn().Str("turn", posted.Turn).Err(err).Msg("a note stays queued")
 		}
 	})
 	if _, down := outage.Recent(s.dir, account.Server); !down {
@@ -126,21 +126,21 @@ func (s *server) accept(ctx context.Context, r *reconcile.Reconciler, cfg *confi
 		case <-time.After(publishWait):
 		}
 	}
-	now, err := r.Journal.Entry(ctx, note.ID)
+	now, err := r.Journal.Entry(ctx, posted.ID)
 	if err != nil {
-		now = note // it is on disk, whatever else has failed
+		now = posted // it is on disk, whatever else has failed
 	}
 	return outcome(now), nil
 }
 
-func outcome(note journal.Entry) string {
-	switch note.Status {
+func outcome(posted journal.Entry) string {
+	switch posted.Status {
 	case journal.Published:
-		return "Published as " + note.URI
+		return "Published as " + posted.URI
 	case journal.Held:
-		return "Saved as " + note.ID + ", and held for a person to review."
+		return "Saved as " + posted.ID + ", and held for a person to review."
 	case journal.Queued:
-		return "Saved as " + note.ID + ", and queued for its server."
+		return "Saved as " + posted.ID + ", and queued for its server."
 	}
-	return "Saved as " + note.ID + ", but it will not be published: it is " + note.Status + "."
+	return "Saved as " + posted.ID + ", but it will not be published: it is " + string(posted.Status) + "."
 }

@@ -11,10 +11,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rs/zerolog"
 
-	"github.com/byline-dev/byline/hook"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -52,7 +52,7 @@ func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 	})
 	tools := mcp.NewServer(&mcp.Implementation{Name: "vibescrobble", Version: version.String()}, nil)
 	tools.AddTool(&mcp.Tool{
-		Name: "scrobble", Description: hook.Nudge, InputSchema: json.RawMessage(schema),
+		Name: "scrobble", Description: note.Nudge, InputSchema: json.RawMessage(schema),
 		Meta:        mcp.Meta{"anthropic/alwaysLoad": true},
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
 	}, s.handle)

@@ -6,24 +6,25 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
 func (p Printer) agent(a journal.Agent) string {
-	status := a.Status
+	status := string(a.Status)
 	if a.Status == journal.Opened {
 		status = p.Good(status)
 	}
 	if a.Pinned {
 		status += ", pinned"
 	}
-	return join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(cmp.Or(a.DID, "(no account)")), status)
+	return join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(string(cmp.Or(a.DID, "(no account)"))), status)
 }
 
 // Tree writes who started whom. An agent whose parent is unknown, or not in
 // the list, is a root.
 func (p Printer) Tree(agents []journal.Agent) {
-	byDID, byKey := map[string]int{}, map[state.Key]int{}
+	byDID, byKey := map[note.DID]int{}, map[state.Key]int{}
 	for i, a := range agents {
 		byDID[a.DID], byKey[a.Key] = i, i
 	}

@@ -27,7 +27,7 @@ func (p Printer) field(label string, lines ...string) {
 // Claim writes what is known of a note or an answer. Unless whole, a long text
 // is cut to its start and its end.
 func (p Printer) Claim(c *history.Claim, whole bool) {
-	fmt.Fprintln(p.w, join("  ", p.Bold(c.Kind+" "+c.ID), when(c.CreatedAt), c.Status))
+	fmt.Fprintln(p.w, join("  ", p.Bold(string(c.Kind)+" "+c.ID), when(c.CreatedAt), string(c.Status)))
 	for _, line := range wrap(plain.Block(join(" ", c.Emoji, strings.TrimSpace(c.Text))), whole) {
 		fmt.Fprintln(p.w, p.Dim("│"), line)
 	}
@@ -44,9 +44,9 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 	for _, check := range c.Checks {
 		by := "this agent"
 		if !check.Own {
-			by = join(" ", role(check.AgentType, check.Agent != ""), short(check.DID))
+			by = join(" ", role(check.AgentType, check.Agent != ""), short(string(check.DID)))
 		}
-		what := plain.Line(cmp.Or(check.Command, check.Kind) + " (" + check.Scope + ")")
+		what := plain.Line(cmp.Or(check.Command, string(check.Kind)) + " (" + string(check.Scope) + ")")
 		checks = append(checks, join(", ", what+" "+p.result(check.Result), plain.Line(check.Reason), "run by "+by+" at "+when(check.Began)))
 	}
 	p.field("Checks", checks...)
@@ -98,7 +98,7 @@ func (p Printer) lineage(profile history.Profile) {
 		parents = append(parents, p.agent(parent))
 	}
 	if len(parents) == 0 && profile.Author.AgentID != "" {
-		parents = []string{plain.Line(cmp.Or(profile.Author.Parent, "unknown"))}
+		parents = []string{plain.Line(string(cmp.Or(profile.Author.Parent, "unknown")))}
 	}
 	p.field("Started by", parents...)
 }

@@ -13,10 +13,9 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/journal/fold"
-	"github.com/byline-dev/byline/internal/note/stamp"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const shortID = 8
@@ -49,19 +48,19 @@ func role(agentType string, subagent bool) string {
 	return plain.Line(cmp.Or(agentType, "main"))
 }
 
-func (p Printer) result(status string) string {
+func (p Printer) result(status note.Status) string {
 	switch status {
-	case evidence.Passed:
-		return p.Good(status)
-	case evidence.Failed:
-		return p.Bad(status)
-	case evidence.Unverified:
-		return p.Dim(status)
+	case note.Passed:
+		return p.Good(string(status))
+	case note.Failed:
+		return p.Bad(string(status))
+	case note.Unverified:
+		return p.Dim(string(status))
 	}
-	return p.Warn(plain.Line(status))
+	return p.Warn(plain.Line(string(status)))
 }
 
-func (p Printer) verification(v *stamp.Verification) string {
+func (p Printer) verification(v *note.Verification) string {
 	if v == nil {
 		return ""
 	}
@@ -72,11 +71,11 @@ func (p Printer) verification(v *stamp.Verification) string {
 	if !*v.Own {
 		by = "run by another agent"
 	}
-	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, v.Kind), v.Scope, by)) + ")"
+	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, string(v.Kind)), string(v.Scope), by)) + ")"
 }
 
 func (p Printer) heading(e journal.Entry) string {
-	mark := e.Status
+	mark := string(e.Status)
 	switch {
 	case e.Kind == journal.Answer:
 		mark = "final answer"
@@ -86,7 +85,7 @@ func (p Printer) heading(e journal.Entry) string {
 	if mark != "" {
 		mark = p.Warn("[" + mark + "]")
 	}
-	who := join(" ", p.Bold(role(e.AgentType, e.Agent.Agent() != "")), p.Dim(short(e.DID)))
+	who := join(" ", p.Bold(role(e.AgentType, e.Agent.Agent() != "")), p.Dim(short(string(e.DID))))
 	return join("  ", short(e.ID), p.Dim(when(e.CreatedAt)), who, plain.Line(e.Model), p.verification(e.Verification), mark)
 }
 

@@ -6,26 +6,32 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/gitinfo"
-	"github.com/byline-dev/byline/state"
 )
+
+// Place is a directory and the project that it belongs to.
+type Place struct {
+	Dir      string
+	Checkout string // in a linked worktree, the same place in the main checkout
+	Project  string // the repository, or else Dir
+}
 
 // Of places an absolute directory. Every worktree and subdirectory of a
 // repository has the same Project.
-func Of(dir string) state.Origin {
-	origin := state.Origin{Dir: filepath.Clean(dir), Project: filepath.Clean(dir)}
+func Of(dir string) Place {
+	place := Place{Dir: filepath.Clean(dir), Project: filepath.Clean(dir)}
 	if target, err := filepath.EvalSymlinks(dir); err == nil {
-		origin.Project = target
+		place.Project = target
 	}
 	git := gitinfo.Locate(dir)
 	if git.Repo == "" {
-		return origin
+		return place
 	}
 	if git.Repo != git.Worktree {
-		origin.Checkout = git.Repo
-		if below, ok := strings.CutPrefix(origin.Project, git.Worktree); ok {
-			origin.Checkout = filepath.Join(git.Repo, below)
+		place.Checkout = git.Repo
+		if below, ok := strings.CutPrefix(place.Project, git.Worktree); ok {
+			place.Checkout = filepath.Join(git.Repo, below)
 		}
 	}
-	origin.Project = git.Repo
-	return origin
+	place.Project = git.Repo
+	return place
 }

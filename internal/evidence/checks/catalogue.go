@@ -1,5 +1,7 @@
 package checks
 
+import "github.com/byline-dev/byline/internal/note"
+
 const (
 	goFiles     = "go.mod go.work"
 	nodeFiles   = "package.json"
@@ -46,24 +48,24 @@ func goTool(words string) tool {
 	case "go test", "gotestsum":
 		f.plain += "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= -fuzztime= -cpuprofile= -memprofile= -format= -junitfile="
 		f.narrow, f.idle, f.writes = "-run= -skip= -short -bench= -fuzz=", "-n -c -list= -count=0 -run=^$", "-update"
-		return tool{name: words, kind: Test, flags: f, env: "GOFLAGS"}
+		return tool{name: words, kind: note.Test, flags: f, env: "GOFLAGS"}
 	case "go build":
 		f.plain += "-o="
-		return tool{name: words, kind: Build, flags: f, env: "GOFLAGS"}
+		return tool{name: words, kind: note.Build, flags: f, env: "GOFLAGS"}
 	case "go vet":
 		f.plain, f.writes = "-v -x -mod=", "-fix" // with -json it always exits with 0
-		return tool{name: words, kind: Lint, flags: f, env: "GOFLAGS"}
+		return tool{name: words, kind: note.Lint, flags: f, env: "GOFLAGS"}
 	case "staticcheck":
-		return tool{name: words, kind: Lint, flags: flags{wider: "-tags=", narrow: "-checks=", goStyle: true}}
+		return tool{name: words, kind: note.Lint, flags: flags{wider: "-tags=", narrow: "-checks=", goStyle: true}}
 	case "golangci-lint run":
-		return tool{name: "golangci-lint", kind: Lint, flags: flags{
+		return tool{name: "golangci-lint", kind: note.Lint, flags: flags{
 			plain:  "-v --verbose --timeout= --color= -j= --concurrency= --allow-parallel-runners --max-same-issues= --max-issues-per-linter=",
 			narrow: "-n --new --new-from-rev= --fast --fast-only --enable-only= -D= --disable= -c= --config=",
 			strict: "-E= --enable=", wider: "--build-tags=", writes: "--fix"}}
 	case "go fmt", "golangci-lint fmt":
-		return tool{name: words, kind: Format, formatter: true, names: true, flags: flags{idle: "-n -d --diff"}}
+		return tool{name: words, kind: note.Format, formatter: true, names: true, flags: flags{idle: "-n -d --diff"}}
 	case "gofmt", "goimports", "gofumpt":
-		return tool{name: words, kind: Format, lenient: true, flags: flags{plain: "-s -e -r= -local= -extra", verify: "-l -d", writes: "-w", goStyle: true}}
+		return tool{name: words, kind: note.Format, lenient: true, flags: flags{plain: "-s -e -r= -local= -extra", verify: "-l -d", writes: "-w", goStyle: true}}
 	}
 	return tool{}
 }
@@ -85,25 +87,25 @@ func scriptFlags() flags {
 func nodeTool(words string) tool {
 	switch words {
 	case "jest", "mocha", "vitest", "bun test", "playwright test":
-		return tool{name: words, kind: Test, flags: scriptFlags()}
+		return tool{name: words, kind: note.Test, flags: scriptFlags()}
 	case "vitest run":
-		return tool{name: "vitest", kind: Test, flags: scriptFlags()}
+		return tool{name: "vitest", kind: note.Test, flags: scriptFlags()}
 	case "vitest list", "vitest watch", "vitest dev", "vitest init", "vitest bench", "vitest related", "mocha init":
-		return tool{name: words, kind: Format} // neither verifies nor writes
+		return tool{name: words, kind: note.Format} // neither verifies nor writes
 	case "node":
-		return tool{name: "node --test", kind: Test, flags: flags{
+		return tool{name: "node --test", kind: note.Test, flags: flags{
 			plain: "--test --test-reporter= --import= --experimental-strip-types --experimental-test-coverage", narrow: "--test-name-pattern= --test-only"}}
 	case "eslint", "biome check", "biome lint", "biome ci":
-		return tool{name: words, kind: Lint, flags: scriptFlags()}
+		return tool{name: words, kind: note.Lint, flags: scriptFlags()}
 	case "tsc", "vue-tsc":
-		return tool{name: words, kind: Typecheck, flags: flags{
+		return tool{name: words, kind: note.Typecheck, flags: flags{
 			plain:  "--noEmit -b --build --pretty --incremental --skipLibCheck --force -p=. -p=tsconfig.json --project=. --project=tsconfig.json",
 			narrow: "-p= --project=", strict: "--strict", idle: "-v -w --watch --init --showConfig --listFilesOnly --noCheck --dry --clean --all"}}
 	case "prettier":
-		return tool{name: words, kind: Format, flags: flags{
+		return tool{name: words, kind: note.Format, flags: flags{
 			plain: "--cache --log-level= --config= --ignore-path= --ignore-unknown -u", verify: "--check -c -l --list-different", writes: "--write -w"}}
 	case "biome format":
-		return tool{name: words, kind: Format, flags: flags{writes: "--write --fix"}}
+		return tool{name: words, kind: note.Format, flags: flags{writes: "--write --fix"}}
 	}
 	return tool{}
 }
@@ -111,7 +113,7 @@ func nodeTool(words string) tool {
 func pythonTool(words string) tool {
 	switch words {
 	case "pytest", "py.test":
-		return tool{name: "pytest", kind: Test, env: "PYTEST_ADDOPTS", flags: flags{
+		return tool{name: "pytest", kind: note.Test, env: "PYTEST_ADDOPTS", flags: flags{
 			plain: "-q -v -x -s -l -r= -n= -p= --quiet --verbose --exitfirst --maxfail= --tb= --color= --no-header --no-summary --disable-warnings " +
 				"--durations= --timeout= --capture= --showlocals --cov --no-cov --cov-report= --cov-branch --cov-fail-under= --junitxml= --junit-xml= " +
 				"--ff --failed-first --dist= --log-cli-level= --strict-markers --import-mode= --asyncio-mode= --cache-clear",
@@ -119,26 +121,26 @@ func pythonTool(words string) tool {
 			strict: "-W=", wider: "--doctest-modules", writes: "--snapshot-update",
 			idle: "--co --collect-only --collectonly --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V"}}
 	case "unittest", "unittest discover":
-		return tool{name: "python -m unittest", kind: Test, flags: flags{plain: "-v -q -b -f --verbose --failfast --buffer -t=", narrow: "-k= -s= -p="}}
+		return tool{name: "python -m unittest", kind: note.Test, flags: flags{plain: "-v -q -b -f --verbose --failfast --buffer -t=", narrow: "-k= -s= -p="}}
 	case "manage.py test":
-		return tool{name: words, kind: Test, names: true, flags: flags{
+		return tool{name: words, kind: note.Test, names: true, flags: flags{
 			plain: "-v= --verbosity= --noinput --no-input --keepdb --failfast --parallel --settings=", narrow: "-k= -p= --pattern= --tag= --exclude-tag="}}
 	case "tox", "nox":
-		return tool{name: words, kind: Test, names: true, flags: flags{
+		return tool{name: words, kind: note.Test, names: true, flags: flags{
 			plain: "-q -v -r -p", narrow: "-e= -s= --session=", idle: "-l -a --list --listenvs --notest --showconfig --install-only"}}
 	case "tox list", "tox config", "tox devenv", "tox quickstart", "tox l", "tox c", "tox d", "tox q", "tox depends", "tox exec":
-		return tool{name: words, kind: Format}
+		return tool{name: words, kind: note.Format}
 	case "mypy", "pyright":
-		return tool{name: words, kind: Typecheck, flags: flags{
+		return tool{name: words, kind: note.Typecheck, flags: flags{
 			plain:  "--pretty --show-error-codes --no-error-summary --no-incremental --ignore-missing-imports --python-version=",
 			narrow: "-p= -m= --exclude= --config-file=", strict: "--strict --check-untyped-defs", idle: "-V"}}
 	case "ruff check", "flake8", "pylint":
-		return tool{name: words, kind: Lint, flags: flags{
+		return tool{name: words, kind: note.Lint, flags: flags{
 			plain:  "-q --quiet --no-cache --no-fix --output-format= --statistics --count --show-source --max-line-length= --unsafe-fixes -j=",
 			narrow: "--select= --ignore= --exclude= --disable= -E --errors-only", strict: "--extend-select= --preview",
 			idle: "--show-files --show-settings --list-msgs", writes: "--fix --fix-only --add-noqa"}}
 	case "ruff format", "black", "isort":
-		return tool{name: words, kind: Format, formatter: true, flags: flags{
+		return tool{name: words, kind: note.Format, formatter: true, flags: flags{
 			plain: "-q --quiet -l= --line-length= --profile= --no-cache --diff", verify: "--check --check-only"}}
 	}
 	return tool{}
@@ -154,18 +156,18 @@ func rustTool(words string) tool {
 	}
 	switch words {
 	case "cargo test", "cargo t":
-		return tool{name: "cargo test", kind: Test, flags: f}
+		return tool{name: "cargo test", kind: note.Test, flags: f}
 	case "cargo nextest run":
-		return tool{name: "cargo nextest", kind: Test, flags: f}
+		return tool{name: "cargo nextest", kind: note.Test, flags: f}
 	case "cargo build":
-		return tool{name: words, kind: Build, flags: f}
+		return tool{name: words, kind: note.Build, flags: f}
 	case "cargo check":
-		return tool{name: words, kind: Typecheck, flags: f}
+		return tool{name: words, kind: note.Typecheck, flags: f}
 	case "cargo clippy":
-		return tool{name: words, kind: Lint, flags: f}
+		return tool{name: words, kind: note.Lint, flags: f}
 	case "cargo fmt", "rustfmt":
 		f.verify = "--check"
-		return tool{name: words, kind: Format, formatter: true, flags: f}
+		return tool{name: words, kind: note.Format, formatter: true, flags: f}
 	}
 	return tool{}
 }

@@ -9,23 +9,13 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
-)
-
-// The kinds of check.
-const (
-	Test      = "test"
-	Lint      = "lint"
-	Typecheck = "typecheck"
-	Build     = "build"
-	Format    = "format"
-	General   = "check"
-	AdHoc     = "ad_hoc"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // Check is a command that checks a workspace.
 type Check struct {
 	Root    string
-	Kind    string
+	Kind    note.Kind
 	Command string // canonical, and fit to publish
 	Reach
 	Doubt  string // why success would not prove a pass
@@ -151,7 +141,7 @@ func (s site) nearest(names string) (string, bool) {
 }
 
 // whole is a check of everything in dir.
-func (s site) whole(dir, kind, name, family string) Check {
+func (s site) whole(dir string, kind note.Kind, name, family string) Check {
 	module, _ := workspace.Rel(s.root, dir)
 	return Check{Root: s.root, Kind: kind, Command: name, Reach: Reach{Family: family, Module: module, Paths: []string{below(module)}}}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const (
@@ -16,12 +17,12 @@ const (
 
 // inquiry is the reading of a task, and of all that it calls, for one kind of check.
 type inquiry struct {
-	kind string // none if only edits matter
+	kind note.Kind // none if only edits matter
 	left int
 }
 
 // inquire returns the inquiry that the command is a part of, or else begins one.
-func (c *command) inquire(kind string) *inquiry {
+func (c *command) inquire(kind note.Kind) *inquiry {
 	if c.inquiry != nil {
 		return c.inquiry
 	}
@@ -69,7 +70,7 @@ func (r reading) effects() reading {
 }
 
 // named weighs the reading of a task that another calls by what its name promises.
-func (r reading) named(kind, name string) reading {
+func (r reading) named(kind note.Kind, name string) reading {
 	switch promise := roleOf(kind, name); {
 	case r.role == chore, r.role == runner, promise == program:
 	case promise == chore:
@@ -145,9 +146,9 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	switch {
 	case inner.body != nil:
 		r = *inner.body
-	case known && (inner.Checks[0].Kind == q.kind || q.kind == General):
+	case known && (inner.Checks[0].Kind == q.kind || q.kind == note.General):
 		r.role = runner
-	case known && q.kind != Test:
+	case known && q.kind != note.Test:
 		r.role = program
 	case !known && !inner.idle:
 		if r.role = commandRole(q.kind, inner.args); step.Replaces && r.role == program {
@@ -160,7 +161,7 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	if known && r.role == runner {
 		r.extras = append(r.extras, inner.Checks[0].Extras...)
 	}
-	checks := slices.ContainsFunc(inner.Checks, func(check Check) bool { return check.Kind != Format })
+	checks := slices.ContainsFunc(inner.Checks, func(check Check) bool { return check.Kind != note.Format })
 	r.checked, r.verifies = r.checked || checks, r.verifies || known && !checks
 	if len(inner.Edits) > 0 {
 		r.rewrites, r.late = true, r.late || checks && !inner.EditsFirst

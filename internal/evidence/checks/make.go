@@ -6,6 +6,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const harmless = "V VERBOSE PATH CGO_ENABLED CI NO_COLOR PYTHONPATH" // variables that narrow no target
@@ -82,10 +83,10 @@ func (c *command) target(q *inquiry, m makefile, goal string, seen map[string]bo
 	for _, needs := range rule.needs {
 		for need := range strings.FieldsSeq(m.expand(needs)) {
 			next := c.target(q, m, need, seen)
-			if m.rules[need] == nil && need != "|" && (q.kind == Build || !strings.ContainsAny(need, "./")) { // a pattern or an included file has its rule
+			if m.rules[need] == nil && need != "|" && (q.kind == note.Build || !strings.ContainsAny(need, "./")) { // a pattern or an included file has its rule
 				next = onTrust()
 			}
-			if next = next.named(q.kind, need); rule.recipe != nil && q.kind != Build && q.kind != General {
+			if next = next.named(q.kind, need); rule.recipe != nil && q.kind != note.Build && q.kind != note.General {
 				next = next.aside()
 			}
 			r.add(next)

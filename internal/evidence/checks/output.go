@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // Vacuous reports whether the output of a check that succeeded says that it checked nothing.
@@ -19,9 +20,9 @@ func Vacuous(check Check, output string) bool {
 		case strings.HasPrefix(line, "--- SKIP"):
 			skips = true
 		case skips && startsWith(line, "ok ", "ok\t"):
-			skips, idle = false, idle || check.Kind == Test
+			skips, idle = false, idle || check.Kind == note.Test
 		case foundNoTest(line), line == "OK (skipped="+total+")":
-			idle = idle || check.Kind == Test
+			idle = idle || check.Kind == note.Test
 		case strings.HasPrefix(line, "No projects matched"), strings.HasSuffix(line, "matched no packages"):
 			idle = true
 		case strings.HasPrefix(line, "Ran "):

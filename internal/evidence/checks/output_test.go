@@ -1,6 +1,10 @@
 package checks
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/byline-dev/byline/internal/note"
+)
 
 func TestVacuous(t *testing.T) {
 	for output, want := range map[string]bool{
@@ -31,7 +35,7 @@ func TestVacuous(t *testing.T) {
 		"ℹ pass 0\nℹ pass 3":                                                                   false,
 		"\x1b[2m      Tests \x1b[22m \x1b[33m1 skipped\x1b[39m\x1b[90m (1)\x1b[39m":            true,
 	} {
-		if got := Vacuous(Check{Kind: Test}, output); got != want {
+		if got := Vacuous(Check{Kind: note.Test}, output); got != want {
 			t.Errorf("%q: got %v", output, got)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // role is how likely a command in a task is to be the task's check.
@@ -27,18 +28,18 @@ const (
 )
 
 // roleOf judges a task or a command by the words in its name.
-func roleOf(kind, name string) role {
+func roleOf(kind note.Kind, name string) role {
 	runs, helps := false, false
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
 		promised, _ := kindOf(word)
-		if word != "all" && promised != "" && (promised == kind || kind == General) || kind == Test && shell.OneOf(word, runnerWords) {
+		if word != "all" && promised != "" && (promised == kind || kind == note.General) || kind == note.Test && shell.OneOf(word, runnerWords) {
 			runs = true
-		} else if shell.OneOf(word, helperWords) || promised != "" && promised != General && word != "all" {
+		} else if shell.OneOf(word, helperWords) || promised != "" && promised != note.General && word != "all" {
 			helps = true
 		}
 	}
 	switch {
-	case helps && !runs && kind == Test:
+	case helps && !runs && kind == note.Test:
 		return chore
 	case helps:
 		return helper
@@ -49,7 +50,7 @@ func roleOf(kind, name string) role {
 }
 
 // commandRole judges a program that byline does not know by its first words.
-func commandRole(kind string, args []string) role {
+func commandRole(kind note.Kind, args []string) role {
 	if shell.OneOf(args[0], "test [") {
 		return chore
 	} else if hasLetter(args, "-exit-code-from", "") || hasAny(args, "--abort-on-container-exit") { // docker compose up

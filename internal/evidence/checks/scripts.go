@@ -8,6 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // script recognises the project's test script, a temporary one, and any that a task runs.
@@ -40,11 +41,11 @@ func (c *command) script() bool {
 		if inside || s.knowsChecks() {
 			return true
 		}
-		check.Kind, check.Filter = AdHoc, name
+		check.Kind, check.Filter = note.AdHoc, name
 	} else if _, err := os.Stat(path); err != nil || !inside {
 		return true
 	} else if named {
-		if check.Kind, check.Command = Test, name; !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
+		if check.Kind, check.Command = note.Test, name; !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
 			check.Paths = []string{rel}
 		}
 	}
@@ -53,7 +54,7 @@ func (c *command) script() bool {
 		return true
 	}
 	check.Filter += strings.Join(options.operands, " ")
-	q, r := c.inquire(Test), onTrust()
+	q, r := c.inquire(note.Test), onTrust()
 	if code, ok := q.shellCode(path, interpreter); ok {
 		r = c.follow(q, c.dir, withOptions(startedWith, code))
 	} else if check.Kind == "" {

@@ -5,35 +5,36 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const maxName = 32 // of a script or target that is published
 
 // kindOf returns the kind of check that a script or a target's name promises,
 // if any, and whether the name says that it is only a part.
-func kindOf(name string) (kind string, partial bool) {
+func kindOf(name string) (kind note.Kind, partial bool) {
 	if name == "all" {
-		return Build, false
+		return note.Build, false
 	}
 	name = strings.Replace(strings.ToLower(name), "type-check", "typecheck", 1)
 	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(":-_./", r) })
 	for i, word := range words {
-		found := ""
+		var found note.Kind
 		switch word {
 		case "test", "tests":
-			found = Test
+			found = note.Test
 		case "e2e", "unit", "integration":
-			found, partial = Test, true
+			found, partial = note.Test, true
 		case "lint", "vet", "clippy":
-			found = Lint
+			found = note.Lint
 		case "typecheck", "types", "tsc", "mypy":
-			found = Typecheck
+			found = note.Typecheck
 		case "build", "compile":
-			found = Build
+			found = note.Build
 		case "fmt", "format", "prettier":
-			found = Format
+			found = note.Format
 		case "check", "ci", "verify", "validate":
-			found = General
+			found = note.General
 		case "all", "coverage", "cover", "cov", "verbose", "race", "run", "fix":
 		default:
 			if i == 0 || shell.OneOf(word, "watch clean setup deps install init list help ui debug dev serve up down update gen generate") {
@@ -41,9 +42,9 @@ func kindOf(name string) (kind string, partial bool) {
 			}
 			partial = true
 		}
-		if kind == "" || kind == General && found != "" {
+		if kind == "" || kind == note.General && found != "" {
 			kind = found
-		} else if found != "" && found != General && found != kind {
+		} else if found != "" && found != note.General && found != kind {
 			partial = true
 		}
 	}
@@ -51,9 +52,9 @@ func kindOf(name string) (kind string, partial bool) {
 }
 
 // publishable returns name if it is short and plain, and otherwise its kind.
-func publishable(name, kind string) string {
+func publishable(name string, kind note.Kind) string {
 	if len(name) > maxName || strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789:_-") != "" {
-		return kind
+		return string(kind)
 	}
 	return name
 }
@@ -62,8 +63,8 @@ func publishable(name, kind string) string {
 func (c *command) task(check Check, name string, r reading) {
 	kind, partial := kindOf(name)
 	// A formatting task writes, unless its name or its lines say that it checks.
-	if r.rewrites || strings.Contains(name, "fix") && kind != "" || kind == Format && !strings.Contains(name, "check") && !r.verifies {
-		if c.rewrites(r, r.checked || kind == "" || kind == Format); kind == Format {
+	if r.rewrites || strings.Contains(name, "fix") && kind != "" || kind == note.Format && !strings.Contains(name, "check") && !r.verifies {
+		if c.rewrites(r, r.checked || kind == "" || kind == note.Format); kind == note.Format {
 			return
 		}
 	}

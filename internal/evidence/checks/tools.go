@@ -8,11 +8,14 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // tool is a program that checks or formats code.
 type tool struct {
-	name, kind, family string
+	name   string
+	kind   note.Kind
+	family string
 	flags
 	env       string // a variable that holds more options
 	formatter bool   // it writes unless an option says to verify
@@ -53,13 +56,13 @@ func (c *command) runTool(t tool, args []string) {
 		c.dir = filepath.Dir(c.dir)
 	}
 	if o.writes || t.formatter && !o.verify && !slices.Contains(args, "--diff") {
-		if t.kind == Format && !t.names {
+		if t.kind == note.Format && !t.names {
 			c.edit(o.operands...)
 		} else {
 			c.edit()
 		}
 	}
-	if t.kind == Format && (!o.verify || o.writes) {
+	if t.kind == note.Format && (!o.verify || o.writes) {
 		c.idle = true
 		return
 	}
@@ -91,7 +94,7 @@ func (c *command) runTool(t tool, args []string) {
 
 // aim sets the paths that a check's operands name, and reports whether they are in the workspace.
 func (s site) aim(check *Check, t tool, module string, operands []string) bool {
-	packages := t.family == "go" && t.kind != Format
+	packages := t.family == "go" && t.kind != note.Format
 	if len(operands) == 0 {
 		operands = []string{"."}
 	}

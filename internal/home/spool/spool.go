@@ -17,10 +17,9 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/base/format"
-	"github.com/byline-dev/byline/internal/base/gitinfo"
 	"github.com/byline-dev/byline/internal/base/jsontext"
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -44,29 +43,17 @@ const (
 	Call    Kind = "call"    // a stamped call's scene, until the MCP server claims it
 )
 
-// Scene is the code and the evidence as they stood when an agent spoke.
-type Scene struct {
-	Git      gitinfo.Info       `json:"git,omitzero"`
-	Evidence *evidence.Snapshot `json:"evidence,omitempty"`
-}
-
-// JSON returns what encoding/json would decode as s.
-func (s Scene) JSON() string {
-	git := jsontext.Object().Text("repo", s.Git.Repo).Text("worktree", s.Git.Worktree).Text("branch", s.Git.Branch).Text("head", s.Git.Head)
-	return jsontext.Object().Raw("git", git.End()).Raw("evidence", s.Evidence.JSON()).End()
-}
-
 // Item is one file. Writing one id twice leaves one item.
 type Item struct {
-	Kind   Kind      `json:"kind"`
-	ID     string    `json:"id"`
-	At     time.Time `json:"at"`
-	Agent  state.Key `json:"agent,omitzero"`
-	DID    string    `json:"did,omitempty"`
-	Text   string    `json:"text,omitempty"`
-	Model  string    `json:"model,omitempty"`
-	Effort string    `json:"effort,omitempty"`
-	Scene  Scene     `json:"scene,omitzero"`
+	Kind   Kind           `json:"kind"`
+	ID     string         `json:"id"`
+	At     time.Time      `json:"at"`
+	Agent  state.Key      `json:"agent,omitzero"`
+	DID    note.DID       `json:"did,omitempty"`
+	Text   string         `json:"text,omitempty"`
+	Model  string         `json:"model,omitempty"`
+	Effort string         `json:"effort,omitempty"`
+	Code   note.CodeState `json:"scene,omitzero"`
 }
 
 func path(dir home.Dir, kind Kind, id string) string {
@@ -76,8 +63,8 @@ func path(dir home.Dir, kind Kind, id string) string {
 // Put writes an item, without waiting for the disk.
 func Put(dir home.Dir, item Item) error {
 	data := []byte(jsontext.Object().Raw("v", strconv.Itoa(fileVersion)).Text("kind", string(item.Kind)).Text("id", item.ID).
-		Text("at", time.Now().UTC().Format(time.RFC3339Nano)).Text("agent", item.Agent.String()).Text("did", item.DID).
-		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Scene.JSON()).End())
+		Text("at", time.Now().UTC().Format(time.RFC3339Nano)).Text("agent", item.Agent.String()).Text("did", string(item.DID)).
+		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Code.JSON()).End())
 	name, write := path(dir, item.Kind, item.ID), atomicfile.Write
 	if item.Kind == Call {
 		write = create // it is read only after every hook has exited

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/jsontext"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // ErrForged marks arguments that claim provenance which the harness did not give.
@@ -76,9 +77,9 @@ func (c *Call) setReserved(key string, value gjson.Result) error {
 	if !value.IsObject() {
 		return forged(key, "is not an object")
 	}
-	v := new(Verification)
+	v := new(note.Verification)
 	c.Verification = v
-	fields := []field{{"status", &v.Status}, {"kind", &v.Kind}, {"scope", &v.Scope}, {"command", &v.Command}}
+	fields := []field{{"status", (*string)(&v.Status)}, {"kind", (*string)(&v.Kind)}, {"scope", (*string)(&v.Scope)}, {"command", &v.Command}}
 	err := members(value, func(key string, value gjson.Result) error {
 		if key == "own" && value.IsBool() {
 			v.Own = new(value.Bool())

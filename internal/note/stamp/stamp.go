@@ -10,10 +10,9 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"hash"
-	"strconv"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/jsontext"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // proofVersion starts every proof and is covered by it.
@@ -24,19 +23,10 @@ const proofVersion = "v1"
 type Stamp struct {
 	Text, Emoji string
 
-	DID, Turn, Model, Effort, AgentType, Parent string
-	Verification                                *Verification
-	Proof                                       string
-}
-
-// Verification is what the evidence ledger says of an agent's workspace, in
-// the form that may be published.
-type Verification struct {
-	Status  string `json:"status"`
-	Kind    string `json:"kind,omitempty"`
-	Scope   string `json:"scope,omitempty"`
-	Command string `json:"command,omitempty"`
-	Own     *bool  `json:"own,omitempty"` // nil when no check was run
+	DID, Parent                    note.DID
+	Turn, Model, Effort, AgentType string
+	Verification                   *note.Verification
+	Proof                          string
 }
 
 // field is a reserved argument whose value is a string.
@@ -52,27 +42,12 @@ const (
 
 func (s *Stamp) facts() []field {
 	return []field{
-		{"_did", &s.DID}, {"_turn", &s.Turn}, {"_model", &s.Model},
-		{"_effort", &s.Effort}, {"_agent_type", &s.AgentType}, {"_parent", &s.Parent},
+		{"_did", (*string)(&s.DID)}, {"_turn", &s.Turn}, {"_model", &s.Model},
+		{"_effort", &s.Effort}, {"_agent_type", &s.AgentType}, {"_parent", (*string)(&s.Parent)},
 	}
 }
 
 func (s *Stamp) fields() []field { return append(s.facts(), field{proofKey, &s.Proof}) }
-
-// JSON returns v in one form only, or "" for nil.
-func (v *Verification) JSON() string {
-	if v == nil {
-		return ""
-	}
-	return jsontext.Object().Text("status", v.Status).Text("kind", v.Kind).Text("scope", v.Scope).Text("command", v.Command).Raw("own", v.own()).End()
-}
-
-func (v *Verification) own() string {
-	if v.Own == nil {
-		return ""
-	}
-	return strconv.FormatBool(*v.Own)
-}
 
 // Sign sets the proof.
 func (s *Stamp) Sign(key []byte) { s.Proof = s.prove(key) }
@@ -88,14 +63,16 @@ func (s *Stamp) prove(key []byte) string {
 		parts = append(parts, *f.value)
 	}
 	if v := s.Verification; v != nil {
-		parts = append(parts, v.Status, v.Kind, v.Scope, v.Command, v.own())
+		parts = append(parts, string(v.Status), string(v.Kind), string(v.Scope), v.Command, v.OwnText())
 	}
 	sum := digest(hmac.New(sha256.New, key), parts)
 	return proofVersion + "." + base64.RawURLEncoding.EncodeToString(sum)
 }
 
 // ID names the note. One call has one id, however often it is stamped or sent.
-func (s *Stamp) ID() string { return NewID("note", s.DID, cmp.Or(s.Turn, s.Proof), s.Text, s.Emoji) }
+func (s *Stamp) ID() string {
+	return NewID("note", string(s.DID), cmp.Or(s.Turn, s.Proof), s.Text, s.Emoji)
+}
 
 // NewID derives the id of a journal entry from what makes that entry unique.
 func NewID(parts ...string) string {

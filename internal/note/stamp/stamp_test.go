@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 func TestMain(m *testing.M) { testbed.Seeded(m, 500) }
@@ -21,7 +22,7 @@ func anyStamp(t *rapid.T, text *rapid.Generator[string]) *Stamp {
 		*f.value = text.Draw(t, f.key)
 	}
 	if rapid.Bool().Draw(t, "verified") {
-		s.Verification = &Verification{Status: "s" + text.Draw(t, "status"), Kind: text.Draw(t, "kind"), Own: rapid.Ptr(rapid.Bool(), true).Draw(t, "own")}
+		s.Verification = &note.Verification{Status: note.Status("s" + text.Draw(t, "status")), Kind: note.Kind(text.Draw(t, "kind")), Own: rapid.Ptr(rapid.Bool(), true).Draw(t, "own")}
 	}
 	s.Sign(key)
 	return s
@@ -91,7 +92,7 @@ func FuzzParse(f *testing.F) {
 		if err != nil || json.Unmarshal([]byte(arguments), &object) != nil || object == nil {
 			return
 		}
-		truth := &Stamp{Text: call.Text, Emoji: call.Emoji, DID: "d", Verification: &Verification{Status: "passed", Own: new(false)}}
+		truth := &Stamp{Text: call.Text, Emoji: call.Emoji, DID: "d", Verification: &note.Verification{Status: "passed", Own: new(false)}}
 		if truth.Sign(key); call.AgreesWith(truth) != nil {
 			return
 		}

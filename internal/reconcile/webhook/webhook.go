@@ -19,7 +19,7 @@ import (
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
@@ -73,12 +73,12 @@ func (s Status) Summary() string {
 	if s.Disabled {
 		text = "disabled, "
 	}
-	text += ui.Count(s.Waiting, "event") + " waiting"
+	text += plain.Count(s.Waiting, "event") + " waiting"
 	if s.Dropped > 0 {
 		text += fmt.Sprintf(", %d dropped", s.Dropped)
 	}
 	if s.Failures > 0 {
-		text += fmt.Sprintf(", %s in a row: %s", ui.Count(s.Failures, "failure"), s.LastError)
+		text += fmt.Sprintf(", %s in a row: %s", plain.Count(s.Failures, "failure"), s.LastError)
 	}
 	return text
 }

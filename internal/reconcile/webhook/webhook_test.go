@@ -14,6 +14,7 @@ import (
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 type fixture struct {
@@ -38,7 +39,7 @@ func newFixture(t *testing.T, answer http.HandlerFunc) *fixture {
 	return f
 }
 
-func (f *fixture) emit(did string) {
+func (f *fixture) emit(did note.DID) {
 	testbed.Check(f.journal.Emit(f.t.Context(), journal.NewEvent(config.AgentOpened, "", journal.Facts{DID: did})))
 }
 

@@ -1,0 +1,74 @@
+package note
+
+import (
+	"strconv"
+
+	"github.com/byline-dev/byline/internal/base/jsontext"
+)
+
+// Status is what the evidence says of a workspace, or the result of one check.
+type Status string
+
+// The statuses. Only the first three can be the result of a check.
+const (
+	Passed       Status = "passed"
+	Failed       Status = "failed"
+	Inconclusive Status = "inconclusive"
+	Stale        Status = "stale"
+	Unverified   Status = "unverified"
+)
+
+// Kind is what a check examines.
+type Kind string
+
+// The kinds of check.
+const (
+	Test      Kind = "test"
+	Lint      Kind = "lint"
+	Typecheck Kind = "typecheck"
+	Build     Kind = "build"
+	Format    Kind = "format"
+	General   Kind = "check" // such as `make check`, which may do any of the others
+	AdHoc     Kind = "ad_hoc"
+)
+
+// Scope is how much of a workspace a check covers.
+type Scope string
+
+// The scopes.
+const (
+	Full     Scope = "full"
+	Targeted Scope = "targeted"
+)
+
+// Verification is what the evidence ledger says of an agent's workspace, in
+// the form that may be published.
+type Verification struct {
+	Status  Status `json:"status"`
+	Kind    Kind   `json:"kind,omitempty"`
+	Scope   Scope  `json:"scope,omitempty"`
+	Command string `json:"command,omitempty"`
+	Own     *bool  `json:"own,omitempty"` // nil when no check was run
+}
+
+// JSON returns v in one form only, or "" for nil.
+func (v *Verification) JSON() string {
+	if v == nil {
+		return ""
+	}
+	return jsontext.Object().
+		Text("status", string(v.Status)).
+		Text("kind", string(v.Kind)).
+		Text("scope", string(v.Scope)).
+		Text("command", v.Command).
+		Raw("own", v.OwnText()).
+		End()
+}
+
+// OwnText returns "true", "false" or, when no check was run, "".
+func (v *Verification) OwnText() string {
+	if v.Own == nil {
+		return ""
+	}
+	return strconv.FormatBool(*v.Own)
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
@@ -27,7 +28,7 @@ func seedHistory(bed *testbed.Bed, agents, notes int) {
 	ctx, random := bed.T.Context(), rand.New(rand.NewPCG(1, 1))
 	bed.Run("log") // creates the journal
 	testbed.Must(installkey.Ensure(bed.Home))
-	db := testbed.Must(sqlite.Open(ctx, bed.Home.Journal(), "")) // format 1
+	db := testbed.Must(sqlite.Open(ctx, bed.Home.Journal(), journal.Schema()))
 	defer db.Close()
 	store, began := state.Open(bed.Home.State()), time.Now().Add(-48*time.Hour)
 	keys, dids := make([]state.Key, agents), make([]string, agents)
@@ -43,7 +44,8 @@ func seedHistory(bed *testbed.Bed, agents, notes int) {
 				a.Account = state.Account{DID: dids[i], Server: "embedded"}
 			}))
 			testbed.Check(store.Settle(a))
-			testbed.Must(tx.Exec(ctx, `INSERT INTO agents VALUES (?1, ?2, ?3, ?3, ?4, '', ?5, '', '', ?6, '', ?6, 0, ?7)`,
+			testbed.Must(tx.Exec(ctx, `INSERT INTO agents (key, revision, began_in, session_id, agent_id, type, parent, task, transcript, dir, checkout, project, running, started_at)
+				VALUES (?1, ?2, ?3, ?3, ?4, '', ?5, '', '', ?6, '', ?6, 0, ?7)`,
 				keys[i].String(), a.Revision, session, id, parent, bed.Project, a.Started.UnixMicro()))
 			testbed.Must(tx.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, did, status, closed_at, teardown, retention, dir, checkout)
 				VALUES (?1, 'embedded', 'embedded', ?1, ?2, 'closed', ?3, 'deactivate', ?5, ?4, '')`, keys[i].String(), dids[i], a.Started.UnixMicro(), bed.Project, 720*time.Hour))

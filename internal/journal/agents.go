@@ -106,7 +106,8 @@ func (j *Journal) Remember(ctx context.Context, agents ...state.Agent) error {
 	}
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		for _, a := range agents {
-			if _, err := tx.Exec(ctx, `INSERT INTO agents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			if _, err := tx.Exec(ctx, `INSERT INTO agents (key, revision, began_in, session_id, agent_id, type, parent, task, transcript, dir, checkout, project, running, started_at)
+				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 				ON CONFLICT DO UPDATE SET revision = excluded.revision, session_id = excluded.session_id, type = excluded.type,
 					parent = excluded.parent, task = excluded.task, transcript = excluded.transcript, running = excluded.running,
 					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project

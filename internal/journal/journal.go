@@ -6,7 +6,6 @@ package journal
 import (
 	"context"
 	"database/sql"
-	_ "embed" // for the schema
 	"errors"
 	"fmt"
 	"time"
@@ -15,18 +14,15 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-//go:embed schema.sql
-var schema string
-
 // ErrNotFound means that no row matches.
 var ErrNotFound = errors.New("not found")
 
 // Journal is safe for use by many goroutines and processes at once.
 type Journal struct{ db *sqlite.DB }
 
-// Open opens or creates the journal at path.
+// Open opens or creates the journal at path, and upgrades an older one.
 func Open(ctx context.Context, path string) (*Journal, error) {
-	db, err := sqlite.Open(ctx, path, schema)
+	db, err := sqlite.Open(ctx, path, Schema())
 	if err != nil {
 		return nil, err
 	}

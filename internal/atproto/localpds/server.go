@@ -77,7 +77,7 @@ type Server struct {
 
 // Open opens or creates the server's file, in a folder that must exist.
 func Open(ctx context.Context, path string) (*Server, error) {
-	db, err := sqlite.Open(ctx, path, schema)
+	db, err := sqlite.Open(ctx, path, sqlite.Schema{Create: schema})
 	if err != nil {
 		return nil, err
 	}

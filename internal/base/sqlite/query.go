@@ -24,6 +24,9 @@ func (r failedRow) Scan(...any) error { return r.err }
 type Tx struct {
 	db *DB
 	tx *sql.Tx
+	// ownStatements is set in a migration, whose statements name tables that
+	// the pool's other connections cannot see yet.
+	ownStatements map[string]*sql.Stmt
 }
 
 func (db *DB) statement(ctx context.Context, query string) (*sql.Stmt, error) {
@@ -34,19 +37,34 @@ func (db *DB) statement(ctx context.Context, query string) (*sql.Stmt, error) {
 	if err != nil {
 		return nil, err
 	}
-	first, lost := db.stmts.LoadOrStore(query, stmt)
-	if lost {
+	first, alreadyPrepared := db.stmts.LoadOrStore(query, stmt)
+	if alreadyPrepared {
 		stmt.Close()
 	}
 	return first.(*sql.Stmt), nil
 }
 
 func (tx *Tx) statement(ctx context.Context, query string) (*sql.Stmt, error) {
+	if tx.ownStatements != nil {
+		return tx.ownStatement(ctx, query)
+	}
 	stmt, err := tx.db.statement(ctx, query)
 	if err != nil {
 		return nil, err
 	}
 	return tx.tx.StmtContext(ctx, stmt), nil
+}
+
+func (tx *Tx) ownStatement(ctx context.Context, query string) (*sql.Stmt, error) {
+	if stmt, ok := tx.ownStatements[query]; ok {
+		return stmt, nil
+	}
+	stmt, err := tx.tx.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	tx.ownStatements[query] = stmt
+	return stmt, nil
 }
 
 // QueryRow runs a query; Scan gives sql.ErrNoRows if it selects nothing.
@@ -106,7 +124,8 @@ func Each[T any](ctx context.Context, q Querier, scan func(Row) (T, error), quer
 		}
 		defer rows.Close()
 		for rows.Next() {
-			if v, err := scan(rows); !yield(v, err) || err != nil {
+			v, err := scan(rows)
+			if !yield(v, err) || err != nil {
 				return
 			}
 		}

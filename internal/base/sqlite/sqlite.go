@@ -15,14 +15,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver, in pure Go
 
 	"github.com/byline-dev/byline/internal/base/format"
 )
 
-// patience is how long a process waits for another to finish writing.
-const patience = 30 * time.Second
+// busyTimeout is how long a process waits for another to finish writing.
+const busyTimeout = 30 * time.Second
 
 // DB is a database in WAL mode whose commits are on disk when they return.
 type DB struct {
@@ -34,19 +33,16 @@ type DB struct {
 	stmts   sync.Map   // query text to *sql.Stmt
 }
 
-// Open opens or creates the file at path, in a folder that must exist. The
-// format version is the number of migrations; those not yet applied are run.
-func Open(ctx context.Context, path string, migrations ...string) (*DB, error) {
-	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: fmt.Sprintf(
-		"mode=rw&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=secure_delete(fast)&_pragma=journal_size_limit(8388608)",
-		patience.Milliseconds())}
-	pool, err := sql.Open("sqlite", uri.String())
+// Open opens or creates the file at path, in a folder that must exist. A file
+// of an older version is backed up and then upgraded; a newer one is refused.
+func Open(ctx context.Context, path string, schema Schema) (*DB, error) {
+	pool, err := sql.Open("sqlite", dataSource(path))
 	if err != nil {
 		return nil, err
 	}
 	pool.SetMaxIdleConns(8)
-	db := &DB{pool: pool, path: path, version: len(migrations)}
-	if err := db.migrate(ctx, migrations); err != nil {
+	db := &DB{pool: pool, path: path, version: schema.version()}
+	if err := db.ensureSchema(ctx, schema); err != nil {
 		pool.Close()
 		if !errors.Is(err, format.ErrNewer) {
 			err = fmt.Errorf("cannot open %s: %w", path, err)
@@ -56,41 +52,21 @@ func Open(ctx context.Context, path string, migrations ...string) (*DB, error) {
 	return db, nil
 }
 
-func (db *DB) migrate(ctx context.Context, migrations []string) error {
-	// Nearly every open ends here, so that a stalled process holds up no other.
-	var err error
-	if db.file, err = os.Stat(db.path); err == nil && db.file.Size() > 0 {
-		if found, err := db.storedVersion(ctx); err != nil || found == db.version {
-			return err
-		}
+// dataSource returns the file's name for the driver, with each connection's settings.
+func dataSource(path string) string {
+	settings := url.Values{
+		"mode":    {"rw"},
+		"_txlock": {"immediate"},
+		"_pragma": {
+			fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
+			"synchronous(full)",
+			"foreign_keys(on)",
+			"secure_delete(fast)",
+			"journal_size_limit(8388608)",
+		},
 	}
-	// Switching to WAL ignores the busy timeout, so migrations take turns.
-	turn := flock.New(db.path + ".lock")
-	waiting, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	if _, err := turn.TryLockContext(waiting, 2*time.Millisecond); err != nil {
-		return err
-	}
-	defer turn.Close()
-	// SQLite would create a world-readable file. An existing one is not opened
-	// here, because closing it would drop this process's locks on it.
-	if f, err := os.OpenFile(db.path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
-		f.Close()
-	}
-	if db.file, err = os.Stat(db.path); err != nil {
-		return err
-	}
-	found, err := db.storedVersion(ctx)
-	if err != nil || found == db.version {
-		return err
-	}
-	if _, err := db.pool.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
-		return err
-	}
-	return db.Write(ctx, func(tx *Tx) error {
-		_, err := tx.tx.ExecContext(ctx, fmt.Sprintf("%s; PRAGMA user_version = %d", strings.Join(migrations[found:], ";"), db.version))
-		return err
-	})
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
+	return uri.String()
 }
 
 func (db *DB) storedVersion(ctx context.Context) (int, error) {
@@ -135,15 +111,19 @@ func (db *DB) WriteSoon(ctx context.Context, fn func(*Tx) error) error {
 		return err
 	}
 	defer conn.Close()
-	defer func() {
-		if _, err := conn.ExecContext(context.WithoutCancel(ctx), "PRAGMA synchronous = full"); err != nil {
-			_ = conn.Raw(func(any) error { return driver.ErrBadConn }) // no Write may reuse it
-		}
-	}()
+	defer restore(ctx, conn, "PRAGMA synchronous = full")
 	if _, err := conn.ExecContext(ctx, "PRAGMA synchronous = normal"); err != nil {
 		return err
 	}
 	return db.transact(ctx, conn, nil, fn)
+}
+
+// restore puts back a connection's usual setting. If it cannot, it keeps the
+// connection from being used again.
+func restore(ctx context.Context, conn *sql.Conn, pragma string) {
+	if _, err := conn.ExecContext(context.WithoutCancel(ctx), pragma); err != nil {
+		_ = conn.Raw(func(any) error { return driver.ErrBadConn })
+	}
 }
 
 // Read runs fn on one consistent snapshot. It blocks no writer.
@@ -151,6 +131,7 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	return db.transact(ctx, db.pool, &sql.TxOptions{ReadOnly: true}, fn)
 }
 
+// beginner is the pool or one of its connections.
 type beginner interface {
 	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
 }
@@ -161,7 +142,7 @@ func (db *DB) transact(ctx context.Context, on beginner, opts *sql.TxOptions, fn
 		return err
 	}
 	defer inner.Rollback() //nolint:errcheck // a no-op after Commit
-	tx := &Tx{db, inner}
+	tx := &Tx{db: db, tx: inner}
 	if _, err := db.checkVersion(tx.QueryRow(ctx, "PRAGMA user_version")); err != nil {
 		return err
 	}

@@ -17,14 +17,17 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-const first, second = "CREATE TABLE t (a)", "ALTER TABLE t ADD b DEFAULT 2"
+var (
+	first  = Schema{Create: "CREATE TABLE t (a)"}
+	second = Schema{Create: "CREATE TABLE t (a, b DEFAULT 2)", Upgrades: []Step{SQL("ALTER TABLE t ADD b DEFAULT 2")}}
+)
 
 func TestMigrationsRunOnceAndANewerFileIsRefused(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "odd ?#%.db")
 	old := testbed.Must(Open(ctx, path, first))
 	defer old.Close()
 	testbed.Must(old.Exec(ctx, "INSERT INTO t VALUES (1)"))
-	upgraded := testbed.Must(Open(ctx, path, first, second))
+	upgraded := testbed.Must(Open(ctx, path, second))
 	defer upgraded.Close()
 	_, writeErr := old.Exec(ctx, "DELETE FROM t")
 	_, openErr := Open(ctx, path, first)
@@ -85,7 +88,7 @@ func TestManyOpenANewFileAtOnce(t *testing.T) {
 		for n := range openers {
 			wg.Go(func() {
 				time.Sleep(time.Duration(n*round) * 100 * time.Microsecond) // so as to meet each step of the creation
-				db, err := Open(ctx, path, first, second)
+				db, err := Open(ctx, path, second)
 				if err == nil {
 					defer db.Close()
 					_, err = db.Exec(ctx, "INSERT INTO t (a) VALUES (1)")
@@ -96,7 +99,7 @@ func TestManyOpenANewFileAtOnce(t *testing.T) {
 			})
 		}
 		wg.Wait()
-		db := testbed.Must(Open(ctx, path, first, second))
+		db := testbed.Must(Open(ctx, path, second))
 		got := testbed.Must(One[string](db.QueryRow(ctx, "SELECT (SELECT count(*) FROM t) || journal_mode || auto_vacuum FROM pragma_journal_mode, pragma_auto_vacuum")))
 		if db.Close(); got != fmt.Sprint(openers, "wal2") {
 			t.Fatalf("rows, journal mode and vacuum mode: %s", got)

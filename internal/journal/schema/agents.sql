@@ -1,0 +1,27 @@
+-- A copy of each agent's state file, for questions and for rebuilding it.
+CREATE TABLE agents (
+  key        TEXT PRIMARY KEY,
+  revision   INTEGER NOT NULL,
+  began_in   TEXT NOT NULL, -- the session in which it was first seen
+  session_id TEXT NOT NULL, -- and last seen
+  agent_id   TEXT NOT NULL,
+  type       TEXT NOT NULL,
+  parent     TEXT NOT NULL, -- a key
+  task       TEXT NOT NULL,
+  transcript TEXT NOT NULL,
+  dir        TEXT NOT NULL,
+  checkout   TEXT NOT NULL,
+  project    TEXT NOT NULL,
+  running    INTEGER NOT NULL,
+  started_at INTEGER NOT NULL
+) STRICT;
+CREATE INDEX agents_began_in ON agents (began_in);
+CREATE INDEX agents_session ON agents (session_id);
+CREATE INDEX agents_agent ON agents (agent_id);
+CREATE INDEX agents_parent ON agents (parent);
+CREATE INDEX agents_project ON agents (project);
+CREATE INDEX agents_running ON agents (started_at) WHERE running;
+CREATE INDEX agents_main ON agents (started_at) WHERE agent_id = '';
+CREATE INDEX agents_project_main ON agents (project, started_at) WHERE agent_id = '';
+
+CREATE TRIGGER changes_agents AFTER DELETE ON agents BEGIN UPDATE changes SET n = n + 1; END;

@@ -1,0 +1,46 @@
+-- Notes and final answers.
+CREATE TABLE entries (
+  seq          INTEGER PRIMARY KEY AUTOINCREMENT,
+  id           TEXT NOT NULL UNIQUE,
+  kind         TEXT NOT NULL CHECK (kind IN ('note', 'answer')),
+  agent        TEXT NOT NULL REFERENCES agents,
+  did          TEXT NOT NULL,
+  rkey         TEXT NOT NULL,
+  created_at   INTEGER NOT NULL,
+  status       TEXT NOT NULL CHECK (status IN ('', 'queued', 'held', 'published', 'discarded', 'failed')),
+  failure      TEXT NOT NULL DEFAULT '',
+  drafted      INTEGER NOT NULL,
+  resolution   TEXT CHECK (resolution IN ('approved', 'discarded')),
+  resolved_via TEXT CHECK (resolved_via IN ('cli', 'page')),
+  resolved_at  INTEGER,
+  emoji        TEXT NOT NULL,
+  model        TEXT NOT NULL,
+  effort       TEXT NOT NULL,
+  agent_type   TEXT NOT NULL,
+  parent       TEXT NOT NULL,
+  turn         TEXT NOT NULL,
+  verification TEXT NOT NULL, -- JSON
+  text         TEXT NOT NULL,
+  scene        TEXT NOT NULL, -- JSON, never published
+  CHECK ((kind = 'answer') = (status = '')),
+  CHECK (kind = 'answer' OR did != '' AND rkey != ''),
+  CHECK ((status = 'failed') = (failure != '')),
+  CHECK ((status = 'held') = (drafted AND resolution IS NULL)),
+  CHECK ((status = 'discarded') = (resolution IS 'discarded')),
+  CHECK (drafted OR resolution IS NULL),
+  CHECK ((resolution IS NULL) = (resolved_at IS NULL) AND (resolution IS NULL) = (resolved_via IS NULL))
+) STRICT;
+CREATE INDEX entries_time ON entries (created_at);
+CREATE INDEX entries_agent ON entries (agent, created_at);
+CREATE UNIQUE INDEX entries_record ON entries (did, rkey) WHERE kind = 'note';
+CREATE INDEX entries_waiting ON entries (status, did, rkey) WHERE status NOT IN ('', 'published');
+
+CREATE TRIGGER entries_words_are_final
+BEFORE UPDATE OF id, kind, agent, rkey, created_at, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene ON entries
+BEGIN SELECT raise(ABORT, 'an entry cannot be edited'); END;
+
+CREATE TRIGGER entries_resolve_once
+BEFORE UPDATE OF resolution, resolved_via, resolved_at ON entries WHEN old.resolution IS NOT NULL
+BEGIN SELECT raise(ABORT, 'a draft is resolved once'); END;
+
+CREATE TRIGGER changes_entries AFTER DELETE ON entries BEGIN UPDATE changes SET n = n + 1; END;

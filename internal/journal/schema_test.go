@@ -1,0 +1,64 @@
+package journal
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+)
+
+// releasedJournal returns the path of a copy of a journal that version 1 wrote.
+func releasedJournal(t *testing.T) string {
+	released := testbed.Must(os.ReadFile(filepath.Join(testbed.Repo(), "cmd/byline/testdata/formats/1/home/journal.db")))
+	path := filepath.Join(t.TempDir(), "journal.db")
+	testbed.Check(os.WriteFile(path, released, 0o600))
+	return path
+}
+
+func column(t *testing.T, db *sqlite.DB, query string, args ...any) []string {
+	t.Helper()
+	return testbed.Must(sqlite.All(t.Context(), db, sqlite.One[string], query, args...))
+}
+
+func TestUpgradedSchemaEqualsAFreshOne(t *testing.T) {
+	t.Parallel()
+	upgraded := testbed.Must(Open(t.Context(), releasedJournal(t)))
+	defer upgraded.Close()
+	fresh := testbed.Must(Open(t.Context(), filepath.Join(t.TempDir(), "journal.db")))
+	defer fresh.Close()
+	for _, query := range []string{
+		`SELECT concat_ws(' ', type, name, tbl_name, sql) FROM sqlite_schema ORDER BY name`,
+		`SELECT concat_ws(' ', user_version, auto_vacuum, journal_mode) FROM pragma_user_version, pragma_auto_vacuum, pragma_journal_mode`,
+		`PRAGMA integrity_check`,
+	} {
+		if got, want := column(t, upgraded.db, query), column(t, fresh.db, query); !slices.Equal(got, want) {
+			t.Errorf("upgraded:\n%s\nfresh:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+		}
+	}
+}
+
+// This also fails if a released column is dropped or renamed, which would lose its values.
+func TestUpgradeKeepsEveryValue(t *testing.T) {
+	t.Parallel()
+	old := testbed.Must(sqlite.Open(t.Context(), releasedJournal(t), sqlite.Schema{}))
+	defer old.Close()
+	upgraded := testbed.Must(Open(t.Context(), releasedJournal(t)))
+	defer upgraded.Close()
+	for _, table := range []string{"agents", "accounts", "entries", "changes", "endpoints", "outbox", "notices", "sqlite_sequence", "words_data"} {
+		values := column(t, old, `SELECT 'quote("' || name || '")' FROM pragma_table_info(?)`, table)
+		query := `SELECT concat_ws(', ', ` + strings.Join(values, ", ") + `) FROM ` + table
+		kept := column(t, upgraded.db, query)
+		for _, row := range column(t, old, query) {
+			if !slices.Contains(kept, row) {
+				t.Errorf("%s lost the row %s", table, row)
+			}
+		}
+	}
+	if found := testbed.Must(upgraded.Latest(t.Context(), Filter{Text: "closed agent"}, 0)); len(found) != 1 {
+		t.Errorf("a search found %v", found)
+	}
+}

@@ -1,0 +1,156 @@
+// Package cmdline reads one command line that an agent ran: which checks it
+// held, what became of each, and whether its other commands could have changed
+// the code. Call Roots before the line runs, and Read after it.
+//
+// It runs nothing, and when in doubt it never reports a pass.
+package cmdline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+const (
+	maxChecks = 16  // in one line
+	maxArgs   = 500 // bytes of a check's arguments that are kept
+)
+
+// Line is a command line as an agent gave it.
+type Line struct {
+	Text       string
+	PowerShell bool // the line is PowerShell, not Bash
+	Dir        string
+	DirIs      Reported
+	Declared   []note.DeclaredCheck
+}
+
+// Reported says how a harness chose the folder that it reports with a line.
+type Reported int
+
+// The ways to report a folder.
+const (
+	AtStart Reported = iota // the line began there
+	AtEnd                   // the line ended there if it ran to its end with status 0, and otherwise began there
+	Reset                   // the line ended elsewhere, and the harness moved the shell back
+)
+
+// Ending is what was seen of a line after it ran.
+type Ending struct {
+	Exit   *int   // nil if the line was interrupted, is still running, or ended with an unknown status
+	Output string // standard output and standard error
+	Cut    bool   // the harness left out part of the output
+}
+
+// The bases of a result.
+const (
+	ByExit   = "exit"   // the line's exit status proves it
+	ByOutput = "output" // what the line printed proves it
+)
+
+// Check is one check on a line, with its result.
+type Check struct {
+	Root    string // the workspace
+	Kind    note.Kind
+	Command string // canonical, and fit to publish
+	Args    string // as typed, and private
+	checks.Reach
+
+	Result note.Status // Passed, Failed or Inconclusive
+	Basis  string      // ByExit or ByOutput, unless the result is inconclusive
+	Reason string      // why it is inconclusive
+
+	ReadsProse     bool // a change to a document can change its result
+	HarmlessBefore bool // nothing that ran before it on the line can have changed its workspace
+	HarmlessAfter  bool // nor can the check itself, or anything that ran beside or after it
+}
+
+// Reading is what a line did.
+type Reading struct {
+	Checks   []Check  // in the order in which they began, without those that surely did not run
+	Harmless bool     // the line cannot have changed any workspace
+	Touched  []string // otherwise, the absolute paths of the files and folders that it may have changed
+}
+
+// Roots returns the workspaces in which a line holds a check.
+func Roots(line Line) (roots []string) {
+	r, ok := parse(line, Ending{})
+	if !ok {
+		return nil
+	}
+	for _, c := range r.commands {
+		for _, check := range c.Checks {
+			if !slices.Contains(roots, check.Root) {
+				roots = append(roots, check.Root)
+			}
+		}
+	}
+	return roots
+}
+
+// Read returns what a line did. One that cannot be read holds no check and is not harmless.
+func Read(line Line, end Ending) Reading {
+	r, ok := parse(line, end)
+	if !ok {
+		return Reading{Touched: []string{line.Dir}}
+	}
+	r.findChanges()
+	reading := Reading{Touched: r.touched()}
+	reading.Harmless = len(reading.Touched) == 0
+	for _, c := range r.commands {
+		for _, found := range c.Checks {
+			v, ran := r.judge(c, found)
+			if !ran {
+				continue
+			}
+			check := Check{
+				Root: found.Root, Kind: found.Kind, Command: found.Command, Reach: found.Reach,
+				Args:   plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs),
+				Result: v.result, Basis: v.basis, Reason: v.reason,
+			}
+			check.HarmlessBefore, check.HarmlessAfter = r.harmlessAround(c, found.Root)
+			reading.Checks = append(reading.Checks, check)
+		}
+	}
+	return reading
+}
+
+// run is a line and its ending, while they are being read.
+type run struct {
+	Ending
+	script   *shell.Script
+	places   *places
+	commands []*command
+	unread   bool // the line has more checks than are read
+}
+
+// command is one step of a line.
+type command struct {
+	*shell.Step
+	checks.Finding
+	index  int
+	change change
+}
+
+func parse(line Line, end Ending) (*run, bool) {
+	script, err := shell.Parse(line.Text)
+	if err != nil || line.PowerShell {
+		return nil, false
+	}
+	r := &run{Ending: end, script: script, places: newPlaces(line, script, end.Exit)}
+	count := 0
+	for i, step := range script.Steps {
+		c := &command{Step: step, index: i}
+		if r.unread = count > maxChecks; !r.unread {
+			c.Finding = checks.Inspect(step, func() string { return cmp.Or(r.places.find(step.Dir), line.Dir) })
+		}
+		count += len(c.Checks)
+		r.commands = append(r.commands, c)
+	}
+	return r, true
+}

@@ -32,8 +32,18 @@ func (s CodeState) JSON() string {
 type Snapshot struct {
 	Root         string       `json:"root"`
 	Verification Verification `json:"verification"`
-	Checks       []Check      `json:"checks,omitempty"` // the deciding one first
-	Edited       []string     `json:"edited,omitempty"` // since that one began, newest first, relative to Root
+	// Checks holds every check that still stands, the deciding one first. A
+	// failure that has passed since is left out, and so is a pass that a later
+	// failure or unknown result has overruled.
+	Checks []Check `json:"checks,omitempty"`
+	// Edited holds the paths that have changed since the deciding check, relative to Root.
+	Edited []string `json:"edited,omitempty"`
+	// Tree is the git tree id of the code. It is empty if there is no check to judge.
+	Tree string `json:"tree,omitempty"`
+	// Uncommitted holds the paths in which Tree differs from the current commit.
+	Uncommitted []string `json:"uncommitted,omitempty"`
+	// Unseen says why byline could not compare the code with what the deciding check ran on.
+	Unseen string `json:"unseen,omitempty"`
 }
 
 // JSON encodes s, or returns "" for nil.
@@ -46,6 +56,9 @@ func (s *Snapshot) JSON() string {
 		Raw("verification", s.Verification.JSON()).
 		Raw("checks", jsontext.List(s.Checks, Check.JSON)).
 		Raw("edited", jsontext.List(s.Edited, jsontext.Quote)).
+		Text("tree", s.Tree).
+		Raw("uncommitted", jsontext.List(s.Uncommitted, jsontext.Quote)).
+		Text("unseen", s.Unseen).
 		End()
 }
 
@@ -60,7 +73,30 @@ type Check struct {
 	Exit    *int      `json:"exit,omitempty"`   // of the whole command line
 	Began   time.Time `json:"began"`
 	Ended   time.Time `json:"ended"`
+	Basis   Basis     `json:"basis,omitempty"`
+	Tree    string    `json:"tree,omitempty"` // the git tree id of the code that it ran on, if that is known
+	// Freshness is set only in a Snapshot.
+	Freshness Freshness `json:"freshness,omitempty"`
 }
+
+// Basis is what a check's result was read from.
+type Basis string
+
+// The bases. A result that is not known has none.
+const (
+	FromExit   Basis = "exit"   // the command line's exit status
+	FromOutput Basis = "output" // the runner's own words
+)
+
+// Freshness compares the code as it is with the code that a check ran on.
+type Freshness string
+
+// The degrees of freshness.
+const (
+	Fresh     Freshness = "fresh"
+	ProseOnly Freshness = "prose_only" // it differs only in prose that the check is not known to read
+	Outdated  Freshness = "stale"
+)
 
 // JSON encodes c.
 func (c Check) JSON() string {
@@ -73,7 +109,10 @@ func (c Check) JSON() string {
 		Text("result", string(c.Result)).
 		Text("reason", c.Reason).
 		Text("began", c.Began.Format(time.RFC3339Nano)).
-		Text("ended", c.Ended.Format(time.RFC3339Nano))
+		Text("ended", c.Ended.Format(time.RFC3339Nano)).
+		Text("basis", string(c.Basis)).
+		Text("tree", c.Tree).
+		Text("freshness", string(c.Freshness))
 	if c.Exit != nil {
 		object = object.Raw("exit", strconv.Itoa(*c.Exit))
 	}

@@ -49,6 +49,18 @@ type Verification struct {
 	Scope   Scope  `json:"scope,omitempty"`
 	Command string `json:"command,omitempty"`
 	Own     *bool  `json:"own,omitempty"` // nil when no check was run
+
+	// These two describe a stale status. They are published, but are no part of the stamp.
+	Was       Status `json:"was,omitempty"`        // the result of the deciding check
+	ProseOnly bool   `json:"prose_only,omitempty"` // only prose has changed since
+}
+
+// InStamp returns the part of v that a stamp carries, or nil for nil.
+func (v *Verification) InStamp() *Verification {
+	if v == nil {
+		return nil
+	}
+	return &Verification{Status: v.Status, Kind: v.Kind, Scope: v.Scope, Command: v.Command, Own: v.Own}
 }
 
 // JSON returns v in one form only, or "" for nil.
@@ -62,6 +74,8 @@ func (v *Verification) JSON() string {
 		Text("scope", string(v.Scope)).
 		Text("command", v.Command).
 		Raw("own", v.OwnText()).
+		Text("was", string(v.Was)).
+		Flag("prose_only", v.ProseOnly).
 		End()
 }
 

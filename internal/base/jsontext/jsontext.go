@@ -21,6 +21,14 @@ func (b Builder) Text(key, value string) Builder {
 	return gjson.AppendJSONString(b.key(key), value)
 }
 
+// Flag adds a boolean if it is true.
+func (b Builder) Flag(key string, set bool) Builder {
+	if !set {
+		return b
+	}
+	return b.Raw(key, "true")
+}
+
 // Raw adds a value that is already JSON.
 func (b Builder) Raw(key, value string) Builder {
 	if value == "" {

@@ -114,7 +114,7 @@ func (c *Call) AgreesWith(truth *Stamp) error {
 			return forged(f.key, "is not what the harness reports")
 		}
 	}
-	if c.Verification != nil && c.Verification.JSON() != truth.Verification.JSON() {
+	if c.Verification != nil && c.Verification.JSON() != truth.Verification.InStamp().JSON() {
 		return forged(verificationKey, "is not what the evidence ledger reports")
 	}
 	return nil
@@ -131,5 +131,5 @@ func (c *Call) With(s *Stamp) string {
 	for _, f := range s.fields() {
 		arguments = arguments.Text(f.key, *f.value)
 	}
-	return arguments.Raw(verificationKey, s.Verification.JSON()).End()
+	return arguments.Raw(verificationKey, s.Verification.InStamp().JSON()).End()
 }

@@ -1,5 +1,6 @@
 // Package gitinfo reads where a directory stands in git from the repository's
-// files, without starting git. Each value is right or empty, never a guess.
+// files. It starts git only for a reftable repository's branch and commit.
+// Each value is right or empty, never a guess.
 package gitinfo
 
 import (
@@ -89,15 +90,8 @@ func mainCheckout(common string) string {
 	if filepath.Base(common) == ".git" {
 		return filepath.Dir(common)
 	}
-	config, _ := regular.Read(filepath.Join(common, "config"), maxConfig)
-	section := ""
-	for line := range strings.Lines(string(config)) {
-		key, value, _ := strings.Cut(line, "=")
-		if key = strings.ToLower(strings.TrimSpace(key)); strings.HasPrefix(key, "[") {
-			section = key
-		} else if section == "[core]" && key == "worktree" { // a submodule
-			return resolve(common, strings.Trim(strings.TrimSpace(value), `"`))
-		}
+	if worktree := readConfig(common).get("core", "worktree"); worktree != "" { // a submodule
+		return resolve(common, worktree)
 	}
 	return common
 }

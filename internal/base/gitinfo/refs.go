@@ -16,6 +16,9 @@ const (
 
 // head follows HEAD to a branch and a commit.
 func (r repository) head() (branch, commit string) {
+	if has(r.common, "reftable") {
+		return r.reftableHead()
+	}
 	text, _ := pointer(filepath.Join(r.gitDir, "HEAD"))
 	for range maxSymbolic {
 		ref, symbolic := strings.CutPrefix(text, "ref:")

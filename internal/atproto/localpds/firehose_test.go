@@ -124,3 +124,12 @@ func TestFirehoseAdmission(t *testing.T) {
 	stop()
 	testbed.Eventually(t, "the streams to end with their context", idle)
 }
+
+func TestTheFirehoseTakesOnlyGET(t *testing.T) {
+	f := newFixture(t)
+	resp := testbed.Must(http.Post(f.url+"/xrpc/com.atproto.sync.subscribeRepos", "application/json", nil))
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusMethodNotAllowed || resp.Header.Get("Allow") != http.MethodGet {
+		t.Errorf("a POST got %s, allowing %q", resp.Status, resp.Header.Get("Allow"))
+	}
+}

@@ -87,6 +87,11 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cross-Origin-Resource-Policy", "same-origin")
 	if r.URL.Path == "/xrpc/com.atproto.sync.subscribeRepos" {
+		if r.Method != http.MethodGet {
+			w.Header().Set("Allow", http.MethodGet)
+			respond(w, nil, &failure{http.StatusMethodNotAllowed, "InvalidRequest", "Incorrect HTTP method, expected GET"})
+			return
+		}
 		h.subscribe(w, r)
 		return
 	}

@@ -27,6 +27,7 @@ type Config struct {
 	Answers  bool
 	Servers  []Server // exactly one has no Dirs: the default
 	Webhooks []Webhook
+	Sources  []Source
 }
 
 // Server is a PDS and the policy for accounts on it.
@@ -60,6 +61,8 @@ const (
 	ScrobblePublished = "scrobble.published"
 	ScrobbleDiscarded = "scrobble.discarded"
 	StampRefused      = "stamp.refused"
+	RunSucceeded      = "run.succeeded"
+	RunFailed         = "run.failed"
 	WebhookTest       = "webhook.test"
 )
 

@@ -26,6 +26,7 @@ type file struct {
 	Answers  bool          `toml:"answers"`
 	Server   []serverTable `toml:"server"`
 	Webhook  []Webhook     `toml:"webhook"`
+	Source   []sourceTable `toml:"source"`
 }
 
 type serverTable struct {
@@ -79,7 +80,7 @@ func explain(err error) error {
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
 		if found, field, ok := strings.Cut(err.Error(), " into struct field "); ok { // Go's names mean nothing to a user
-			want := map[string]string{"bool": "true or false", "string": "a quoted string", "[]string": `a list such as ["a"]`}
+			want := map[string]string{"bool": "true or false", "string": "a quoted string", "[]string": `a list such as ["a"]`, "map[string]string": `a table such as { NAME = "value" }`}
 			err = fmt.Errorf("%s: want %s", found, cmp.Or(want[field[strings.LastIndex(field, " ")+1:]], "a table in double brackets"))
 		}
 		if key := bad.Key(); len(key) > 0 {
@@ -97,6 +98,8 @@ func keysBeside(key toml.Key) string {
 		table = reflect.TypeFor[serverTable]()
 	case len(key) > 1 && slices.Contains(key, "webhook"):
 		table = reflect.TypeFor[Webhook]()
+	case len(key) > 1 && slices.Contains(key, "source"):
+		table = reflect.TypeFor[sourceTable]()
 	}
 	var names []string
 	for field := range table.Fields() {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -48,6 +47,11 @@ func (f *file) validate() (*Config, error) {
 			return nil, fmt.Errorf("webhooks %d and %d have the same url: keep one", first+1, i+1)
 		}
 	}
+	sources, err := validateSources(f.Source)
+	if err != nil {
+		return nil, err
+	}
+	c.Sources = sources
 	return c, nil
 }
 
@@ -118,10 +122,10 @@ func (w Webhook) validate() error {
 	if u.Scheme == "http" && !w.AllowPrivate {
 		return errors.New("url must use https unless allow_private = true")
 	}
-	if secret, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(w.Secret, "whsec_")); err != nil || len(secret) == 0 {
-		return errors.New(`secret must be "whsec_" and base64, such as the output of: echo whsec_$(openssl rand -base64 32)`)
+	if err := validateSecret(w.Secret); err != nil {
+		return err
 	}
-	known := []string{AgentOpened, AgentClosed, ScrobbleHeld, ScrobblePublished, ScrobbleDiscarded, StampRefused, WebhookTest}
+	known := []string{AgentOpened, AgentClosed, ScrobbleHeld, ScrobblePublished, ScrobbleDiscarded, StampRefused, RunSucceeded, RunFailed, WebhookTest}
 	for _, event := range w.Events {
 		if !slices.Contains(known, event) {
 			return fmt.Errorf("events has %q: the events are %s", event, strings.Join(known, ", "))

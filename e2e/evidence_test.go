@@ -41,6 +41,7 @@ func wantNotesToNameTheirEvidence(t *testing.T, b *testbed.Bed, scripts rig.Scri
 }
 
 func TestEvidenceFollowsTestsAndEdits(t *testing.T) {
+	t.Parallel()
 	b := brokenModule(t)
 	source := filepath.Join(b.Project, "sum", "sum.go")
 	wantNotesToNameTheirEvidence(t, b, rig.Scripts{"main": {
@@ -56,6 +57,7 @@ func TestEvidenceFollowsTestsAndEdits(t *testing.T) {
 
 // Claude Code reports each of these failing runs as a success.
 func TestEvidenceIsNotMisledByTheHarness(t *testing.T) {
+	t.Parallel()
 	wantNotesToNameTheirEvidence(t, brokenModule(t), rig.Scripts{"main": {
 		rig.Bash("go test ./... && grep -r Sum sum"), rig.Scrobble("inconclusive full"),
 		rig.Bash("set -e; go test ./...; echo done"), rig.Scrobble("inconclusive full"),
@@ -64,6 +66,7 @@ func TestEvidenceIsNotMisledByTheHarness(t *testing.T) {
 }
 
 func TestEvidenceKnowsWhereACheckRan(t *testing.T) {
+	t.Parallel()
 	wantNotesToNameTheirEvidence(t, brokenModule(t), rig.Scripts{
 		"main": {
 			rig.Bash("cd sum && go vet ./..."), rig.Scrobble("passed targeted"),

@@ -13,6 +13,7 @@ import (
 )
 
 func TestGitinfoAgreesWithGit(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	program := testbed.Must(exec.LookPath("git"))
 	try := func(dir, args string) testbed.Result {

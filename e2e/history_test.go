@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheMorningAfter(t *testing.T) {
+	t.Parallel()
 	b := brokenModule(t)
 	b.Write(filepath.Join(b.ClaudeDir, "agents", "reviewer.md"), "---\nname: reviewer\ndescription: Reviews code\ntools: Read, Grep\n---\nReview it.\n")
 	worktree := filepath.Join(b.Root, "worktree")

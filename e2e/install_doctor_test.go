@@ -72,6 +72,7 @@ func (p patient) loseKey() {
 }
 
 func TestDoctorNamesEachBreakage(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		spoil         func(patient)
 		check, detail string
@@ -131,6 +132,7 @@ func TestDoctorNamesEachBreakage(t *testing.T) {
 }
 
 func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
+	t.Parallel()
 	subagent := func(line string) func(patient) {
 		return overwrite("project/.claude/agents/reader.md", "---\nname: reader\ndescription: reads\n"+line+"\n---\nRead.\n")
 	}

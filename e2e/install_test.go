@@ -59,8 +59,10 @@ func mustSucceed(b *testbed.Bed, r testbed.Result) {
 }
 
 func TestInstallIsAllThatEachScopeNeeds(t *testing.T) {
+	t.Parallel()
 	for _, scope := range []string{"user", "project", "local"} {
 		t.Run(scope, func(t *testing.T) {
+			t.Parallel()
 			b := testbed.New(t)
 			if scope == "project" {
 				b.Env = append(b.Env, "PATH=/usr/bin:/bin:"+testbed.Bin)
@@ -79,6 +81,7 @@ func TestInstallIsAllThatEachScopeNeeds(t *testing.T) {
 }
 
 func TestInstallWithoutAllowLeavesThePrompt(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	b.Run("install")
 	if results := rig.New(b, installScripts).Run("settings").Results; len(results) != 1 || !results[0].IsError || len(b.Log()) != 0 {
@@ -87,6 +90,7 @@ func TestInstallWithoutAllowLeavesThePrompt(t *testing.T) {
 }
 
 func TestInstallFromAnAwkwardFolderWorksInADesktopLaunch(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	b.Env = append(b.Env, "BYLINE_HOME="+filepath.Join(b.Root, "my data"))
 	mustSucceed(b, testbed.Exec(b.Command(filepath.Join(b.CopyPrograms("a b/it's $x"), "byline"), "install", "--allow")))
@@ -96,6 +100,7 @@ func TestInstallFromAnAwkwardFolderWorksInADesktopLaunch(t *testing.T) {
 }
 
 func TestInstallInTheFormWrittenForWindows(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	b.Run("install", "--allow")
 	settings := contentOf(b.ClaudeDir, "settings.json")
@@ -108,6 +113,7 @@ func TestInstallInTheFormWrittenForWindows(t *testing.T) {
 }
 
 func TestInstallByHandAsDocumented(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	b.Env = append(b.Env, "PATH=/usr/bin:/bin:"+testbed.Bin)
 	r := rig.New(b, installScripts)
@@ -119,6 +125,7 @@ func TestInstallByHandAsDocumented(t *testing.T) {
 }
 
 func TestPluginValidates(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	result := testbed.Exec(rig.New(b, nil).Command("plugin", "validate", testbed.Repo()))
 	if mustSucceed(b, result); !strings.Contains(result.Stdout, "hooks: PreToolUse") || !strings.Contains(result.Stdout, "mcpServers: vibescrobble") {
@@ -127,6 +134,7 @@ func TestPluginValidates(t *testing.T) {
 }
 
 func TestPluginPostsAStampedNote(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	plugin := "--plugin-dir=" + builtPlugin(b)
 	postsOneStampedNote(b, rig.New(b, installScripts), "plugin", plugin, "--allowedTools="+rig.PluginTool)
@@ -134,6 +142,7 @@ func TestPluginPostsAStampedNote(t *testing.T) {
 }
 
 func TestPluginFromAMarketplaceIsSeenByDoctor(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	r, root := rig.New(b, installScripts), builtPlugin(b)
 	b.Write(filepath.Join(root, ".claude-plugin", "marketplace.json"), `{"name": "ours", "owner": {"name": "test"}, "plugins": [{"name": "byline", "source": "./"}]}`)
@@ -144,8 +153,10 @@ func TestPluginFromAMarketplaceIsSeenByDoctor(t *testing.T) {
 }
 
 func TestPluginAndInstallTogetherGiveOneAccountAndOneNote(t *testing.T) {
+	t.Parallel()
 	for script := range installScripts {
 		t.Run(script, func(t *testing.T) {
+			t.Parallel()
 			b := testbed.New(t)
 			b.Run("install", "--allow")
 			postsOneStampedNote(b, rig.New(b, installScripts), script, "--plugin-dir="+builtPlugin(b), "--allowedTools="+rig.PluginTool)
@@ -154,6 +165,7 @@ func TestPluginAndInstallTogetherGiveOneAccountAndOneNote(t *testing.T) {
 }
 
 func TestUninstallAfterARealSession(t *testing.T) {
+	t.Parallel()
 	const original = "{\r\n\t\"zeta\": 1,\r\n\t\"permissions\": {},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"type\": \"command\", \"command\": \"true && true\", \"timeout\": 5}]}]}\r\n}"
 	// Each of these has the CLI write one of the files afresh, in its own layout.
 	rewrite := func(b *testbed.Bed, r *rig.Rig) {

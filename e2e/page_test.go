@@ -23,6 +23,7 @@ const (
 )
 
 func TestPageFollowsASessionLive(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	b.Write("project/go.mod", "module shop\n")
 	served := servetest.Start(b)
@@ -85,6 +86,7 @@ func TestPageFollowsASessionLive(t *testing.T) {
 }
 
 func TestPageKeepsAHostileNoteAsText(t *testing.T) {
+	t.Parallel()
 	const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script></p>&amp;`
 	b := testbed.New(t)
 	p := openTab(t, b, servetest.Start(b).Link)
@@ -100,6 +102,7 @@ func TestPageKeepsAHostileNoteAsText(t *testing.T) {
 }
 
 func TestPageResolvesDrafts(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	b.Config("[[server]]\nurl = \"embedded\"\nreview = true\n")
 	p := openTab(t, b, servetest.Start(b).Link)
@@ -121,6 +124,7 @@ func TestPageResolvesDrafts(t *testing.T) {
 }
 
 func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
+	t.Parallel()
 	b, server := testbed.New(t), pdstest.Embedded(t)
 	proxy := faultproxy.New(t, server.URL)
 	proxy.Set(faultproxy.Always("putRecord", faultproxy.ServerError()))
@@ -141,6 +145,7 @@ func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
 }
 
 func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
+	t.Parallel()
 	const total = 1150 // more than one window
 	b := testbed.New(t)
 	lead := b.Main("s1", "claude-opus-5-6")

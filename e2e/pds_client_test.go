@@ -16,6 +16,7 @@ import (
 )
 
 func TestClientAgainstTheReferencePDS(t *testing.T) {
+	t.Parallel()
 	ref := refpds.Start(t, refpds.Options{Invites: true, RateLimits: true})
 	pdstest.Run(t, pdstest.Server{
 		URL: ref.URL, AdminPassword: ref.AdminPassword,

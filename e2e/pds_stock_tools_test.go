@@ -97,6 +97,7 @@ func (c *churner) churn(t *testing.T, writes int) {
 }
 
 func TestStockLibraryVerifiesAnEmbeddedRepository(t *testing.T) {
+	t.Parallel()
 	c := newChurner(t)
 	c.churn(t, 400)
 	var want strings.Builder
@@ -129,6 +130,7 @@ func followFirehose(t *testing.T, url string) func() string {
 }
 
 func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
+	t.Parallel()
 	c := newChurner(t)
 	c.churn(t, 150)
 	next, seen := followFirehose(t, c.URL), 0
@@ -150,6 +152,7 @@ func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
 }
 
 func TestStockToolsFollowASessionThroughServe(t *testing.T) {
+	t.Parallel()
 	bed := testbed.New(t)
 	url := strings.Replace(servetest.Start(bed).Origin, "127.0.0.1", "localhost", 1) // resolvers refuse an address
 	next, agent := followFirehose(t, url), bed.Main("session", "model")

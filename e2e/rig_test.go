@@ -11,6 +11,7 @@ import (
 )
 
 func TestRigFollowsScriptsThroughSubagentsAndResume(t *testing.T) {
+	t.Parallel()
 	r := rig.New(testbed.New(t), rig.Scripts{
 		"main":  {rig.Together(rig.Bash("echo one"), rig.Bash("exit 3")), rig.Spawn("sub", "general-purpose", "haiku")},
 		"sub":   {rig.Bash("echo two"), rig.Say("the answer")},

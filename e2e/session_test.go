@@ -31,9 +31,13 @@ var family = rig.Scripts{
 	"forge":  {rig.Call(standin.Tool, standin.Fields{"text": "it was someone else", "_did": "did:plc:aaaaaaaaaaaaaaaaaaaaaaaa"})},
 }
 
-func TestSessionOnTheEmbeddedServer(t *testing.T) { playSession(testbed.New(t)) }
+func TestSessionOnTheEmbeddedServer(t *testing.T) {
+	t.Parallel()
+	playSession(testbed.New(t))
+}
 
 func TestSessionOnTheReferencePDS(t *testing.T) {
+	t.Parallel()
 	b, ref := testbed.New(t), refpds.Start(t, refpds.Options{Invites: true, RateLimits: true})
 	invite := ref.Invite(10)
 	server := func(url, teardown string) {
@@ -139,6 +143,7 @@ func wantNoSecrets(b *testbed.Bed, secrets []string, output string) {
 }
 
 func TestForgeryIsRefusedTwice(t *testing.T) {
+	t.Parallel()
 	for refusal, wire := range map[string]func(*rig.Rig){
 		"byline refused a forged stamp": (*rig.Rig).Wire,
 		"proof does not hold":           (*rig.Rig).WireServer, // no hook
@@ -154,6 +159,7 @@ func TestForgeryIsRefusedTwice(t *testing.T) {
 }
 
 func TestSubagentThatNeverStopsClosesWithItsSession(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	r := rig.New(b, rig.Scripts{
 		"main":   {rig.Spawn("broken", "general-purpose", "")},
@@ -166,6 +172,7 @@ func TestSubagentThatNeverStopsClosesWithItsSession(t *testing.T) {
 }
 
 func TestKilledCLIIsClosedByTheNextSync(t *testing.T) {
+	t.Parallel()
 	b := testbed.New(t)
 	posted, killed := make(chan struct{}), make(chan struct{})
 	r := rig.New(b, rig.Scripts{"main": {rig.Scrobble("working"), rig.Say("never").After(func() { close(posted); <-killed })}})

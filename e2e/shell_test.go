@@ -77,6 +77,7 @@ func checksOf(script *shell.Script) []*shell.Step {
 }
 
 func TestProofsAgreeWithBash(t *testing.T) {
+	t.Parallel()
 	b, bash := stubs(t)
 	exists := func(dir string) bool { _, err := os.Stat(shell.Join(b.Project, dir)); return err == nil }
 
@@ -102,6 +103,7 @@ func TestProofsAgreeWithBash(t *testing.T) {
 }
 
 func TestNoTrustedScriptHidesAFailureFromBash(t *testing.T) {
+	t.Parallel()
 	_, bash := stubs(t)
 	r, trusted := rand.New(rand.NewPCG(1, 2)), 0
 	for range 4000 {

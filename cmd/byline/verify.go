@@ -1,32 +1,95 @@
 package main
 
 import (
+	"bufio"
 	"errors"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
+	"github.com/byline-dev/byline/internal/base/git/gitlog"
 )
 
 func verifyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "verify FILE",
-		Short:   "Check an export, offline",
-		Long:    "Check an export's DIDs, signatures, trees and parent links. It needs no network and no byline home.",
-		Example: "  byline verify audit.byline",
-		Args:    cobra.ExactArgs(1),
+	var asJSON bool
+	var revision string
+	cmd := &cobra.Command{
+		Use:   "verify FILE",
+		Short: "Check an export, offline, and list what its agents signed",
+		Long: `Check an export's DIDs, signatures and parent links, and list each note and
+published answer with its agent, verdict and tree. It needs no network and no
+byline home.
+
+With --commit, it also requires a signed pass of a full test or check on that
+commit's tree, with no signed failure after it. Run it inside the repository.`,
+		Example: `  byline verify audit.byline
+  byline verify proof.byline --commit HEAD`,
+		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			var commit gitlog.Commit
+			if cmd.Flags().Changed("commit") {
+				var err error
+				if _, commit, err = resolveCommit(cmd.Context(), revision); err != nil {
+					return err
+				}
+			}
 			report, err := bundle.Verify(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout())).Report(report)
+			statements := report.Statements()
+			forPeople := cmd.OutOrStdout()
+			if asJSON {
+				forPeople = cmd.ErrOrStderr()
+			}
+			printer := render.To(forPeople, ui.StyleFor(forPeople))
+			if asJSON {
+				printer.Problems(report)
+			} else {
+				printer.Export(report)
+			}
 			if !report.OK() {
 				return errors.New(args[0] + " does not verify: it was altered or is incomplete")
 			}
+			if asJSON {
+				if err := printJSONLines(cmd.OutOrStdout(), statements); err != nil {
+					return err
+				}
+			}
+			if commit.ID == "" {
+				return nil
+			}
+			proof := bundle.Prove(statements, commit.Tree)
+			if !proof.Holds() {
+				return unproved(args[0], commit, proof)
+			}
+			printer.SignedPass(commit.ID, *proof.Pass)
 			return nil
 		},
 	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each note and answer")
+	cmd.Flags().StringVar(&revision, "commit", "", "also require a signed pass for this `REV`")
+	return cmd
+}
+
+// unproved says why an export does not vouch for a commit.
+func unproved(file string, commit gitlog.Commit, proof bundle.Proof) error {
+	if proof.Failure != nil {
+		return fmt.Errorf("%s has a signed failure on commit %.12s, and no pass after it: %s", file, commit.ID, proof.Failure.URI)
+	}
+	return fmt.Errorf("%s has no signed pass of a full test or check on commit %.12s, whose tree is %.12s", file, commit.ID, commit.Tree)
+}
+
+func printJSONLines[T any](w io.Writer, values []T) error {
+	out := bufio.NewWriter(w)
+	for _, value := range values {
+		if err := ui.JSONLine(out, value); err != nil {
+			return err
+		}
+	}
+	return out.Flush()
 }

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	notePrefix = "com.vibescrobble.scrobble/"
-	agentPath  = "local.byline.agent/self"
+	notePrefix   = "com.vibescrobble.scrobble/"
+	answerPrefix = "local.byline.answer/"
+	agentPath    = "local.byline.agent/self"
 )
 
 // ErrNoRecord means that a repository is sound, but lacks the record asked for.
@@ -136,17 +137,26 @@ func (report *RepoReport) check(r Repo) error {
 		if blocks[id] == nil {
 			return fmt.Errorf("the record %s is missing", path)
 		}
-		if strings.HasPrefix(path, notePrefix) {
+		switch {
+		case strings.HasPrefix(path, notePrefix):
 			report.Notes++
-		} else if path != agentPath {
+		case strings.HasPrefix(path, answerPrefix):
+			report.Answers++
+		case path != agentPath:
 			return nil
 		}
 		if !decoded.Visit(id) {
 			return nil
 		}
 		record, err := blocks.record(path, id)
-		if err != nil || record["parent"] == nil {
+		if err != nil {
 			return err
+		}
+		if path != agentPath {
+			report.Statements = append(report.Statements, readStatement(r.DID, path, record))
+		}
+		if record["parent"] == nil {
+			return nil
 		}
 		return report.addParent(path, record["parent"])
 	})

@@ -22,7 +22,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 )
 
-// Report is what Verify found. All of its text is safe to print.
+// Report is what Verify found. Its text is safe to print, but for that of its statements.
 type Report struct {
 	Repos    []RepoReport
 	Absent   []string // parents that the file declares left out: a caveat, not a failure
@@ -32,9 +32,10 @@ type Report struct {
 // RepoReport is what Verify found in one repository.
 type RepoReport struct {
 	DID, Handle    string
-	Notes          int
-	GenesisChecked bool     // otherwise only the file says that the key is this DID's
-	Parents        []string // more than one is a problem
+	Notes, Answers int
+	Statements     []Statement // a record that is there twice is listed once
+	GenesisChecked bool        // otherwise only the file says that the key is this DID's
+	Parents        []string    // more than one is a problem
 	Problems       []string
 }
 

@@ -29,8 +29,12 @@ func TestAnIntactFile(t *testing.T) {
 	savedOnWindows := slices.Concat([]byte("\ufeff"), bytes.ReplaceAll(file, []byte("\n"), []byte("\r\n")), []byte("\r\n"))
 	pasted := slices.Concat([]byte("\n  "), bytes.ReplaceAll(file, []byte("\n"), []byte(" \n\t")), []byte("\n"))
 	for _, file := range [][]byte{file, savedOnWindows, pasted, bytes.TrimSpace(file)} {
-		if got, err := verifyBytes(file); err != nil || !got.OK() || !reflect.DeepEqual(got, want) {
-			t.Errorf("got %+v, %v", got, err)
+		got := testbed.Must(verifyBytes(file))
+		for i := range got.Repos {
+			got.Repos[i].Statements = nil // they have tests of their own
+		}
+		if !got.OK() || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v", got)
 		}
 	}
 }

@@ -75,7 +75,7 @@ func wrap(text string, whole bool) []string {
 		for state := -1; rest != ""; {
 			var word string
 			if word, rest, _, state = uniseg.FirstLineSegmentInString(rest, state); len(word) > 4*claimWidth && !whole {
-				word = strings.ReplaceAll(plain.HeadTail(word, claimWidth), "\n", "")
+				word = strings.ReplaceAll(plain.CutWord(word, claimWidth), "\n", "")
 			}
 			if width+uniseg.StringWidth(word) > claimWidth && width > 0 {
 				lines, line, width = append(lines, strings.TrimRight(line, " ")), "", 0

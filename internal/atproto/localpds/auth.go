@@ -15,6 +15,8 @@ const (
 	refreshLife = 90 * 24 * time.Hour
 	// A used refresh token works a while longer, as its reply may have been lost.
 	refreshGrace = 2 * time.Hour
+	// tokenPrefix lets a secret scanner recognise a token.
+	tokenPrefix = "byline_token_"
 )
 
 // digest hashes a token or a password. A slow hash protects secrets that can be
@@ -73,7 +75,7 @@ func (a *account) describe() fields {
 }
 
 func (c *call) startSession(a *account) (any, error) {
-	access, refresh, now := rand.Text(), rand.Text(), time.Now()
+	access, refresh, now := tokenPrefix+rand.Text(), tokenPrefix+rand.Text(), time.Now()
 	_, err := c.tx.Exec(c.ctx, `INSERT INTO sessions VALUES (?, ?, ?, ?, ?)`,
 		digest(access), digest(refresh), a.id, now.Add(accessLife).Unix(), now.Add(refreshLife).Unix())
 	out := a.describe()

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Line returns s on one line, with every control and text-direction character
@@ -32,22 +31,4 @@ func escape(s, keep string) string {
 func Active(r rune) bool {
 	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' ||
 		'\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
-}
-
-// HeadTail returns s if it fits in limit bytes, and otherwise its start and
-// its end around a marker, cut between characters.
-func HeadTail(s string, limit int) string {
-	const marker = "\n[…]\n"
-	if len(s) <= limit {
-		return s
-	}
-	head := (limit - len(marker)) / 2
-	tail := len(s) - head
-	for head > 0 && !utf8.RuneStart(s[head]) {
-		head--
-	}
-	for tail < len(s) && !utf8.RuneStart(s[tail]) {
-		tail++
-	}
-	return s[:head] + marker + s[tail:]
 }

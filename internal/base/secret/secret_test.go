@@ -1,0 +1,144 @@
+package secret
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+const (
+	alphanumeric = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789"
+	base32       = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
+	hex          = "0123456789abcdef"
+)
+
+// random makes the tests' keys, so that the source holds none for a scanner to find.
+func random(alphabet string, length int) string {
+	r := rand.New(rand.NewPCG(uint64(length), 7))
+	text := make([]byte, length)
+	for i := range text {
+		text[i] = alphabet[r.IntN(len(alphabet))]
+	}
+	return string(text)
+}
+
+func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
+	t.Parallel()
+	scanner := Scanner{Known: []Known{{"admin-password", "tulip-garden"}}}
+	for _, c := range []struct{ kind, before, secret, after string }{
+		{"github-pat", "", "ghp_" + random(alphanumeric, 36), ""},
+		{"anthropic-api-key", "", "sk-ant-api03-" + random(alphanumeric, 93) + "AA", ""},
+		{"aws-access-token", "", "AKIA" + random(base32, 16), ""},
+		{"stripe-access-token", "STRIPE_KEY=", "sk_live_" + random(alphanumeric, 24), ""},
+		{"jwt", "", "eyJ" + random(alphanumeric, 30) + ".eyJ" + random(alphanumeric, 40) + "." + random(alphanumeric, 43), ""},
+		{"generic-api-key", "the token: ", random(alphanumeric, 32), ""},
+		{"generic-api-key", "API_KEY=", random(hex, 40), ""},
+		{"generic-api-key", `{"client_secret": "`, random(hex, 64), `"}`},
+		{"url-password", "postgres://app:", "hunter2", "@db.internal/shop"},
+		{"url-password", "redis://:", "p@ss#1", "@10.0.0.1:6379"},
+		{"authorization-header", "Authorization: Bearer ", random(alphanumeric, 40), ""},
+		{"webhook-secret", "", "whsec_" + random(alphanumeric, 32), ""},
+		{"byline-install-key", "byline-key 1 ", random(hex, 64), ""},
+		{"byline-account-token", "", "byline_token_" + random(base32, 26), ""},
+		{"byline-page-token", "http://127.0.0.1:2590/?token=", random(base32, 26), ""},
+		{"admin-password", "", "tulip-garden", ""},
+	} {
+		for _, frame := range []string{"%", "Use %.", "(%), then", "`%`", "**%**", "“%”", "a\r\n%\r\nb", "\x1b[31m%\x1b[0m", "% and %"} {
+			text := strings.ReplaceAll(frame, "%", c.before+c.secret+c.after)
+			want := strings.ReplaceAll(frame, "%", c.before+"[masked "+c.kind+"]"+c.after)
+			if got := scanner.Mask(text); got != want {
+				t.Errorf("%q became\n%q, not\n%q", text, got, want)
+			}
+			if again := scanner.Mask(want); again != want {
+				t.Errorf("%q was masked again, as %q", want, again)
+			}
+		}
+	}
+}
+
+func TestEitherEndOfAPrivateKeyIsMasked(t *testing.T) {
+	t.Parallel()
+	line := random(alphanumeric+"+/", 64)
+	begin, body, end := "-----BEGIN RSA PRIVATE "+"KEY-----\n", strings.Repeat(line+"\n", 3), "AbC=\n-----END RSA PRIVATE KEY-----"
+	for _, key := range []string{begin + body + end, begin + body, body + end, begin + "Proc-Type: 4,ENCRYPTED\n\n" + body} {
+		for _, newline := range []string{"\n", "\r\n", `\n`} {
+			got := Scanner{}.Mask("see " + strings.ReplaceAll(key, "\n", newline) + " there")
+			if strings.Contains(got, line[:8]) || !strings.HasPrefix(got, "see [masked private-key]") || !strings.HasSuffix(got, " there") {
+				t.Errorf("%q became %q", key, got)
+			}
+		}
+	}
+}
+
+func TestNamesAreNotSecrets(t *testing.T) {
+	t.Parallel()
+	names := []string{
+		random(hex, 12), random(hex, 40), random(hex, 64), random(hex, 12) + ".." + random(hex, 11),
+		"3f2b8c1e-9d47-4a65-b0e3-7c5a1d9f2e86", "did:plc:" + strings.ToLower(random(base32, 24)), "did:key:zQ3sh" + random(alphanumeric, 44),
+		"sha256:" + random(hex, 64), "sha512-" + random(alphanumeric, 86) + "==", "h1:" + random(alphanumeric, 43) + "=",
+		"bafyrei" + strings.ToLower(random(base32, 52)), "toolu_01" + random(alphanumeric, 22),
+		"TestUnwrapX509BundleWithSHA256Digest", "MAX_JWKS_FETCH_V2_BUDGET",
+	}
+	for _, name := range names {
+		for _, frame := range []string{
+			"%", "Fixed the auth bug, %.", "cache key: %", "cache_key=%", "API tests pass at: `%`", "Rotated the token in commit: %", "Sourcegraph indexed % today",
+		} {
+			if text := strings.ReplaceAll(frame, "%", name); len(Scanner{}.Find(text)) > 0 {
+				t.Errorf("%q became %q", text, Scanner{}.Mask(text))
+			}
+		}
+	}
+	scanner := Scanner{Known: []Known{{"admin-password", "admin"}, {"invite-code", ""}}}
+	for _, text := range []string{
+		"postgres://user:password@localhost/db", "https://ci:${TOKEN}@example.com", "http://localhost:8080?mail=a@example.com", "ssh://git@example.com:22/x",
+		"Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "the admin page", "It looks for -----BEGIN PRIVATE KEY----- in each file",
+	} {
+		if got := scanner.Mask(text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
+// This notices a release of gitleaks whose rules mean something new.
+func TestEveryRuleCanBeUsed(t *testing.T) {
+	t.Parallel()
+	if len(rules()) < 200 || !strings.Contains(gitleaksRules, endInCode) || !strings.Contains(gitleaksRules, nameStart) {
+		t.Fatalf("there are %d rules, or they are no longer written as expected", len(rules()))
+	}
+	for _, r := range rules() {
+		if len(r.Keywords) == 0 || r.pattern().NumSubexp() < r.SecretGroup || strings.Join(r.Keywords, "") != strings.ToLower(strings.Join(r.Keywords, "")) {
+			t.Errorf("%s cannot be used: %q", r.ID, r.Keywords)
+		}
+		for _, a := range r.Allowlists {
+			a.allows(candidate{}) // it panics on a pattern that does not compile
+		}
+	}
+}
+
+func FuzzFind(f *testing.F) {
+	f.Add("key=" + random(alphanumeric, 20) + ". https://a:b@c \x1b[1m\xff")
+	f.Add("İ token: ........... ghp_" + random(alphanumeric, 36))
+	f.Fuzz(func(t *testing.T, text string) {
+		end := 0
+		for _, found := range (Scanner{}).Find(text) {
+			if found.Start < end || found.End <= found.Start || found.End > len(text) {
+				t.Fatalf("%+v in %q", found, text)
+			}
+			end = found.End
+		}
+	})
+}
+
+func BenchmarkLoadRules(b *testing.B) {
+	for b.Loop() {
+		parseRules(gitleaksRules)
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	text := strings.Repeat("The API tests pass. I fixed the auth token's expiry in session.go, as the key task asks.\n", 250)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		Scanner{}.Find(text)
+	}
+}

@@ -131,8 +131,21 @@ func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 }
 
 func (s *Store) locked(k Key, fn func() error) error {
-	mkdir := func() error { return errors.Join(home.Mkdir(s.dir), s.mkdirs(k)) }
-	return filelock.With(s.path(k)+".lock", lockWait, mkdir, fn)
+	lock, err := s.lock(k)
+	if err != nil {
+		return err
+	}
+	defer lock.Unlock()
+	return fn()
+}
+
+func (s *Store) lock(k Key) (*filelock.Lock, error) {
+	return filelock.Acquire(s.path(k)+".lock", lockWait, func() error {
+		if err := home.Mkdir(s.dir); err != nil {
+			return err
+		}
+		return s.mkdirs(k)
+	})
 }
 
 func (s *Store) mkdirs(k Key) error {
@@ -145,20 +158,23 @@ func (s *Store) mkdirs(k Key) error {
 
 // Forget removes an agent's files unless it wants anything, and reports whether it did.
 func (s *Store) Forget(k Key) (forgot bool, err error) {
-	err = s.locked(k, func() error {
-		a, err := s.Get(k)
-		if err != nil && !errors.Is(err, ErrDamaged) || a.Life.Running() || a.Life.NeedsAccount {
-			return err
-		}
-		forgot = true
-		return errors.Join(os.RemoveAll(s.path(k)+".json"), s.unmark(a))
-	})
-	if forgot {
-		os.Remove(s.path(k) + ".lock")
-		if dir := filepath.Dir(s.path(k)); k.agent != "" {
-			atomicfile.Sweep(dir)
-			os.Remove(dir) // only if no other session has a subagent of this id
-		}
+	lock, err := s.lock(k)
+	if err != nil {
+		return false, err
 	}
-	return forgot, err
+	defer lock.Unlock()
+	a, err := s.Get(k)
+	if err != nil && !errors.Is(err, ErrDamaged) || a.Life.Running() || a.Life.NeedsAccount {
+		return false, err
+	}
+	if err := os.RemoveAll(s.path(k) + ".json"); err != nil {
+		return false, err
+	}
+	err = s.unmark(a)
+	lock.Remove()
+	if dir := filepath.Dir(s.path(k)); k.agent != "" {
+		atomicfile.Sweep(dir)
+		os.Remove(dir) // only if no other session has a subagent of this id
+	}
+	return true, err
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/ui"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func agentsCommand() *cobra.Command {
@@ -17,12 +17,12 @@ func agentsCommand() *cobra.Command {
 		Example: `  byline agents
   byline agents --all --project . --json`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
-			f, err := flags.resolve(cmd, r.Journal)
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+			f, err := flags.resolve(cmd, h.Journal)
 			if err != nil {
 				return err
 			}
-			agents, err := r.Journal.Agents(cmd.Context(), f, all)
+			agents, err := h.Journal.Agents(cmd.Context(), f, all)
 			switch {
 			case err != nil:
 				return err

@@ -2,26 +2,19 @@ package main
 
 import (
 	"fmt"
-	"net/http"
 	"path/filepath"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home/detach"
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/reconcile/accounts"
 )
 
 func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
-	const started, stay = 10, 2
-	for name, c := range map[string]struct {
-		args    []string
-		surplus int // the exit status of a sync that is not needed
-	}{
-		"one agent's": {[]string{"sync", "--background", "--agent=s"}, detach.NotNeeded},
-		"the home's":  {[]string{"sync", "--background"}, 0},
+	const started, stay = 10, accounts.DetachedSlots + 1
+	for name, args := range map[string][]string{
+		"one agent's": {"sync", "--background", "--agent=s"},
+		"the home's":  {"sync", "--background"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := parallelBed(t)
@@ -36,17 +29,17 @@ func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
 
 			exits := make(chan int, started)
 			for range started {
-				go func() { exits <- b.Try(c.args...).Exit }()
+				go func() { exits <- b.Try(args...).Exit }()
 			}
 			for range started - stay {
-				wantEqual(t, "the exit status of a surplus sync", <-exits, c.surplus)
+				wantEqual(t, "the exit status of a surplus sync", <-exits, detach.NotNeeded)
 			}
 			// A hook goes on waiting for the sync that has its work.
 			wantText(t, testbed.Must(main.Start()).Stderr, "did not answer within 2s")
 
 			testbed.Check(stalled.Rollback())
 			for range stay {
-				if exit := <-exits; exit != 0 && exit != c.surplus {
+				if exit := <-exits; exit != 0 && exit != detach.NotNeeded {
 					t.Errorf("a sync that waited exited with %d", exit)
 				}
 			}
@@ -74,31 +67,4 @@ func TestASyncAtAStalledServerHoldsUpNoLaterOne(t *testing.T) {
 	release()
 	b.Run("sync")
 	wantStatuses(b, "closed closed")
-}
-
-func TestASyncThatHasFailedAJobTurnsNoFreshOneAway(t *testing.T) {
-	b, server := parallelBed(t), newRemotePDS(t)
-	b.Config(serverTable(server.URL))
-	main := begin(b, "s")
-	b.Run("sync")
-	server.Set(faultproxy.Always("", faultproxy.Drop))
-	testbed.Must(main.End("other"))
-
-	// The first sync fails the job, and finds the turn taken for its next round.
-	releases := make(chan func(), 1)
-	server.Set(faultproxy.Once("getRepo", func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
-		releases <- testbed.Must(worklock.Take(t.Context(), b.Home, true, "plan"))
-		faultproxy.ServerError()(w, r, upstream)
-	}))
-	var syncs sync.WaitGroup
-	start := func() { syncs.Go(func() { b.Try("sync", "--background") }) }
-	start()
-	release := <-releases
-	// The pauses let a wrong order happen. No order fails a right sync.
-	time.Sleep(500 * time.Millisecond)
-	start()
-	time.Sleep(500 * time.Millisecond)
-	release()
-	syncs.Wait()
-	wantEqual(t, "the server's accounts", fmt.Sprint(server.accounts()), fmt.Sprint(map[string]bool{b.Agents()[0].DID: false}))
 }

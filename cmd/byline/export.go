@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func exportCommand() *cobra.Command {
@@ -26,17 +26,17 @@ only what was published.`,
 		Example: `  byline export --out audit.byline
   byline export --session 5b1c --out session.byline`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
 				return errors.New("export needs --out with the name of a regular file")
 			}
-			f, err := flags.resolve(cmd, r.Journal)
+			f, err := flags.resolve(cmd, h.Journal)
 			if err != nil {
 				return err
 			}
 			var done history.Exported
 			if err := atomicfile.StreamSync(path, 0o600, func(w io.Writer) error {
-				done, err = history.Export(cmd.Context(), r, f, w)
+				done, err = history.Export(cmd.Context(), h, f, w)
 				return err
 			}); err != nil {
 				return fmt.Errorf("%s was not written: %w", path, err)

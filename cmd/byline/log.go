@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 const followEvery = 200 * time.Millisecond
@@ -24,18 +24,18 @@ func logCommand() *cobra.Command {
   byline log --follow
   byline log --json | jq 'select(.verification.status == "failed")'`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			ctx := cmd.Context()
-			f, err := flags.resolve(cmd, r.Journal)
+			f, err := flags.resolve(cmd, h.Journal)
 			if err != nil {
 				return err
 			}
 			f.Kind = journal.Note
-			if f.Through, err = r.Journal.LastSeq(ctx); err != nil {
+			if f.Through, err = h.Journal.LastSeq(ctx); err != nil {
 				return err
 			}
 			if f.Through > 0 {
-				if err := printLog(cmd, r.Journal, f, last, &list); err != nil {
+				if err := printLog(cmd, h.Journal, f, last, &list); err != nil {
 					return err
 				}
 			}
@@ -46,8 +46,8 @@ func logCommand() *cobra.Command {
 			for err == nil && ctx.Err() == nil {
 				time.Sleep(followEvery)
 				f.After = f.Through
-				if f.Through, err = r.Journal.LastSeq(ctx); err == nil && f.Through > f.After {
-					err = list.print(cmd, r.Journal.Entries(ctx, f, journal.AsWritten))
+				if f.Through, err = h.Journal.LastSeq(ctx); err == nil && f.Through > f.After {
+					err = list.print(cmd, h.Journal.Entries(ctx, f, journal.AsWritten))
 				}
 			}
 			if ctx.Err() != nil {

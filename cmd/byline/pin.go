@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func pinCommand() *cobra.Command {
@@ -23,12 +23,12 @@ func pinning(name, short string, pinned bool) *cobra.Command {
 		Short:   short,
 		Example: "  byline " + name + " did:plc:z72i",
 		Args:    cobra.ExactArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
-			agent, err := history.FindAgent(cmd.Context(), r.Journal, args[0])
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+			agent, err := history.FindAgent(cmd.Context(), h.Journal, args[0])
 			if err != nil {
 				return err
 			}
-			if err := r.Journal.Pin(cmd.Context(), agent.DID, pinned); err != nil {
+			if err := h.Journal.Pin(cmd.Context(), agent.DID, pinned); err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "%s is %sned (its account is %s)\n", agent.DID, name, agent.Status)

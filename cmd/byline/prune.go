@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func pruneCommand() *cobra.Command {
@@ -26,11 +26,11 @@ it changes no server.`,
 		Example: `  byline prune --before 2026-10-01 --dry-run
   byline prune --before 90d`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			if before.IsZero() {
 				return errors.New("prune needs --before, such as --before 2026-10-01 or --before 90d")
 			}
-			p, err := history.PlanPruning(cmd.Context(), r, before)
+			p, err := history.PlanPruning(cmd.Context(), h, before)
 			if err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ it changes no server.`,
 			if !yes && ui.IsTerminal(cmd.InOrStdin()) && !ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), "Remove them?") {
 				return errors.New("nothing was removed")
 			}
-			if err := p.Apply(cmd.Context(), r); err != nil {
+			if err := p.Apply(cmd.Context(), h); err != nil {
 				return err
 			}
 			fmt.Fprintln(out, "Removed.")

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/detach"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func reviewCommand() *cobra.Command {
@@ -23,8 +23,8 @@ func reviewCommand() *cobra.Command {
   byline review approve 4k2xq7ab
   byline review discard 9mfe`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
-			err := list.print(cmd, r.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+			err := list.print(cmd, h.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
 			list.sayIfEmpty(cmd, "No notes are held for review.")
 			return err
 		}),
@@ -40,33 +40,33 @@ func resolving(name, short string, approve bool) *cobra.Command {
 		Short:   short,
 		Example: "  byline review " + name + " 4k2xq7ab",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, ids []string) error {
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, ids []string) error {
 			var errs []error
 			for _, id := range ids {
-				errs = append(errs, resolve(cmd, r, id, approve))
+				errs = append(errs, resolve(cmd, h, id, approve))
 			}
 			// For the webhooks, and a deletion that the draft had postponed.
-			_, _ = detach.Sync(r.Dir)
+			_, _ = detach.Sync(h.Dir)
 			return errors.Join(errs...)
 		}),
 	}
 }
 
-func resolve(cmd *cobra.Command, r *reconcile.Reconciler, id string, approve bool) error {
+func resolve(cmd *cobra.Command, h *app.Home, id string, approve bool) error {
 	ctx := cmd.Context()
-	draft, err := history.FindEntry(ctx, r.Journal, id)
+	draft, err := history.FindEntry(ctx, h.Journal, id)
 	if err != nil {
 		return err
 	}
-	posted, err := r.Journal.Resolve(ctx, draft.ID, approve, "cli")
+	posted, err := h.Journal.Resolve(ctx, draft.ID, approve, "cli")
 	if err != nil {
 		return err
 	}
 	if approve {
-		if err := r.Publish(ctx, posted.DID); err != nil {
+		if err := h.Publish(ctx, draft.Agent); err != nil {
 			cmd.PrintErrln("It will be published by a later sync:", plain.Line(err.Error()))
 		}
-		if now, err := r.Journal.Entry(ctx, posted.ID); err == nil && now.Status == journal.Failed {
+		if now, err := h.Journal.Entry(ctx, posted.ID); err == nil && now.Status == journal.Failed {
 			return fmt.Errorf("%s was approved, but cannot be published: %s", posted.ID, now.Failure)
 		}
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 // screenful is how many matches a person is shown unless they ask for more.
@@ -26,8 +26,8 @@ stand for themselves.`,
   byline search "tests pass" --since 7d --project .
   byline search -- --force`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
-			f, err := flags.resolve(cmd, r.Journal)
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+			f, err := flags.resolve(cmd, h.Journal)
 			if err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ stand for themselves.`,
 			if list.query = f.Text; !list.asJSON && !cmd.Flags().Changed("limit") {
 				list.limit = screenful
 			}
-			if err := list.print(cmd, r.Journal.Entries(cmd.Context(), f, journal.NewestFirst)); err != nil {
+			if err := list.print(cmd, h.Journal.Entries(cmd.Context(), f, journal.NewestFirst)); err != nil {
 				return err
 			}
 			if list.sayIfEmpty(cmd, "No note or answer matches."); list.more && !cmd.Flags().Changed("limit") {

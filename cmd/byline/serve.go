@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/serve"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func serveCommand() *cobra.Command {
@@ -21,9 +21,9 @@ without this command.`,
 		Example: `  byline serve
   byline serve --listen 127.0.0.1:0`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, _ []string) error {
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			options.Ready = func(link string) { fmt.Fprintln(cmd.OutOrStdout(), link) }
-			return serve.Run(cmd.Context(), r, options)
+			return serve.Run(cmd.Context(), h, options)
 		}),
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", localpds.DefaultListen, "the `ADDR` to listen on")

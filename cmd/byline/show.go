@@ -3,10 +3,10 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/ui"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func showCommand() *cobra.Command {
@@ -19,18 +19,18 @@ Given a DID or a handle, show that agent's timeline. A unique prefix is enough.`
 		Example: `  byline show 4k2xq7ab
   byline show did:plc:z72i --json`,
 		Args: cobra.ExactArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			ctx, out := cmd.Context(), cmd.OutOrStdout()
-			found, err := history.Find(ctx, r.Journal, args[0])
+			found, err := history.Find(ctx, h.Journal, args[0])
 			if err != nil {
 				return err
 			}
 			var claim *history.Claim
 			var timeline *history.Timeline
 			if found.Entry != nil {
-				claim, err = history.ClaimOf(ctx, r, *found.Entry)
+				claim, err = history.ClaimOf(ctx, h, *found.Entry)
 			} else {
-				timeline, err = history.TimelineOf(ctx, r.Journal, *found.Agent)
+				timeline, err = history.TimelineOf(ctx, h.Journal, *found.Agent)
 			}
 			switch printer := render.To(out, ui.StyleFor(out)); {
 			case err != nil:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/diag"
@@ -37,15 +38,15 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 				return err
 			}
 			log := diag.New(dir, "sync", cmd.ErrOrStderr())
-			r, err := reconcile.Open(cmd.Context(), dir, log)
+			h, err := app.Open(cmd.Context(), dir, log)
 			if err == nil {
-				defer r.Close()
+				defer h.Close()
 				if gone != "" {
-					err = giveUp(cmd, r, gone)
+					err = giveUp(cmd, h, gone)
 				}
 			}
 			if err == nil {
-				err = runSync(cmd.Context(), r, background, agent)
+				err = runSync(cmd.Context(), h, background, agent)
 			}
 			if err != nil && background && !errors.Is(err, worklock.ErrQueued) {
 				log.Error().Msg(err.Error())
@@ -62,29 +63,33 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 	return cmd
 }
 
-func giveUp(cmd *cobra.Command, r *reconcile.Reconciler, server string) error {
-	n, err := r.GiveUp(cmd.Context(), server)
+func giveUp(cmd *cobra.Command, h *app.Home, server string) error {
+	cfg, err := h.Config(cmd.Context())
+	if err != nil {
+		return err
+	}
+	n, err := h.Accounts.GiveUp(cmd.Context(), cfg, server)
 	if err == nil {
 		fmt.Fprintf(cmd.OutOrStdout(), "Gave up %s.\n", plain.Count(n, "account"))
 	}
 	return err
 }
 
-func runSync(ctx context.Context, r *reconcile.Reconciler, background bool, agent string) error {
+func runSync(ctx context.Context, h *app.Home, background bool, agent string) error {
 	if !background {
-		if err := r.Sync(ctx); err != nil {
+		if err := h.Sync(ctx); err != nil {
 			return fmt.Errorf("work is left: %w", err)
 		}
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, backgroundLimit)
 	defer cancel()
-	if agent == "" {
-		return r.Background(ctx)
+	pass := reconcile.Pass{By: reconcile.Detached}
+	if agent != "" {
+		var err error
+		if pass.Agent, err = state.ParseKey(agent); err != nil {
+			return err
+		}
 	}
-	key, err := state.ParseKey(agent)
-	if err != nil {
-		return err
-	}
-	return r.Agent(ctx, key)
+	return h.Reconciler.Sync(ctx, pass)
 }

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/diag"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 func uninstallCommand() *cobra.Command {
@@ -98,13 +98,13 @@ func closeAccounts(cmd *cobra.Command, dir home.Dir, running bool) error {
 	if !install.Used(dir) {
 		return nil
 	}
-	r, err := reconcile.Open(cmd.Context(), dir, diag.New(dir, "uninstall", cmd.ErrOrStderr()))
+	h, err := app.Open(cmd.Context(), dir, diag.New(dir, "uninstall", cmd.ErrOrStderr()))
 	if err != nil {
 		return err
 	}
-	defer r.Close()
+	defer h.Close()
 	if running {
-		err = r.EndAll()
+		err = h.Accounts.StopAll()
 	}
-	return errors.Join(err, r.Sync(cmd.Context()))
+	return errors.Join(err, h.Sync(cmd.Context()))
 }

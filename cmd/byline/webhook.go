@@ -9,17 +9,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/webhook"
 )
 
 func webhookCommand() *cobra.Command {
 	var asJSON bool
-	status := onWebhooks("status", "Show how deliveries stand", func(cmd *cobra.Command, _ *reconcile.Reconciler, _ config.Webhook, s webhook.Status) error {
+	status := onWebhooks("status", "Show how deliveries stand", func(cmd *cobra.Command, _ *app.Home, _ config.Webhook, s webhook.Status) error {
 		if asJSON {
 			return ui.JSONLine(cmd.OutOrStdout(), s)
 		}
@@ -31,15 +31,15 @@ func webhookCommand() *cobra.Command {
 		return nil
 	})
 	status.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
-	test := onWebhooks("test", "Send a webhook.test event now", func(cmd *cobra.Command, r *reconcile.Reconciler, hook config.Webhook, s webhook.Status) error {
-		if err := r.Webhooks.Test(cmd.Context(), hook); err != nil {
+	test := onWebhooks("test", "Send a webhook.test event now", func(cmd *cobra.Command, h *app.Home, hook config.Webhook, s webhook.Status) error {
+		if err := h.Webhooks.Test(cmd.Context(), hook); err != nil {
 			return fmt.Errorf("%v: %w", s, err)
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "%v: delivered\n", s)
 		return nil
 	})
-	enable := onWebhooks("enable", "Turn a disabled endpoint back on", func(cmd *cobra.Command, r *reconcile.Reconciler, hook config.Webhook, s webhook.Status) error {
-		if err := r.Journal.Enable(cmd.Context(), journal.EndpointID(hook)); err != nil {
+	enable := onWebhooks("enable", "Turn a disabled endpoint back on", func(cmd *cobra.Command, h *app.Home, hook config.Webhook, s webhook.Status) error {
+		if err := h.Journal.Enable(cmd.Context(), journal.EndpointID(hook)); err != nil {
 			return err
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "%v: enabled; the next sync sends %s\n", s, plain.Count(s.Waiting, "waiting event"))
@@ -57,14 +57,14 @@ func webhookCommand() *cobra.Command {
 }
 
 // onWebhooks makes a subcommand that acts on each webhook, or on those named.
-func onWebhooks(name, short string, act func(*cobra.Command, *reconcile.Reconciler, config.Webhook, webhook.Status) error) *cobra.Command {
+func onWebhooks(name, short string, act func(*cobra.Command, *app.Home, config.Webhook, webhook.Status) error) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " [NUMBER|URL]",
 		Short:   short,
 		Example: "  byline webhook " + name + "\n  byline webhook " + name + " 2",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, r *reconcile.Reconciler, args []string) error {
-			cfg, err := r.Config(cmd.Context())
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+			cfg, err := h.Config(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -73,14 +73,14 @@ func onWebhooks(name, short string, act func(*cobra.Command, *reconcile.Reconcil
 				if len(args) > 0 && !slices.Contains([]string{strconv.Itoa(i + 1), hook.URL}, args[0]) {
 					continue
 				}
-				status, err := r.Webhooks.Status(cmd.Context(), cfg.Webhooks, i)
+				status, err := h.Webhooks.Status(cmd.Context(), cfg.Webhooks, i)
 				if err == nil {
-					err = act(cmd, r, hook, status)
+					err = act(cmd, h, hook, status)
 				}
 				errs = append(errs, err)
 			}
 			if len(errs) == 0 && (name != "status" || len(args) > 0) {
-				return fmt.Errorf("no such [[webhook]] in %s", r.Dir.Config())
+				return fmt.Errorf("no such [[webhook]] in %s", h.Dir.Config())
 			} else if len(errs) == 0 {
 				cmd.PrintErrln("No webhooks are configured.")
 			}

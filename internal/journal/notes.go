@@ -11,7 +11,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal/fold"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -69,39 +68,6 @@ func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene note.CodeState) e
 		_, err = tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)`, fold.Text(e.Text))
 	}
 	return err
-}
-
-// Import stores answers and refusals from the spool, in one transaction.
-// Importing an item twice is harmless.
-func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
-	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
-		for _, item := range items {
-			if err := importItem(ctx, tx, item); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-func importItem(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
-	if item.Kind == spool.Refusal {
-		event := NewEvent(config.StampRefused, item.ID, Facts{DID: item.DID, By: "hook"})
-		event.Timestamp = item.At.UTC()
-		return emit(ctx, tx, event)
-	}
-	author, err := agent(ctx, tx, item.Agent, item.DID)
-	if err != nil {
-		return err
-	}
-	answer := Entry{
-		ID: item.ID, Kind: Answer, Agent: item.Agent, DID: author.DID, CreatedAt: item.At,
-		Text: item.Text, Model: item.Model, Effort: item.Effort, AgentType: author.Type, Parent: author.Parent,
-	}
-	if item.Code.Evidence != nil {
-		answer.Verification = &item.Code.Evidence.Verification
-	}
-	return insert(ctx, tx, answer, item.Code)
 }
 
 // NextQueued returns the oldest note that waits to be published under a DID.

@@ -1,130 +1,119 @@
-// Package reconcile makes the servers match what the hooks and the journal
-// want. It is the only code that changes a PDS, and it is idempotent: a crash,
-// an outage and a lost event are all cured by running it again.
+// Package reconcile makes other systems match what the hooks and the journal
+// want. Its sub-packages are the only code that changes another system.
+//
+// Each sub-package is a kind of [Work]. [Reconciler.Sync] is the one way to have
+// work done, and it is idempotent: a crash, an outage and a lost event are all
+// cured by calling it again.
 package reconcile
 
 import (
 	"context"
 	"errors"
-	"fmt"
-	"net/http"
-	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/byline-dev/byline/internal/atproto/localpds"
-	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
-	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile/webhook"
-	"github.com/byline-dev/byline/pds"
+	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/state"
 )
 
-// Reconciler works on one home. It is safe for concurrent use, beside others
-// in other processes.
+// Kind names a kind of Work.
+type Kind string
+
+// The kinds of Work that the reconciler or a front end asks for by name.
+const (
+	Accounts Kind = "accounts"
+	Webhooks Kind = "webhooks"
+)
+
+// Work is one kind of owed work.
+type Work interface {
+	Kind() Kind
+	// Do does what is due, and its error says what is left. It may return the
+	// time at which more falls due; a timer otherwise calls it every 20 seconds.
+	//
+	// Calls overlap, within a process and between processes, so Do takes a work
+	// lock for anything that must happen once. Unless a Person asked, it leaves
+	// busy work to the holder of that lock. It must cost little when nothing is due.
+	Do(ctx context.Context, pass Pass) (again time.Time, err error)
+}
+
+// Caller is who asked for a pass, which decides how patient the pass is.
+type Caller int
+
+// The callers.
+const (
+	// Person is `byline sync`. It waits for other processes, and tries at once
+	// what would otherwise wait for a backoff.
+	Person Caller = iota
+	// Detached is a background sync that a hook or an ending MCP server started.
+	Detached
+	// Poster has just accepted or approved a note, and wants it published.
+	Poster
+	// Timer is the timer of an MCP server. A home may have dozens.
+	Timer
+	// Server is the timer of `byline serve`, for which Do may stay connected to
+	// another system until ctx ends.
+	Server
+)
+
+// Pass is one request to do what is due.
+type Pass struct {
+	By Caller
+	// Config is the reading under which the pass works. Sync sets it.
+	Config *config.Config
+	// Only limits the pass to one kind of work, unless it is empty.
+	Only Kind
+	// Agent, unless it is zero, is the one agent whose change prompted the pass.
+	// Work that has nothing to do with agents' changes can ignore such a pass.
+	Agent state.Key
+}
+
+// Waits reports whether the pass waits for work that another process is doing.
+func (p Pass) Waits() bool { return p.By == Person }
+
+// OnTimer reports whether the pass comes from a long-lived process's timer.
+func (p Pass) OnTimer() bool { return p.By == Timer || p.By == Server }
+
+// Reconciler does the work of one home. It is safe for concurrent use, beside
+// others in other processes.
 type Reconciler struct {
-	Dir      home.Dir
-	Journal  *journal.Journal
-	Store    *state.Store
-	Webhooks *webhook.Sender
-
-	log zerolog.Logger
-	// Run hears on these that there is work to retry, or events to deliver.
-	retry, events chan struct{}
-
-	mu       sync.Mutex
-	embedded *localpds.Server
-	clients  map[string]*pds.Client
+	readConfig func(context.Context) (*config.Config, error)
+	log        zerolog.Logger
+	timers     []*timer // one for each kind of work, in order
 }
 
-// Open opens the journal of a home that exists.
-func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Reconciler, error) {
-	j, err := journal.Open(ctx, dir.Journal())
-	if err != nil {
-		return nil, err
+// New returns a reconciler that does the kinds of work in the order given.
+func New(readConfig func(context.Context) (*config.Config, error), log zerolog.Logger, kinds ...Work) *Reconciler {
+	r := &Reconciler{readConfig: readConfig, log: log}
+	for _, work := range kinds {
+		r.timers = append(r.timers, newTimer(work))
 	}
-	return &Reconciler{
-		Dir: dir, Journal: j, Store: state.Open(dir.State()), Webhooks: webhook.NewSender(dir, j),
-		log: log, retry: make(chan struct{}, 1), events: make(chan struct{}, 1), clients: map[string]*pds.Client{},
-	}, nil
+	return r
 }
 
-// Close closes the journal and the embedded server.
-func (r *Reconciler) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.embedded == nil {
-		return r.Journal.Close()
-	}
-	return errors.Join(r.Journal.Close(), r.embedded.Close())
-}
-
-// Config reads the config as it is now, and tells the journal of its webhooks.
-func (r *Reconciler) Config(ctx context.Context) (*config.Config, error) {
-	cfg, err := config.Load(r.Dir.Config())
-	if err != nil {
-		return nil, err
-	}
-	return cfg, r.Journal.Subscribe(ctx, cfg.Webhooks)
-}
-
-// Embedded returns the embedded server, which is opened at first use.
-func (r *Reconciler) Embedded(ctx context.Context) (*localpds.Server, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	var err error
-	if r.embedded == nil {
-		r.embedded, err = localpds.Open(ctx, r.Dir.PDS())
-	}
-	return r.embedded, err
-}
-
-// Client returns the client for a server's URL as the config gives it.
-func (r *Reconciler) Client(ctx context.Context, server string) (client *pds.Client, err error) {
-	var transport http.RoundTripper
-	url := server
-	if server == config.Embedded {
-		embedded, err := r.Embedded(ctx)
-		if err != nil {
-			return nil, err
+// Sync does the work that is due, and its error says what is left. It fails with
+// worklock.ErrQueued if a detached sync that is waiting will do the same work.
+func (r *Reconciler) Sync(ctx context.Context, pass Pass) error {
+	var left []error
+	for _, t := range r.timers {
+		if pass.Only != "" && pass.Only != t.work.Kind() {
+			continue
 		}
-		url, transport = localpds.URL, embedded.Transport()
+		var err error
+		if pass.Config, err = r.readConfig(ctx); err != nil {
+			return errors.Join(append(left, err)...)
+		}
+		again, err := t.work.Do(ctx, pass)
+		if errors.Is(err, worklock.ErrQueued) {
+			return err
+		}
+		t.passEnded(again, err)
+		if t.work.Kind() != Webhooks { // any other work may have made events
+			r.Wake(Webhooks)
+		}
+		left = append(left, err)
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.clients[server] == nil {
-		r.clients[server], err = pds.New(url, transport)
-	}
-	return r.clients[server], err
-}
-
-// Session returns an account's own access to its server.
-func (r *Reconciler) Session(ctx context.Context, c journal.Account) (*pds.Account, error) {
-	client, err := r.Client(ctx, c.Server)
-	if err != nil {
-		return nil, err
-	}
-	key, err := installkey.Load(r.Dir)
-	if err != nil {
-		return nil, err
-	}
-	session := pds.Session{DID: string(c.DID), Handle: c.Handle, Access: c.Access, Refresh: c.Refresh}
-	return client.Account(session, key.Password(c.Agent, c.Realm), func(fresh pds.Session) {
-		// Tokens that are not saved cost only another login.
-		_ = r.Journal.SaveTokens(ctx, c, fresh.Access, fresh.Refresh)
-	}), nil
-}
-
-// Probe checks that a server answers.
-func (r *Reconciler) Probe(ctx context.Context, server config.Server) error {
-	client, err := r.Client(ctx, server.URL)
-	if err == nil {
-		_, err = client.HandleDomain(ctx)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", server.URL, err)
-	}
-	return nil
+	return errors.Join(left...)
 }

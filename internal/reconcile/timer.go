@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
 )
@@ -12,66 +11,132 @@ const (
 	idleEvery  = 20 * time.Second
 )
 
-var errSlow = errors.New("the pass is still going")
-
-// Run retries owed work on a timer until ctx ends. Webhooks have a loop of
-// their own, so that a dead endpoint delays no note.
-func (r *Reconciler) Run(ctx context.Context) {
-	var wg sync.WaitGroup
-	wg.Go(func() {
-		r.loop(ctx, r.retry, firstRetry, func() error {
-			done := make(chan error, 1)
-			wg.Go(func() {
-				done <- r.accounts(ctx, false, anyTime)
-				r.Announce()
+// Run calls Sync on a timer until ctx ends. Each kind of work has its own
+// timer, so that a dead webhook endpoint delays no note.
+func (r *Reconciler) Run(ctx context.Context, by Caller) {
+	var timers sync.WaitGroup
+	for _, t := range r.timers {
+		timers.Go(func() {
+			t.run(ctx, func() {
+				err := r.Sync(ctx, Pass{By: by, Only: t.work.Kind()})
+				if ctx.Err() == nil && t.isNews(err) {
+					r.log.Warn().Err(err).Msg("will try again")
+				}
 			})
-			select {
-			case err := <-done:
-				return err
-			case <-time.After(firstRetry): // a stalled server must not put off another's retry
-				return errSlow
-			}
 		})
-	})
-	r.loop(ctx, r.events, 0, func() error { return r.deliver(ctx, false) })
-	wg.Wait()
+	}
+	timers.Wait()
 }
 
-// Announce has Run deliver the events that are waiting.
-func (r *Reconciler) Announce() { wake(r.events) }
+// Wake has Run do a kind of work now. It does nothing in a process without Run.
+func (r *Reconciler) Wake(kind Kind) {
+	for _, t := range r.timers {
+		if t.work.Kind() == kind {
+			t.noLaterThan(time.Now())
+		}
+	}
+}
 
-func wake(c chan<- struct{}) {
+// timer decides when a long-lived process does one kind of work.
+type timer struct {
+	work    Work
+	changed chan struct{} // tells run that next has moved
+
+	mu        sync.Mutex
+	next      time.Time // zero means at once
+	backoff   time.Duration
+	lastError string
+}
+
+func newTimer(work Work) *timer {
+	return &timer{work: work, changed: make(chan struct{}, 1), backoff: firstRetry}
+}
+
+// run starts pass each time that it is due, without waiting for earlier ones.
+func (t *timer) run(ctx context.Context, pass func()) {
+	var passes sync.WaitGroup
+	defer passes.Wait()
+	for ctx.Err() == nil {
+		wait, due := t.take()
+		if due {
+			passes.Go(func() {
+				// A pass that is stuck at one server must not put off another's retry.
+				stuck := time.AfterFunc(firstRetry, t.retry)
+				defer stuck.Stop()
+				pass()
+			})
+		}
+		select {
+		case <-ctx.Done():
+		case <-t.changed:
+		case <-time.After(wait):
+		}
+	}
+}
+
+// take reports whether a pass is due now, and how long it is until the next.
+func (t *timer) take() (wait time.Duration, due bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if wait = time.Until(t.next); wait > 0 {
+		return wait, false
+	}
+	t.next = time.Now().Add(idleEvery)
+	return idleEvery, true
+}
+
+// passEnded brings the next pass forward if this one failed or asked for that.
+func (t *timer) passEnded(again time.Time, err error) {
+	if !again.IsZero() {
+		t.noLaterThan(again)
+	}
+	if err != nil {
+		t.retry()
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.backoff = firstRetry
+}
+
+// retry asks for a pass after the backoff. The backoff doubles only when it is
+// used, so that many failures at once count as one.
+func (t *timer) retry() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.advance(time.Now().Add(t.backoff)) {
+		t.backoff = min(2*t.backoff, idleEvery)
+	}
+}
+
+func (t *timer) noLaterThan(at time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.advance(at)
+}
+
+// advance moves the next pass to at if that is sooner. The caller holds mu.
+func (t *timer) advance(at time.Time) bool {
+	if !at.Before(t.next) {
+		return false
+	}
+	t.next = at
 	select {
-	case c <- struct{}{}:
+	case t.changed <- struct{}{}:
 	default:
 	}
+	return true
 }
 
-// loop runs pass at once, then with backoff while it fails, and a delay after
-// being woken.
-func (r *Reconciler) loop(ctx context.Context, woken <-chan struct{}, delay time.Duration, pass func() error) {
-	backoff, said := firstRetry, ""
-	for {
-		pause := idleEvery
-		if err := pass(); err == nil {
-			backoff, said = firstRetry, ""
-		} else if ctx.Err() == nil {
-			if err.Error() != said && !errors.Is(err, errSlow) {
-				said = err.Error()
-				r.log.Warn().Err(err).Msg("will try again")
-			}
-			pause, backoff = backoff, min(2*backoff, idleEvery)
-		}
-		for next := time.Now().Add(pause); time.Now().Before(next); {
-			select {
-			case <-ctx.Done():
-				return
-			case <-woken:
-				if soon := time.Now().Add(delay); soon.Before(next) {
-					next = soon
-				}
-			case <-time.After(time.Until(next)):
-			}
-		}
+// isNews reports whether err is a failure that differs from the last pass's.
+func (t *timer) isNews(err error) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	last := t.lastError
+	if err == nil {
+		t.lastError = ""
+		return false
 	}
+	t.lastError = err.Error()
+	return t.lastError != last
 }

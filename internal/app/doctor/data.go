@@ -14,13 +14,13 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 const (
@@ -117,12 +117,12 @@ func (e *exam) checkServers(ctx context.Context) {
 			if _, err := os.Stat(e.home.PDS()); err == nil && s.URL == config.Embedded {
 				dir = e.home
 			}
-			r, err := reconcile.Open(ctx, dir, zerolog.Nop())
+			h, err := app.Open(ctx, dir, zerolog.Nop())
 			if err != nil {
 				return err
 			}
-			defer r.Close()
-			return r.Probe(ctx, s)
+			defer h.Close()
+			return h.Servers.Probe(ctx, s.URL)
 		})
 		switch {
 		case err == nil && s.Teardown == config.Delete && !s.CanDelete():
@@ -148,15 +148,19 @@ func (e *exam) checkOwed(ctx context.Context) {
 }
 
 func (e *exam) findOwed(ctx context.Context) error {
-	r, err := reconcile.Open(ctx, e.home, zerolog.Nop())
+	h, err := app.Open(ctx, e.home, zerolog.Nop())
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	owed, err := r.Owed(ctx)
+	defer h.Close()
+	cfg, err := h.Config(ctx)
+	if err != nil {
+		return err
+	}
+	owed, err := h.Accounts.Owed(ctx, cfg)
 	if err == nil && len(owed) > 0 {
 		time.Sleep(settle)
-		owed, err = r.Owed(ctx)
+		owed, err = h.Accounts.Owed(ctx, cfg)
 	}
 	if err != nil {
 		return err
@@ -171,7 +175,7 @@ func (e *exam) findOwed(ctx context.Context) error {
 		{journal.Failed, "find them with `byline log`", "notes that a server rejected for good"},
 		{journal.Held, "run `byline review`", "notes that wait for your review"},
 	} {
-		if n, err := r.Journal.Count(ctx, kind.status); err != nil {
+		if n, err := h.Journal.Count(ctx, kind.status); err != nil {
 			return err
 		} else if n > 0 {
 			e.add(Warn, kind.fix, "%s: %d", kind.what, n)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 // checkWebhooks reports how deliveries stand, and sends nothing.
@@ -23,17 +23,17 @@ func (e *exam) checkWebhooks(ctx context.Context) {
 }
 
 func (e *exam) findDeliveries(ctx context.Context) error {
-	r, err := reconcile.Open(ctx, e.home, zerolog.Nop())
+	h, err := app.Open(ctx, e.home, zerolog.Nop())
 	if err != nil {
 		return err
 	}
-	defer r.Close()
-	cfg, err := r.Config(ctx)
+	defer h.Close()
+	cfg, err := h.Config(ctx)
 	if err != nil {
 		return err
 	}
 	for i := range cfg.Webhooks {
-		s, err := r.Webhooks.Status(ctx, cfg.Webhooks, i)
+		s, err := h.Webhooks.Status(ctx, cfg.Webhooks, i)
 		if err != nil {
 			return err
 		}

@@ -8,10 +8,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/gitinfo"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 // Profile is an agent, who started it, and the way back into its session.
@@ -48,26 +48,26 @@ type Timeline struct {
 }
 
 // ClaimOf gathers what is known of an entry.
-func ClaimOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) (*Claim, error) {
-	author, err := r.Journal.Agent(ctx, e.Agent, e.DID)
+func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) {
+	author, err := h.Journal.Agent(ctx, e.Agent, e.DID)
 	if err != nil {
 		return nil, err
 	}
-	profile, err := profileOf(ctx, r.Journal, author)
+	profile, err := profileOf(ctx, h.Journal, author)
 	if err != nil {
 		return nil, err
 	}
-	scene, err := r.Journal.CodeState(ctx, e.ID)
+	scene, err := h.Journal.CodeState(ctx, e.ID)
 	if err != nil {
 		return nil, err
 	}
-	claim := &Claim{Entry: e, Profile: profile, Git: scene.Git, Signature: signatureOf(ctx, r, e)}
+	claim := &Claim{Entry: e, Profile: profile, Git: scene.Git, Signature: signatureOf(ctx, h, e)}
 	if scene.Evidence == nil {
 		return claim, nil
 	}
 	claim.Edited = scene.Evidence.Edited
 	for _, check := range scene.Evidence.Checks {
-		runner, err := r.Journal.AgentIn(ctx, check.Session, check.Agent, check.Began)
+		runner, err := h.Journal.AgentIn(ctx, check.Session, check.Agent, check.Began)
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {
 			return nil, err
 		}

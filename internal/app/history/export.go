@@ -8,13 +8,13 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
-	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -26,9 +26,9 @@ type Exported struct {
 
 // Export writes the signed repositories of the agents that f selects, and of
 // their ancestors, so that parent links can be checked.
-func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io.Writer) (Exported, error) {
+func Export(ctx context.Context, h *app.Home, f journal.Filter, w io.Writer) (Exported, error) {
 	var done Exported
-	queue, err := r.Journal.Agents(ctx, f, true)
+	queue, err := h.Journal.Agents(ctx, f, true)
 	if err != nil {
 		return done, err
 	}
@@ -39,11 +39,11 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 			continue
 		}
 		seen[a.DID] = true
-		repo, err := repoOf(ctx, r, a)
+		repo, err := repoOf(ctx, h, a)
 		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) {
 			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(string(a.DID))
 		} else if err == nil {
-			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, r, repo))
+			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, h, repo))
 		}
 		if _, down := errors.AsType[*pds.UnavailableError](err); down {
 			err = fmt.Errorf("%w; choose other agents or, if that server is gone for good, run `byline sync --give-up %s`", err, a.Server)
@@ -51,7 +51,7 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 		if err != nil {
 			return done, fmt.Errorf("cannot export %s: %w", a.DID, err)
 		}
-		parent, err := r.Journal.Agent(ctx, a.ParentKey, a.Parent)
+		parent, err := h.Journal.Agent(ctx, a.ParentKey, a.Parent)
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {
 			return done, err
 		}
@@ -71,13 +71,13 @@ func Export(ctx context.Context, r *reconcile.Reconciler, f journal.Filter, w io
 var errLost = errors.New("it is neither on its server nor in the archive")
 
 // countMissing notes the notes that the journal has and an exported repository lacks.
-func (done *Exported) countMissing(ctx context.Context, r *reconcile.Reconciler, repo bundle.Repo) error {
+func (done *Exported) countMissing(ctx context.Context, h *app.Home, repo bundle.Repo) error {
 	signed, err := bundle.CheckWhole(repo.CAR, repo.Document, repo.DID)
 	if err != nil {
 		return err
 	}
 	missing := 0
-	for e, err := range r.Journal.Entries(ctx, journal.Filter{Agent: repo.DID, Kind: journal.Note}, journal.OldestFirst) {
+	for e, err := range h.Journal.Entries(ctx, journal.Filter{Agent: repo.DID, Kind: journal.Note}, journal.OldestFirst) {
 		if err != nil {
 			return err
 		}
@@ -91,32 +91,32 @@ func (done *Exported) countMissing(ctx context.Context, r *reconcile.Reconciler,
 	return nil
 }
 
-func repoOf(ctx context.Context, r *reconcile.Reconciler, a journal.Agent) (repo bundle.Repo, err error) {
-	account, err := r.Journal.Account(ctx, a.DID)
+func repoOf(ctx context.Context, h *app.Home, a journal.Agent) (repo bundle.Repo, err error) {
+	account, err := h.Journal.Account(ctx, a.DID)
 	if err != nil {
 		return repo, err
 	}
-	repo.CAR, repo.Document, err = archived(ctx, r, a.DID)
+	repo.CAR, repo.Document, err = archived(ctx, h, a.DID)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errLost
 	}
 	if account.Status == journal.Opened || account.Doing == journal.Closing || account.Status == journal.Closed && errors.Is(err, errLost) {
-		if car, document, liveErr := liveRepo(ctx, r, account); !errors.Is(liveErr, pds.ErrNoAccount) {
+		if car, document, liveErr := liveRepo(ctx, h, account); !errors.Is(liveErr, pds.ErrNoAccount) {
 			repo.CAR, repo.Document, err = car, document, liveErr
 		}
 	}
 	if repo.DID = string(a.DID); err != nil || account.Realm != config.Embedded {
 		return repo, err
 	}
-	embedded, err := r.Embedded(ctx)
+	embedded, err := h.Servers.Embedded(ctx)
 	if err == nil {
 		repo.Document, repo.Genesis, err = embedded.Identity(ctx, string(a.DID))
 	}
 	return repo, err
 }
 
-func liveRepo(ctx context.Context, r *reconcile.Reconciler, c journal.Account) (car, document []byte, err error) {
-	session, err := r.Session(ctx, c)
+func liveRepo(ctx context.Context, h *app.Home, c journal.Account) (car, document []byte, err error) {
+	session, err := h.Servers.Session(ctx, c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -124,12 +124,12 @@ func liveRepo(ctx context.Context, r *reconcile.Reconciler, c journal.Account) (
 	if err := session.Export(ctx, &buf); err != nil {
 		return nil, nil, err
 	}
-	client, err := r.Client(ctx, c.Server)
+	client, err := h.Servers.Client(ctx, c.Server)
 	if err == nil {
 		document, err = client.Document(ctx, string(c.DID))
 	}
 	if err != nil { // it may have closed just now
-		if saved, _ := r.Journal.Document(ctx, c.DID); saved != nil {
+		if saved, _ := h.Journal.Document(ctx, c.DID); saved != nil {
 			document, err = saved, nil
 		}
 	}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -26,26 +26,26 @@ type Pruning struct {
 }
 
 // PlanPruning changes nothing.
-func PlanPruning(ctx context.Context, r *reconcile.Reconciler, before time.Time) (*Pruning, error) {
-	cfg, err := r.Config(ctx)
+func PlanPruning(ctx context.Context, h *app.Home, before time.Time) (*Pruning, error) {
+	cfg, err := h.Config(ctx)
 	if err != nil {
 		return nil, err
 	}
 	p := &Pruning{before: before}
-	if p.Notes, p.Answers, err = r.Journal.Prunable(ctx, before); err != nil {
+	if p.Notes, p.Answers, err = h.Journal.Prunable(ctx, before); err != nil {
 		return nil, err
 	}
-	spent, err := r.Journal.Spent(ctx, before)
+	spent, err := h.Journal.Spent(ctx, before)
 	if err != nil {
 		return nil, err
 	}
 	going := map[state.Key]bool{}
 	for _, key := range spent {
-		accounts, err := r.Journal.Accounts(ctx, key)
+		accounts, err := h.Journal.Accounts(ctx, key)
 		if err != nil {
 			return nil, err
 		}
-		children, err := r.Journal.Children(ctx, key)
+		children, err := h.Journal.Children(ctx, key)
 		if err != nil {
 			return nil, err
 		}
@@ -62,42 +62,42 @@ func PlanPruning(ctx context.Context, r *reconcile.Reconciler, before time.Time)
 // mustRemember reports whether forgetting an account would strand it: it is in
 // the home's own server, or byline is to delete it.
 func mustRemember(cfg *config.Config, c journal.Account) bool {
-	policy := reconcile.PolicyOf(cfg, c.Policy)
+	policy := c.Policy.InForce(cfg)
 	deletes := policy.Teardown == config.Delete || policy.Teardown == config.Deactivate && policy.CanDelete()
 	return c.Status == journal.Closed && (deletes || c.Server == config.Embedded)
 }
 
 // Apply prunes. What has been resumed or pinned since the plan is left alone.
-func (p *Pruning) Apply(ctx context.Context, r *reconcile.Reconciler) error {
-	if err := r.Journal.PruneEntries(ctx, p.before); err != nil {
+func (p *Pruning) Apply(ctx context.Context, h *app.Home) error {
+	if err := h.Journal.PruneEntries(ctx, p.before); err != nil {
 		return err
 	}
 	for _, key := range p.Agents {
-		if err := forget(ctx, r, key); err != nil {
+		if err := forget(ctx, h, key); err != nil {
 			return err
 		}
 	}
-	atomicfile.Sweep(filepath.Dir(r.Dir.Archive("")))
-	atomicfile.Sweep(filepath.Join(r.Dir.State(), "sessions"))
-	return r.Journal.Compact(ctx)
+	atomicfile.Sweep(filepath.Dir(h.Dir.Archive("")))
+	atomicfile.Sweep(filepath.Join(h.Dir.State(), "sessions"))
+	return h.Journal.Compact(ctx)
 }
 
-func forget(ctx context.Context, r *reconcile.Reconciler, key state.Key) error {
-	accounts, err := r.Journal.Accounts(ctx, key)
+func forget(ctx context.Context, h *app.Home, key state.Key) error {
+	accounts, err := h.Journal.Accounts(ctx, key)
 	if err != nil {
 		return err
 	}
 	// If this stops halfway, the journal's copy rebuilds the state file.
-	if forgot, err := r.Store.Forget(key); !forgot {
+	if forgot, err := h.Store.Forget(key); !forgot {
 		return err
 	}
-	if forgot, err := r.Journal.Forget(ctx, key); !forgot {
+	if forgot, err := h.Journal.Forget(ctx, key); !forgot {
 		return err
 	}
 	for _, c := range accounts {
-		err = errors.Join(err, os.RemoveAll(r.Dir.Archive(c.DID)))
+		err = errors.Join(err, os.RemoveAll(h.Dir.Archive(c.DID)))
 		if c.Realm == config.Embedded && c.Status == journal.Deleted {
-			embedded, openErr := r.Embedded(ctx)
+			embedded, openErr := h.Servers.Embedded(ctx)
 			if openErr != nil {
 				return openErr
 			}

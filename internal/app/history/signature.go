@@ -9,11 +9,11 @@ import (
 
 	"github.com/bluesky-social/indigo/atproto/atdata"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 // proofWait keeps `show` quick when a server is down.
@@ -35,25 +35,25 @@ type Signature struct {
 	Detail string `json:"detail"`
 }
 
-func signatureOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) Signature {
+func signatureOf(ctx context.Context, h *app.Home, e journal.Entry) Signature {
 	if e.Kind == journal.Answer {
 		return Signature{Unsigned, "a local, unsigned record"}
 	}
 	if e.Status != journal.Published {
 		return Signature{Unsigned, "the note is " + string(e.Status) + ", not published"}
 	}
-	account, err := r.Journal.Account(ctx, e.DID)
+	account, err := h.Journal.Account(ctx, e.DID)
 	if err != nil {
 		return Signature{Unchecked, err.Error()}
 	}
 	if account.Status == journal.Opened {
-		car, document, liveErr := liveProof(ctx, r, account, e)
+		car, document, liveErr := liveProof(ctx, h, account, e)
 		if liveErr == nil {
 			return check(car, document, e, "on its server")
 		}
 		err = liveErr
 	}
-	car, document, archiveErr := archived(ctx, r, e.DID)
+	car, document, archiveErr := archived(ctx, h, e.DID)
 	if archiveErr == nil {
 		if s := check(car, document, e, "in its archive"); s.Status != Unchecked || err == nil {
 			return s
@@ -65,10 +65,10 @@ func signatureOf(ctx context.Context, r *reconcile.Reconciler, e journal.Entry) 
 	return Signature{Unchecked, err.Error()}
 }
 
-func liveProof(ctx context.Context, r *reconcile.Reconciler, c journal.Account, e journal.Entry) (car, document []byte, err error) {
+func liveProof(ctx context.Context, h *app.Home, c journal.Account, e journal.Entry) (car, document []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, proofWait)
 	defer cancel()
-	client, err := r.Client(ctx, c.Server)
+	client, err := h.Servers.Client(ctx, c.Server)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -80,11 +80,11 @@ func liveProof(ctx context.Context, r *reconcile.Reconciler, c journal.Account, 
 }
 
 // archived returns what was saved when an account last closed.
-func archived(ctx context.Context, r *reconcile.Reconciler, did note.DID) (car, document []byte, err error) {
-	if car, err = os.ReadFile(r.Dir.Archive(did)); err != nil {
+func archived(ctx context.Context, h *app.Home, did note.DID) (car, document []byte, err error) {
+	if car, err = os.ReadFile(h.Dir.Archive(did)); err != nil {
 		return nil, nil, err
 	}
-	if document, err = r.Journal.Document(ctx, did); err == nil && document == nil {
+	if document, err = h.Journal.Document(ctx, did); err == nil && document == nil {
 		err = errNoDocument
 	}
 	return car, document, err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
@@ -43,11 +44,11 @@ func (s *server) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.Cal
 }
 
 func (s *server) post(ctx context.Context, arguments string, turn any, bound bool) (string, error) {
-	r, err := s.open()
+	h, err := s.open()
 	if err != nil {
 		return "", err
 	}
-	cfg, err := r.Config(ctx)
+	cfg, err := h.Config(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -63,12 +64,12 @@ func (s *server) post(ctx context.Context, arguments string, turn any, bound boo
 	}
 	if err != nil {
 		if len(cfg.Webhooks) > 0 {
-			err = errors.Join(err, r.Journal.Emit(ctx, journal.NewEvent(config.StampRefused, "", journal.Facts{By: "server"})))
-			r.Announce()
+			err = errors.Join(err, h.Journal.Emit(ctx, journal.NewEvent(config.StampRefused, "", journal.Facts{By: "server"})))
+			h.Reconciler.Wake(reconcile.Webhooks)
 		}
 		return "", err
 	}
-	return s.accept(ctx, r, cfg, &call.Stamp)
+	return s.accept(ctx, h, cfg, &call.Stamp)
 }
 
 func (s *server) verify(call *stamp.Call, turn any, bound bool) error {
@@ -89,20 +90,20 @@ func (s *server) verify(call *stamp.Call, turn any, bound bool) error {
 }
 
 // accept journals a proved note, and says what became of it.
-func (s *server) accept(ctx context.Context, r *reconcile.Reconciler, cfg *config.Config, proved *stamp.Stamp) (string, error) {
+func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, proved *stamp.Stamp) (string, error) {
 	if err := scrobble.Validate(scrobble.Notes, scrobble.Note(proved, time.Now())); err != nil {
 		return "", err
 	}
-	account, err := r.Journal.Account(ctx, proved.DID)
+	account, err := h.Journal.Account(ctx, proved.DID)
 	if errors.Is(err, journal.ErrNotFound) {
 		return "", errors.New("the journal has no account for this agent: run `byline sync`, then post again")
 	} else if err != nil {
 		return "", err
 	}
 	// Either server's review holds it: the account's, or one that the agent has since been given.
-	hold := reconcile.PolicyOf(cfg, account.Policy).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
+	hold := account.Policy.InForce(cfg).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
 	call, sceneErr := spool.Get(s.dir, spool.Call, proved.ID()) // a note is kept even without its scene
-	posted, err := r.Journal.AddNote(ctx, proved, call.Code, hold)
+	posted, err := h.Journal.AddNote(ctx, proved, call.Code, hold)
 	if err != nil {
 		return "", err
 	}
@@ -115,8 +116,8 @@ func (s *server) accept(ctx context.Context, r *reconcile.Reconciler, cfg *confi
 	s.workers.Go(func() {
 		defer close(done)
 		if posted.Status != journal.Queued {
-			r.Announce()
-		} else if err := r.Publish(s.life, posted.DID); err != nil && s.life.Err() == nil {
+			h.Reconciler.Wake(reconcile.Webhooks)
+		} else if err := h.Publish(s.life, posted.Agent); err != nil && s.life.Err() == nil {
 			s.log.Warn().Str("turn", posted.Turn).Err(err).Msg("a note stays queued")
 		}
 	})
@@ -126,7 +127,7 @@ func (s *server) accept(ctx context.Context, r *reconcile.Reconciler, cfg *confi
 		case <-time.After(publishWait):
 		}
 	}
-	now, err := r.Journal.Entry(ctx, posted.ID)
+	now, err := h.Journal.Entry(ctx, posted.ID)
 	if err != nil {
 		now = posted // it is on disk, whatever else has failed
 	}

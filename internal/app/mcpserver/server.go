@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rs/zerolog"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/detach"
@@ -37,7 +38,7 @@ type server struct {
 	workers sync.WaitGroup
 
 	mu         sync.Mutex
-	reconciler *reconcile.Reconciler
+	reconcileh *app.Home
 }
 
 // Serve runs on stdio until stdin or ctx ends, and leaves what is still owed to
@@ -60,8 +61,8 @@ func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 
 	stop()
 	s.workers.Wait()
-	if s.reconciler != nil {
-		s.reconciler.Close()
+	if s.home != nil {
+		s.home.Close()
 	}
 	if dir.Exists() {
 		if _, err := detach.Sync(dir); err != nil {
@@ -74,21 +75,21 @@ func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 	return err
 }
 
-// open returns the reconciler, opening it and starting its timer at first use.
-func (s *server) open() (*reconcile.Reconciler, error) {
+// open returns the home, opening it and starting its timer at first use.
+func (s *server) open() (*app.Home, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.reconciler != nil {
-		return s.reconciler, nil
+	if s.home != nil {
+		return s.home, nil
 	}
 	if err := s.dir.Create(); err != nil {
 		return nil, err
 	}
-	r, err := reconcile.Open(s.life, s.dir, s.log)
+	h, err := app.Open(s.life, s.dir, s.log)
 	if err != nil {
 		return nil, err
 	}
-	s.reconciler = r
-	s.workers.Go(func() { r.Run(s.life) })
-	return r, nil
+	s.home = h
+	s.workers.Go(func() { h.Reconciler.Run(s.life, reconcile.Timer) })
+	return h, nil
 }

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 // publishWait is how long an approval waits to say "published" and not "queued".
@@ -20,7 +20,7 @@ var (
 	errUnchanged = errors.New("unchanged")
 )
 
-type api struct{ *reconcile.Reconciler }
+type api struct{ *app.Home }
 
 // endpoint answers with JSON, or with an error as text.
 type endpoint func(http.Header, *http.Request) (any, error)
@@ -50,7 +50,7 @@ func (a api) show(_ http.Header, req *http.Request) (any, error) {
 		return nil, err
 	}
 	if found.Entry != nil {
-		return history.ClaimOf(ctx, a.Reconciler, *found.Entry)
+		return history.ClaimOf(ctx, a.Home, *found.Entry)
 	}
 	return history.TimelineOf(ctx, a.Journal, *found.Agent)
 }
@@ -69,7 +69,7 @@ func (a api) resolve(approve bool) endpoint {
 		// Whatever fails here, the reconciler's timer takes up.
 		waiting, cancel := context.WithTimeout(ctx, publishWait)
 		defer cancel()
-		_ = a.Publish(waiting, draft.DID)
+		_ = a.Publish(waiting, draft.Agent)
 		return a.Journal.Entry(ctx, draft.ID)
 	}
 }

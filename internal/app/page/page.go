@@ -9,7 +9,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/app"
 )
 
 var (
@@ -35,7 +35,7 @@ var mediaTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "te
 
 // Handler serves the page and its API to those who have token, which must be
 // safe in a URL. publicOrigin, if not empty, is where a proxy puts the page.
-func Handler(r *reconcile.Reconciler, token, publicOrigin string) http.Handler {
+func Handler(h *app.Home, token, publicOrigin string) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
@@ -45,7 +45,7 @@ func Handler(r *reconcile.Reconciler, token, publicOrigin string) http.Handler {
 		w.Header().Set("Content-Type", mediaTypes[path.Ext(req.URL.Path)])
 		http.ServeFileFS(w, req, static, "static/"+req.PathValue("file"))
 	})
-	a := api{r}
+	a := api{h}
 	mux.Handle("GET /api/board", endpoint(a.board))
 	mux.Handle("GET /api/show/{id}", endpoint(a.show))
 	mux.Handle("POST /api/review/{id}/approve", a.resolve(true))

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/page"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
 	"github.com/byline-dev/byline/internal/home/config"
@@ -29,16 +30,16 @@ type Options struct {
 }
 
 // Run serves, and retries owed work on a timer, until ctx ends.
-func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
+func Run(ctx context.Context, h *app.Home, o Options) error {
 	public, err := parseOrigin(o.URL)
 	if err != nil {
 		return err
 	}
-	cfg, err := r.Config(ctx)
+	cfg, err := h.Config(ctx)
 	if err != nil {
 		return err
 	}
-	embedded, err := r.Embedded(ctx)
+	embedded, err := h.Servers.Embedded(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
 
 	ctx, stop := context.WithCancel(ctx)
 	server := &http.Server{
-		Handler:           knownHosts(route(pds, page.Handler(r, token, public.String())), "localhost", listenName, public.Hostname()),
+		Handler:           knownHosts(route(pds, page.Handler(h, token, public.String())), "localhost", listenName, public.Hostname()),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
@@ -72,7 +73,7 @@ func Run(ctx context.Context, r *reconcile.Reconciler, o Options) error {
 		served <- server.Serve(listener)
 	}()
 	o.Ready("http://" + at.String() + "/?token=" + token)
-	r.Run(ctx)
+	h.Reconciler.Run(ctx, reconcile.Server)
 	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}

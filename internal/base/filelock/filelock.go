@@ -1,4 +1,5 @@
-// Package filelock holds a file's lock for a change that a hook may wait on.
+// Package filelock is byline's lock between processes. The system releases it
+// when its holder dies.
 package filelock
 
 import (
@@ -6,30 +7,115 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
+	"runtime"
 	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// With runs change under the lock at path, for which it waits at most wait.
-// If the lock's folder is missing, a mkdir that is not nil creates it.
-func With(path string, wait time.Duration, mkdir, change func() error) error {
-	lock := flock.New(path)
-	held, err := lock.TryLock()
-	if mkdir != nil && errors.Is(err, fs.ErrNotExist) {
-		if err = mkdir(); err == nil {
-			held, err = lock.TryLock()
+// ErrBusy means that another holder has the lock.
+var ErrBusy = errors.New("another byline process holds the lock")
+
+// Lock is a lock that is held.
+type Lock struct{ file *flock.Flock }
+
+// Try takes the lock at path, or fails at once with ErrBusy. It creates the
+// file, but not its folder.
+func Try(path string) (*Lock, error) {
+	for {
+		file := flock.New(path)
+		held, err := file.TryLock()
+		if err != nil {
+			return nil, err
+		}
+		if !held {
+			return nil, ErrBusy
+		}
+		if stillAtPath(file) {
+			return &Lock{file}, nil
+		}
+		file.Close()
+	}
+}
+
+// stillAtPath reports whether the locked file is the one at its path, and not
+// one that its last holder removed after this process had opened it.
+func stillAtPath(file *flock.Flock) bool {
+	locked, err := file.Stat()
+	if err != nil {
+		return false
+	}
+	atPath, err := os.Stat(file.Path())
+	return err == nil && os.SameFile(locked, atPath)
+}
+
+// Wait is Try, repeated until it succeeds, ctx ends or patience runs out.
+func Wait(ctx context.Context, path string, patience time.Duration) (*Lock, error) {
+	return WaitAny(ctx, patience, path)
+}
+
+// WaitAny is Wait for whichever of several locks is free first.
+func WaitAny(ctx context.Context, patience time.Duration, paths ...string) (*Lock, error) {
+	for began := time.Now(); ; {
+		// The time is read before trying, since a busy machine can use it all up at any point.
+		waited := time.Since(began)
+		for _, path := range paths {
+			if lock, err := Try(path); !errors.Is(err, ErrBusy) {
+				return lock, err
+			}
+		}
+		if patience <= 0 {
+			return nil, ErrBusy
+		}
+		if waited > patience {
+			return nil, fmt.Errorf("%w, and has for %v", ErrBusy, patience)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(min(time.Millisecond+waited/20, patience/200, 100*time.Millisecond)):
 		}
 	}
-	// Only a lock that is taken has a deadline: a busy machine can use it all up before the first try.
-	if err == nil && !held {
-		ctx, cancel := context.WithTimeout(context.Background(), wait)
-		defer cancel()
-		_, err = lock.TryLockContext(ctx, time.Millisecond)
+}
+
+// Unlock releases the lock. It does nothing the second time.
+func (l *Lock) Unlock() { l.file.Close() }
+
+// Remove releases the lock and removes its file. The file goes first: once the
+// lock is released, it may be another holder's.
+func (l *Lock) Remove() {
+	if !l.file.Locked() {
+		return
+	}
+	err := os.Remove(l.file.Path())
+	l.Unlock()
+	if err != nil && runtime.GOOS == "windows" { // it removes no file that any process has open
+		os.Remove(l.file.Path())
+	}
+}
+
+// Acquire is Wait for a hook, which has no context. If the lock's folder is
+// missing, a mkdir that is not nil creates it.
+func Acquire(path string, patience time.Duration, mkdir func() error) (*Lock, error) {
+	lock, err := Wait(context.Background(), path, patience)
+	if mkdir != nil && errors.Is(err, fs.ErrNotExist) {
+		if err = mkdir(); err == nil {
+			lock, err = Wait(context.Background(), path, patience)
+		}
 	}
 	if err != nil {
-		return fmt.Errorf("cannot lock %s: %w", path, err)
+		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
 	}
-	defer lock.Close()
+	return lock, nil
+}
+
+// With runs change under the lock that Acquire takes.
+func With(path string, patience time.Duration, mkdir, change func() error) error {
+	lock, err := Acquire(path, patience, mkdir)
+	if err != nil {
+		return err
+	}
+	defer lock.Unlock()
 	return change()
 }

@@ -16,9 +16,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/filelock"
 	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/base/regular"
 	"github.com/byline-dev/byline/internal/home"
@@ -69,25 +68,29 @@ func parse(text string) (Key, error) {
 // Ensure is Load, but first creates the home and the key if no agent depends
 // on an earlier key.
 func Ensure(dir home.Dir) (Key, error) {
-	lock := flock.New(dir.Key() + ".lock")
-	defer lock.Close()
-	// Only the creator needs the lock: the others wait for the key, not for their turn.
-	for began := time.Now(); !lock.Locked(); {
+	// Only the creator needs the lock: the others wait for the key, not for the lock.
+	for began := time.Now(); ; time.Sleep(5 * time.Millisecond) {
 		if key, err := Load(dir); err == nil {
 			return key, nil
 		}
 		if err := dir.Create(); err != nil {
 			return Key{}, err
 		}
-		switch held, err := lock.TryLock(); {
-		case err != nil:
+		lock, err := filelock.Try(dir.Key() + ".lock")
+		switch {
+		case err == nil:
+			defer lock.Unlock()
+			return create(dir)
+		case !errors.Is(err, filelock.ErrBusy):
 			return Key{}, fmt.Errorf("cannot write in the byline home: %w", err)
-		case !held && time.Since(began) > createWait:
-			return Key{}, fmt.Errorf("another process has held %s for %v", lock.Path(), createWait)
-		case !held:
-			time.Sleep(5 * time.Millisecond)
+		case time.Since(began) > createWait:
+			return Key{}, fmt.Errorf("another process has held %s.lock for %v", dir.Key(), createWait)
 		}
 	}
+}
+
+// create makes the key, unless another process just has. The caller holds the key's lock.
+func create(dir home.Dir) (Key, error) {
 	key, err := Load(dir)
 	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, errDamaged) {
 		return key, err

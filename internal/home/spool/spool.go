@@ -54,6 +54,8 @@ type Item struct {
 	Model  string         `json:"model,omitempty"`
 	Effort string         `json:"effort,omitempty"`
 	Code   note.CodeState `json:"scene,omitzero"`
+	// Data is the JSON of a kind that needs more than the fields above.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 func path(dir home.Dir, kind Kind, id string) string {
@@ -64,7 +66,7 @@ func path(dir home.Dir, kind Kind, id string) string {
 func Put(dir home.Dir, item Item) error {
 	data := []byte(jsontext.Object().Raw("v", strconv.Itoa(fileVersion)).Text("kind", string(item.Kind)).Text("id", item.ID).
 		Text("at", time.Now().UTC().Format(time.RFC3339Nano)).Text("agent", item.Agent.String()).Text("did", string(item.DID)).
-		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Code.JSON()).End())
+		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Code.JSON()).Raw("data", string(item.Data)).End())
 	name, write := path(dir, item.Kind, item.ID), atomicfile.Write
 	if item.Kind == Call {
 		write = create // it is read only after every hook has exited

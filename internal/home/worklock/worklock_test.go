@@ -34,15 +34,25 @@ func TestSweepRemovesOnlyTheOldLocksOfKilledHolders(t *testing.T) {
 	}
 }
 
-func TestQueueLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
+func TestAdmitLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
 	dir := home.Dir(t.TempDir())
-	finish := testbed.Must(Queue(t.Context(), dir, "work"))
+	admit := func(name string) func() {
+		release, waited, err := Admit(t.Context(), dir, 2, name)
+		if err != nil || waited {
+			t.Fatalf("with a slot free: waited %v, %v", waited, err)
+		}
+		return release
+	}
+	finish, finishOther := admit("work"), admit("work")
 	const late = 5
 	results := make(chan error, late)
 	for range late {
 		go func() {
-			release, err := Queue(t.Context(), dir, "work")
+			release, waited, err := Admit(t.Context(), dir, 2, "work")
 			if err == nil {
+				if !waited {
+					t.Error("the one that waited was not told so")
+				}
 				release()
 			}
 			results <- err
@@ -50,14 +60,15 @@ func TestQueueLetsOneWaitAndTurnsTheRestAway(t *testing.T) {
 	}
 	for range late - 1 {
 		if err := <-results; !errors.Is(err, ErrQueued) {
-			t.Fatalf("with one at work and one waiting: %v", err)
+			t.Fatalf("with two at work and one waiting: %v", err)
 		}
 	}
-	testbed.Must(Queue(t.Context(), dir, "other work"))()
+	admit("other work")()
 	finish()
 	if err := <-results; err != nil {
 		t.Fatalf("the one that waited: %v", err)
 	}
+	finishOther()
 	if left := testbed.Must(os.ReadDir(dir.Work())); len(left) > 0 {
 		t.Errorf("files are left: %v", left)
 	}

@@ -25,6 +25,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 const (
@@ -88,6 +89,14 @@ func (s *Sender) Status(ctx context.Context, hooks []config.Webhook, i int) (Sta
 	endpoint, err := s.journal.Endpoint(ctx, journal.EndpointID(hooks[i]))
 	u, _ := url.Parse(hooks[i].URL) // the config has checked it
 	return Status{i + 1, u.Scheme + "://" + u.Host, endpoint.Failures >= maxFailures, endpoint}, err
+}
+
+// Kind implements reconcile.Work.
+func (*Sender) Kind() reconcile.Kind { return reconcile.Webhooks }
+
+// Do implements reconcile.Work.
+func (s *Sender) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
+	return time.Time{}, s.Deliver(ctx, pass.Config.Webhooks, pass.Waits())
 }
 
 // Deliver sends what is waiting, to all endpoints at once. With now, it waits

@@ -1,4 +1,4 @@
-package reconcile
+package accounts_test
 
 import (
 	"context"
@@ -17,6 +17,7 @@ import (
 	"github.com/rs/zerolog"
 	"pgregory.net/rapid"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
@@ -43,8 +44,8 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 		teardown := rapid.SampledFrom([]string{"deactivate", "delete"}).Draw(t, "teardown")
 		testbed.Check(os.WriteFile(dir.Config(), fmt.Appendf(nil, "[[server]]\nurl = %q\ninvite_code = \"invite\"\nadmin_password = \"admin\"\nteardown = %q", proxy.URL, teardown), 0o600))
 		testbed.Must(installkey.Ensure(dir))
-		r := testbed.Must(Open(ctx, dir, zerolog.Nop()))
-		defer r.Close()
+		h := testbed.Must(app.Open(ctx, dir, zerolog.Nop()))
+		defer h.Close()
 
 		keys := []state.Key{testbed.Must(state.ParseKey("one")), testbed.Must(state.ParseKey("two"))}
 		acknowledged := map[string][]string{}
@@ -52,22 +53,22 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 			key := rapid.SampledFrom(keys).Draw(t, "agent")
 			switch rapid.SampledFrom([]string{"start", "stop", "note", "note", "sync", "sync"}).Draw(t, "action") {
 			case "start":
-				happen(r, key, state.Ran, state.Asked)
+				apply(h, key, state.Ran, state.Asked)
 			case "stop":
-				happen(r, key, state.Stopped)
+				apply(h, key, state.Stopped)
 			case "note":
-				posted := &stamp.Stamp{DID: note.DID(testbed.Must(r.Store.Get(key)).Account.DID), Text: fmt.Sprint(n)}
-				if _, err := r.Journal.AddNote(ctx, posted, note.CodeState{}, false); err == nil {
+				posted := &stamp.Stamp{DID: note.DID(testbed.Must(h.Store.Get(key)).Account.DID), Text: fmt.Sprint(n)}
+				if _, err := h.Journal.AddNote(ctx, posted, note.CodeState{}, false); err == nil {
 					acknowledged[string(posted.DID)] = append(acknowledged[string(posted.DID)], posted.Text)
 				} else if !errors.Is(err, journal.ErrNotFound) && !errors.Is(err, journal.ErrDeleted) {
 					t.Fatal(err)
 				}
 			case "sync":
-				faultySync(ctx, r, proxy, rapid.Uint64().Draw(t, "faults"))
+				faultySync(ctx, h, proxy, rapid.Uint64().Draw(t, "faults"))
 			}
 		}
 		proxy.Set(nil)
-		if err := r.Sync(ctx); err != nil {
+		if err := h.Sync(ctx); err != nil {
 			t.Fatal(err)
 		}
 
@@ -89,19 +90,19 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 			got[repo.DID] = repo.Active
 		}
 		for _, key := range keys {
-			if a := testbed.Must(r.Store.Get(key)); a.Life.Running() || teardown == "deactivate" && a.Account.DID != "" {
+			if a := testbed.Must(h.Store.Get(key)); a.Life.Running() || teardown == "deactivate" && a.Account.DID != "" {
 				want[a.DID(proxy.URL)] = a.Life.Running()
 			}
 		}
 		if fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Fatalf("the server's accounts are %v, want %v", got, want)
 		}
-		if n := testbed.Must(r.Journal.Count(ctx, journal.Queued)) + testbed.Must(r.Journal.Count(ctx, journal.Failed)); n != 0 {
+		if n := testbed.Must(h.Journal.Count(ctx, journal.Queued)) + testbed.Must(h.Journal.Count(ctx, journal.Failed)); n != 0 {
 			t.Fatalf("%d notes are not published", n)
 		}
 		for did, active := range got {
 			if !active {
-				testbed.Check(testbed.Must(r.Session(ctx, testbed.Must(r.Journal.Account(ctx, note.DID(did))))).Activate(ctx))
+				testbed.Check(testbed.Must(h.Servers.Session(ctx, testbed.Must(h.Journal.Account(ctx, note.DID(did))))).Activate(ctx))
 			}
 			var texts []string
 			query("repo.listRecords?reverse=true&collection=" + scrobble.Notes + "&repo=" + did)
@@ -115,8 +116,8 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 	})
 }
 
-func happen(r *Reconciler, key state.Key, kinds ...state.Kind) {
-	testbed.Must(r.Store.Update(key, func(a *state.Agent) {
+func apply(h *app.Home, key state.Key, kinds ...state.Kind) {
+	testbed.Must(h.Store.Update(key, func(a *state.Agent) {
 		if a.Session = key; a.Started.IsZero() {
 			a.Started = time.Now().UTC()
 		}
@@ -127,7 +128,7 @@ func happen(r *Reconciler, key state.Key, kinds ...state.Kind) {
 }
 
 // faultySync loses requests and replies, and may be cut off as by a crash.
-func faultySync(ctx context.Context, r *Reconciler, proxy *faultproxy.Proxy, seed uint64) {
+func faultySync(ctx context.Context, h *app.Home, proxy *faultproxy.Proxy, seed uint64) {
 	ctx, crash := context.WithCancel(ctx)
 	defer crash()
 	crashAfter := func(w http.ResponseWriter, req *http.Request, upstream http.Handler) {
@@ -138,5 +139,5 @@ func faultySync(ctx context.Context, r *Reconciler, proxy *faultproxy.Proxy, see
 	faults := append(make([]faultproxy.Fault, 20), faultproxy.Drop, faultproxy.DropReply, faultproxy.ServerError(), crashAfter)
 	random := rand.New(rand.NewPCG(seed, 0))
 	proxy.Set(func(faultproxy.Request) faultproxy.Fault { return faults[random.IntN(len(faults))] })
-	_ = r.Sync(ctx) // failing is the point
+	_ = h.Sync(ctx) // failing is the point
 }

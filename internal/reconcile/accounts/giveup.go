@@ -1,4 +1,4 @@
-package reconcile
+package accounts
 
 import (
 	"context"
@@ -12,16 +12,12 @@ import (
 
 // GiveUp treats the accounts on a server that is gone as deleted, so that it is
 // owed nothing, and returns their number. It refuses a server that may be in use.
-func (r *Reconciler) GiveUp(ctx context.Context, url string) (int, error) {
+func (w *Work) GiveUp(ctx context.Context, cfg *config.Config, url string) (int, error) {
 	server, err := config.CanonicalURL(url)
 	if err != nil {
 		return 0, err
 	}
-	cfg, err := r.Config(ctx)
-	if err != nil {
-		return 0, err
-	}
-	accounts, err := r.Journal.AccountsOn(ctx, server)
+	accounts, err := w.journal.AccountsOn(ctx, server)
 	switch {
 	case err != nil:
 		return 0, err
@@ -29,33 +25,34 @@ func (r *Reconciler) GiveUp(ctx context.Context, url string) (int, error) {
 		return 0, fmt.Errorf("no account is on %s; `byline agents --all --json` names each one's server", server)
 	case cfg.Has(server):
 		return 0, fmt.Errorf("%s is still in the config: take it out first", server)
-	case r.Probe(ctx, config.Server{URL: server}) == nil:
+	}
+	if err := w.servers.Probe(ctx, server); err == nil {
 		return 0, fmt.Errorf("%s still answers: run `byline sync` to close its accounts", server)
 	}
-	for _, c := range accounts {
-		if err := r.giveUp(ctx, c); err != nil {
+	for _, account := range accounts {
+		if err := w.giveUp(ctx, account); err != nil {
 			return 0, err
 		}
 	}
 	return len(accounts), nil
 }
 
-func (r *Reconciler) giveUp(ctx context.Context, c journal.Account) error {
-	release, err := worklock.Take(ctx, r.Dir, true, c.Agent.String(), c.Server)
+func (w *Work) giveUp(ctx context.Context, listed journal.Account) error {
+	release, err := worklock.Take(ctx, w.dir, true, listed.Agent.String(), listed.Server)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if c.DID == "" {
-		return r.Journal.Abandon(ctx, c)
+	if listed.DID == "" {
+		return w.journal.Abandon(ctx, listed)
 	}
-	// It may have been pruned since it was listed, or adopted under another URL.
-	now, err := r.Journal.Account(ctx, c.DID)
-	if errors.Is(err, journal.ErrNotFound) || err == nil && now.Server != c.Server {
+	// It may have been pruned since it was listed, or found under another URL.
+	account, err := w.journal.Account(ctx, listed.DID)
+	if errors.Is(err, journal.ErrNotFound) || err == nil && account.Server != listed.Server {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	now.Status, now.Doing = journal.Deleted, ""
-	return r.Journal.Observe(ctx, now)
+	account.Status, account.Doing = journal.Deleted, ""
+	return w.journal.Observe(ctx, account)
 }

@@ -1,4 +1,4 @@
-package reconcile
+package accounts
 
 import (
 	"bytes"
@@ -21,14 +21,14 @@ func (w *worker) close(ctx context.Context) error {
 		return err
 	}
 	if w.policy.Teardown != config.Keep {
-		if err := w.observe(ctx, w.account.Status, journal.Closing); err != nil {
+		if err := w.record(ctx, w.account.Status, journal.Closing); err != nil {
 			return err
 		}
 		if err := w.session.Deactivate(ctx); err != nil {
 			return err
 		}
 	}
-	return w.observe(ctx, journal.Closed, "")
+	return w.record(ctx, journal.Closed, "")
 }
 
 // archive saves the signed repository, and the document that has its key. The
@@ -45,7 +45,7 @@ func (w *worker) archive(ctx context.Context) error {
 	if err := w.saveDocument(ctx); err != nil && !w.account.HasDocument && !errors.Is(err, pds.ErrDeactivated) {
 		return err
 	}
-	path := w.Dir.Archive(w.account.DID)
+	path := w.dir.Archive(w.account.DID)
 	if err := home.Mkdir(filepath.Dir(path)); err != nil {
 		return err
 	}
@@ -57,31 +57,38 @@ func (w *worker) saveDocument(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return w.Journal.SaveDocument(ctx, w.account, document)
+	return w.journal.SaveDocument(ctx, w.account, document)
 }
 
 func (w *worker) remove(ctx context.Context) error {
 	if !w.policy.CanDelete() { // the password left the config after the deletion began
-		return w.observe(ctx, journal.Closed, "")
+		return w.record(ctx, journal.Closed, "")
 	}
 	if w.account.Doing != journal.Deleting {
-		// The DID leaves the state file first, under its lock: a resume either
-		// stops the deletion here, or waits for a new account.
-		a, err := w.Store.Update(w.key, func(a *state.Agent) {
-			a.Account.Gone = a.Account.Gone || !a.Life.Running() && a.Account.DID == string(w.account.DID)
-		})
-		if err != nil || a.Life.Running() {
-			return err
-		}
-		if begun, err := w.Journal.BeginDeletion(ctx, w.account); !begun {
+		if begun, err := w.beginDeletion(ctx); !begun {
 			return err
 		}
 	}
 	err := w.client.Delete(ctx, string(w.account.DID), w.policy.AdminPassword)
 	if errors.Is(err, pds.ErrCredentials) || errors.Is(err, pds.ErrRejected) {
-		return errors.Join(fmt.Errorf("%w; check admin_password in the config", err), w.observe(ctx, journal.Closed, ""))
+		recordErr := w.record(ctx, journal.Closed, "")
+		return errors.Join(fmt.Errorf("%w; check admin_password in the config", err), recordErr)
 	} else if err != nil {
 		return err
 	}
-	return w.observe(ctx, journal.Deleted, "")
+	return w.record(ctx, journal.Deleted, "")
+}
+
+// beginDeletion takes the DID out of the state file first, under that file's
+// lock. So a resume either stops the deletion here, or waits for a new account.
+func (w *worker) beginDeletion(ctx context.Context) (begun bool, err error) {
+	agent, err := w.store.Update(w.key, func(a *state.Agent) {
+		if !a.Life.Running() && a.Account.DID == string(w.account.DID) {
+			a.Account.Gone = true
+		}
+	})
+	if err != nil || agent.Life.Running() {
+		return false, err
+	}
+	return w.journal.BeginDeletion(ctx, w.account)
 }

@@ -1,0 +1,84 @@
+// Package app opens a byline home and gives the front ends what they need of
+// it. Start with [Open]. The front ends themselves are its sub-packages.
+package app
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"github.com/rs/zerolog"
+
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/journal/intake"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/reconcile/accounts"
+	"github.com/byline-dev/byline/internal/reconcile/servers"
+	"github.com/byline-dev/byline/internal/reconcile/upkeep"
+	"github.com/byline-dev/byline/internal/reconcile/webhook"
+	"github.com/byline-dev/byline/state"
+)
+
+// Home is an open byline home. It is safe for concurrent use, beside others in
+// other processes.
+type Home struct {
+	Dir     home.Dir
+	Journal *journal.Journal
+	Store   *state.Store
+	Servers *servers.Pool
+	Log     zerolog.Logger
+
+	// Reconciler does every kind of work. The kinds below it also answer
+	// questions about that work.
+	Reconciler *reconcile.Reconciler
+	Accounts   *accounts.Work
+	Webhooks   *webhook.Sender
+
+	intake      *intake.Importer
+	lastReading atomic.Pointer[reading]
+}
+
+// Open opens the journal of a home that exists. It contacts no server.
+func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) {
+	j, err := journal.Open(ctx, dir.Journal())
+	if err != nil {
+		return nil, err
+	}
+	h := &Home{Dir: dir, Journal: j, Store: state.Open(dir.State()), Servers: servers.NewPool(dir, j), Log: log}
+	h.intake = &intake.Importer{Dir: dir, Journal: j, Store: h.Store, Log: log}
+	h.Accounts = accounts.New(h.intake, h.Servers, h.currentConfig)
+	h.Webhooks = webhook.NewSender(dir, j)
+	// Webhooks come after every kind of work that makes events.
+	h.Reconciler = reconcile.New(h.currentConfig, log,
+		h.Accounts,
+		&upkeep.Work{Dir: dir, Journal: j, Servers: h.Servers},
+		h.Webhooks,
+	)
+	return h, nil
+}
+
+// Close closes the journal and the embedded server.
+func (h *Home) Close() error {
+	return errors.Join(h.Journal.Close(), h.Servers.Close())
+}
+
+// Import brings the journal up to date with what hooks have written, and
+// contacts no server. A file that it cannot read is left for Sync to report.
+func (h *Home) Import(ctx context.Context) error {
+	_, _ = h.currentConfig(ctx) // under a bad config, the last known webhooks stand
+	_, _, err := h.intake.All(ctx)
+	return err
+}
+
+// Sync does all the work that is owed, and waits for what another process is
+// doing. Its error says what is left.
+func (h *Home) Sync(ctx context.Context) error {
+	return h.Reconciler.Sync(ctx, reconcile.Pass{By: reconcile.Person})
+}
+
+// Publish sends what an agent's accounts are owed, unless another process is
+// doing so. What fails is left to a timer or a later sync.
+func (h *Home) Publish(ctx context.Context, agent state.Key) error {
+	return h.Reconciler.Sync(ctx, reconcile.Pass{By: reconcile.Poster, Only: reconcile.Accounts, Agent: agent})
+}

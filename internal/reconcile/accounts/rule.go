@@ -1,0 +1,66 @@
+package accounts
+
+import "github.com/byline-dev/byline/internal/journal"
+
+// step is one thing to do for an agent on a server. Its text completes
+// "cannot …" and "still to …".
+type step string
+
+const (
+	idle        step = ""
+	locate      step = "look for an account from another URL"
+	create      step = "create an account"
+	updateState step = "record an account for the hook"
+	reopen      step = "reopen an account"
+	describe    step = "write a profile"
+	publish     step = "publish notes"
+	closeUp     step = "archive and close an account"
+	remove      step = "delete an account"
+)
+
+// facts is all that decides the next step.
+type facts struct {
+	status journal.AccountStatus // empty if there is no account
+	doing  journal.Request
+
+	mayHaveMoved  bool // an account on file under another URL might be on this server
+	needed        bool // the agent should have an account here
+	wantOpen      bool
+	stateBehind   bool // the state file does not yet say what the journal does
+	profileBehind bool // the account's own records do not
+	queued        bool // a note waits to be published
+	expired       bool // the policy says to delete it, and nothing postpones that
+}
+
+// next is the rule. It is pure, and repeating it ends in idle.
+func next(f facts) step {
+	switch {
+	case f.doing == journal.Deleting:
+		return remove
+	case f.mayHaveMoved:
+		return locate
+	case f.status == journal.Pending, f.status == "" && f.needed:
+		return create
+	case f.stateBehind:
+		return updateState
+	case f.status == "":
+		return idle
+	}
+	open := f.status == journal.Opened && f.doing == ""
+	closed := f.status == journal.Closed && f.doing == ""
+	switch {
+	case !open && (f.wantOpen || f.queued):
+		return reopen
+	case open && f.profileBehind:
+		return describe
+	case f.queued:
+		return publish
+	case f.wantOpen:
+		return idle
+	case !closed:
+		return closeUp
+	case f.expired:
+		return remove
+	}
+	return idle
+}

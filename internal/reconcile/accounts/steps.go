@@ -1,0 +1,144 @@
+package accounts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/pds"
+	"github.com/byline-dev/byline/state"
+)
+
+// worker takes one step, under its job's lock.
+type worker struct {
+	*Work
+	plan
+	client  *pds.Client
+	session *pds.Account
+}
+
+func (w *Work) takeStep(ctx context.Context, p plan) error {
+	client, err := w.servers.Client(ctx, p.server)
+	if err != nil {
+		return err
+	}
+	session, err := w.servers.Session(ctx, cmp.Or(p.account, journal.Account{Server: p.server}))
+	if err != nil {
+		return err
+	}
+	worker := &worker{Work: w, plan: p, client: client, session: session}
+	return worker.learnFrom(ctx, worker.do(ctx))
+}
+
+func (w *worker) do(ctx context.Context) error {
+	switch w.step {
+	case locate:
+		return w.locate(ctx)
+	case create:
+		return w.create(ctx)
+	case updateState:
+		return w.updateState(ctx)
+	case reopen:
+		return w.reopen(ctx)
+	case describe:
+		return w.describe(ctx)
+	case publish:
+		return w.publish(ctx)
+	case closeUp:
+		return w.close(ctx)
+	case remove:
+		return w.remove(ctx)
+	}
+	return nil
+}
+
+// learnFrom records what a step's error says of the account, so that the rule
+// can choose a better step. It returns any other error.
+func (w *worker) learnFrom(ctx context.Context, err error) error {
+	switch {
+	case w.account.DID == "":
+	case errors.Is(err, pds.ErrNoAccount):
+		w.log.Warn().Str("did", string(w.account.DID)).Msg(w.server + " no longer has this account; the agent will get a new one")
+		return w.record(ctx, journal.Deleted, "")
+	case errors.Is(err, pds.ErrDeactivated) && w.account.Doing == "":
+		return w.record(ctx, w.account.Status, journal.Opening)
+	}
+	return err
+}
+
+// record stores the account's status, and the request that is about to be sent, if any.
+func (w *worker) record(ctx context.Context, status journal.AccountStatus, doing journal.Request) error {
+	w.account.Status, w.account.Doing = status, doing
+	w.account.Policy = w.account.Policy.Under(w.policy)
+	return w.journal.Observe(ctx, w.account)
+}
+
+// updateState writes only the account, never what is wanted: a hook may have changed that.
+func (w *worker) updateState(ctx context.Context) error {
+	hasDID := w.chosen && w.account.DID != ""
+	if parent := note.DID(w.wantState.Parent); hasDID && w.account.Parent != parent {
+		w.account.Parent = parent
+		if err := w.journal.Observe(ctx, w.account); err != nil {
+			return err
+		}
+	}
+	_, err := w.store.Update(w.key, func(a *state.Agent) {
+		if hasDID {
+			a.Life = a.Life.Next(state.Event{Kind: state.Provisioned})
+		}
+		if hasDID || a.Account.DID == w.wantState.DID {
+			a.Account = w.wantState
+		}
+	})
+	return err
+}
+
+func (w *worker) reopen(ctx context.Context) error {
+	if err := w.record(ctx, w.account.Status, journal.Opening); err != nil {
+		return err
+	}
+	if err := w.session.Activate(ctx); err != nil {
+		return err
+	}
+	return w.record(ctx, journal.Opened, "")
+}
+
+func (w *worker) describe(ctx context.Context) error {
+	self := scrobble.Agent(w.agent.Type, string(w.account.Parent), w.agent.Started)
+	err := scrobble.Validate(scrobble.Agents, self)
+	if err == nil {
+		err = w.session.Put(ctx, scrobble.Agents, "self", self)
+	}
+	if err == nil && w.account.Described == "" {
+		err = w.session.Put(ctx, scrobble.Profiles, "self", scrobble.Profile(w.key.Agent() != ""))
+	}
+	if errors.Is(err, pds.ErrRejected) {
+		w.log.Warn().Str("did", string(w.account.DID)).Err(err).Msg(w.server + " rejected an agent's profile")
+	} else if err != nil {
+		return err
+	}
+	if !w.account.HasDocument {
+		_ = w.saveDocument(ctx) // closing insists on it, but should seldom have to wait for it
+	}
+	w.account.Described = w.description()
+	return w.journal.Observe(ctx, w.account)
+}
+
+func (w *worker) publish(ctx context.Context) error {
+	queued, err := w.journal.NextQueued(ctx, w.account.DID)
+	if err != nil {
+		return err
+	}
+	err = w.session.Create(ctx, scrobble.Notes, queued.RKey, queued.Record())
+	if errors.Is(err, pds.ErrRejected) {
+		w.log.Error().Str("turn", queued.Turn).Str("note", queued.ID).Err(err).Msg(w.server + " rejected a note, which is kept as failed")
+		return w.journal.MarkFailed(ctx, queued, err)
+	} else if err != nil {
+		return err
+	}
+	w.log.Debug().Str("turn", queued.Turn).Str("uri", queued.URI).Msg("published")
+	return w.journal.MarkPublished(ctx, queued)
+}

@@ -1,0 +1,102 @@
+// Package servers holds one process's connections to PDSs: a client for each
+// server, and the embedded server once it is needed.
+package servers
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/pds"
+)
+
+// Pool is safe for concurrent use.
+type Pool struct {
+	dir     home.Dir
+	journal *journal.Journal
+
+	mu       sync.Mutex
+	embedded *localpds.Server
+	clients  map[string]*pds.Client
+}
+
+// NewPool returns a pool that has opened nothing yet.
+func NewPool(dir home.Dir, j *journal.Journal) *Pool {
+	return &Pool{dir: dir, journal: j, clients: map[string]*pds.Client{}}
+}
+
+// Close closes the embedded server, if it was opened.
+func (p *Pool) Close() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.embedded == nil {
+		return nil
+	}
+	return p.embedded.Close()
+}
+
+// Embedded returns the embedded server, which is opened at first use.
+func (p *Pool) Embedded(ctx context.Context) (*localpds.Server, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var err error
+	if p.embedded == nil {
+		p.embedded, err = localpds.Open(ctx, p.dir.PDS())
+	}
+	return p.embedded, err
+}
+
+// Client returns the client for a server's URL as the config gives it.
+func (p *Pool) Client(ctx context.Context, server string) (*pds.Client, error) {
+	var transport http.RoundTripper
+	url := server
+	if server == config.Embedded {
+		embedded, err := p.Embedded(ctx)
+		if err != nil {
+			return nil, err
+		}
+		url, transport = localpds.URL, embedded.Transport()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var err error
+	if p.clients[server] == nil {
+		p.clients[server], err = pds.New(url, transport)
+	}
+	return p.clients[server], err
+}
+
+// Session returns an agent's own access to its account.
+func (p *Pool) Session(ctx context.Context, account journal.Account) (*pds.Account, error) {
+	client, err := p.Client(ctx, account.Server)
+	if err != nil {
+		return nil, err
+	}
+	key, err := installkey.Load(p.dir)
+	if err != nil {
+		return nil, err
+	}
+	session := pds.Session{DID: string(account.DID), Handle: account.Handle, Access: account.Access, Refresh: account.Refresh}
+	return client.Account(session, key.Password(account.Agent, account.Realm), func(fresh pds.Session) {
+		// Tokens that are not saved cost only another login.
+		_ = p.journal.SaveTokens(ctx, account, fresh.Access, fresh.Refresh)
+	}), nil
+}
+
+// Probe checks that a server answers.
+func (p *Pool) Probe(ctx context.Context, server string) error {
+	client, err := p.Client(ctx, server)
+	if err == nil {
+		_, err = client.HandleDomain(ctx)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", server, err)
+	}
+	return nil
+}

@@ -1,0 +1,73 @@
+// Package upkeep removes what has outlived its use, so that nothing in a home
+// grows without bound except history.
+package upkeep
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/reconcile"
+	"github.com/byline-dev/byline/internal/reconcile/servers"
+)
+
+// timerEvery spaces out a timer's sweeps, whose cost grows with the home.
+const timerEvery = 10 * time.Minute
+
+// Work sweeps one home.
+type Work struct {
+	Dir     home.Dir
+	Journal *journal.Journal
+	Servers *servers.Pool
+
+	lastSweep atomic.Int64 // in Unix seconds
+}
+
+// Kind implements reconcile.Work.
+func (*Work) Kind() reconcile.Kind { return "upkeep" }
+
+// Do implements reconcile.Work.
+func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
+	sweptLately := time.Since(time.Unix(w.lastSweep.Load(), 0)).Abs() < timerEvery
+	if !pass.Agent.IsZero() || pass.OnTimer() && sweptLately {
+		return time.Time{}, nil
+	}
+	release, err := worklock.Take(ctx, w.Dir, pass.Waits(), "upkeep")
+	if errors.Is(err, worklock.ErrBusy) && !pass.Waits() {
+		return time.Time{}, nil
+	} else if err != nil {
+		return time.Time{}, err
+	}
+	defer release()
+	w.lastSweep.Store(time.Now().Unix())
+	return time.Time{}, w.sweep(ctx)
+}
+
+func (w *Work) sweep(ctx context.Context) error {
+	spool.Sweep(w.Dir)
+	worklock.Sweep(w.Dir)
+	atomicfile.Sweep(w.Dir.Outages())
+	ledgerErr := evidence.Open(w.Dir.Evidence()).Sweep(time.Now())
+	endpointsErr := w.Journal.SweepEndpoints(ctx)
+	return errors.Join(ledgerErr, endpointsErr, w.sweepEmbedded(ctx))
+}
+
+// sweepEmbedded does not create the embedded server in a home that has none.
+func (w *Work) sweepEmbedded(ctx context.Context) error {
+	if _, absent := os.Stat(w.Dir.PDS()); absent != nil {
+		return nil
+	}
+	embedded, err := w.Servers.Embedded(ctx)
+	if err != nil {
+		return err
+	}
+	return embedded.Sweep(ctx)
+}

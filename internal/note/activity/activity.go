@@ -1,0 +1,86 @@
+// Package activity is the rule for what a session is doing. The hook reports
+// each change as a Signal, and Of turns the latest signals into an Activity.
+package activity
+
+import "time"
+
+// Activity is what a session is doing.
+type Activity string
+
+// The activities.
+const (
+	Working Activity = "working"
+	Waiting Activity = "waiting" // for the person's permission or answer
+	Idle    Activity = "idle"    // its turn is over, and it is still open
+	Errored Activity = "errored" // its last turn ended because the model's API failed
+	Died    Activity = "died"    // its process is gone, and did not say so
+	Ended   Activity = "ended"
+)
+
+// NeedsPerson reports whether a session cannot go on, or could not finish, by itself.
+func (a Activity) NeedsPerson() bool { return a == Waiting || a == Errored || a == Died }
+
+// Report is a signal on its way from the hook to the journal. It is never Died.
+type Report struct {
+	Activity Activity `json:"activity"`
+	Detail   string   `json:"detail"`
+	Title    string   `json:"title"`  // the start of a person's prompt
+	Branch   string   `json:"branch"` // if the event looked
+}
+
+// Signal is what an agent is doing, and since when.
+type Signal struct {
+	Activity Activity
+	Detail   string // what it waits for, or the harness's name for the error
+	At       time.Time
+}
+
+// Session is what is known of a session.
+type Session struct {
+	Running bool      // a harness process has it open
+	Turn    Signal    // the main agent's latest signal other than Ended; zero if it gave none
+	EndedAt time.Time // of its latest Ended signal
+	// Subagent is the latest signal of a subagent that was last heard waiting.
+	Subagent Signal
+	// Seen is what the harness's own files show now, if they show anything. It
+	// covers what fires no event: an approval, a refusal and an interruption.
+	Seen Signal
+	// HeardAt is when any of its agents last gave a sign of life.
+	HeardAt time.Time
+}
+
+// silence is how long a session can be working without a sign of life, when the
+// harness does not say. It is the most that a command may run in Claude Code.
+const silence = 2 * time.Hour
+
+// Of returns a session's activity, with its detail and when it began.
+func Of(s Session, now time.Time) Signal {
+	switch {
+	case s.Turn.Activity == Errored && (!s.Running || s.Seen.Activity != Waiting):
+		return s.Turn // an exit does not hide that the work was cut short
+	case s.Running:
+		return ofOpen(s, now)
+	case s.EndedAt.IsZero() && s.Turn.At.IsZero():
+		return Signal{Activity: Ended, At: s.HeardAt} // from before byline kept signals
+	case s.EndedAt.Before(s.Turn.At):
+		return Signal{Activity: Died, At: s.HeardAt}
+	}
+	return Signal{Activity: Ended, At: s.EndedAt}
+}
+
+func ofOpen(s Session, now time.Time) Signal {
+	heard := s.Turn
+	// A subagent cannot still be asking if the session has been closed since.
+	if s.Subagent.Activity == Waiting && heard.Activity != Waiting && s.Subagent.At.After(s.EndedAt) {
+		heard = s.Subagent
+	}
+	switch {
+	case s.Seen.Activity == heard.Activity && heard.Activity != "":
+		return heard // which knows when it began
+	case s.Seen.Activity != "":
+		return Signal{Activity: s.Seen.Activity, Detail: s.Seen.Detail, At: s.HeardAt}
+	case heard.Activity == "" || heard.Activity == Working && now.Sub(s.HeardAt) > silence:
+		return Signal{Activity: Idle, At: s.HeardAt}
+	}
+	return heard
+}

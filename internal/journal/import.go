@@ -4,36 +4,48 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/spool"
 )
 
-// Importer stores one kind of spooled item.
-type Importer struct {
-	Kind spool.Kind
+// importer stores one kind of spooled item.
+type importer struct {
+	kind spool.Kind
 	// store may be given the same item twice, and the second time must change
-	// nothing. The item's Agent, if it names one, is already in the journal. An
-	// error that wraps spool.ErrDamaged drops the item, and must come before any write.
+	// nothing. The item's Agent, if it names one, is already in the journal.
 	store func(context.Context, *sqlite.Tx, spool.Item) error
 }
 
-// Importers lists the kinds of item that the journal takes from the spool, in
-// the order in which they are imported.
-func Importers() []Importer {
-	return []Importer{
-		{spool.Answer, importAnswer},
-		{spool.Refusal, importRefusal},
-	}
+// importers are in the order in which the kinds are imported.
+var importers = []importer{
+	{spool.Answer, importAnswer},
+	{spool.Refusal, importRefusal},
 }
 
-// Import stores items of one kind in one transaction. It returns the faults of
-// those that were damaged, and so left out.
-func (j *Journal) Import(ctx context.Context, importer Importer, items []spool.Item) (damaged []error, err error) {
-	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
+// SpoolKinds lists the kinds of item that Import takes, in the order to import them.
+func SpoolKinds() []spool.Kind {
+	var kinds []spool.Kind
+	for _, im := range importers {
+		kinds = append(kinds, im.kind)
+	}
+	return kinds
+}
+
+// Import stores items from the spool, in one transaction. An importer may reject
+// an item before it writes anything, with an error that wraps spool.ErrDamaged.
+// The other items are then stored, and Import's error wraps that one.
+func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
+	var damaged []error
+	err := j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		for _, item := range items {
-			if err := importer.store(ctx, tx, item); errors.Is(err, spool.ErrDamaged) {
+			i := slices.IndexFunc(importers, func(im importer) bool { return im.kind == item.Kind })
+			if i < 0 {
+				return fmt.Errorf("the journal takes no spooled %q", item.Kind)
+			}
+			if err := importers[i].store(ctx, tx, item); errors.Is(err, spool.ErrDamaged) {
 				damaged = append(damaged, err)
 			} else if err != nil {
 				return err
@@ -41,7 +53,10 @@ func (j *Journal) Import(ctx context.Context, importer Importer, items []spool.I
 		}
 		return nil
 	})
-	return damaged, err
+	if err != nil {
+		return err
+	}
+	return errors.Join(damaged...)
 }
 
 func importRefusal(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {

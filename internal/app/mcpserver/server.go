@@ -37,8 +37,8 @@ type server struct {
 	life    context.Context // of the work that goes on between calls
 	workers sync.WaitGroup
 
-	mu         sync.Mutex
-	reconcileh *app.Home
+	mu   sync.Mutex
+	home *app.Home
 }
 
 // Serve runs on stdio until stdin or ctx ends, and leaves what is still owed to

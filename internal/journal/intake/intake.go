@@ -49,9 +49,9 @@ func (im *Importer) All(ctx context.Context) (live []state.Agent, skipped, err e
 
 // Spool imports the spooled items, and the agents that they name.
 func (im *Importer) Spool(ctx context.Context) (skipped, err error) {
-	for _, importer := range journal.Importers() {
-		for ids := range slices.Chunk(spool.List(im.Dir, importer.Kind), batchSize) {
-			unreadable, err := im.importBatch(ctx, importer, ids)
+	for _, kind := range journal.SpoolKinds() {
+		for ids := range slices.Chunk(spool.List(im.Dir, kind), batchSize) {
+			unreadable, err := im.importBatch(ctx, kind, ids)
 			if err != nil {
 				return skipped, err
 			}
@@ -61,8 +61,7 @@ func (im *Importer) Spool(ctx context.Context) (skipped, err error) {
 	return skipped, nil
 }
 
-func (im *Importer) importBatch(ctx context.Context, importer journal.Importer, ids []string) (skipped, err error) {
-	kind := importer.Kind
+func (im *Importer) importBatch(ctx context.Context, kind spool.Kind, ids []string) (skipped, err error) {
 	var items []spool.Item
 	for _, id := range ids {
 		item, err := im.readItem(ctx, kind, id)
@@ -79,12 +78,10 @@ func (im *Importer) importBatch(ctx context.Context, importer journal.Importer, 
 	}
 	// A process that stores an item and is killed before removing it does no
 	// harm, since storing an item twice changes nothing.
-	damaged, err := im.Journal.Import(ctx, importer, items)
-	if err != nil {
+	if err := im.Journal.Import(ctx, items); errors.Is(err, spool.ErrDamaged) {
+		im.Log.Warn().Err(err).Msg("dropped a spooled " + string(kind))
+	} else if err != nil {
 		return skipped, err
-	}
-	for _, fault := range damaged {
-		im.Log.Warn().Err(fault).Msg("dropped a spooled " + string(kind))
 	}
 	for _, item := range items {
 		spool.Remove(im.Dir, kind, item.ID)

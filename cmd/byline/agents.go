@@ -15,6 +15,7 @@ func agentsCommand() *cobra.Command {
 		Use:   "agents",
 		Short: "Show the agents, and who started whom",
 		Example: `  byline agents
+  byline agents --since 12h
   byline agents --all --project . --json`,
 		Args: cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
@@ -22,6 +23,7 @@ func agentsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			all = all || !f.Since.IsZero()
 			agents, err := h.Journal.Agents(cmd.Context(), f, all)
 			switch {
 			case err != nil:
@@ -43,6 +45,7 @@ func agentsCommand() *cobra.Command {
 		}),
 	}
 	flags.agentFlags(cmd)
+	flags.sinceFlag(cmd, "only agents that began or spoke from this time on, open or not")
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "include closed and deleted agents")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/project"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // filter is the flags that choose agents and their entries.
@@ -23,14 +25,34 @@ type filter struct{ journal.Filter }
 func (f *filter) agentFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Agent, "agent", "", "only this agent: a `DID` or its start, a handle, an agent id, an agent type, or main")
 	cmd.Flags().StringVar(&f.Session, "session", "", "only this session: its `ID` or the start of it")
+	f.projectFlag(cmd)
+}
+
+func (f *filter) projectFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Project, "project", "", "only the project that has this `DIR`, with all its worktrees")
 }
 
 func (f *filter) entryFlags(cmd *cobra.Command) {
 	f.agentFlags(cmd)
-	cmd.Flags().Var((*moment)(&f.Since), "since", "only from this time on: "+momentForms)
+	f.sinceFlag(cmd, "only from this time on")
 	cmd.Flags().Var((*moment)(&f.Until), "until", "only before this time")
 }
+
+func (f *filter) sinceFlag(cmd *cobra.Command, meaning string) {
+	cmd.Flags().Var((*moment)(&f.Since), "since", meaning+": "+momentForms)
+}
+
+// verdictFlags choose entries by what stood behind them.
+func (f *filter) verdictFlags(cmd *cobra.Command) {
+	evidence := choices[note.Status]{&f.Evidence, "STATUS,…", []note.Status{note.Passed, note.Failed, note.Inconclusive, note.Stale, note.Unverified}}
+	claims := choices[note.Claim]{&f.Claims, "VALUE,…", []note.Claim{note.Backed, note.Unbacked, note.Contradicted}}
+	cmd.Flags().Var(evidence, "evidence", "only with this evidence: "+evidence.list())
+	cmd.Flags().Var(claims, "claim", "only those that say checks pass, with this verdict: "+claims.list())
+	cmd.Flags().StringVar(&f.Branch, "branch", "", "only on the branch of this `NAME`")
+}
+
+// narrows reports whether any of the flags was given.
+func (f *filter) narrows() bool { return !reflect.DeepEqual(f.Filter, journal.Filter{}) }
 
 // resolve turns what was typed into what the journal holds.
 func (f filter) resolve(cmd *cobra.Command, j *journal.Journal) (journal.Filter, error) {

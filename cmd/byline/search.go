@@ -17,36 +17,46 @@ func searchCommand() *cobra.Command {
 	var flags filter
 	var list listing
 	cmd := &cobra.Command{
-		Use:   "search TEXT",
+		Use:   "search [TEXT]",
 		Short: "Find notes and final answers, newest first",
 		Long: `Find the notes and final answers that contain every word of TEXT, whatever
 its case and accents. TEXT is never query syntax: quotes, stars and the word OR
-stand for themselves.`,
+stand for themselves. With a filter, TEXT may be left out.`,
 		Example: `  byline search migration
   byline search "tests pass" --since 7d --project .
+  byline search --claim contradicted
   byline search -- --force`,
-		Args: cobra.MinimumNArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 && !flags.narrows() {
+				return errors.New("give the text to search for, or a filter such as --claim")
+			}
+			return nil
+		},
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			f, err := flags.resolve(cmd, h.Journal)
 			if err != nil {
 				return err
 			}
-			if f.Text = strings.TrimSpace(strings.Join(args, " ")); f.Text == "" {
+			f.Text = strings.TrimSpace(strings.Join(args, " "))
+			if f.Text == "" && !flags.narrows() {
 				return errors.New("the text to search for is empty")
 			}
-			if list.query = f.Text; !list.asJSON && !cmd.Flags().Changed("limit") {
+			list.query = f.Text
+			if !list.asJSON && !cmd.Flags().Changed("limit") {
 				list.limit = screenful
 			}
 			if err := list.print(cmd, h.Journal.Entries(cmd.Context(), f, journal.NewestFirst)); err != nil {
 				return err
 			}
-			if list.sayIfEmpty(cmd, "No note or answer matches."); list.more && !cmd.Flags().Changed("limit") {
+			list.sayIfEmpty(cmd, "No note or answer matches.")
+			if list.more && !cmd.Flags().Changed("limit") {
 				cmd.PrintErrln("There are older matches; --limit 0 prints them all.")
 			}
 			return nil
 		}),
 	}
 	flags.entryFlags(cmd)
+	flags.verdictFlags(cmd)
 	cmd.Flags().UintVarP(&list.limit, "limit", "n", 0, "at most `N` matches, or 0 for all (default 20; all with --json)")
 	cmd.Flags().BoolVar(&list.asJSON, "json", false, "print JSON Lines")
 	return cmd

@@ -15,7 +15,8 @@ func showCommand() *cobra.Command {
 		Use:   "show ID",
 		Short: "Show who said something, what they had checked, and on which code",
 		Long: `Show a note or a final answer with its agent, parents, checks, code and signature.
-Given a DID or a handle, show that agent's timeline. A unique prefix is enough.`,
+Given a DID, a handle, or a session's or a subagent's id, show that agent's
+timeline. A unique prefix is enough.`,
 		Example: `  byline show 4k2xq7ab
   byline show did:plc:z72i --json`,
 		Args: cobra.ExactArgs(1),

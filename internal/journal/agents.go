@@ -21,6 +21,7 @@ type Agent struct {
 	Parent    note.DID      `json:"parent,omitempty"`
 	Server    string        `json:"server,omitempty"`
 	Project   string        `json:"project,omitempty"`
+	Branch    string        `json:"branch,omitempty"` // of its latest entry, or else of its session
 	Status    AccountStatus `json:"status"`
 	Pinned    bool          `json:"pinned,omitempty"`
 	Task      string        `json:"task,omitempty"`
@@ -36,23 +37,32 @@ type Agent struct {
 const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type,
 	coalesce(nullif(c.parent, ''), (SELECT did FROM accounts p WHERE p.agent = a.parent AND p.server = coalesce(c.server, p.server) ORDER BY p.id DESC LIMIT 1), ''),
 	coalesce(c.server, ''), a.project, coalesce(c.status, 'pending'), coalesce(c.pinned, 0), a.task, a.started_at,
-	a.key, a.parent, a.running, a.dir, a.transcript
+	a.key, a.parent, a.running, a.dir, a.transcript,
+	coalesce((SELECT branch FROM entries WHERE agent = a.key ORDER BY created_at DESC LIMIT 1), (SELECT branch FROM sessions WHERE id = a.session_id), '')
 	FROM agents a LEFT JOIN accounts c ON c.agent = a.key`
+
+// withLatestAccount follows selectAgents, and leaves one row for each agent.
+const withLatestAccount = ` AND c.id = (SELECT max(id) FROM accounts WHERE agent = a.key)`
 
 func scanAgent(row sqlite.Row) (a Agent, err error) {
 	err = row.Scan(&a.DID, &a.Handle, &a.SessionID, &a.AgentID, &a.Type, &a.Parent,
 		&a.Server, &a.Project, &a.Status, &a.Pinned, &a.Task, instant{&a.StartedAt},
-		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript)
+		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, &a.Branch)
 	return a, notFound(err)
 }
 
-// Agents lists the agents that f's Agent, Session and Project select, oldest
-// first. Without all, it lists those that are open or waiting to be.
+// Agents lists the agents that f's Agent, Session, Project and Since select, oldest
+// first. Since selects those that began or spoke from then on. Without all, it
+// lists those that are open or waiting to be.
 func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, error) {
 	var w where
 	f.onAgents(&w)
 	if f.Agent != "" {
 		w.add(`(? IN (c.did, c.handle, `+agentNames+`))`, f.Agent)
+	}
+	if !f.Since.IsZero() {
+		since := f.Since.UnixMicro()
+		w.add(`(a.started_at >= ? OR EXISTS (SELECT 1 FROM entries WHERE agent = a.key AND created_at >= ?))`, since, since)
 	}
 	if !all {
 		w.add(`a.key IN (SELECT key FROM agents WHERE running UNION SELECT agent FROM accounts WHERE ` + unsettled + `)`)
@@ -84,6 +94,15 @@ func (j *Journal) AgentsByPrefix(ctx context.Context, prefix string, limit int) 
 		SELECT id FROM accounts WHERE did BETWEEN ?1 AND ?1 || '~' UNION ALL
 		SELECT id FROM accounts WHERE did BETWEEN 'did:plc:' || ?1 AND 'did:plc:' || ?1 || '~' UNION ALL
 		SELECT max(id) FROM accounts WHERE handle BETWEEN ?1 AND ?1 || '~' AND did IS NOT NULL GROUP BY handle LIMIT ?2)`, prefix, limit)
+}
+
+// AgentsByHarnessID returns up to limit agents whose id in their harness starts
+// with prefix, each with its latest account. A main agent's id is its session's.
+func (j *Journal) AgentsByHarnessID(ctx context.Context, prefix string, limit int) ([]Agent, error) {
+	return sqlite.All(ctx, j.db, scanAgent, selectAgents+withLatestAccount+` WHERE a.key IN (
+		SELECT key FROM agents WHERE agent_id BETWEEN ?1 AND ?1 || '~' UNION ALL
+		SELECT key FROM agents WHERE key = ?1 AND agent_id != '' UNION ALL
+		SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || '~' LIMIT ?2)`, prefix, limit)
 }
 
 // Remembered returns the journal's copy of an agent's state, without its Life

@@ -33,7 +33,7 @@ func (j *Journal) Newest(ctx context.Context, f Filter) iter.Seq2[Entry, error] 
 		if !f.Until.IsZero() {
 			until = f.Until.UnixMicro()
 		}
-		if f.Project != "" || f.Text != "" {
+		if f.Project != "" || f.Text != "" || len(f.Evidence) > 1 || len(f.Claims) > 1 {
 			if err := j.db.QueryRow(ctx, `SELECT (SELECT created_at FROM entries WHERE created_at < ? ORDER BY created_at DESC LIMIT 1 OFFSET ?)`, until, recentEntries).Scan(instant{&split}); err != nil {
 				yield(Entry{}, err)
 				return
@@ -72,7 +72,7 @@ func (j *Journal) WithAncestors(ctx context.Context, keys []state.Key) ([]Agent,
 	}
 	return sqlite.All(ctx, j.db, scanAgent, `WITH RECURSIVE family (key) AS (
 			SELECT value FROM json_each(?) UNION SELECT parent FROM family JOIN agents USING (key))
-		`+selectAgents+` AND c.id = (SELECT max(id) FROM accounts WHERE agent = a.key)
+		`+selectAgents+withLatestAccount+`
 		WHERE a.key IN family ORDER BY a.started_at, a.key`, string(list))
 }
 

@@ -53,6 +53,8 @@ type Entry struct {
 	Failure      string             `json:"failure,omitempty"`
 	Review       *Review            `json:"review,omitempty"`
 	Verification *note.Verification `json:"verification,omitempty"`
+	Claim        note.Claim         `json:"claim,omitempty"`
+	Branch       string             `json:"branch,omitempty"` // never published
 
 	Agent state.Key `json:"-"`
 	RKey  string    `json:"-"`
@@ -76,13 +78,13 @@ func (e *Entry) Record() scrobble.Record {
 func (e *Entry) uri() string { return "at://" + string(e.DID) + "/" + scrobble.Notes + "/" + e.RKey }
 
 const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
-	emoji, model, effort, agent_type, parent, turn, verification, text FROM entries`
+	emoji, model, effort, agent_type, parent, turn, verification, claim, branch, text FROM entries`
 
 func scanEntry(row sqlite.Row) (e Entry, err error) {
 	var review Review
 	var verification []byte
 	if err := row.Scan(&e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
-		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Text); err != nil {
+		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Claim, &e.Branch, &e.Text); err != nil {
 		return e, notFound(err)
 	}
 	if review.Resolution != "" {

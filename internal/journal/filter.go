@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/journal/fold"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/state"
 )
 
 // MaxText is the most bytes that a search may have.
@@ -17,8 +19,12 @@ const MaxText = 1000
 type Filter struct {
 	Kind         Kind
 	Status       Status
-	Agent        string // a DID, handle, agent id or agent type, or "main"
-	Session      string // a session id or its start
+	Agent        string    // a DID, handle, agent id or agent type, or "main"
+	Session      string    // a session id or its start
+	Key          state.Key // one agent, under all its accounts or none
+	Branch       string
+	Evidence     []note.Status // any of these
+	Claims       []note.Claim  // any of these
 	Project      string
 	Since, Until time.Time // Until is not included
 	Text         string    // each of its words must occur, once both are folded
@@ -37,6 +43,17 @@ type where struct {
 
 func (w *where) add(term string, args ...any) {
 	w.terms, w.args = append(w.terms, term), append(w.args, args...)
+}
+
+// addAnyOf requires that a column has one of values, unless there are none.
+func addAnyOf[T any](w *where, column string, values []T) {
+	if len(values) == 0 {
+		return
+	}
+	w.add(column + ` IN (?` + strings.Repeat(`, ?`, len(values)-1) + `)`)
+	for _, value := range values {
+		w.args = append(w.args, value)
+	}
 }
 
 func (w *where) sql() string {
@@ -70,6 +87,14 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	} else if f.Agent != "" {
 		w.add(`agent IN (SELECT key FROM agents a WHERE ? IN (`+agentNames+`) UNION SELECT agent FROM accounts WHERE handle = ?)`, f.Agent, f.Agent)
 	}
+	if !f.Key.IsZero() {
+		w.add(`agent = ?`, f.Key.String())
+	}
+	if f.Branch != "" {
+		w.add(`branch = ?`, f.Branch)
+	}
+	addAnyOf(&w, `evidence`, f.Evidence)
+	addAnyOf(&w, `claim != '' AND claim`, f.Claims) // the first term lets SQLite use a partial index
 	if f.Kind != "" {
 		w.add(`+kind = ?`, f.Kind)
 	}

@@ -60,10 +60,10 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene note.CodeSt
 }
 
 func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene note.CodeState) error {
-	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
+	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, claim, text, scene)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
-		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Text, scene.JSON())
+		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Verdict(scene).Claim, e.Text, scene.JSON())
 	if added == 1 {
 		_, err = tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)`, fold.Text(e.Text))
 	}

@@ -21,7 +21,10 @@ var schemaFiles embed.FS
 // rows have been copied into the current schema. One is needed only where a new
 // column's default, or an empty new table, would be wrong for those rows.
 func backfills() []sqlite.Step {
-	return []sqlite.Step{}
+	return []sqlite.Step{
+		judgeOldEntries,
+		sqlite.SQL(addSessions),
+	}
 }
 
 // Schema returns the journal's current schema, and the way to it from older ones.

@@ -1,12 +1,11 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"slices"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/gitinfo"
@@ -20,7 +19,7 @@ type Profile struct {
 	Parents        []journal.Agent `json:"parents,omitempty"` // the nearest first
 	Transcript     string          `json:"transcript,omitempty"`
 	TranscriptGone bool            `json:"transcript_gone,omitempty"`
-	Resume         string          `json:"resume"` // a shell command
+	WayBack
 }
 
 // Claim is all that is known of a note or an answer.
@@ -31,6 +30,8 @@ type Claim struct {
 	Checks    []Check      `json:"checks,omitempty"` // the deciding one first
 	Edited    []string     `json:"edited,omitempty"` // between that check's start and the claim
 	Signature Signature    `json:"signature"`
+	// Reason is why the entry's claim, if it makes one, has its verdict.
+	Reason string `json:"claim_reason,omitempty"`
 }
 
 // Check is a check that stood behind a claim, and who ran it.
@@ -62,6 +63,9 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 		return nil, err
 	}
 	claim := &Claim{Entry: e, Profile: profile, Git: scene.Git, Signature: signatureOf(ctx, h, e)}
+	if e.Claim != "" {
+		claim.Reason = reasonOf(e, scene)
+	}
 	if scene.Evidence == nil {
 		return claim, nil
 	}
@@ -76,24 +80,47 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	return claim, nil
 }
 
+// Explain says who made an entry's claim, and why it has its verdict.
+func Explain(ctx context.Context, j *journal.Journal, id string) (string, error) {
+	e, err := j.Entry(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	code, err := j.CodeState(ctx, id)
+	who := "the main agent"
+	if e.Agent.Agent() != "" {
+		who = "the " + cmp.Or(e.AgentType, "unnamed") + " subagent"
+	}
+	return who + " " + reasonOf(e, code), err
+}
+
+// reasonOf completes "The agent …".
+func reasonOf(e journal.Entry, code note.CodeState) string {
+	verdict, link := e.Verdict(code), ", but "
+	if verdict.Claim != e.Claim { // its text has been redacted since
+		return "said that checks pass"
+	}
+	if verdict.Claim == note.Backed {
+		link = ", and "
+	}
+	return "says that " + verdict.Said() + link + verdict.Reason()
+}
+
 // TimelineOf gathers what an account said.
 func TimelineOf(ctx context.Context, j *journal.Journal, a journal.Agent) (*Timeline, error) {
 	profile, err := profileOf(ctx, j, a)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := j.Latest(ctx, journal.Filter{Agent: string(a.DID)}, 0)
+	entries, err := j.Latest(ctx, journal.Filter{Key: a.Key, Agent: string(a.DID)}, 0)
 	slices.Reverse(entries)
 	return &Timeline{profile, append([]journal.Entry{}, entries...)}, err
 }
 
 func profileOf(ctx context.Context, j *journal.Journal, a journal.Agent) (Profile, error) {
-	p := Profile{Author: a, Transcript: a.Transcript, Resume: "claude --resume " + a.SessionID}
+	p := Profile{Author: a, Transcript: a.Transcript, WayBack: WayBackTo(a)}
 	if _, err := os.Stat(a.Transcript); err != nil && a.Transcript != "" {
 		p.TranscriptGone = true
-	}
-	if dir, err := syntax.Quote(a.Dir, syntax.LangBash); err == nil && a.Dir != "" {
-		p.Resume = "cd " + dir + " && " + p.Resume
 	}
 	for child := a; !child.ParentKey.IsZero(); child = p.Parents[len(p.Parents)-1] {
 		parent, err := j.Agent(ctx, child.ParentKey, child.Parent)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/journal"
@@ -26,9 +27,46 @@ type Found struct {
 	Agent *journal.Agent
 }
 
-// Find resolves an entry's id or URI, a DID or a handle, or a unique prefix of one.
+// minHarnessPrefix is how much of a session's or a subagent's id must be given, unless it is whole.
+const minHarnessPrefix = 4
+
+// Find resolves an entry's id or URI, a DID, a handle or else a harness's id for
+// a session or a subagent, or a unique prefix of one.
 func Find(ctx context.Context, j *journal.Journal, id string) (Found, error) {
-	return find(ctx, j, id, true, true)
+	found, err := find(ctx, j, id, true, true)
+	if err != nil && !errors.Is(err, ErrUnknown) && !errors.Is(err, ErrAmbiguous) {
+		return found, err
+	}
+	agents, lookupErr := byHarnessID(ctx, j, strings.TrimSpace(id), errors.Is(err, ErrUnknown))
+	switch {
+	case lookupErr != nil:
+		return Found{}, lookupErr
+	case len(agents) == 0:
+		return found, err
+	case len(agents) == 1:
+		return Found{Agent: &agents[0]}, nil
+	}
+	var keys []string
+	for _, a := range agents {
+		keys = append(keys, a.Key.String())
+	}
+	return Found{}, fmt.Errorf("%w %.80q: give one of %s", ErrAmbiguous, id, strings.Join(keys, ", "))
+}
+
+// byHarnessID returns the agents whose whole id this is or, failing that and with orPrefix, whose id it starts.
+func byHarnessID(ctx context.Context, j *journal.Journal, id string, orPrefix bool) ([]journal.Agent, error) {
+	if id == "" {
+		return nil, nil
+	}
+	agents, err := j.AgentsByHarnessID(ctx, id, maxCandidates)
+	if len(agents) == 0 && err == nil {
+		agents, err = j.AgentsByHarnessID(ctx, strings.ToLower(id), maxCandidates)
+	}
+	whole := slices.DeleteFunc(slices.Clone(agents), func(a journal.Agent) bool { return a.AgentID != id && a.Key.String() != id })
+	if len(whole) > 0 || !orPrefix || len(id) < minHarnessPrefix {
+		return whole, err
+	}
+	return agents, err
 }
 
 // FindEntry is Find for a note or an answer.

@@ -10,7 +10,10 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-func (p Printer) agent(a journal.Agent) string {
+// agent describes an agent with its whole DID.
+func (p Printer) agent(a journal.Agent) string { return p.agentAs(a, string(a.DID)) }
+
+func (p Printer) agentAs(a journal.Agent, id string) string {
 	status := string(a.Status)
 	if a.Status == journal.Opened {
 		status = p.Good(status)
@@ -18,7 +21,7 @@ func (p Printer) agent(a journal.Agent) string {
 	if a.Pinned {
 		status += ", pinned"
 	}
-	return join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(string(cmp.Or(a.DID, "(no account)"))), status)
+	return join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(cmp.Or(id, "(no account)")), status)
 }
 
 // Tree writes who started whom. An agent whose parent is unknown, or not in
@@ -44,11 +47,11 @@ func (p Printer) Tree(agents []journal.Agent) {
 	var write func(i int, branch, indent string)
 	write = func(i int, branch, indent string) {
 		a := agents[i]
-		detail := a.Task
+		detail := join("  ", a.Branch, a.Task)
 		if branch == "" {
-			detail = join("  ", a.Task, "session "+short(a.SessionID), a.Project)
+			detail = join("  ", detail, "session "+short(a.SessionID), a.Project)
 		}
-		fmt.Fprintln(p.w, branch+join("  ", p.agent(a), p.Dim(plain.Line(detail))))
+		fmt.Fprintln(p.w, branch+join("  ", p.agentAs(a, short(string(a.DID))), p.Dim(plain.Line(detail))))
 		for n, child := range children[i] {
 			if n == len(children[i])-1 {
 				write(child, indent+"└─ ", indent+"   ")

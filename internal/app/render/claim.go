@@ -39,6 +39,9 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 		p.field("Model", plain.Line(c.Model))
 	}
 	p.lineage(c.Profile)
+	if c.Claim != "" {
+		p.field("Claim", p.claim(c.Claim)+": it "+plain.Line(c.Reason))
+	}
 	p.field("Evidence", p.verification(c.Verification))
 	var checks []string
 	for _, check := range c.Checks {
@@ -109,13 +112,17 @@ func (p Printer) wayBack(profile history.Profile) {
 	} else {
 		p.field("Transcript", plain.Line(profile.Transcript))
 	}
-	p.field("Resume", plain.Line(profile.Resume))
+	gone := ""
+	if profile.DirGone {
+		gone = p.Dim("The session began in " + plain.Line(profile.Author.Dir) + ", which is gone.")
+	}
+	p.field("Resume", plain.Line(profile.Resume), gone)
 }
 
 // Timeline writes an agent and all that it said.
 func (p Printer) Timeline(t *history.Timeline) {
 	p.field("Agent", p.agent(t.Author))
-	p.field("Handle", plain.Line(t.Author.Handle+" on "+t.Author.Server))
+	p.field("Handle", plain.Line(join(" on ", t.Author.Handle, t.Author.Server)))
 	p.field("Started", when(t.Author.StartedAt)+" in "+plain.Line(t.Author.Project))
 	p.lineage(t.Profile)
 	p.wayBack(t.Profile)

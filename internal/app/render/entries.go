@@ -86,7 +86,21 @@ func (p Printer) heading(e journal.Entry) string {
 		mark = p.Warn("[" + mark + "]")
 	}
 	who := join(" ", p.Bold(role(e.AgentType, e.Agent.Agent() != "")), p.Dim(short(string(e.DID))))
-	return join("  ", short(e.ID), p.Dim(when(e.CreatedAt)), who, plain.Line(e.Model), p.verification(e.Verification), mark)
+	claim := ""
+	if e.Claim != "" {
+		claim = "claim " + p.claim(e.Claim)
+	}
+	return join("  ", short(e.ID), p.Dim(when(e.CreatedAt)), who, plain.Line(e.Model), p.Dim(plain.Line(e.Branch)), p.verification(e.Verification), mark, claim)
+}
+
+func (p Printer) claim(c note.Claim) string {
+	switch c {
+	case note.Backed:
+		return p.Good(string(c))
+	case note.Contradicted:
+		return p.Bad(string(c))
+	}
+	return p.Warn(plain.Line(string(c)))
 }
 
 // Entry writes a note whole, or the start of an answer.

@@ -25,3 +25,8 @@ CREATE INDEX agents_main ON agents (started_at) WHERE agent_id = '';
 CREATE INDEX agents_project_main ON agents (project, started_at) WHERE agent_id = '';
 
 CREATE TRIGGER changes_agents AFTER DELETE ON agents BEGIN UPDATE changes SET n = n + 1; END;
+
+CREATE TRIGGER sessions_agents AFTER INSERT ON agents BEGIN
+  INSERT INTO sessions (id, heard_at) SELECT new.key, new.started_at WHERE new.agent_id = '';
+  UPDATE sessions SET heard_at = new.started_at WHERE id = new.session_id AND heard_at < new.started_at;
+END;

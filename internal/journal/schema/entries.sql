@@ -20,6 +20,10 @@ CREATE TABLE entries (
   parent       TEXT NOT NULL,
   turn         TEXT NOT NULL,
   verification TEXT NOT NULL, -- JSON
+  -- What listings filter by. These stand before the text, which may fill many pages.
+  claim        TEXT NOT NULL DEFAULT '' CHECK (claim IN ('', 'backed', 'unbacked', 'contradicted')),
+  evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
+  branch       TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.git.branch', '')) STORED,
   text         TEXT NOT NULL,
   scene        TEXT NOT NULL, -- JSON, never published
   CHECK ((kind = 'answer') = (status = '')),
@@ -32,6 +36,10 @@ CREATE TABLE entries (
 ) STRICT;
 CREATE INDEX entries_time ON entries (created_at);
 CREATE INDEX entries_agent ON entries (agent, created_at);
+CREATE INDEX entries_evidence ON entries (evidence, created_at);
+CREATE INDEX entries_branch ON entries (branch, created_at);
+CREATE INDEX entries_claims ON entries (claim, created_at) WHERE claim != '';
+CREATE INDEX entries_agent_claims ON entries (agent, created_at) WHERE claim != '';
 CREATE UNIQUE INDEX entries_record ON entries (did, rkey) WHERE kind = 'note';
 CREATE INDEX entries_waiting ON entries (status, did, rkey) WHERE status NOT IN ('', 'published');
 
@@ -44,3 +52,8 @@ BEFORE UPDATE OF resolution, resolved_via, resolved_at ON entries WHEN old.resol
 BEGIN SELECT raise(ABORT, 'a draft is resolved once'); END;
 
 CREATE TRIGGER changes_entries AFTER DELETE ON entries BEGIN UPDATE changes SET n = n + 1; END;
+
+CREATE TRIGGER sessions_entries AFTER INSERT ON entries BEGIN
+  UPDATE sessions SET heard_at = new.created_at
+  WHERE id = (SELECT session_id FROM agents WHERE key = new.agent) AND heard_at < new.created_at;
+END;

@@ -1,0 +1,70 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
+)
+
+// Verdict judges an entry's text against the code and the evidence as they stood then.
+func (e *Entry) Verdict(code note.CodeState) claim.Verdict {
+	evidence := code.Evidence
+	if evidence == nil && e.Verification != nil {
+		evidence = &note.Snapshot{Verification: *e.Verification}
+	}
+	return claim.Judge(claim.Read(e.Text), evidence)
+}
+
+// judgeOldEntries gives a verdict to the entries of a journal that kept none.
+func judgeOldEntries(ctx context.Context, tx *sqlite.Tx) error {
+	type old struct {
+		seq                 int64
+		text                string
+		verification, scene []byte
+	}
+	scan := func(row sqlite.Row) (o old, err error) {
+		err = row.Scan(&o.seq, &o.text, &o.verification, &o.scene)
+		return o, err
+	}
+	for o, err := range sqlite.Each(ctx, tx, scan, `SELECT seq, text, verification, scene FROM old_entries`) {
+		if err != nil {
+			return err
+		}
+		if claim.Read(o.text) == 0 {
+			continue
+		}
+		// Evidence that cannot be decoded backs nothing.
+		e, code := Entry{Text: o.text}, note.CodeState{}
+		_ = json.Unmarshal(o.verification, &e.Verification)
+		_ = json.Unmarshal(o.scene, &code)
+		if _, err := tx.Exec(ctx, `UPDATE entries SET claim = ? WHERE seq = ?`, e.Verdict(code).Claim, o.seq); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// OpenClaim is an agent's latest claim, which is not backed.
+type OpenClaim struct {
+	SessionID string
+	EntryID   string
+	Claim     note.Claim
+}
+
+// OpenClaims lists those of the agents of the sessions that RecentSessions
+// lists. The contradicted come first, and then the latest.
+func (j *Journal) OpenClaims(ctx context.Context, since time.Time, orOpen bool) ([]OpenClaim, error) {
+	scan := func(row sqlite.Row) (c OpenClaim, err error) {
+		err = row.Scan(&c.SessionID, &c.EntryID, &c.Claim)
+		return c, err
+	}
+	return sqlite.All(ctx, j.db, scan, `SELECT a.session_id, e.id, e.claim FROM agents a CROSS JOIN entries e ON e.seq = (
+			SELECT seq FROM entries INDEXED BY entries_agent_claims WHERE agent = a.key AND claim != '' AND status != 'retracted'
+			ORDER BY created_at DESC, seq DESC LIMIT 1)
+		WHERE a.session_id IN (`+recentSessions+`) AND +e.claim != 'backed'
+		ORDER BY e.claim = 'contradicted' DESC, e.created_at DESC`, since.UnixMicro(), orOpen)
+}

@@ -54,7 +54,7 @@ func CheckWords(text, emoji string) error {
 func Note(s *stamp.Stamp, created time.Time) Record {
 	ours := Record{"version": recordVersion, "turn": s.Turn, "effort": s.Effort}
 	if v := s.Verification; v != nil {
-		checked := Record{"status": v.Status, "kind": v.Kind, "scope": v.Scope, "command": v.Command}
+		checked := Record{"status": string(v.Status), "kind": string(v.Kind), "scope": string(v.Scope), "command": v.Command}
 		if v.Own != nil {
 			checked["own"] = *v.Own
 		}
@@ -62,7 +62,7 @@ func Note(s *stamp.Stamp, created time.Time) Record {
 	}
 	return known(Record{
 		"$type": Notes, "text": s.Text, "emoji": s.Emoji, "createdAt": datetime(created),
-		"model": s.Model, "agentType": s.AgentType, "parent": s.Parent, "byline": known(ours),
+		"model": s.Model, "agentType": s.AgentType, "parent": string(s.Parent), "byline": known(ours),
 	})
 }
 

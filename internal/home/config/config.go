@@ -21,10 +21,21 @@ const (
 	Keep       Teardown = "keep"
 )
 
+// Feedback is what the hook does about an answer whose claim is not backed.
+type Feedback string
+
+// The kinds of feedback.
+const (
+	Tell     Feedback = "tell"      // tell a subagent's parent, or the person
+	SendBack Feedback = "send-back" // first send the agent back, once
+	Off      Feedback = "off"
+)
+
 // Config is a validated configuration with its defaults filled in.
 type Config struct {
 	Evidence bool
 	Answers  bool
+	Feedback Feedback
 	Servers  []Server // exactly one has no Dirs: the default
 	Webhooks []Webhook
 	Sources  []Source

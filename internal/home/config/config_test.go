@@ -27,6 +27,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
 		"UTF-16":       testbed.Must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)),
+		"letter case":  "feedback = ' Tell'\n" + clean,
 		"URL spelling": strings.Replace(clean, "https://pds.example.com", " HTTPS://PDS.example.com:443/", 1),
 	} {
 		if got, err := load(t, text); err != nil || !reflect.DeepEqual(got, want) {
@@ -39,6 +40,7 @@ func TestFaultsAreNamed(t *testing.T) {
 	const server, hook = "[[server]]\nurl = \"embedded\"\n", "[[webhook]]\nurl = \"https://example.com\"\n"
 	for _, c := range [][2]string{
 		{"evidense = true", `line 1: unknown key "evidense"; the keys here are evidence, answers`},
+		{`feedback = "block"`, `feedback is "block": want "tell", "send-back" or "off"`},
 		{server + "admin_pasword = \"hunter2\"", `unknown key "server.admin_pasword"; the keys here are url,`},
 		{server + "evidence = false", `unknown key "server.evidence"`},
 		{server + "admin_password = hunter2", "line 3"},

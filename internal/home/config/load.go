@@ -24,6 +24,7 @@ const maxSize = 1 << 20
 type file struct {
 	Evidence bool          `toml:"evidence"`
 	Answers  bool          `toml:"answers"`
+	Feedback string        `toml:"feedback"`
 	Server   []serverTable `toml:"server"`
 	Webhook  []Webhook     `toml:"webhook"`
 	Source   []sourceTable `toml:"source"`
@@ -43,7 +44,7 @@ type serverTable struct {
 // Load reads the file at path. A missing file gives the defaults; any other
 // fault is an error, which never quotes a secret.
 func Load(path string) (*Config, error) {
-	f := file{Evidence: true, Answers: true}
+	f := file{Evidence: true, Answers: true, Feedback: string(Tell)}
 	err := f.read(path)
 	if err == nil {
 		var c *Config

@@ -15,6 +15,10 @@ import (
 
 func (f *file) validate() (*Config, error) {
 	c := &Config{Evidence: f.Evidence, Answers: f.Answers, Webhooks: f.Webhook}
+	c.Feedback = Feedback(strings.ToLower(strings.TrimSpace(f.Feedback)))
+	if c.Feedback != Tell && c.Feedback != SendBack && c.Feedback != Off {
+		return nil, fmt.Errorf("feedback is %.40q: want %q, %q or %q", f.Feedback, Tell, SendBack, Off)
+	}
 	claimed := map[string]int{} // a directory, or "" for the default, to its server's number
 	for i, table := range f.Server {
 		s, err := table.validate()

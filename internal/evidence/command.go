@@ -1,0 +1,53 @@
+package evidence
+
+import "time"
+
+// Dialect is the language in which a command line is written.
+type Dialect int
+
+// The dialects.
+const (
+	Bash Dialect = iota
+	PowerShell
+)
+
+// DirMeaning says which folder a harness reports for a command line.
+type DirMeaning int
+
+// The meanings of Command.Dir.
+const (
+	DirAtStart DirMeaning = iota // the line began there
+	DirAtEnd                     // the line ended there, so it began there only if it has no cd
+	DirReset                     // the harness went back there afterwards, so the line may have begun elsewhere
+)
+
+// Command is one line that an agent gave to a shell. Before it has run, only
+// the first two groups of fields are set.
+type Command struct {
+	Actor
+	ID string // the same before and after the line; empty if the harness has no call ids
+
+	Line       string
+	Dialect    Dialect
+	Dir        string
+	DirMeaning DirMeaning
+	Background bool // the agent asked not to wait for it
+
+	Output string // stdout and stderr together
+	// StartCut means that Output lacks its start or its middle, and EndCut that
+	// it lacks its end, where a runner prints its summary.
+	StartCut, EndCut bool
+	// Exit is nil unless the line ran to its end and the harness gave its status.
+	Exit *int
+	// TaskID is set if the line is still running, on request or after a timeout.
+	TaskID   string
+	Duration time.Duration // zero if the harness does not say
+	End      time.Time
+}
+
+// FileEdit is a change that one of an agent's editing tools made to a file.
+type FileEdit struct {
+	Actor
+	Path string // absolute
+	End  time.Time
+}

@@ -1,0 +1,93 @@
+// Package claudecode is the adapter for Claude Code.
+package claudecode
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/harness"
+)
+
+// Adapter implements harness.Adapter.
+type Adapter struct{}
+
+// Name implements harness.Adapter.
+func (Adapter) Name() harness.Name { return harness.ClaudeCode }
+
+// ResumeCommand implements harness.Adapter.
+func (Adapter) ResumeCommand(sessionID string) string { return "claude --resume " + sessionID }
+
+// Parse implements harness.Adapter.
+func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
+	e, fields, err := harness.NewEvent(payload)
+	if err != nil {
+		return nil, err
+	}
+	sessionID, agentID := e.Text(fields, "session_id"), e.Text(fields, "agent_id")
+	if agentID == "" && strings.HasPrefix(e.Name, "Subagent") {
+		e.Reject(errors.New("agent_id is missing"))
+	}
+	ownTranscript := e.Text(fields, "agent_transcript_path")
+	if agentID != "" {
+		e.Transcript = cmp.Or(ownTranscript, subagentTranscript(e.Transcript, agentID))
+	}
+	e.AgentType = e.Text(fields, "agent_type")
+	e.CallID = e.Text(fields, "tool_use_id")
+	e.TurnID = fields["prompt_id"].Str
+	e.Model = fields["model"].Str
+	e.Effort = fields["effort"].Get("level").Str
+	readEnvironment(e)
+	classify(e, fields)
+	e.Finish(sessionID, agentID)
+	return e, nil
+}
+
+func readEnvironment(e *harness.Event) {
+	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
+	e.PID = max(pid, 0)
+	e.ProjectDir = os.Getenv("CLAUDE_PROJECT_DIR")
+	e.Unattended = os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") == "0"
+}
+
+// classify sets the event's kind, and the fields that go with it.
+func classify(e *harness.Event, fields harness.Fields) {
+	switch e.Name {
+	case "SessionStart", "SubagentStart":
+		e.Kind = harness.Start
+		e.Resumed = fields["source"].Str == "resume"
+	case "UserPromptSubmit":
+		readPrompt(e, fields["prompt"].Str)
+	case "PreToolUse":
+		beforeTool(e, fields)
+	case "PostToolUse", "PostToolUseFailure":
+		afterTool(e, fields)
+	case "PermissionRequest":
+		e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+		if fields["tool_name"].Str == "AskUserQuestion" {
+			e.WaitsFor = harness.ForAnswer
+		}
+	case "Notification":
+		// A permission_prompt only repeats a PermissionRequest, and names no agent.
+		if fields["notification_type"].Str == "idle_prompt" {
+			e.Kind = harness.Idle
+		}
+	case "StopFailure":
+		e.Kind, e.Failure = harness.APIError, fields["error"].Str
+	case "Stop", "SubagentStop":
+		e.Kind = harness.Stop
+		e.SetAnswer(fields, "last_assistant_message")
+		e.Continued = fields["stop_hook_active"].Bool()
+		e.Busy = fields["background_tasks"].Get("#").Int() > 0
+	case "SessionEnd":
+		e.Kind, e.Cleared = harness.End, fields["reason"].Str == "clear"
+	case "CwdChanged":
+		e.Kind = harness.DirChanged
+	case "FileChanged":
+		e.Kind, e.Path = harness.FileChanged, fields["file_path"].Str
+	}
+}

@@ -1,0 +1,63 @@
+package claudecode
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/harness"
+)
+
+// ownTool returns the name of one of byline's tools without its prefix, which
+// differs between a configured MCP server and the plugin's.
+func ownTool(name string) (string, bool) {
+	if tool, ok := strings.CutPrefix(name, "mcp__vibescrobble__"); ok {
+		return tool, true
+	}
+	return strings.CutPrefix(name, "mcp__plugin_byline_vibescrobble__")
+}
+
+func beforeTool(e *harness.Event, fields harness.Fields) {
+	name := e.Text(fields, "tool_name")
+	if tool, ok := ownTool(name); ok {
+		e.SetCall(tool, fields["tool_input"])
+		return
+	}
+	switch name {
+	case "":
+		e.Reject(errors.New("tool_name is missing or not a string"))
+	case "Bash", "PowerShell":
+		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)
+	case "AskUserQuestion":
+		e.Kind, e.WaitsFor = harness.Wait, harness.ForAnswer
+	}
+}
+
+func afterTool(e *harness.Event, fields harness.Fields) {
+	name, input, response := e.Text(fields, "tool_name"), fields["tool_input"], fields["tool_response"]
+	failed := e.Name == "PostToolUseFailure"
+	e.Kind = harness.AfterTool
+	if name == "Bash" || name == "PowerShell" {
+		e.Kind, e.Command = harness.AfterCommand, finishedCommand(e, fields, failed)
+		return
+	}
+	if failed {
+		return
+	}
+	switch name {
+	case "Edit", "MultiEdit", "Write", "NotebookEdit":
+		if edit, ok := readEdit(e.Dir, name, input, response); ok {
+			e.Kind, e.Edits = harness.AfterEdit, []harness.Edit{edit}
+		}
+	case "Agent", "Task":
+		// For a background subagent this is only the launch. Its result comes as a prompt.
+		if response.Get("status").Str == "completed" {
+			e.Kind, e.Subagent = harness.AfterSubagent, response.Get("agentId").Str
+		}
+	case "StructuredOutput":
+		e.Kind, e.Answer = harness.Answer, input.Raw
+	case "TaskStop":
+		if id := response.Get("task_id").Str; id != "" {
+			e.Task = &harness.TaskEnd{ID: id}
+		}
+	}
+}

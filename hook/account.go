@@ -12,107 +12,121 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
+// How long an event may wait for an agent's account.
 const (
-	startWait    = 2 * time.Second
-	scrobbleWait = 5 * time.Second
+	noAccount = 0 // do not ask for one yet
+	startWait = 2 * time.Second
+	callWait  = 5 * time.Second
 	// recoveryWait is a note's wait for a server that has just failed: enough
-	// for one that is back, or whose config has been mended.
+	// for one that is back, or whose config has been corrected.
 	recoveryWait = 400 * time.Millisecond
 	// exitMargin keeps the whole hook, and not just its wait, inside those bounds.
 	exitMargin = 100 * time.Millisecond
 )
 
-// activate records that the actor is running, and has a sync open its account.
-// It waits for the sync only if the actor has no DID, and provisions only if wait
-// is not zero.
-func (h *handler) activate(a *actor, wait time.Duration) error {
+// activate records that the agent is running, and starts a sync if its account,
+// or an ancestor's, must be made or reopened. It waits only if the agent has no DID.
+func (h *handler) activate(a *agent, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
-	// Judged under the lock, since a deletion may take the DID at any time before it.
-	lacksDID := func(record *state.Agent) bool { return wait > 0 && record.DID(server) == "" }
+	needsDID := func(record *state.Agent) bool { return wait != noAccount && record.DID(server) == "" }
 	err := h.save(a, func(record *state.Agent) {
-		if h.happen(a, record, state.Ran); lacksDID(record) {
-			h.happen(a, record, state.Asked)
+		h.apply(a, record, state.Ran)
+		// This is decided under the lock, since a deletion may take the DID at any time before it.
+		if needsDID(record) {
+			h.apply(a, record, state.Asked)
 		}
 	})
-	if settled := a.Revision == a.onFile.Revision && a.Account.Parent != ""; err == nil && !settled {
-		err = h.keepSession(a)
+	unchanged := a.Revision == a.onFile.Revision && a.Account.Parent != ""
+	if err == nil && !unchanged {
+		err = h.keepSessionAlive(a)
 	}
 	if err != nil {
 		return err
 	}
-	orphan := wait > 0 && !a.Parent.IsZero() && lineage.ParentDID(h.store, &a.Agent, server) == ""
-	if orphan || lacksDID(&a.Agent) {
-		h.askAncestors(a, server)
+	parentNeedsDID := wait != noAccount && !a.Parent.IsZero() && lineage.ParentDID(h.store, &a.Agent, server) == ""
+	if parentNeedsDID || needsDID(&a.Agent) {
+		h.askForAncestors(a, server)
 	}
-	reopen := a.DID(server) != "" && !a.onFile.Life.Running()
-	if !lacksDID(&a.Agent) && !reopen && !orphan {
+	mustReopen := a.DID(server) != "" && !a.onFile.Life.Running()
+	if !needsDID(&a.Agent) && !mustReopen && !parentNeedsDID {
 		return nil
 	}
-	exited, err := detach.Sync(h.dir, "--agent="+a.Key.String())
-	if err != nil || !lacksDID(&a.Agent) {
+	syncExit, err := detach.Sync(h.dir, "--agent="+a.Key.String())
+	if err != nil || !needsDID(&a.Agent) {
 		return err
 	}
-	return h.await(a, exited, wait)
+	return h.awaitDID(a, syncExit, wait)
 }
 
-// askAncestors wants an account for each ancestor that has none on server. If
-// that fails, the stamp says that it has no parent.
-func (h *handler) askAncestors(a *actor, server string) {
+// askForAncestors asks for an account for each ancestor that has none on server.
+// If that fails, the stamp says that it has no parent.
+func (h *handler) askForAncestors(a *agent, server string) {
 	for _, ancestor := range lineage.Ancestors(h.store, &a.Agent) {
-		// One that is over keeps the DID that it had, even if that is deleted.
+		// One that has stopped keeps the DID that it had, even if that is deleted.
 		if ancestor.DID(server) == "" && (ancestor.Life.Running() || ancestor.Account.Server != server) {
-			_, _ = h.store.Update(ancestor.Key, func(record *state.Agent) { h.happen(a, record, state.Asked) })
+			_, _ = h.store.Update(ancestor.Key, func(record *state.Agent) { h.apply(a, record, state.Asked) })
 		}
 	}
 }
 
-// await watches the actor's file for a DID while the sync runs.
-func (h *handler) await(a *actor, exited <-chan int, wait time.Duration) error {
+// awaitDID watches the agent's file for a DID while a sync runs.
+func (h *handler) awaitDID(a *agent, syncExit <-chan int, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
-	starting, until := wait == startWait, h.began.Add(wait-exitMargin)
-	hurry := func() { until = time.Now().Add(min(time.Until(until), recoveryWait)) }
-	if failure, ok := outage.Recent(h.dir, server); ok && starting {
+	atStart := wait == startWait
+	deadline := h.began.Add(wait - exitMargin)
+	shortenWait := func() { deadline = time.Now().Add(min(time.Until(deadline), recoveryWait)) }
+	if failure, ok := outage.Recent(h.dir, server); ok && atStart {
 		return fmt.Errorf("no account yet: %s", failure.Reason)
 	} else if ok && !failure.Slow {
-		hurry()
+		shortenWait()
 	}
-	handedOver := false
+	otherSyncHasIt := false
 	for pause := 2 * time.Millisecond; ; pause = min(pause+time.Millisecond, 25*time.Millisecond) {
-		var fault error
-		late := false
+		var giveUp error
+		timedOut := false
 		select {
 		case <-time.After(pause):
-		case status := <-exited:
-			if handedOver = status == detach.NotNeeded; !handedOver {
-				fault = errors.New("`byline sync` failed; run it to see why")
+		case status := <-syncExit:
+			otherSyncHasIt = status == detach.NotNeeded
+			if !otherSyncHasIt {
+				giveUp = errors.New("`byline sync` failed; run it to see why")
 			}
-		case <-time.After(time.Until(until)):
-			fault, late = fmt.Errorf("%s did not answer within %v", server, wait), true
+		case <-time.After(time.Until(deadline)):
+			giveUp = fmt.Errorf("%s did not answer within %v", server, wait)
+			timedOut = true
 		}
-		if now, err := h.store.Get(a.Key); err == nil && now.DID(h.server(&now).URL) != "" {
-			// Another sync may get this account before its parent's.
-			if a.Agent = now; fault != nil || now.Parent.IsZero() || lineage.ParentDID(h.store, &now, now.Account.Server) != "" {
-				return nil
-			}
+		// Another sync may get this account before its parent's, which is worth waiting for too.
+		if h.reloadIfHasDID(a) && (giveUp != nil || a.Parent.IsZero() || lineage.ParentDID(h.store, &a.Agent, a.Account.Server) != "") {
+			return nil
 		}
-		if fault == nil && !handedOver {
+		if giveUp == nil && !otherSyncHasIt {
 			continue
 		}
 		failure, failed := outage.Recent(h.dir, server)
 		failed = failed && !failure.Slow
-		if fault == nil {
-			// The sync that took the work over is not a child, so only this hints
-			// that it has failed. The failure may be an earlier sync's.
+		if giveUp == nil {
+			// The other sync is not a child, so only an outage hints that it has
+			// failed. That may be an earlier sync's, so the wait is shortened and not ended.
 			if failed && failure.At.After(h.began) {
-				hurry()
+				shortenWait()
 			}
 			continue
 		}
 		if failed {
-			fault = errors.New(failure.Reason)
-		} else if late && server != config.Embedded { // a slow embedded server is only a busy machine
-			outage.Mark(h.dir, server, outage.Outage{Reason: fault.Error(), Slow: starting})
+			giveUp = errors.New(failure.Reason)
+		} else if timedOut && server != config.Embedded { // a slow embedded server is only a busy machine
+			outage.Mark(h.dir, server, outage.Outage{Reason: giveUp.Error(), Slow: atStart})
 		}
-		return fmt.Errorf("no account yet: %w", fault)
+		return fmt.Errorf("no account yet: %w", giveUp)
 	}
+}
+
+// reloadIfHasDID reports whether the agent's file now has a DID, and if so updates a from it.
+func (h *handler) reloadIfHasDID(a *agent) bool {
+	now, err := h.store.Get(a.Key)
+	if err != nil || now.DID(h.server(&now).URL) == "" {
+		return false
+	}
+	a.Agent = now
+	return true
 }

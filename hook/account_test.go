@@ -27,11 +27,11 @@ func TestAHookThatHandedItsWorkOverOutwaitsOneFailure(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				dir := home.Dir(t.TempDir())
-				h := handler{dir: dir, began: time.Now(), store: state.Open(dir.State()), chosen: config.Server{URL: server}}
-				a := actor{Agent: state.Agent{Key: testbed.Must(state.NewKey("s", ""))}}
+				h := handler{dir: dir, began: time.Now(), store: state.Open(dir.State()), chosenServer: config.Server{URL: server}}
+				a := agent{Agent: state.Agent{Key: testbed.Must(state.NewKey("s", ""))}}
 				exited, result := make(chan int, 1), make(chan error)
 				exited <- detach.NotNeeded
-				go func() { result <- h.await(&a, exited, scrobbleWait) }()
+				go func() { result <- h.awaitDID(&a, exited, callWait) }()
 
 				time.Sleep(failsAt)
 				outage.Mark(dir, server, outage.Outage{Reason: "it hung up"})

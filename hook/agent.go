@@ -3,42 +3,50 @@ package hook
 import (
 	"cmp"
 	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/byline-dev/byline/internal/base/process"
 	"github.com/byline-dev/byline/internal/base/project"
-	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
-	"github.com/byline-dev/byline/transcript"
 )
 
-// actor is the agent that an event is about.
-type actor struct {
+// agent is the agent that an event is about. Its Key is the one under which it
+// was first seen, and so differs from the event's for a subagent that outlived /clear.
+type agent struct {
 	state.Agent             // as it will be once saved
 	onFile      state.Agent // as it was read
-	damaged     bool
-	harness     process.ID
-	noParent    error // why a subagent's parent is unknown
+	damaged     bool        // its file could not be decoded, and will be rebuilt
+	process     process.ID  // the harness that runs it now
+	parentErr   error       // why a subagent's parent is unknown
 	origin      func() state.Origin
 }
 
-// find reads the acting agent and adds what the event says of it, in memory.
-func (h *handler) find() (*actor, error) {
-	found, err := h.store.Get(h.key)
-	harness := found.Process
-	// A start always looks at the process, so an owner with its pid is no older one.
-	if strings.HasSuffix(h.event, "Start") || len(found.Life.Owners) != 1 || found.Life.Owners[0].Process != harness || harness.PID != process.HarnessPID() {
-		harness = process.Harness()
+// isKnown reports whether the agent had a file before this event.
+func (a *agent) isKnown() bool { return a.onFile.Revision != 0 || a.damaged }
+
+// isInternal reports whether this is a subagent that never started. A harness
+// runs those for its own ends, such as compaction.
+func (a *agent) isInternal() bool { return a.Key.Agent() != "" && a.Revision == 0 && !a.damaged }
+
+// agent returns the acting agent, with what the event says of it. It writes nothing.
+func (h *handler) agent() (_ *agent, err error) {
+	if h.foundAgent == nil {
+		h.foundAgent, err = h.findAgent(h.event.Key)
 	}
+	return h.foundAgent, err
+}
+
+func (h *handler) findAgent(key state.Key) (*agent, error) {
+	found, err := h.store.Get(key)
+	owner := h.harnessProcess(&found)
 	if found.Revision == 0 && err == nil {
-		found, err = h.store.Find(h.key, harness)
+		found, err = h.store.Find(key, owner)
 	}
-	a := &actor{Agent: found, onFile: found, harness: harness, damaged: errors.Is(err, state.ErrDamaged)}
+	a := &agent{Agent: found, onFile: found, process: owner, damaged: errors.Is(err, state.ErrDamaged)}
 	if a.damaged {
 		h.log.Warn().Err(err).Msg("rebuilding an agent")
 	} else if err != nil {
@@ -46,96 +54,95 @@ func (h *handler) find() (*actor, error) {
 	}
 	a.origin = sync.OnceValue(h.sessionOrigin)
 	h.describe(a, &a.Agent)
-	a.noParent = lineage.Learn(h.store, &a.Agent)
+	a.parentErr = lineage.Learn(h.store, &a.Agent)
 	return a, nil
 }
 
-// describe adds the event's facts to a record of the actor.
-func (h *handler) describe(a *actor, record *state.Agent) {
-	if record.Started.IsZero() {
-		record.Started, record.Origin = h.began.UTC(), a.origin()
+// harnessProcess identifies the process that sent the event. To save asking the
+// system, it trusts an agent's only owner if that has the same pid. A start always
+// asks, so that owner cannot be an older process whose pid was reused.
+func (h *handler) harnessProcess(a *state.Agent) process.ID {
+	owners := a.Life.Owners
+	if h.event.Kind != harness.Start && len(owners) == 1 && owners[0].Process == a.Process && a.Process.PID == h.event.PID {
+		return a.Process
 	}
-	record.Session, record.Process = h.key.Main(), a.harness
+	return process.Of(h.event.PID)
+}
+
+// describe adds the event's facts to a record of the agent.
+func (h *handler) describe(a *agent, record *state.Agent) {
+	if record.Started.IsZero() {
+		record.Started = h.began.UTC()
+		record.Origin = a.origin()
+	}
+	record.Session = h.event.Key.Main()
+	record.Process = a.process
 	record.Carried = record.Carried || record.Session != record.Key.Main()
-	record.Type = cmp.Or(h.agentType, record.Type)
-	record.Transcript = cmp.Or(h.transcript, record.Transcript)
-	record.Parent, record.Task = cmp.Or(record.Parent, a.Parent), cmp.Or(record.Task, a.Task)
+	record.Type = cmp.Or(h.event.AgentType, record.Type)
+	record.Transcript = cmp.Or(h.event.Transcript, record.Transcript)
+	record.Parent = cmp.Or(record.Parent, a.Parent)
+	record.Task = cmp.Or(record.Task, a.Task)
 }
 
 // sessionOrigin returns where the session began.
 func (h *handler) sessionOrigin() state.Origin {
-	if main, _ := h.store.Get(h.key.Main()); main.Revision != 0 {
+	if main, _ := h.store.Get(h.event.Key.Main()); main.Revision != 0 {
 		return main.Origin
 	}
-	dir := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), h.cwd)
-	if !filepath.IsAbs(dir) {
+	if !filepath.IsAbs(h.event.ProjectDir) {
 		return state.Origin{}
 	}
-	return state.Origin(project.Of(dir))
+	return state.Origin(project.Of(h.event.ProjectDir))
 }
 
-func (h *handler) happen(a *actor, record *state.Agent, kind state.Kind) {
-	record.Life = record.Life.Next(state.Event{Kind: kind, Process: a.harness, Time: h.began.UTC()})
+// apply moves a record one step along its lifecycle.
+func (h *handler) apply(a *agent, record *state.Agent, kind state.Kind) {
+	record.Life = record.Life.Next(state.Event{Kind: kind, Process: a.process, Time: h.began.UTC()})
 }
 
-// saveEvent is save for one lifecycle event.
-func (h *handler) saveEvent(a *actor, kind state.Kind) error {
-	return h.save(a, func(record *state.Agent) { h.happen(a, record, kind) })
+// saveEvent is save for one step of the lifecycle.
+func (h *handler) saveEvent(a *agent, kind state.Kind) error {
+	return h.save(a, func(record *state.Agent) { h.apply(a, record, kind) })
 }
 
-// save applies a change to the actor. Most calls change nothing, and those take
-// no lock and write nothing.
-func (h *handler) save(a *actor, change func(*state.Agent)) error {
-	apply := func(record *state.Agent) {
+// save makes a change to the agent's file. Most calls change nothing, and those
+// take no lock and write nothing.
+func (h *handler) save(a *agent, change func(*state.Agent)) error {
+	update := func(record *state.Agent) {
 		h.describe(a, record)
 		change(record)
 	}
-	if apply(&a.Agent); reflect.DeepEqual(a.Agent, a.onFile) {
+	update(&a.Agent)
+	if reflect.DeepEqual(a.Agent, a.onFile) {
 		return nil
 	}
-	saved, err := h.store.Update(a.Key, apply)
+	saved, err := h.store.Update(a.Key, update)
 	if err == nil {
 		a.Agent = saved
 	}
 	return err
 }
 
-// keepSession notes that a subagent's session is alive, and records its main
+// keepSessionAlive notes that a subagent's session is alive, and records its main
 // agent if the hook missed the session's start.
-func (h *handler) keepSession(a *actor) error {
+func (h *handler) keepSessionAlive(a *agent) error {
 	if a.Key.Agent() == "" {
 		return nil
 	}
-	event := state.Event{Kind: state.Heard, Process: a.harness, Time: h.began.UTC()}
-	if main, _ := h.store.Get(h.key.Main()); main.Revision != 0 && reflect.DeepEqual(main.Life, main.Life.Next(event)) {
+	mainKey := h.event.Key.Main()
+	event := state.Event{Kind: state.Heard, Process: a.process, Time: h.began.UTC()}
+	if main, _ := h.store.Get(mainKey); main.Revision != 0 && reflect.DeepEqual(main.Life, main.Life.Next(event)) {
 		return nil
 	}
-	_, err := h.store.Update(h.key.Main(), func(main *state.Agent) {
+	_, err := h.store.Update(mainKey, func(main *state.Agent) {
 		if main.Revision == 0 {
-			main.Session, main.Process, main.Origin, main.Started = main.Key, a.harness, a.Origin, event.Time
+			main.Session = main.Key
+			main.Process = a.process
+			main.Origin = a.Origin
+			main.Started = event.Time
 			event.Kind = state.Ran
 		}
 		main.Life = main.Life.Next(event)
 	})
 	return err
-}
-
-// server returns an agent's server. The choice follows links, so it is made once.
-func (h *handler) server(a *state.Agent) config.Server {
-	if h.chosen.URL == "" || h.chosenFor != a.Origin {
-		h.chosen, h.chosenFor = h.config.ServerFor(a.Origin.Dir, a.Origin.Checkout), a.Origin
-	}
-	return h.chosen
-}
-
-// ownModel returns the acting agent's model, or "" if it is unknown.
-func (h *handler) ownModel() string {
-	model := h.model
-	if model == "" || model == "<synthetic>" {
-		model = transcript.Model(h.transcript, h.key.Agent())
-	}
-	if len(model) > maxFact {
-		return ""
-	}
-	return strings.TrimSuffix(model, "[1m]")
 }

@@ -7,87 +7,86 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-func (h *handler) start() error {
-	// Under a bad config no server is chosen, but the agent is still recorded,
-	// so that where it began is not lost.
-	openErr := h.open()
-	if h.installKey.IsZero() {
-		return openErr
+// startAgent records a session or a subagent, and gets it an account.
+func startAgent(h *handler) error {
+	if err := h.createHome(); err != nil {
+		return err
 	}
-	a, err := h.find()
+	a, err := h.agent()
 	switch {
 	case err != nil:
 		return err
-	case openErr != nil:
-		return errors.Join(openErr, h.keepSession(a), h.saveEvent(a, state.Ran))
+	case h.badConfig() != nil:
+		// No server can be chosen, but where the agent began must not be lost.
+		h.addError(h.keepSessionAlive(a))
+		return h.saveEvent(a, state.Ran)
 	case h.server(&a.Agent).Lazy:
-		return h.activate(a, 0)
+		return h.activate(a, noAccount)
 	}
 	return h.activate(a, startWait)
 }
 
-// stop keeps a final answer and, for a subagent, closes its account.
-func (h *handler) stop() error {
-	if err := h.usable(); err != nil {
+// stopAgent records that a subagent is over, or that a session is still alive.
+func stopAgent(h *handler) error {
+	a, err := h.agent()
+	if err != nil || a.isInternal() {
 		return err
 	}
-	a, err := h.find()
-	subagent := h.key.Agent() != ""
-	if err != nil || subagent && a.Revision == 0 && !a.damaged {
-		return err // one that never started is the harness's own
+	h.addError(h.createHome())
+	if h.event.IsSubagent() {
+		return h.saveEvent(a, state.Stopped)
 	}
-	openErr := h.open()
-	if !subagent {
-		if openErr != nil {
-			return openErr
-		}
-		return errors.Join(h.saveEvent(a, state.Heard), h.keepAnswer(a))
-	}
-	err = errors.Join(openErr, h.saveEvent(a, state.Stopped))
-	if openErr == nil {
-		err = errors.Join(err, h.keepAnswer(a))
+	return h.saveEvent(a, state.Heard)
+}
+
+// closeAccount starts the sync that tears down a stopped subagent's account.
+// It comes after every job that leaves something for that sync to import.
+func closeAccount(h *handler) error {
+	a, err := h.agent()
+	if err != nil || !h.event.IsSubagent() {
+		return err
 	}
 	if a.Account.DID != "" || a.onFile.Life.NeedsAccount || a.damaged {
-		_, startErr := detach.Sync(h.dir, "--agent="+a.Key.String())
-		err = errors.Join(err, startErr)
+		_, err = detach.Sync(h.dir, "--agent="+a.Key.String())
 	}
 	return err
 }
 
-// end lets go of a session and its subagents. It needs no config, so that a
-// bad one cannot leave them running.
-func (h *handler) end() error {
-	if err := h.usable(); err != nil {
-		return err
-	}
-	h.key = h.key.Main()
-	main, err := h.find()
+// endSession lets go of a session and its subagents. It needs no config, so that
+// a bad one cannot leave them running.
+func endSession(h *handler) error {
+	main, err := h.findAgent(h.event.Key.Main())
 	if err != nil {
 		return err
 	}
-	subagents := h.store.Subagents(h.key, main.harness)
-	if main.Revision != 0 || main.damaged {
-		err = h.saveEvent(main, state.Ended)
-	} else if len(subagents) == 0 {
+	subagents := h.store.Subagents(main.Key, main.process)
+	if !main.isKnown() && len(subagents) == 0 {
 		return nil
 	}
+	if main.isKnown() {
+		err = h.saveEvent(main, state.Ended)
+	}
 	for _, key := range subagents {
-		_, subErr := h.store.Update(key, func(sub *state.Agent) { h.release(sub, main) })
+		_, subErr := h.store.Update(key, func(sub *state.Agent) { h.endSubagent(sub, main) })
 		err = errors.Join(err, subErr)
 	}
-	_, startErr := detach.Sync(h.dir)
-	return errors.Join(err, startErr)
+	_, syncErr := detach.Sync(h.dir)
+	return errors.Join(err, syncErr)
 }
 
-func (h *handler) release(sub *state.Agent, main *actor) {
-	event := state.Event{Kind: state.Ended, Process: main.harness}
+// endSubagent applies the end of a session to one of its subagents.
+func (h *handler) endSubagent(sub *state.Agent, main *agent) {
+	event := state.Event{Kind: state.Ended, Process: main.process}
 	switch {
-	case sub.Revision == 0:
-		sub.Session, sub.Origin, sub.Started = h.key, main.Origin, h.began.UTC() // it was damaged
-	case h.reason == "clear" && main.harness.PID != 0 && sub.Process.Is(main.harness):
+	case sub.Revision == 0: // its file was damaged
+		sub.Session = main.Key
+		sub.Origin = main.Origin
+		sub.Started = h.began.UTC()
+	case h.event.Cleared && main.process.PID != 0 && sub.Process.Is(main.process):
+		// A background subagent runs on in the process's next session.
 		sub.Carried = sub.Carried || sub.Life.Running()
 		return
-	case sub.Session == h.key && !main.Life.Running() && !sub.Carried:
+	case sub.Session == main.Key && !main.Life.Running() && !sub.Carried:
 		event.Kind = state.Stopped
 	}
 	sub.Life = sub.Life.Next(event)

@@ -1,74 +1,46 @@
-// Package lineage finds who started a subagent, from the sidecar that Claude
-// Code writes beside its transcript. It never guesses.
+// Package lineage finds who started a subagent, from the files that its harness
+// keeps. It never guesses.
 package lineage
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"path/filepath"
-	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/state"
 )
 
-const (
-	maxSidecar = 1 << 20
-	maxTask    = 1000
-)
+const maxTask = 1000
 
 // Learn fills in a subagent's Parent and Task, if they are not yet known. The
-// sidecar appears some time after SubagentStart, so call it again later. An
+// harness may write them some time after the start, so call it again later. An
 // error says why the parent is unknown, and holds no path.
 func Learn(store *state.Store, a *state.Agent) error {
 	if a.Key.Agent() == "" || !a.Parent.IsZero() {
 		return nil
 	}
-	if !filepath.IsAbs(a.Transcript) {
-		return errors.New("the payload gives no absolute transcript_path")
-	}
-	data, err := regular.Read(strings.TrimSuffix(a.Transcript, ".jsonl")+".meta.json", maxSidecar)
-	if err != nil {
-		return errors.New("its sidecar is missing, unreadable or too large")
-	}
-	parentID, task, err := parse(data)
-	if task != "" {
-		a.Task = task
+	spawn, err := adapters.Default().Spawn(a.Transcript)
+	if spawn.Task != "" {
+		a.Task = plain.HeadTail(spawn.Task, maxTask)
 	}
 	if err != nil {
 		return err
 	}
-	if parentID == "" {
+	if spawn.ParentID == "" {
 		a.Parent = a.Key.Main()
 		return nil
 	}
-	key, err := state.NewKey(a.Key.Session(), parentID)
+	key, err := state.NewKey(a.Key.Session(), spawn.ParentID)
 	if err != nil || key == a.Key {
-		return errors.New("its sidecar's parentAgentId is not another agent's id")
+		return errors.New("the parent that its harness names is not another agent's id")
 	}
 	parent, _ := store.Find(key, a.Process)
 	if parent.Revision == 0 {
-		return errors.New("its sidecar names a parent that was never seen")
+		return errors.New("its harness names a parent that was never seen")
 	}
 	a.Parent = parent.Key
 	return nil
-}
-
-// parse returns an empty parent for a subagent of the main agent.
-func parse(sidecar []byte) (parent, task string, err error) {
-	if !json.Valid(sidecar) {
-		return "", "", errors.New("its sidecar is cut short or not JSON")
-	}
-	fields := gjson.GetManyBytes(sidecar, "parentAgentId", "spawnDepth", "description")
-	parent, task = fields[0].Str, plain.HeadTail(fields[2].Str, maxTask)
-	if parent == "" && (fields[0].Type != gjson.Null || fields[1].Raw != "1") {
-		err = errors.New("its sidecar has neither a parentAgentId nor spawnDepth 1")
-	}
-	return parent, task, err
 }
 
 // ParentDID returns the DID of a's parent on server, or "" if it has none.

@@ -1,7 +1,6 @@
 package lineage
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,16 +15,18 @@ func TestLearn(t *testing.T) {
 	store := state.Open(filepath.Join(dir, "state"))
 	testbed.Must(store.Update(testbed.Must(state.ParseKey("s+outer")), func(a *state.Agent) { a.Session = a.Key.Main() }))
 	for sidecar, want := range map[string]string{
-		`{"spawnDepth":1}`:                                   "s",
-		`{"spawnDepth":2,"parentAgentId":"outer"}`:           "s+outer",
-		`{"spawnDepth":2}`:                                   "",
-		`{"spawnDepth":"1"}`:                                 "",
-		`{"spawnDepth":1,"parentAgentId":7}`:                 "",
-		`{"spawnDepth":2,"parentAgentId":"unseen"}`:          "",
-		`{"spawnDepth":2,"parentAgentId":"me"}`:              "",
-		`{"spawnDepth":2,"parentAgentId":"../s"}`:            "",
-		`{"spawnDepth":1,"parentAg`:                          "",
-		`{"spawnDepth":1}` + strings.Repeat(" ", maxSidecar): "",
+		`{"spawnDepth":1}`:                                  "s",
+		`{"spawnDepth":2,"parentAgentId":"outer"}`:          "s+outer",
+		`{"spawnDepth":0,"taskKind":"in_process_teammate"}`: "s",
+		`{"spawnDepth":0}`:                                  "",
+		`{"spawnDepth":2}`:                                  "",
+		`{"spawnDepth":"1"}`:                                "",
+		`{"spawnDepth":1,"parentAgentId":7}`:                "",
+		`{"spawnDepth":2,"parentAgentId":"unseen"}`:         "",
+		`{"spawnDepth":2,"parentAgentId":"me"}`:             "",
+		`{"spawnDepth":2,"parentAgentId":"../s"}`:           "",
+		`{"spawnDepth":1,"parentAg`:                         "",
+		`{"spawnDepth":1}` + strings.Repeat(" ", 1<<20):     "",
 	} {
 		testbed.Check(os.WriteFile(filepath.Join(dir, "agent-me.meta.json"), []byte(sidecar), 0o600))
 		a := state.Agent{Key: testbed.Must(state.ParseKey("s+me")), Transcript: filepath.Join(dir, "agent-me.jsonl")}
@@ -33,16 +34,4 @@ func TestLearn(t *testing.T) {
 			t.Errorf("%.50s: got parent %q and error %v", sidecar, a.Parent, err)
 		}
 	}
-}
-
-func FuzzSidecar(f *testing.F) {
-	f.Add([]byte(`{"description":"helper","spawnDepth":1}`))
-	f.Add([]byte(`{"parentAgentId":"a7","spawnDepth":2}`))
-	f.Fuzz(func(t *testing.T, sidecar []byte) {
-		parent, task, err := parse(sidecar)
-		var fields map[string]json.RawMessage
-		if len(task) > maxTask || err == nil && (json.Unmarshal(sidecar, &fields) != nil || parent == "" && fields["spawnDepth"] == nil) {
-			t.Fatalf("got parent %q and %d bytes of task", parent, len(task))
-		}
-	})
 }

@@ -5,7 +5,6 @@ import (
 	"os"
 	"reflect"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -79,8 +78,7 @@ func TestLifecycleProperties(t *testing.T) {
 }
 
 func TestReap(t *testing.T) {
-	t.Setenv("CLAUDE_PID", strconv.Itoa(os.Getpid()))
-	self := process.Harness()
+	self := process.Of(os.Getpid())
 	reused, renamed, foreign := self, self, process.ID{Realm: "another host", PID: self.PID, Start: "another boot"}
 	reused.Start, renamed.Realm = "an earlier process", "this host's old name"
 	for name, c := range map[string]struct {

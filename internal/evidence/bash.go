@@ -3,7 +3,6 @@ package evidence
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/plain"
@@ -12,46 +11,16 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// exit returns the command line's exit status, or nil if it did not run to its end.
-func (call ToolCall) exit() *int {
-	switch {
-	case call.Interrupted, call.Response.Get("interrupted").Bool(),
-		call.Response.Get("backgroundTaskId").Str != "", call.Response.Get("backgroundedByUser").Bool(), call.Response.Get("timedOutAfterMs").Exists():
-		return nil
-	case call.Failed:
-		line, _, _ := strings.Cut(call.Error, "\n")
-		if code, err := strconv.Atoi(strings.TrimPrefix(line, "Exit code ")); err == nil && code != 0 {
-			return &code
-		}
-		return nil
-	case call.Response.Get("returnCodeInterpretation").Str != "", call.Response.Get("exitMeaning").Str != "":
-		// Claude Code calls status 1 a success if the line ends in grep, diff,
-		// test or find, even when an earlier command failed and that one never ran.
-		return new(1)
-	}
-	return new(0)
-}
-
-func (call ToolCall) output() string {
-	if call.Failed {
-		if first, rest, _ := strings.Cut(call.Error, "\n"); strings.HasPrefix(first, "Exit code ") {
-			return rest
-		}
-		return call.Error
-	}
-	return strings.Trim(call.Response.Get("stdout").Str+"\n"+call.Response.Get("stderr").Str, "\n")
-}
-
-func (call ToolCall) bash() (acts []act) {
-	script, err := shell.Parse(call.Input.Get("command").Str)
-	if err != nil { // whatever it did, it may have changed files
-		return changed(call.Cwd)
+func (call Command) bash() (acts []act) {
+	script, err := shell.Parse(call.Line)
+	if err != nil || call.Dialect != Bash { // whatever it did, it may have changed files
+		return changed(call.Dir)
 	}
 	at := &places{call: call, script: script}
 	var late []act
 	nChecks, nEdits := 0, 0
 	for _, step := range script.Steps {
-		found := checks.Inspect(step, func() string { return cmp.Or(at.find(step.Dir), call.Cwd) })
+		found := checks.Inspect(step, func() string { return cmp.Or(at.find(step.Dir), call.Dir) })
 		var ran, edits []act
 		for _, c := range found.Checks {
 			if a, ok := call.ran(c, step, at); ok {
@@ -71,7 +40,7 @@ func (call ToolCall) bash() (acts []act) {
 		}
 		// What is left unread may hold a failure or an edit.
 		if nChecks, nEdits = nChecks+len(found.Checks), nEdits+len(found.Edits); nChecks > maxPerCall || nEdits > maxPaths {
-			late = slices.Concat(late, changed(call.Cwd), changed(at.written(step.Dir, ".")))
+			late = slices.Concat(late, changed(call.Dir), changed(at.written(step.Dir, ".")))
 			break
 		}
 	}
@@ -79,13 +48,13 @@ func (call ToolCall) bash() (acts []act) {
 }
 
 // ran gives a check its result, and reports whether it is to be recorded.
-func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, bool) {
-	if call.Input.Get("run_in_background").Bool() {
+func (call Command) ran(c checks.Check, step *shell.Step, at *places) (act, bool) {
+	if call.Background {
 		return act{}, false
 	}
 	check := note.Check{
 		Actor: call.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command, Result: note.Inconclusive,
-		Exit: call.exit(), Began: call.End.Add(-call.Duration).UTC(), Ended: call.End.UTC(),
+		Exit: call.Exit, Began: call.End.Add(-call.Duration).UTC(), Ended: call.End.UTC(),
 	}
 	if c.Full() {
 		check.Scope = note.Full
@@ -105,7 +74,7 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 		check.Reason = "it was interrupted or left running"
 	case outcome == shell.Succeeded && c.Doubt != "":
 		check.Reason = c.Doubt
-	case outcome == shell.Succeeded && checks.Vacuous(c, call.output()):
+	case outcome == shell.Succeeded && checks.Vacuous(c, call.Output):
 		check.Reason = "it found nothing to check"
 	case outcome == shell.Succeeded:
 		check.Result = note.Passed
@@ -115,7 +84,7 @@ func (call ToolCall) ran(c checks.Check, step *shell.Step, at *places) (act, boo
 		check.Reason = cmp.Or(check.Reason, "the command line hides its exit status")
 	case outcome != shell.Failed || c.Shared:
 		check.Reason = cmp.Or(check.Reason, "the failure may be another command's")
-	case checks.NeverStarted(call.output()):
+	case checks.NeverStarted(call.Output):
 		check.Reason = "its runner is not installed, or could not be fetched"
 	default:
 		check.Result = note.Failed

@@ -1,6 +1,10 @@
 package evidence
 
-import "time"
+import (
+	"time"
+
+	"github.com/byline-dev/byline/internal/note"
+)
 
 // Dialect is the language in which a command line is written.
 type Dialect int
@@ -24,7 +28,7 @@ const (
 // Command is one line that an agent gave to a shell. Before it has run, only
 // the first two groups of fields are set.
 type Command struct {
-	Actor
+	note.Actor
 	ID string // the same before and after the line; empty if the harness has no call ids
 
 	Line       string
@@ -47,7 +51,7 @@ type Command struct {
 
 // FileEdit is a change that one of an agent's editing tools made to a file.
 type FileEdit struct {
-	Actor
+	note.Actor
 	Path string // absolute
 	End  time.Time
 }

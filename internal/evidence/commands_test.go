@@ -56,26 +56,24 @@ func TestCommands(t *testing.T) {
 
 func TestHarnessResults(t *testing.T) {
 	for name, c := range map[string]struct {
-		command, want string
-		change        func(*ToolCall)
+		command string
+		want    note.Status
+		change  func(*Command)
 	}{
-		"status 1 reported as success": {"go test ./... && grep -r x .", "inconclusive", func(c *ToolCall) { c.Response = object("returnCodeInterpretation", "No matches found") }},
-		"moved to the background":      {"go test ./...", "inconclusive", func(c *ToolCall) { c.Response = object("backgroundTaskId", "b1") }},
-		"started in the background":    {"go test ./...", "unverified", func(c *ToolCall) { c.Input = object("command", "go test ./...", "run_in_background", true) }},
-		"interrupted":                  {"go test ./...", "inconclusive", func(c *ToolCall) { c.Response = object("interrupted", true) }},
-		"interrupted with a status":    {"go test ./...", "inconclusive", func(c *ToolCall) { c.Failed, c.Interrupted, c.Error = true, true, "Exit code 1" }},
-		"failed with no status":        {"go test ./...", "inconclusive", func(c *ToolCall) { c.Failed, c.Error = true, "Command timed out" }},
-		"runner not installed":         {"python3 -m pytest", "inconclusive", func(c *ToolCall) { c.Failed, c.Error = true, "Exit code 1\npython3: No module named pytest" }},
-		"no test matched":              {"go test -run X ./...", "inconclusive", func(c *ToolCall) { c.Response = object("stdout", "ok  \ta\t0.1s [no tests to run]") }},
-		"some packages have no tests":  {"go test ./...", "passed", func(c *ToolCall) { c.Response = object("stdout", "?   \ta\t[no test files]\nok  \tb\t0.1s") }},
-		"folder reset by the harness":  {"go test ./... && cd /", "inconclusive", func(c *ToolCall) { c.Response = object("stderr", "\nShell cwd was reset to /p") }},
+		"status 1 from either command": {"go test ./... && grep -r x .", note.Inconclusive, func(c *Command) { c.Exit = new(1) }},
+		"started in the background":    {"go test ./...", note.Unverified, func(c *Command) { c.Background, c.Exit = true, nil }},
+		"no exit status":               {"go test ./...", note.Inconclusive, func(c *Command) { c.Exit = nil }},
+		"runner not installed":         {"python3 -m pytest", note.Inconclusive, func(c *Command) { c.Exit, c.Output = new(1), "python3: No module named pytest" }},
+		"no test matched":              {"go test -run X ./...", note.Inconclusive, func(c *Command) { c.Output = "ok  \ta\t0.1s [no tests to run]" }},
+		"some packages have no tests":  {"go test ./...", note.Passed, func(c *Command) { c.Output = "?   \ta\t[no test files]\nok  \tb\t0.1s" }},
+		"folder reset by the harness":  {"go test ./... && cd /", note.Inconclusive, func(c *Command) { c.DirMeaning = DirReset }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, polyglot)
 			call := b.bash(c.command, 0)
 			c.change(&call)
 			b.do(call)
-			b.want(c.want)
+			b.want(string(c.want))
 		})
 	}
 }
@@ -146,7 +144,7 @@ func FuzzCommands(f *testing.F) {
 		if script, err := shell.ParseTrusted(command); err == nil {
 			script.Outcomes(script.Steps...)
 		}
-		for _, a := range b.bash(command, int(exit)).acts() {
+		for _, a := range b.bash(command, int(exit)).bash() {
 			if a.check.Result == note.Passed && exit != 0 || a.check.Result == note.Failed && exit == 0 {
 				t.Errorf("%s with status %d", a.check.Result, exit)
 			}

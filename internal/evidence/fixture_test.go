@@ -2,15 +2,11 @@ package evidence
 
 import (
 	"crypto/rand"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/note"
@@ -91,28 +87,23 @@ func (b bench) as(session, agent string) bench {
 
 func (b bench) in(dir string) bench { b.cwd = filepath.Join(b.root, dir); return b }
 
-func object(pairs ...any) gjson.Result {
-	fields := map[string]any{}
-	for i := 0; i < len(pairs); i += 2 {
-		fields[pairs[i].(string)] = pairs[i+1]
-	}
-	return gjson.ParseBytes(testbed.Must(json.Marshal(fields)))
-}
-
-func (b bench) call(tool string, input gjson.Result) ToolCall {
+func (b bench) tick() time.Time {
 	*b.now = b.now.Add(2 * time.Second)
-	return ToolCall{Actor: b.who, ID: rand.Text(), Tool: tool, Cwd: b.cwd, Input: input, Duration: time.Second, End: *b.now}
+	return *b.now
 }
 
-func (b bench) bash(command string, exit int) ToolCall {
-	call := b.call("Bash", object("command", command))
-	if call.Failed = exit != 0; call.Failed {
-		call.Error = fmt.Sprintf("Exit code %d\nsome output", exit)
+// bash returns a line as a harness reports it whose main agent's shell follows a cd.
+func (b bench) bash(command string, exit int) Command {
+	call := Command{Actor: b.who, ID: rand.Text(), Line: command, Dir: b.cwd, Exit: &exit, Duration: time.Second, End: b.tick()}
+	if exit != 0 {
+		call.Output = "some output"
+	} else if b.who.Agent == "" {
+		call.DirMeaning = DirAtEnd
 	}
 	return call
 }
 
-func (b bench) do(call ToolCall) {
+func (b bench) do(call Command) {
 	b.t.Helper()
 	if err := b.Record(call); err != nil {
 		b.t.Fatal(err)
@@ -123,7 +114,7 @@ func (b bench) pass(command string) { b.t.Helper(); b.do(b.bash(command, 0)) }
 func (b bench) fail(command string) { b.t.Helper(); b.do(b.bash(command, 1)) }
 func (b bench) edit(path string) {
 	b.t.Helper()
-	b.do(b.call("Edit", object("file_path", filepath.Join(b.root, path))))
+	testbed.Check(b.RecordEdit(FileEdit{Actor: b.who, Path: filepath.Join(b.root, path), End: b.tick()}))
 }
 
 // play runs a story, in which "+" passes, "-" fails, and "e" is an edit.

@@ -9,11 +9,10 @@ import (
 	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
-// places turns a script's folders into real ones. Claude Code reports the
-// folder in which the line began, except that after the main agent's line has
-// run to its end with status 0, it reports the one in which it ended.
+// places turns a script's folders into real ones, given the one folder that the
+// harness reports: see DirMeaning.
 type places struct {
-	call   ToolCall
+	call   Command
 	script *shell.Script
 
 	solved bool
@@ -24,16 +23,13 @@ type places struct {
 
 func (p *places) solve() {
 	call, end := p.call, p.script.End
-	p.solved, p.start = true, call.Cwd
-	if exit := call.exit(); end == "." || exit == nil || *exit != 0 || call.Agent != "" {
-		return
-	}
-	p.reset = strings.Contains(call.Response.Get("stderr").Str, "Shell cwd was reset to ")
-	if p.reset || os.Getenv("CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR") != "" {
+	p.solved, p.start = true, call.Dir
+	p.reset = end != "." && call.DirMeaning == DirReset
+	if end == "." || call.DirMeaning != DirAtEnd {
 		return
 	}
 	// Walk the line's path backwards from cwd.
-	start, fits := call.Cwd, !isAbs(end)
+	start, fits := call.Dir, !isAbs(end)
 	for rest := end; fits && rest != "."; rest = filepath.Dir(rest) {
 		if name := filepath.Base(rest); name == ".." {
 			start = filepath.Join(start, shell.Unknown)
@@ -41,13 +37,13 @@ func (p *places) solve() {
 			start, fits = filepath.Dir(start), name == filepath.Base(start)
 		}
 	}
-	ahead := shell.Join(call.Cwd, end)
+	ahead := shell.Join(call.Dir, end)
 	switch info, err := os.Stat(ahead); {
 	case p.script.Exits: // it moved only if it did not reach the exit
 		p.reset = fits
 	case fits:
 		p.start, p.moved = start, true
-	case err != nil || sameFile(info, call.Cwd): // through a link or a variable, or to an absolute path
+	case err != nil || sameFile(info, call.Dir): // through a link or a variable, or to an absolute path
 		p.start, p.moved = "/"+shell.Unknown, true
 	}
 }
@@ -65,7 +61,7 @@ func (p *places) find(dir string) string {
 		p.solve()
 	}
 	if p.moved && dir == p.script.End && (!isAbs(dir) || strings.Contains(dir, shell.Unknown)) {
-		return p.call.Cwd
+		return p.call.Dir
 	}
 	if dir = shell.Join(p.start, dir); strings.Contains(dir, shell.Unknown) {
 		return ""
@@ -88,7 +84,7 @@ func (p *places) written(dir, path string) string {
 	if isAbs(dir) && !strings.HasPrefix(dir, "/"+shell.Unknown) {
 		base = dir
 	}
-	path = shell.Join(cmp.Or(base, p.call.Cwd), strings.TrimSuffix(path, "..."))
+	path = shell.Join(cmp.Or(base, p.call.Dir), strings.TrimSuffix(path, "..."))
 	if before, _, unknown := strings.Cut(path, shell.Unknown); unknown {
 		return filepath.Dir(before + "x")
 	}

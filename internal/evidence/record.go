@@ -6,9 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence/checks"
@@ -16,17 +13,6 @@ import (
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
-
-// ToolCall is a finished call, as PostToolUse or PostToolUseFailure reports it.
-type ToolCall struct {
-	note.Actor
-	ID, Tool, Cwd       string
-	Input, Response     gjson.Result
-	Failed, Interrupted bool
-	Error               string
-	Duration            time.Duration
-	End                 time.Time
-}
 
 // act is one thing that a call did to a workspace: an edit of path, or else a check.
 type act struct {
@@ -37,10 +23,16 @@ type act struct {
 	args       string
 }
 
-// Record notes the checks and edits of a call. A call that comes twice is
-// recorded once, and one with neither touches no file.
-func (l *Ledger) Record(call ToolCall) error {
-	acts := call.acts()
+// Record notes the checks and edits of a finished command line. A line that comes
+// twice is recorded once, and one with neither touches no file.
+func (l *Ledger) Record(call Command) error { return l.recordActs(call, call.bash()) }
+
+// RecordEdit notes that an editing tool changed a file.
+func (l *Ledger) RecordEdit(edit FileEdit) error {
+	return l.recordActs(Command{Actor: edit.Actor, End: edit.End}, changed(edit.Path))
+}
+
+func (l *Ledger) recordActs(call Command, acts []act) error {
 	var errs []error
 	latest := ""
 	for _, a := range acts {
@@ -70,19 +62,6 @@ func (l *Ledger) Record(call ToolCall) error {
 
 func (a act) isEdit() bool { return a.path != "" }
 
-func (call ToolCall) acts() []act {
-	switch call.Tool {
-	case "Bash":
-		return call.bash()
-	case "Edit", "MultiEdit", "Write", "NotebookEdit":
-		path := call.Input.Get("file_path").Str + call.Input.Get("notebook_path").Str
-		if path != "" && !call.Failed && !call.Response.Get("staged").Bool() {
-			return changed(shell.Join(call.Cwd, path))
-		}
-	}
-	return nil
-}
-
 const maxPath = 4096
 
 func changed(path string) (acts []act) {
@@ -92,14 +71,14 @@ func changed(path string) (acts []act) {
 	return acts
 }
 
-func (l *Ledger) record(call ToolCall, root string, acts []act) error {
+func (l *Ledger) record(call Command, root string, acts []act) error {
 	edits, err := l.loadEdits(root)
 	if err != nil {
 		return err
 	}
 	var s *session
 	var sessionErr error
-	id := digest(call.Session, call.Agent, call.ID, call.Input.Raw, call.Error)
+	id := digest(call.Session, call.Agent, call.ID, call.Line, strconv.FormatBool(call.Exit != nil && *call.Exit == 0))
 	if call.ID == "" {
 		id = digest(id, call.End.String())
 	}
@@ -125,7 +104,7 @@ func (l *Ledger) record(call ToolCall, root string, acts []act) error {
 		}
 		e := entry{a.check, bounded(a.reach), id + "." + strconv.Itoa(i), seq}
 		s.Standing = admit(s.Standing, e)
-		runs = append(runs, run{version, e.ID, Run{e.Check, a.args, plain.HeadTail(call.output(), maxOutput)}})
+		runs = append(runs, run{version, e.ID, Run{e.Check, a.args, plain.HeadTail(call.Output, maxOutput)}})
 	}
 	// Edits go first: a kill between the two files then leaves a stale check, not a fresh one.
 	if dirty {

@@ -146,15 +146,6 @@ func TestEditsByAnySession(t *testing.T) {
 		b.pass("go test ./...")
 		b.want("passed")
 	})
-	t.Run("but not one that was not made", func(*testing.T) {
-		failed, staged := b.call("Edit", object("file_path", "main.go")), b.call("Write", object("file_path", "main.go"))
-		failed.Failed, staged.Response = true, object("staged", true)
-		b.do(failed)
-		b.do(staged)
-		b.want("passed")
-		b.do(b.call("NotebookEdit", object("notebook_path", "a.ipynb")))
-		b.want("stale")
-	})
 }
 
 func TestWorkspaces(t *testing.T) {

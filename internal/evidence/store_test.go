@@ -137,7 +137,7 @@ func TestBoundsOfOneSession(t *testing.T) {
 		b.edit(fmt.Sprint(i))
 	}
 	first := b.bash("go test ./...", 1)
-	first.Error = "Exit code 1\nhead" + strings.Repeat("é", 100_000) + "tail"
+	first.Output = "head" + strings.Repeat("é", 100_000) + "tail"
 	b.do(first)
 	for range 2*maxEvents + 1 {
 		b.pass("go vet ./...")

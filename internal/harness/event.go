@@ -2,6 +2,7 @@ package harness
 
 import (
 	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -80,8 +81,8 @@ type Event struct {
 func (e *Event) IsSubagent() bool { return e.Key.Agent() != "" }
 
 // Actor returns the acting agent as the evidence ledger names it.
-func (e *Event) Actor() evidence.Actor {
-	return evidence.Actor{Session: e.Key.Session(), Agent: e.Key.Agent()}
+func (e *Event) Actor() note.Actor {
+	return note.Actor{Session: e.Key.Session(), Agent: e.Key.Agent()}
 }
 
 // WaitReason is what an agent waits for.

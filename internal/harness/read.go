@@ -65,6 +65,9 @@ func NewEvent(payload gjson.Result) (*Event, Fields, error) {
 	if e.Name == "" {
 		return nil, nil, errors.New("hook_event_name is missing or not a string")
 	}
+	if e.Name == "PreToolUse" && fields["tool_name"].Str == "" {
+		return nil, nil, errors.New("PreToolUse: bad payload: tool_name is missing or not a string")
+	}
 	e.Dir = e.Text(fields, "cwd")
 	e.Transcript = e.Text(fields, "transcript_path")
 	return e, fields, nil

@@ -85,6 +85,10 @@ func (d Dir) join(name string) string { return filepath.Join(string(d), name) }
 // Config is the path of the user's configuration.
 func (d Dir) Config() string { return d.join("config.toml") }
 
+// AnswersOff is the path of an empty file that exists while the last good config
+// says not to keep final answers.
+func (d Dir) AnswersOff() string { return d.join("answers-off") }
+
 // Key is the path of the install key.
 func (d Dir) Key() string { return d.join("key") }
 

@@ -26,15 +26,8 @@ var ownRealm = sync.OnceValue(func() string {
 	return host + namespace()
 })
 
-// HarnessPID returns CLAUDE_PID, or zero.
-func HarnessPID() int {
-	pid, _ := strconv.Atoi(os.Getenv("CLAUDE_PID"))
-	return max(pid, 0)
-}
-
-// Harness returns the process that CLAUDE_PID names.
-func Harness() ID {
-	pid := HarnessPID()
+// Of returns the process that now has a pid, or the zero ID for zero.
+func Of(pid int) ID {
 	if pid == 0 {
 		return ID{}
 	}

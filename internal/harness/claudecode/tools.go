@@ -1,7 +1,6 @@
 package claudecode
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/harness"
@@ -23,8 +22,6 @@ func beforeTool(e *harness.Event, fields harness.Fields) {
 		return
 	}
 	switch name {
-	case "":
-		e.Reject(errors.New("tool_name is missing or not a string"))
 	case "Bash", "PowerShell":
 		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)
 	case "AskUserQuestion":

@@ -1,7 +1,7 @@
 package main
 
 var mutations = []mutation{{
-	guard: "forgery denial", file: "hook/scrobble.go",
+	guard: "forgery denial", file: "hook/stamp.go",
 	from: "call.AgreesWith(truth); err != nil", to: "call.AgreesWith(truth); err != nil && false",
 	pkg: "./cmd/byline", tests: "^TestHookDeniesForgery$",
 }, {

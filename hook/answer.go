@@ -1,0 +1,37 @@
+package hook
+
+import (
+	"strings"
+
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/stamp"
+)
+
+const maxAnswer = 8000
+
+// keepAnswer spools the agent's final answer for the journal.
+func keepAnswer(h *handler) error {
+	a, err := h.agent()
+	if err != nil || a.isInternal() {
+		return err
+	}
+	if !h.config().Answers || strings.TrimSpace(h.event.Answer) == "" {
+		return h.event.AnswerFault
+	}
+	text := plain.HeadTail(h.event.Answer, maxAnswer)
+	code := h.codeState()
+	model, effort := h.adapter.Model(h.event)
+	return spool.Put(h.dir, spool.Item{
+		Kind: spool.Answer,
+		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
+		ID:     stamp.NewID("answer", a.Key.String(), h.event.TurnID, text, code.JSON()),
+		Agent:  a.Key,
+		DID:    note.DID(a.DID(a.Account.Server)),
+		Text:   text,
+		Model:  model,
+		Effort: effort,
+		Code:   code,
+	})
+}

@@ -1,0 +1,70 @@
+package hook
+
+import (
+	"cmp"
+	"io"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/diag"
+	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/state"
+)
+
+// handler is one event, its reply, and what its jobs share.
+type handler struct {
+	adapter harness.Adapter
+	event   *harness.Event
+	reply   harness.Reply
+	errs    []error
+
+	dir     home.Dir
+	homeErr error
+	store   *state.Store
+	log     zerolog.Logger
+	began   time.Time
+
+	// Each of these is read when a job first asks for it, through the method named.
+	loadedConfig *config.Config  // config
+	configErr    error           // config
+	installKey   installkey.Key  // createHome
+	foundAgent   *agent          // agent
+	code         *note.CodeState // codeState
+	chosenServer config.Server   // server
+	chosenFor    state.Origin    // server
+}
+
+func newHandler(adapter harness.Adapter, stderr io.Writer) *handler {
+	dir, err := home.Find()
+	return &handler{
+		adapter: adapter,
+		dir:     dir,
+		homeErr: err,
+		store:   state.Open(dir.State()),
+		log:     diag.New(dir, "hook", stderr),
+		began:   time.Now(),
+	}
+}
+
+// unusable returns why nothing about the event can be recorded, or nil.
+func (h *handler) unusable() error { return cmp.Or(h.event.Fault, h.homeErr) }
+
+// createHome makes the home and its key if they are missing, and loads the key.
+func (h *handler) createHome() (err error) {
+	if h.installKey.IsZero() {
+		h.installKey, err = installkey.Ensure(h.dir)
+	}
+	return err
+}
+
+func (h *handler) logError(err error) {
+	if h.homeErr == nil {
+		_ = h.dir.Create() // the log is in the home
+	}
+	h.log.Error().Msg(err.Error())
+}

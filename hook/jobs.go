@@ -1,0 +1,64 @@
+package hook
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/base/version"
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// A job is one thing that the hook does about an event. It reads h.event and may
+// add to h.reply. Its error is logged, and cancels neither the reply nor a later job.
+type job func(h *handler) error
+
+// jobsFor lists the jobs for a kind of event, in order.
+func jobsFor(kind harness.Kind) []job {
+	switch kind {
+	case harness.Start:
+		return []job{startAgent}
+	case harness.AfterCommand:
+		return []job{recordCommand}
+	case harness.AfterEdit:
+		return []job{recordEdits}
+	case harness.Stop:
+		return []job{stopAgent, keepAnswer, closeAccount}
+	case harness.End:
+		return []job{endSession}
+	}
+	return nil
+}
+
+func (h *handler) runJobs() error {
+	jobs := jobsFor(h.event.Kind)
+	if h.event.Kind == harness.Start {
+		h.reply.AddContext(note.Nudge)
+	}
+	switch {
+	case h.event.Kind == harness.BeforeCall:
+		// A forged call is refused even if nothing else can be done with the event.
+		h.addError(stampCall(h))
+	case len(jobs) == 0:
+		h.log.Debug().Str("version", version.String()).Msg("nothing to do for this event")
+	case h.unusable() != nil:
+		h.addError(h.unusable())
+	default:
+		for _, job := range jobs {
+			h.addError(job(h))
+		}
+	}
+	h.addError(h.configErr)
+	if len(h.errs) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", h.event.Name, errors.Join(h.errs...))
+}
+
+// addError keeps an error for the log, once, however many jobs meet it.
+func (h *handler) addError(err error) {
+	if err != nil && !slices.ContainsFunc(h.errs, func(kept error) bool { return errors.Is(kept, err) }) {
+		h.errs = append(h.errs, err)
+	}
+}

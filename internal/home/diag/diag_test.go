@@ -27,7 +27,7 @@ func TestLogIsCapped(t *testing.T) {
 	dir := home.Dir(t.TempDir())
 	log := New(dir, "hook", io.Discard)
 	for range 4 * maxLog / maxValue {
-		log.Error().Msg(strings.Repeat("x", 2*maxValue))
+		log.Error().Msg(strings.Repeat("x ", maxValue))
 	}
 	var size int64
 	for _, entry := range testbed.Must(os.ReadDir(string(dir))) {

@@ -1,13 +1,10 @@
 package history
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
 	"time"
-
-	"github.com/bluesky-social/indigo/atproto/atdata"
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
@@ -97,9 +94,7 @@ func check(car, document []byte, e journal.Entry, where string) Signature {
 	} else if err != nil {
 		return Signature{Invalid, where + ": " + err.Error()}
 	}
-	signed, signedErr := atdata.MarshalCBOR(record)
-	shown, shownErr := atdata.MarshalCBOR(e.Record())
-	if signedErr != nil || shownErr != nil || !bytes.Equal(signed, shown) {
+	if !scrobble.Vouches(record, e.Record()) {
 		return Signature{Invalid, "the signed record " + where + " differs from this note"}
 	}
 	return Signature{Verified, "against the signed repository " + where}

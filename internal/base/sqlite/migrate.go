@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
-	"github.com/gofrs/flock"
+	"github.com/byline-dev/byline/internal/base/filelock"
 )
 
 // Schema says how to make a database, and how to bring an old one up to date.
@@ -46,21 +45,19 @@ func SQL(script string) Step {
 // ensureSchema creates or upgrades the file, if it needs either.
 func (db *DB) ensureSchema(ctx context.Context, schema Schema) error {
 	// Nearly every open ends here, so that a stalled process holds up no other.
-	var err error
-	if db.file, err = os.Stat(db.path); err == nil && db.file.Size() > 0 {
+	if file, err := os.Stat(db.path); err == nil && file.Size() > 0 {
+		db.file = file
 		if found, err := db.storedVersion(ctx); err != nil || found == db.version {
 			return err
 		}
 	}
 
 	// Switching to WAL ignores the busy timeout, so one process migrates at a time.
-	lock := flock.New(db.path + ".lock")
-	waiting, cancel := context.WithTimeout(ctx, busyTimeout)
-	defer cancel()
-	if _, err := lock.TryLockContext(waiting, 2*time.Millisecond); err != nil {
-		return fmt.Errorf("another byline is still creating or upgrading it: %w", err)
+	lock, err := filelock.Wait(ctx, db.path+".lock", busyTimeout)
+	if err != nil {
+		return err
 	}
-	defer lock.Close()
+	defer lock.Unlock()
 
 	// SQLite would create a world-readable file. An existing one is not opened
 	// here, because closing it would drop this process's locks on it.

@@ -11,8 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gofrs/flock"
-
+	"github.com/byline-dev/byline/internal/base/filelock"
 	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
@@ -66,9 +65,8 @@ func TestOpeningACurrentFileWaitsForNobody(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "db")
 	db := testbed.Must(Open(ctx, path, first))
 	defer db.Close()
-	migrator := flock.New(path + ".lock")
-	testbed.Check(migrator.Lock())
-	defer migrator.Close()
+	migrator := testbed.Must(filelock.Try(path + ".lock"))
+	defer migrator.Unlock()
 	if err := db.Write(ctx, func(*Tx) error {
 		other, err := Open(ctx, path, first)
 		if err == nil {

@@ -16,15 +16,19 @@ import (
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/base/filelock"
 	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/base/regular"
 	"github.com/byline-dev/byline/internal/home"
 )
 
 const (
-	fileVersion = 1
-	maxFile     = 1 << 20
-	lockWait    = 2 * time.Second
+	maxFile  = 1 << 20
+	lockWait = 2 * time.Second
 )
+
+// upgrades is empty while the format is at version 1. A member can be added
+// without a new version, since Update keeps those that it does not know.
+var upgrades format.Upgrades
 
 // ErrDamaged marks an agent file that cannot be decoded. Update replaces it.
 var ErrDamaged = errors.New("damaged state file")
@@ -55,23 +59,42 @@ func (s *Store) path(k Key) string {
 // Get reads an agent. For one that is not on file, or is damaged, it returns
 // an Agent with only a Key.
 func (s *Store) Get(k Key) (Agent, error) {
+	a, _, err := s.read(k)
+	return a, err
+}
+
+// read is Get, and also returns the file's content if it is whole.
+func (s *Store) read(k Key) (Agent, []byte, error) {
 	blank, path := Agent{Key: k}, s.path(k)+".json"
 	data, err := regular.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return blank, nil
+		return blank, nil, nil
 	} else if err != nil {
-		return blank, err
+		return blank, nil, err
 	}
-	object := gjson.ParseBytes(data)
-	version := int(object.Get("v").Int())
-	if err := format.Check(path, version, fileVersion); err != nil {
-		return blank, err
+	version := int(gjson.GetBytes(data, "v").Int())
+	if data, err = upgrades.Apply(path, version, data); err != nil {
+		return blank, nil, err
 	}
-	a, err := decode(object)
-	if err != nil || !gjson.ValidBytes(data) || version != fileVersion || a.Key != k || a.Revision == 0 {
-		return blank, fmt.Errorf("%w %s", ErrDamaged, path)
+	a, err := decode(gjson.ParseBytes(data))
+	if err != nil || !gjson.ValidBytes(data) || version < 1 || a.Key != k || a.Revision == 0 {
+		return blank, nil, fmt.Errorf("%w %s", ErrDamaged, path)
 	}
-	return a, nil
+	return a, data, nil
+}
+
+// encode returns the file for after. It keeps what before, which was read from
+// stored, could not hold.
+func encode(stored []byte, before, after Agent) ([]byte, error) {
+	changed, err := json.Marshal(file{upgrades.Version(), after})
+	if err != nil || stored == nil {
+		return changed, err
+	}
+	understood, err := json.Marshal(file{upgrades.Version(), before})
+	if err != nil {
+		return nil, err
+	}
+	return []byte(jsontext.KeepUnknown(string(stored), string(understood), string(changed))), nil
 }
 
 // Find is Get for ids as the harness process gives them now: it also finds a
@@ -108,16 +131,17 @@ func names(dir string) []string {
 // it differs. change must be quick: no network call and no wait for a child.
 func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 	err = s.locked(k, func() error {
-		before, err := s.Get(k)
+		before, stored, err := s.read(k)
 		if err != nil && !errors.Is(err, ErrDamaged) {
 			return err
 		}
 		after = before
-		if change(&after); reflect.DeepEqual(before, after) {
+		change(&after)
+		if reflect.DeepEqual(before, after) {
 			return nil
 		}
 		after.Revision = max(before.Revision+1, time.Now().UnixMicro())
-		data, err := json.Marshal(file{fileVersion, after})
+		data, err := encode(stored, before, after)
 		if err != nil {
 			return err
 		}

@@ -24,11 +24,13 @@ import (
 )
 
 const (
-	fileVersion = 1
 	// unclaimed is how long a stamped call may wait at a permission prompt and
 	// still find its scene.
 	unclaimed = 7 * 24 * time.Hour
 )
+
+// upgrades is empty while the format is at version 1.
+var upgrades format.Upgrades
 
 // ErrDamaged marks a file that cannot be decoded.
 var ErrDamaged = errors.New("damaged spool file")
@@ -64,7 +66,7 @@ func path(dir home.Dir, kind Kind, id string) string {
 
 // Put writes an item, without waiting for the disk.
 func Put(dir home.Dir, item Item) error {
-	data := []byte(jsontext.Object().Raw("v", strconv.Itoa(fileVersion)).Text("kind", string(item.Kind)).Text("id", item.ID).
+	data := []byte(jsontext.Object().Raw("v", strconv.Itoa(upgrades.Version())).Text("kind", string(item.Kind)).Text("id", item.ID).
 		Text("at", time.Now().UTC().Format(time.RFC3339Nano)).Text("agent", item.Agent.String()).Text("did", string(item.DID)).
 		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Code.JSON()).Raw("data", string(item.Data)).End())
 	name, write := path(dir, item.Kind, item.ID), atomicfile.Write
@@ -97,7 +99,7 @@ func Get(dir home.Dir, kind Kind, id string) (item Item, err error) {
 	if err != nil {
 		return Item{}, err
 	}
-	if err := format.Check(name, int(gjson.GetBytes(data, "v").Int()), fileVersion); err != nil {
+	if data, err = upgrades.Apply(name, int(gjson.GetBytes(data, "v").Int()), data); err != nil {
 		return Item{}, err
 	}
 	if json.Unmarshal(data, &item) != nil || item.Kind != kind || item.ID != id {

@@ -35,8 +35,8 @@ var hookMayLink = []string{
 	"golang.org/x/sys", "golang.org/x/text", "mvdan.cc/sh",
 }
 
-// hookMayNotLink lists the heavy parts of the standard library.
-var hookMayNotLink = []string{"net/http", "crypto/tls", "database/sql"}
+// hookMayNotLink lists the heavy parts of the standard library and of the groups above.
+var hookMayNotLink = []string{"net/http", "crypto/tls", "database/sql", module + "/internal/base/secret"}
 
 func TestGroupsImportOnlyDownwards(t *testing.T) {
 	for _, line := range goList(t, "-f", "{{.ImportPath}} {{join .Imports \" \"}}", "./...") {

@@ -19,6 +19,9 @@ type reading struct {
 func (h *Home) Config(ctx context.Context) (*config.Config, error) {
 	file := h.configFile()
 	cfg, err := config.Load(h.Dir.Config())
+	if err == nil || h.Journal.Scanner().Known == nil { // under a bad config, the last known secrets stand
+		h.Journal.SetSecrets(OwnSecrets(h.Dir, cfg))
+	}
 	if err == nil {
 		err = h.Journal.Subscribe(ctx, cfg.Webhooks)
 	}

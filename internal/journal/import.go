@@ -38,6 +38,7 @@ func SpoolKinds() []spool.Kind {
 // an item before it writes anything, with an error that wraps spool.ErrDamaged.
 // The other items are then stored, and Import's error wraps that one.
 func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
+	items = j.maskItems(items)
 	var damaged []error
 	err := j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		for _, item := range items {

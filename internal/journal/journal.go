@@ -8,8 +8,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
+	"github.com/byline-dev/byline/internal/base/secret"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/state"
 )
@@ -18,7 +20,10 @@ import (
 var ErrNotFound = errors.New("not found")
 
 // Journal is safe for use by many goroutines and processes at once.
-type Journal struct{ db *sqlite.DB }
+type Journal struct {
+	db      *sqlite.DB
+	scanner atomic.Pointer[secret.Scanner]
+}
 
 // Open opens or creates the journal at path, and upgrades an older one.
 func Open(ctx context.Context, path string) (*Journal, error) {
@@ -26,7 +31,7 @@ func Open(ctx context.Context, path string) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Journal{db}, nil
+	return &Journal{db: db}, nil
 }
 
 // Close closes the journal.

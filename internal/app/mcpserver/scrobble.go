@@ -52,6 +52,9 @@ func (s *server) post(ctx context.Context, arguments string, turn any, bound boo
 	if err != nil {
 		return "", err
 	}
+	if err := stamp.CheckVersion(arguments); err != nil {
+		return "", err
+	}
 	call, err := stamp.Parse(arguments)
 	if err != nil {
 		err = fmt.Errorf("%w: %s", err, hookAdvice)
@@ -67,6 +70,9 @@ func (s *server) post(ctx context.Context, arguments string, turn any, bound boo
 			err = errors.Join(err, h.Journal.Emit(ctx, journal.NewEvent(config.StampRefused, "", journal.Facts{By: "server"})))
 			h.Reconciler.Wake(reconcile.Webhooks)
 		}
+		return "", err
+	}
+	if err := refuseSecrets(h.Journal.Scanner(), &call.Stamp); err != nil {
 		return "", err
 	}
 	return s.accept(ctx, h, cfg, &call.Stamp)

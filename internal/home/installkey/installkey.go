@@ -131,5 +131,8 @@ func (k Key) Password(agent state.Key, server string) string {
 	return hex.EncodeToString(k.derive("password", agent.String(), server))
 }
 
+// Hex returns the key as its file spells it, so that text can be searched for it.
+func (k Key) Hex() string { return hex.EncodeToString(k.secret) }
+
 // IsZero reports whether k was never loaded.
 func (k Key) IsZero() bool { return k.secret == nil }

@@ -24,7 +24,7 @@ func (e *exam) checkEvents(context.Context) {
 		subjects := word.FindAllString(event.Matcher, -1)
 		switch {
 		case event.Name == "PreToolUse":
-			subjects = e.tools()
+			subjects = append(e.tools(), "Bash", "PowerShell")
 		case event.Name == "SessionStart":
 			subjects = []string{"startup", "resume", "clear", "compact", "fork"}
 		case event.Matcher == "":

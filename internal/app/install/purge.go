@@ -25,7 +25,7 @@ func CheckHome(dir home.Dir) error {
 		return fmt.Errorf("%s does not look like a byline home, so it is not purged: check BYLINE_HOME (%w)", dir, err)
 	}
 	ours := []string{
-		dir.Config(), dir.Key(), dir.Log(), dir.State(), dir.Spool(), dir.Work(), dir.Outages(), dir.Evidence(),
+		dir.Config(), dir.AnswersOff(), dir.Key(), dir.Log(), dir.State(), dir.Spool(), dir.Work(), dir.Outages(), dir.Evidence(),
 		dir.Journal(), dir.PDS(), filepath.Dir(dir.Archive("")), receiptFolder, ".tmp", ".DS_Store",
 	}
 	for _, entry := range entries {

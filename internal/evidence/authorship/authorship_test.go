@@ -38,7 +38,7 @@ func authorsAfter(steps string) string {
 		before := file
 		file = spell(words)
 		if who != "p" {
-			edits = append(edits, &Edit{Actor: note.Actor{Agent: who}, Head: head, Change: Describe([]Replacement{{before, file}}, file)})
+			edits = append(edits, &Edit{Actor: note.Actor{Agent: who}, Head: head, Change: Describe(Replacement{before, file}, file)})
 		}
 	}
 	authors := []byte(strings.Repeat("-", strings.Count(file, "\n")))
@@ -96,15 +96,15 @@ func TestLinesIgnoreHowAFileIsSaved(t *testing.T) {
 
 func TestAPassageIsWidenedToWholeLines(t *testing.T) {
 	before, after := "one\nfunc Sum(a, b int) int { return a - b }\nthree", "one\nfunc Sum(a, b int) int { return a + b }\nthree"
-	want := Describe([]Replacement{{before, after}}, after)
-	if got := Describe([]Replacement{{"a - b", "a + b"}}, after); !reflect.DeepEqual(got, want) || len(got.Gone) != 1 {
+	want := Describe(Replacement{before, after}, after)
+	if got := Describe(Replacement{"a - b", "a + b"}, after); !reflect.DeepEqual(got, want) || len(got.Gone) != 1 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
 
 func TestARewrittenFileIsDisownedAndARenamedOneIsFound(t *testing.T) {
 	file := spell("A B C D E")
-	edit := &Edit{Change: Describe([]Replacement{{"", file}}, file)}
+	edit := &Edit{Change: Describe(Replacement{"", file}, file)}
 	if !edit.Change.Became(Lines(spell("Z A B C"))) || edit.Change.Became(Lines(spell("A B X Y Z"))) || len(edit.Change.Sample()) != 5 {
 		t.Error("a file is the same when it has most of the lines")
 	}
@@ -118,7 +118,7 @@ func TestAnEditSurvivesTheSpoolWithoutItsText(t *testing.T) {
 	before, after := spell("A B C D E F G H"), spell("x A B C D E F x")
 	want := Edit{
 		Actor: note.Actor{Session: "s", Agent: "a"}, At: time.Unix(1, 2).UTC(), Model: "m", Project: "/p", Path: "é\"", Head: "h",
-		Change: Describe([]Replacement{{before, after}}, after),
+		Change: Describe(Replacement{before, after}, after),
 	}
 	want.Change.Whole = true
 	var got Edit
@@ -132,11 +132,11 @@ func FuzzDescribe(f *testing.F) {
 	f.Add("a\n", "x\ny", "x\nz\nx", "\nb\n")
 	f.Fuzz(func(t *testing.T, head, old, replacement, tail string) {
 		file := head + replacement + tail
-		change := Describe([]Replacement{{old, replacement}}, file)
+		change := Describe(Replacement{old, replacement}, file)
 		if again, err := Decode(change.Encode()); err != nil || !reflect.DeepEqual(again, change) {
 			t.Errorf("%+v came back as %+v, %v", change, again, err)
 		}
-		unchanged := &Edit{Change: Describe([]Replacement{{file, file}}, file)}
+		unchanged := &Edit{Change: Describe(Replacement{file, file}, file)}
 		for _, author := range Attribute(Lines(file), []*Edit{unchanged}) {
 			if author != nil {
 				t.Error("an edit that changed nothing wrote a line")

@@ -50,23 +50,19 @@ func (c Change) IsZero() bool { return len(c.Hunks) == 0 && len(c.Gone) == 0 }
 type Replacement struct{ Old, New string }
 
 // Describe hashes an edit. file is the whole file after it.
-func Describe(replacements []Replacement, file string) Change {
+func Describe(r Replacement, file string) Change {
 	fileLines := Lines(file)
-	whole := newText(fileLines)
-	var change Change
-	for _, r := range replacements {
-		after := fileLines
-		if r.New == file {
-			change.Whole = r.Old == ""
-		} else {
-			r = widen(r, file)
-			after = Lines(r.New)
-		}
-		before := Lines(r.Old)
-		change.Hunks = append(change.Hunks, hunks(after, Compare(before, after), whole)...)
-		change.Gone = append(change.Gone, absent(before, whole)...)
+	after := fileLines
+	if r.New != file {
+		r = widen(r, file)
+		after = Lines(r.New)
 	}
-	return change
+	before, whole := Lines(r.Old), newText(fileLines)
+	return Change{
+		Hunks: hunks(after, Compare(before, after), whole),
+		Gone:  absent(before, whole),
+		Whole: r.Old == "" && r.New == file,
+	}
 }
 
 // widen extends a replacement to whole lines and their neighbours, if the file

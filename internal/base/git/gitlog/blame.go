@@ -16,9 +16,8 @@ import (
 // Origin is the commit that last changed a line.
 type Origin struct {
 	Commit, Author string
-	Time           time.Time
-	// Boundary means that the commit has no parent here, as at the edge of a shallow clone.
-	Boundary bool
+	Time           time.Time // when it was committed
+	Parent         string    // the one that had the file, if any did
 }
 
 // Blame is where the lines of a file came from.
@@ -95,13 +94,12 @@ func parseBlame(out string) Blame {
 			blame.assign(origin, value)
 		case key == "author":
 			origin.Author = value
-		case key == "author-time":
+		case key == "committer-time":
 			seconds, _ := strconv.ParseInt(value, 10, 64)
 			origin.Time = time.Unix(seconds, 0).UTC()
-		case key == "boundary":
-			origin.Boundary = true
 		case key == "previous":
-			_, path, _ := strings.Cut(value, " ")
+			parent, path, _ := strings.Cut(value, " ")
+			origin.Parent = parent
 			blame.addPath(path)
 		case key == "filename":
 			blame.addPath(value)

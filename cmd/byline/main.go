@@ -59,7 +59,7 @@ func rootCommand() *cobra.Command {
 	group("Set up:", demoCommand(), installCommand(), doctorCommand(), uninstallCommand())
 	group("Ask:", searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Manage:", reviewCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), webhookCommand())
-	group("Prove:", exportCommand(), verifyCommand())
+	group("Prove:", publishCommand(), exportCommand(), verifyCommand())
 	root.AddCommand(mcpCommand(), versionCommand())
 	addUsageHints(root)
 	return root

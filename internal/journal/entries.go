@@ -23,7 +23,8 @@ const (
 	Answer Kind = "answer"
 )
 
-// Status is how far a note has come on its way to a server. An answer has none.
+// Status is how far an entry has come on its way to a server. An answer has none
+// unless a person has published it.
 type Status string
 
 // The statuses of a note.
@@ -53,6 +54,7 @@ type Entry struct {
 	Failure      string             `json:"failure,omitempty"`
 	Review       *Review            `json:"review,omitempty"`
 	Verification *note.Verification `json:"verification,omitempty"`
+	Tree         string             `json:"tree,omitempty"` // the git tree id of the code that Verification is about
 	Claim        note.Claim         `json:"claim,omitempty"`
 	Branch       string             `json:"branch,omitempty"` // never published
 
@@ -67,30 +69,35 @@ type Review struct {
 	At         time.Time `json:"at"`
 }
 
-// Record returns a note as it is published, with or without review.
+// Record returns an entry as it is published, with or without review.
 func (e *Entry) Record() scrobble.Record {
-	return scrobble.Note(&stamp.Stamp{
+	record := scrobble.Note(&stamp.Stamp{
 		Text: e.Text, Emoji: e.Emoji, Turn: e.Turn, Model: e.Model, Effort: e.Effort,
 		AgentType: e.AgentType, Parent: e.Parent, Verification: e.Verification,
 	}, e.CreatedAt)
+	scrobble.SetTree(record, e.Tree)
+	if e.Kind == Answer {
+		return scrobble.Answer(record)
+	}
+	return record
 }
 
-func (e *Entry) uri() string { return "at://" + string(e.DID) + "/" + scrobble.Notes + "/" + e.RKey }
+func (e *Entry) uri() string { return "at://" + string(e.DID) + "/" + e.Collection() + "/" + e.RKey }
 
 const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
-	emoji, model, effort, agent_type, parent, turn, verification, claim, branch, text FROM entries`
+	emoji, model, effort, agent_type, parent, turn, verification, tree, claim, branch, text FROM entries`
 
 func scanEntry(row sqlite.Row) (e Entry, err error) {
 	var review Review
 	var verification []byte
 	if err := row.Scan(&e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
-		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Claim, &e.Branch, &e.Text); err != nil {
+		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Tree, &e.Claim, &e.Branch, &e.Text); err != nil {
 		return e, notFound(err)
 	}
 	if review.Resolution != "" {
 		e.Review = &review
 	}
-	if e.Kind == Note {
+	if e.RKey != "" {
 		e.URI = e.uri()
 	}
 	return e, json.Unmarshal(verification, &e.Verification)
@@ -103,9 +110,13 @@ func entry(ctx context.Context, q sqlite.Querier, id string) (Entry, error) {
 // Entry returns the entry that has an id.
 func (j *Journal) Entry(ctx context.Context, id string) (Entry, error) { return entry(ctx, j.db, id) }
 
-// EntryAt returns the note that has an at:// URI.
+// EntryAt returns the entry that has an at:// URI.
 func (j *Journal) EntryAt(ctx context.Context, uri string) (Entry, error) {
-	did, rkey, _ := strings.Cut(strings.TrimPrefix(uri, "at://"), "/"+scrobble.Notes+"/")
+	path := strings.TrimPrefix(uri, "at://")
+	if did, rkey, found := strings.Cut(path, "/"+scrobble.Answers+"/"); found {
+		return scanEntry(j.db.QueryRow(ctx, selectEntries+` WHERE kind = 'answer' AND rkey != '' AND did = ? AND rkey = ?`, did, rkey))
+	}
+	did, rkey, _ := strings.Cut(path, "/"+scrobble.Notes+"/")
 	return scanEntry(j.db.QueryRow(ctx, selectEntries+` WHERE kind = 'note' AND did = ? AND rkey = ?`, did, rkey))
 }
 

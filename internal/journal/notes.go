@@ -82,6 +82,9 @@ func (j *Journal) MarkPublished(ctx context.Context, posted Entry) error {
 		if n, err := tx.Exec(ctx, `UPDATE entries SET status = 'published' WHERE id = ? AND status = 'queued'`, posted.ID); n == 0 {
 			return err
 		}
+		if posted.Kind == Answer {
+			return nil // the event is for notes
+		}
 		return emit(ctx, tx, noteEvent(config.ScrobblePublished, posted))
 	})
 }

@@ -54,7 +54,7 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	if err != nil {
 		return nil, err
 	}
-	profile, err := profileOf(ctx, h.Journal, author)
+	profile, err := ProfileOf(ctx, h.Journal, author)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func reasonOf(e journal.Entry, code note.CodeState) string {
 
 // TimelineOf gathers what an account said.
 func TimelineOf(ctx context.Context, j *journal.Journal, a journal.Agent) (*Timeline, error) {
-	profile, err := profileOf(ctx, j, a)
+	profile, err := ProfileOf(ctx, j, a)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,8 @@ func TimelineOf(ctx context.Context, j *journal.Journal, a journal.Agent) (*Time
 	return &Timeline{profile, append([]journal.Entry{}, entries...)}, err
 }
 
-func profileOf(ctx context.Context, j *journal.Journal, a journal.Agent) (Profile, error) {
+// ProfileOf finds an agent's parents and the way back into its session.
+func ProfileOf(ctx context.Context, j *journal.Journal, a journal.Agent) (Profile, error) {
 	p := Profile{Author: a, Transcript: a.Transcript, WayBack: WayBackTo(a)}
 	if _, err := os.Stat(a.Transcript); err != nil && a.Transcript != "" {
 		p.TranscriptGone = true

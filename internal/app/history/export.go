@@ -10,7 +10,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
-	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
@@ -77,11 +76,11 @@ func (done *Exported) countMissing(ctx context.Context, h *app.Home, repo bundle
 		return err
 	}
 	missing := 0
-	for e, err := range h.Journal.Entries(ctx, journal.Filter{Agent: repo.DID, Kind: journal.Note}, journal.OldestFirst) {
+	for e, err := range h.Journal.Entries(ctx, journal.Filter{Agent: repo.DID}, journal.OldestFirst) {
 		if err != nil {
 			return err
 		}
-		if (e.Status == journal.Queued || e.Status == journal.Published) && !signed[scrobble.Notes+"/"+e.RKey] {
+		if (e.Status == journal.Queued || e.Status == journal.Published) && !signed[e.Collection()+"/"+e.RKey] {
 			missing++
 		}
 	}

@@ -33,11 +33,11 @@ type Signature struct {
 }
 
 func signatureOf(ctx context.Context, h *app.Home, e journal.Entry) Signature {
-	if e.Kind == journal.Answer {
+	if e.Status == "" {
 		return Signature{Unsigned, "a local, unsigned record"}
 	}
 	if e.Status != journal.Published {
-		return Signature{Unsigned, "the note is " + string(e.Status) + ", not published"}
+		return Signature{Unsigned, "the " + string(e.Kind) + " is " + string(e.Status) + ", not published"}
 	}
 	account, err := h.Journal.Account(ctx, e.DID)
 	if err != nil {
@@ -72,7 +72,7 @@ func liveProof(ctx context.Context, h *app.Home, c journal.Account, e journal.En
 	if document, err = client.Document(ctx, string(c.DID)); err != nil {
 		return nil, nil, err
 	}
-	car, err = client.Proof(ctx, string(c.DID), scrobble.Notes, e.RKey)
+	car, err = client.Proof(ctx, string(c.DID), e.Collection(), e.RKey)
 	return car, document, err
 }
 
@@ -88,7 +88,7 @@ func archived(ctx context.Context, h *app.Home, did note.DID) (car, document []b
 }
 
 func check(car, document []byte, e journal.Entry, where string) Signature {
-	record, err := bundle.CheckRecord(car, document, string(e.DID), scrobble.Notes, e.RKey)
+	record, err := bundle.CheckRecord(car, document, string(e.DID), e.Collection(), e.RKey)
 	if errors.Is(err, bundle.ErrNoRecord) { // as in an archive from an earlier close
 		return Signature{Unchecked, "the note is not in the signed repository " + where}
 	} else if err != nil {

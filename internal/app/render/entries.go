@@ -78,7 +78,7 @@ func (p Printer) heading(e journal.Entry) string {
 	mark := string(e.Status)
 	switch {
 	case e.Kind == journal.Answer:
-		mark = "final answer"
+		mark = join(", ", "final answer", mark)
 	case e.Status == journal.Published:
 		mark = ""
 	}

@@ -54,7 +54,10 @@ func CheckWords(text, emoji string) error {
 func Note(s *stamp.Stamp, created time.Time) Record {
 	ours := Record{"version": recordVersion, "turn": s.Turn, "effort": s.Effort}
 	if v := s.Verification; v != nil {
-		checked := Record{"status": string(v.Status), "kind": string(v.Kind), "scope": string(v.Scope), "command": v.Command}
+		checked := Record{"status": string(v.Status), "kind": string(v.Kind), "scope": string(v.Scope), "command": v.Command, "was": string(v.Was)}
+		if v.ProseOnly {
+			checked["proseOnly"] = true
+		}
 		if v.Own != nil {
 			checked["own"] = *v.Own
 		}
@@ -64,6 +67,14 @@ func Note(s *stamp.Stamp, created time.Time) Record {
 		"$type": Notes, "text": s.Text, "emoji": s.Emoji, "createdAt": datetime(created),
 		"model": s.Model, "agentType": s.AgentType, "parent": string(s.Parent), "byline": known(ours),
 	})
+}
+
+// SetTree adds to a Note the git tree id of the code that its verification is
+// about, if that is known.
+func SetTree(note Record, tree string) {
+	if ours, ok := note["byline"].(Record); ok && tree != "" {
+		ours["tree"] = tree
+	}
 }
 
 // Agent returns an account's local.byline.agent/self record.
@@ -102,7 +113,7 @@ var catalog = sync.OnceValues(func() (*lexicon.BaseCatalog, error) {
 	return c, c.LoadEmbedFS(lexicons)
 })
 
-// Validate checks a Note or an Agent against the lexicon that byline ships.
+// Validate checks a Note, an Answer or an Agent against the lexicon that byline ships.
 func Validate(collection string, r Record) error {
 	c, err := catalog()
 	if err == nil {

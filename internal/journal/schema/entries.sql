@@ -24,10 +24,11 @@ CREATE TABLE entries (
   claim        TEXT NOT NULL DEFAULT '' CHECK (claim IN ('', 'backed', 'unbacked', 'contradicted')),
   evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
   branch       TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.git.branch', '')) STORED,
+  tree         TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.evidence.tree', '')) STORED,
   text         TEXT NOT NULL,
   scene        TEXT NOT NULL, -- JSON, never published
-  CHECK ((kind = 'answer') = (status = '')),
-  CHECK (kind = 'answer' OR did != '' AND rkey != ''),
+  CHECK (kind = 'answer' OR status != ''), -- an answer has none until a person publishes it
+  CHECK (status = '' OR did != '' AND rkey != ''),
   CHECK ((status = 'failed') = (failure != '')),
   CHECK ((status = 'held') = (drafted AND resolution IS NULL)),
   CHECK ((status = 'discarded') = (resolution IS 'discarded')),
@@ -38,13 +39,19 @@ CREATE INDEX entries_time ON entries (created_at);
 CREATE INDEX entries_agent ON entries (agent, created_at);
 CREATE INDEX entries_evidence ON entries (evidence, created_at);
 CREATE INDEX entries_branch ON entries (branch, created_at);
+CREATE INDEX entries_tree ON entries (tree) WHERE tree != '';
 CREATE INDEX entries_claims ON entries (claim, created_at) WHERE claim != '';
 CREATE INDEX entries_agent_claims ON entries (agent, created_at) WHERE claim != '';
 CREATE UNIQUE INDEX entries_record ON entries (did, rkey) WHERE kind = 'note';
+CREATE UNIQUE INDEX entries_answer_record ON entries (did, rkey) WHERE kind = 'answer' AND rkey != '';
 CREATE INDEX entries_waiting ON entries (status, did, rkey) WHERE status NOT IN ('', 'published');
 
 CREATE TRIGGER entries_words_are_final
-BEFORE UPDATE OF id, kind, agent, rkey, created_at, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene ON entries
+BEFORE UPDATE OF id, kind, agent, created_at, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene ON entries
+BEGIN SELECT raise(ABORT, 'an entry cannot be edited'); END;
+
+CREATE TRIGGER entries_key_is_final
+BEFORE UPDATE OF rkey ON entries WHEN old.rkey NOT IN ('', new.rkey)
 BEGIN SELECT raise(ABORT, 'an entry cannot be edited'); END;
 
 CREATE TRIGGER entries_resolve_once

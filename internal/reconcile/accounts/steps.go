@@ -132,7 +132,7 @@ func (w *worker) publish(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = w.session.Create(ctx, scrobble.Notes, queued.RKey, queued.Record())
+	err = w.session.Create(ctx, queued.Collection(), queued.RKey, queued.Record())
 	if errors.Is(err, pds.ErrRejected) {
 		w.log.Error().Str("turn", queued.Turn).Str("note", queued.ID).Err(err).Msg(w.server + " rejected a note, which is kept as failed")
 		return w.journal.MarkFailed(ctx, queued, err)

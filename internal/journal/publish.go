@@ -1,0 +1,50 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/bluesky-social/indigo/atproto/syntax"
+
+	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+)
+
+// Collection returns the collection in which an entry is published.
+func (e *Entry) Collection() string {
+	if e.Kind == Answer {
+		return scrobble.Answers
+	}
+	return scrobble.Notes
+}
+
+// Signer returns the account that would sign an answer, or says why none can.
+func (j *Journal) Signer(ctx context.Context, answer Entry) (Account, error) {
+	return signer(ctx, j.db, answer)
+}
+
+func signer(ctx context.Context, q sqlite.Querier, answer Entry) (Account, error) {
+	account, err := scanAccount(q.QueryRow(ctx, selectAccounts+` WHERE did = ?`, answer.DID))
+	switch {
+	case errors.Is(err, ErrNotFound):
+		return account, errors.New("its agent has no account to sign with; if one is still owed, `byline sync` creates it")
+	case err == nil && (account.Status == Deleted || account.Doing == Deleting):
+		return account, errors.New("its agent's account has been deleted, and can sign nothing more")
+	}
+	return account, err
+}
+
+// QueueAnswer hands a final answer to the reconciler, which publishes it as it
+// does a note. One that is already queued or published stays as it is.
+func (j *Journal) QueueAnswer(ctx context.Context, answer Entry) error {
+	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		if _, err := signer(ctx, tx, answer); err != nil {
+			return fmt.Errorf("%s cannot be published: %w", answer.ID, err)
+		}
+		rkey := syntax.NewTID(answer.CreatedAt.UnixMicro(), 0).String()
+		_, err := tx.Exec(ctx, `UPDATE entries SET status = 'queued', failure = '', rkey = ?
+			WHERE id = ? AND kind = 'answer' AND status IN ('', 'failed')`, rkey, answer.ID)
+		return err
+	})
+}

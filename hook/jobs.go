@@ -8,6 +8,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 // A job is one thing that the hook does about an event. It reads h.event and may
@@ -37,6 +38,8 @@ func (h *handler) runJobs() error {
 		h.reply.AddContext(note.Nudge)
 	}
 	switch {
+	case h.event.Kind == harness.BeforeCall && h.event.Tool == stamp.AwaitTool:
+		h.addError(stampAwait(h))
 	case h.event.Kind == harness.BeforeCall:
 		// A forged call is refused even if nothing else can be done with the event.
 		h.addError(stampCall(h))

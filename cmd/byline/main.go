@@ -58,9 +58,9 @@ func rootCommand() *cobra.Command {
 	}
 	group("Set up:", demoCommand(), installCommand(), doctorCommand(), uninstallCommand())
 	group("Ask:", searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
-	group("Manage:", reviewCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), webhookCommand())
+	group("Manage:", reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), webhookCommand())
 	group("Prove:", publishCommand(), exportCommand(), verifyCommand())
-	root.AddCommand(mcpCommand(), versionCommand())
+	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())
 	addUsageHints(root)
 	return root
 }

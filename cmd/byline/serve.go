@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"net"
 
 	"github.com/spf13/cobra"
 
@@ -23,10 +24,12 @@ without this command.`,
 		Args: cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			options.Ready = func(link string) { fmt.Fprintln(cmd.OutOrStdout(), link) }
+			options.BridgeReady = func(at net.Addr) { cmd.PrintErrf("Taking hints at http://%v/runs/SOURCE\n", at) }
 			return serve.Run(cmd.Context(), h, options)
 		}),
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", localpds.DefaultListen, "the `ADDR` to listen on")
 	cmd.Flags().StringVar(&options.URL, "url", "", "the `ORIGIN` by which others reach it, such as through a reverse proxy")
+	cmd.Flags().StringVar(&options.Bridge, "bridge", "", "a second `ADDR`, which takes only signed hints that a run has ended")
 	return cmd
 }

@@ -12,7 +12,7 @@ type Kind int
 // The kinds of Event. Each comment ends with the fields that go with that kind.
 const (
 	Other         Kind = iota // byline has no use for it
-	Start                     // a session or a subagent begins or resumes: Resumed
+	Start                     // a session or a subagent begins or resumes: Resumed, Cleared
 	Prompt                    // a turn begins: Prompt, Automatic, Task, Subagent
 	BeforeCall                // one of byline's own tools is about to be called: Tool, Arguments
 	BeforeCommand             // a shell line is about to run: Command

@@ -104,6 +104,9 @@ func (d Dir) Spool() string { return d.join("spool") }
 // Work is the folder of the locks that reconcilers hold.
 func (d Dir) Work() string { return d.join("work") }
 
+// Inbox is the folder of the folders that sessions watch, to be woken.
+func (d Dir) Inbox() string { return d.join("inbox") }
+
 // Outages is the folder of recent server failures.
 func (d Dir) Outages() string { return d.join("outages") }
 

@@ -40,6 +40,10 @@ type Facts struct {
 	URI          string   `json:"uri,omitempty"`
 	Verification string   `json:"verification,omitempty"` // the status alone
 	By           string   `json:"by,omitempty"`           // who refused a stamp: "hook" or "server"
+
+	Source string     `json:"source,omitempty"`
+	Run    note.RunID `json:"run,omitempty"`
+	Commit string     `json:"commit,omitempty"`
 }
 
 // NewEvent returns an event that happens now. Its id derives from subject, or

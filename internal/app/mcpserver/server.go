@@ -57,6 +57,7 @@ func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 		Meta:        mcp.Meta{"anthropic/alwaysLoad": true},
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
 	}, s.handle)
+	s.offerAwait(tools)
 	err := tools.Run(ctx, &mcp.StdioTransport{})
 
 	stop()

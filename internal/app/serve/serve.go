@@ -25,8 +25,11 @@ import (
 // Options say where to serve.
 type Options struct {
 	Listen string
-	URL    string            // the origin by which others reach it, if that is not Listen
-	Ready  func(link string) // is given the page's link, which holds its token
+	URL    string // the origin by which others reach it, if that is not Listen
+	Bridge string // where to take hints about runs; empty for nowhere
+	// BridgeReady is given the address that Bridge came to mean.
+	BridgeReady func(net.Addr)
+	Ready       func(link string) // is given the page's link, which holds its token
 }
 
 // Run serves, and retries owed work on a timer, until ctx ends.
@@ -47,6 +50,12 @@ func Run(ctx context.Context, h *app.Home, o Options) error {
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
+	defer listener.Close()
+	stopBridge, err := startBridge(ctx, h, cfg, o)
+	if err != nil {
+		return err
+	}
+	defer stopBridge()
 	at := listener.Addr().(*net.TCPAddr).AddrPort()
 	if at.Addr().IsUnspecified() {
 		at = netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), at.Port())

@@ -60,6 +60,7 @@ func classify(e *harness.Event, fields harness.Fields) {
 	case "SessionStart", "SubagentStart":
 		e.Kind = harness.Start
 		e.Resumed = fields["source"].Str == "resume"
+		e.Cleared = fields["source"].Str == "clear"
 	case "UserPromptSubmit":
 		readPrompt(e, fields["prompt"].Str)
 	case "PreToolUse":
@@ -91,3 +92,6 @@ func classify(e *harness.Event, fields harness.Fields) {
 		e.Kind, e.Path = harness.FileChanged, fields["file_path"].Str
 	}
 }
+
+// ShellSession returns the id of the session whose shell started this process, or "".
+func ShellSession() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }

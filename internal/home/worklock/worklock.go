@@ -55,15 +55,20 @@ func takeAny(ctx context.Context, dir home.Dir, wait bool, paths ...string) (rel
 	return lock.Remove, nil
 }
 
-// Admit takes one of a number of slots for the work that name names. When all
-// are taken, one process waits and any others fail at once with ErrQueued. So a
-// caller that has waited must do the work of all those that were turned away.
-func Admit(ctx context.Context, dir home.Dir, slots int, name string) (release func(), waited bool, err error) {
+// TakeSlot is Take for work that a number of processes may do at once.
+func TakeSlot(ctx context.Context, dir home.Dir, wait bool, slots int, name string) (release func(), err error) {
 	var paths []string
 	for n := range slots {
 		paths = append(paths, path(dir, "slot", strconv.Itoa(n), name))
 	}
-	release, err = takeAny(ctx, dir, false, paths...)
+	return takeAny(ctx, dir, wait, paths...)
+}
+
+// Admit takes one of a number of slots for the work that name names. When all
+// are taken, one process waits and any others fail at once with ErrQueued. So a
+// caller that has waited must do the work of all those that were turned away.
+func Admit(ctx context.Context, dir home.Dir, slots int, name string) (release func(), waited bool, err error) {
+	release, err = TakeSlot(ctx, dir, false, slots, name)
 	if !errors.Is(err, ErrBusy) {
 		return release, false, err
 	}
@@ -74,7 +79,7 @@ func Admit(ctx context.Context, dir home.Dir, slots int, name string) (release f
 		return nil, false, err
 	}
 	defer leaveQueue()
-	release, err = takeAny(ctx, dir, true, paths...)
+	release, err = TakeSlot(ctx, dir, true, slots, name)
 	return release, true, err
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/inbox"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
@@ -54,10 +55,12 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 func (w *Work) sweep(ctx context.Context) error {
 	spool.Sweep(w.Dir)
 	worklock.Sweep(w.Dir)
+	inbox.Sweep(w.Dir)
 	atomicfile.Sweep(w.Dir.Outages())
 	ledgerErr := evidence.Open(w.Dir.Evidence()).Sweep(time.Now())
 	endpointsErr := w.Journal.SweepEndpoints(ctx)
-	return errors.Join(ledgerErr, endpointsErr, w.sweepEmbedded(ctx))
+	waitsErr := w.Journal.SweepWaits(ctx)
+	return errors.Join(ledgerErr, endpointsErr, waitsErr, w.sweepEmbedded(ctx))
 }
 
 // sweepEmbedded does not create the embedded server in a home that has none.

@@ -77,6 +77,7 @@ func (h *handler) describe(a *agent, record *state.Agent) {
 	}
 	record.Session = h.event.Key.Main()
 	record.Process = a.process
+	record.Harness = string(h.adapter.Name())
 	record.Carried = record.Carried || record.Session != record.Key.Main()
 	record.Type = cmp.Or(h.event.AgentType, record.Type)
 	record.Transcript = cmp.Or(h.event.Transcript, record.Transcript)
@@ -138,6 +139,7 @@ func (h *handler) keepSessionAlive(a *agent) error {
 		if main.Revision == 0 {
 			main.Session = main.Key
 			main.Process = a.process
+			main.Harness = a.Harness
 			main.Origin = a.Origin
 			main.Started = event.Time
 			event.Kind = state.Ran

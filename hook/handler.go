@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"github.com/rs/zerolog"
+	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/diag"
@@ -39,16 +41,29 @@ type handler struct {
 	chosenFor    state.Origin    // server
 }
 
-func newHandler(adapter harness.Adapter, stderr io.Writer) *handler {
+func newHandler(stderr io.Writer) *handler {
 	dir, err := home.Find()
 	return &handler{
-		adapter: adapter,
 		dir:     dir,
 		homeErr: err,
 		store:   state.Open(dir.State()),
 		log:     diag.New(dir, "hook", stderr),
 		began:   time.Now(),
 	}
+}
+
+// readEvent has the harness's adapter read a payload.
+func (h *handler) readEvent(o options, payload gjson.Result) (err error) {
+	if h.adapter, err = adapters.Find(o.harness); err != nil {
+		return err
+	}
+	if h.event, err = h.adapter.Parse(payload); err != nil {
+		return err
+	}
+	if !h.event.SharedProcess {
+		h.event.PID = cmp.Or(h.event.PID, o.pid)
+	}
+	return nil
 }
 
 // unusable returns why nothing about the event can be recorded, or nil.

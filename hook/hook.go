@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
 const (
@@ -30,12 +29,12 @@ const (
 // stderr and the log.
 func Main() {
 	signal.Ignore(syscall.SIGPIPE) // a harness that has stopped listening is no failure
-	run(adapters.Default(), os.Stdin, os.Stdout, os.Stderr, func() { os.Exit(0) })
+	run(parseOptions(os.Args[1:]), os.Stdin, os.Stdout, os.Stderr, func() { os.Exit(0) })
 }
 
 // run calls exit when it is done or, from another goroutine, when it is late.
-func run(adapter harness.Adapter, stdin io.Reader, stdout, stderr io.Writer, exit func()) {
-	h := newHandler(adapter, stderr)
+func run(o options, stdin io.Reader, stdout, stderr io.Writer, exit func()) {
+	h := newHandler(stderr)
 	var once sync.Once
 	finish := func(reply string, err error) {
 		once.Do(func() {
@@ -65,12 +64,12 @@ func run(adapter harness.Adapter, stdin io.Reader, stdout, stderr io.Writer, exi
 	payload, err := harness.ReadPayload(stdin)
 	stdinRead.Store(true)
 	if err == nil {
-		h.event, err = adapter.Parse(payload)
+		err = h.readEvent(o, payload)
 	}
 	if err != nil {
 		finish("", err)
 		return
 	}
 	err = h.runJobs()
-	finish(adapter.Encode(h.event, h.reply), err)
+	finish(h.adapter.Encode(h.event, h.reply), err)
 }

@@ -3,8 +3,6 @@ package hook
 import (
 	"strings"
 	"testing"
-
-	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
 type panicReader struct{}
@@ -15,7 +13,7 @@ func TestPanicBecomesADiagnostic(t *testing.T) {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("BYLINE_HOME", t.TempDir())
 	var stdout, stderr strings.Builder
-	run(adapters.Default(), panicReader{}, &stdout, &stderr, func() {})
+	run(options{}, panicReader{}, &stdout, &stderr, func() {})
 	if stdout.Len() != 0 || stderr.String() != "byline hook: internal error: boom\n" {
 		t.Fatalf("got %q and %q", stdout.String(), stderr.String())
 	}

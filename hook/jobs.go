@@ -48,6 +48,7 @@ func (h *handler) runJobs() error {
 	case h.unusable() != nil:
 		h.addError(h.unusable())
 	default:
+		h.addError(startIfNew(h))
 		for _, job := range jobs {
 			h.addError(job(h))
 		}

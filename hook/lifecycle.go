@@ -26,6 +26,21 @@ func startAgent(h *handler) error {
 	return h.activate(a, startWait)
 }
 
+// startIfNew stands in for the start of a subagent whose harness reports none.
+func startIfNew(h *handler) error {
+	if h.event.Unidentified != nil {
+		h.log.Warn().Err(h.event.Unidentified).Msg("crediting no agent with an event")
+	}
+	if !h.event.MayBeNew {
+		return nil
+	}
+	a, err := h.agent()
+	if err != nil || a.isKnown() {
+		return err
+	}
+	return startAgent(h)
+}
+
 // stopAgent records that a subagent is over, or that a session is still alive.
 func stopAgent(h *handler) error {
 	a, err := h.agent()

@@ -20,6 +20,11 @@ func stampCall(h *handler) error {
 	if h.event.Arguments == "" {
 		return h.cannotStamp(errors.New("bad payload: tool_input is not an object"))
 	}
+	if why := h.event.Unidentified; why != nil {
+		h.reply.Deny = "byline cannot tell which agent is calling, because " + why.Error() + ". Try once more in other words, or carry on without this note."
+		h.reply.AddMessage("byline refused a note, because it cannot tell which agent wrote it: " + why.Error() + ".")
+		return why
+	}
 	// Forgery is judged on whatever can be known, before any fault is reported.
 	a, fault := h.caller()
 	call, err := stamp.Parse(h.event.Arguments)

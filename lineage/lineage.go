@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/state"
 )
@@ -20,7 +21,7 @@ func Learn(store *state.Store, a *state.Agent) error {
 	if a.Key.Agent() == "" || !a.Parent.IsZero() {
 		return nil
 	}
-	spawn, err := adapters.Default().Spawn(a.Transcript)
+	spawn, err := adapters.Of(harness.Name(a.Harness)).Spawn(a.Transcript)
 	if spawn.Task != "" {
 		a.Task = plain.HeadTail(spawn.Task, maxTask)
 	}

@@ -18,6 +18,9 @@ type Agent struct {
 	// seen. It is not Key.Main for a subagent that outlived /clear.
 	Session Key     `json:"session"`
 	Process Process `json:"process"` // the harness process that last ran it
+	// Harness names the program that runs it. It is empty in a file from before
+	// byline knew more than one.
+	Harness string `json:"harness,omitempty"`
 	// Carried is set once a subagent has run outside the session that began it,
 	// and so must end when its process ends any session.
 	Carried bool `json:"carried,omitempty"`

@@ -10,7 +10,7 @@ import (
 // costs a process more than the rest of a stamp's reading does.
 func decode(v gjson.Result) (a Agent, err error) {
 	a = Agent{
-		Process: decodeProcess(v.Get("process")), Carried: v.Get("carried").Bool(),
+		Process: decodeProcess(v.Get("process")), Harness: v.Get("harness").Str, Carried: v.Get("carried").Bool(),
 		Type: v.Get("type").Str, Task: v.Get("task").Str, Transcript: v.Get("transcript").Str,
 		Origin:  Origin{Dir: v.Get("origin.dir").Str, Checkout: v.Get("origin.checkout").Str, Project: v.Get("origin.project").Str},
 		Started: v.Get("started").Time(), Revision: v.Get("revision").Int(),

@@ -1,5 +1,5 @@
-// Command byline-hook is byline's Claude Code hook. It takes no arguments,
-// reads one event on stdin, and always exits 0.
+// Command byline-hook is the program that a harness runs at each event. It reads
+// the event on stdin, and always exits 0. `byline install` writes its arguments.
 package main
 
 import (

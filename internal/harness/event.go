@@ -40,6 +40,11 @@ type Event struct {
 	// Fault is why the event cannot be trusted to name an agent or a call. Key is
 	// then zero.
 	Fault error
+	// Unidentified is why it cannot be told which of the session's agents acted.
+	// Key then names UnknownAgent, which is never started and has no account.
+	Unidentified error
+	// MayBeNew means that the harness reports no Start for the acting subagent.
+	MayBeNew bool
 
 	AgentType     string
 	Model, Effort string // as far as the payload says; see Adapter.Model
@@ -47,6 +52,7 @@ type Event struct {
 	Dir           string // the agent's folder now
 	ProjectDir    string // where the session began, or Dir if the harness does not say
 	PID           int    // a process that lives as long as the session, or zero
+	SharedProcess bool   // the process that sent the event outlives its sessions, so it cannot be PID
 	Unattended    bool   // nobody is there to answer a question
 	TurnID        string // the same for all that follows one prompt; may be empty
 	CallID        string // the same before and after one tool call; may be empty
@@ -76,6 +82,9 @@ type Event struct {
 
 	Path string
 }
+
+// UnknownAgent is the agent id of an Unidentified event.
+const UnknownAgent = "unknown"
 
 // IsSubagent reports whether the acting agent is a subagent.
 func (e *Event) IsSubagent() bool { return e.Key.Agent() != "" }

@@ -21,6 +21,10 @@ const (
 // Adapter is what byline knows about one harness.
 type Adapter interface {
 	Name() Name
+	// Title is the name by which people know the harness.
+	Title() string
+	// MCP says what the harness adds to its calls to an MCP server.
+	MCP() MCP
 	// Parse reads a payload, which is a JSON object. It fails only if it cannot
 	// tell which event this is. Other faults go into Event.Fault.
 	Parse(payload gjson.Result) (*Event, error)

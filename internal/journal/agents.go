@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
@@ -16,6 +17,7 @@ type Agent struct {
 	DID       note.DID      `json:"did,omitempty"`
 	Handle    string        `json:"handle,omitempty"`
 	SessionID string        `json:"session_id"`
+	Harness   harness.Name  `json:"harness"`
 	AgentID   string        `json:"agent_id,omitempty"`
 	Type      string        `json:"agent_type,omitempty"`
 	Parent    note.DID      `json:"parent,omitempty"`
@@ -37,7 +39,7 @@ type Agent struct {
 const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type,
 	coalesce(nullif(c.parent, ''), (SELECT did FROM accounts p WHERE p.agent = a.parent AND p.server = coalesce(c.server, p.server) ORDER BY p.id DESC LIMIT 1), ''),
 	coalesce(c.server, ''), a.project, coalesce(c.status, 'pending'), coalesce(c.pinned, 0), a.task, a.started_at,
-	a.key, a.parent, a.running, a.dir, a.transcript,
+	a.key, a.parent, a.running, a.dir, a.transcript, a.harness,
 	coalesce((SELECT branch FROM entries WHERE agent = a.key ORDER BY created_at DESC LIMIT 1), (SELECT branch FROM sessions WHERE id = a.session_id), '')
 	FROM agents a LEFT JOIN accounts c ON c.agent = a.key`
 
@@ -47,7 +49,7 @@ const withLatestAccount = ` AND c.id = (SELECT max(id) FROM accounts WHERE agent
 func scanAgent(row sqlite.Row) (a Agent, err error) {
 	err = row.Scan(&a.DID, &a.Handle, &a.SessionID, &a.AgentID, &a.Type, &a.Parent,
 		&a.Server, &a.Project, &a.Status, &a.Pinned, &a.Task, instant{&a.StartedAt},
-		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, &a.Branch)
+		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, harnessName{&a.Harness}, &a.Branch)
 	return a, notFound(err)
 }
 
@@ -109,9 +111,9 @@ func (j *Journal) AgentsByHarnessID(ctx context.Context, prefix string, limit in
 // or Account, and whether it was running.
 func (j *Journal) Remembered(ctx context.Context, k state.Key) (a state.Agent, running bool, err error) {
 	a.Key = k
-	err = j.db.QueryRow(ctx, `SELECT revision, session_id, type, parent, task, transcript, dir, checkout, project, started_at, running FROM agents WHERE key = ?`, k.String()).
+	err = j.db.QueryRow(ctx, `SELECT revision, session_id, type, parent, task, transcript, dir, checkout, project, started_at, harness, running FROM agents WHERE key = ?`, k.String()).
 		Scan(&a.Revision, key{&a.Session}, &a.Type, key{&a.Parent}, &a.Task, &a.Transcript,
-			&a.Origin.Dir, &a.Origin.Checkout, &a.Origin.Project, instant{&a.Started}, &running)
+			&a.Origin.Dir, &a.Origin.Checkout, &a.Origin.Project, instant{&a.Started}, &a.Harness, &running)
 	if errors.Is(notFound(err), ErrNotFound) {
 		return a, false, nil
 	}
@@ -125,14 +127,14 @@ func (j *Journal) Remember(ctx context.Context, agents ...state.Agent) error {
 	}
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		for _, a := range agents {
-			if _, err := tx.Exec(ctx, `INSERT INTO agents (key, revision, began_in, session_id, agent_id, type, parent, task, transcript, dir, checkout, project, running, started_at)
-				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+			if _, err := tx.Exec(ctx, `INSERT INTO agents (key, revision, began_in, session_id, agent_id, type, parent, task, transcript, dir, checkout, project, running, started_at, harness)
+				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 				ON CONFLICT DO UPDATE SET revision = excluded.revision, session_id = excluded.session_id, type = excluded.type,
 					parent = excluded.parent, task = excluded.task, transcript = excluded.transcript, running = excluded.running,
-					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project
+					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project, harness = coalesce(nullif(excluded.harness, ''), harness)
 				WHERE excluded.revision > revision`,
 				a.Key.String(), a.Revision, a.Key.Session(), a.Session.Session(), a.Key.Agent(), a.Type, a.Parent.String(), a.Task, a.Transcript,
-				a.Origin.Dir, a.Origin.Checkout, a.Origin.Project, a.Life.Running(), a.Started.UnixMicro()); err != nil {
+				a.Origin.Dir, a.Origin.Checkout, a.Origin.Project, a.Life.Running(), a.Started.UnixMicro(), a.Harness); err != nil {
 				return err
 			}
 		}

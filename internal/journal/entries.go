@@ -9,6 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
@@ -44,6 +45,7 @@ type Entry struct {
 	DID          note.DID           `json:"did,omitempty"`
 	Text         string             `json:"text"`
 	Emoji        string             `json:"emoji,omitempty"`
+	Harness      harness.Name       `json:"harness"`
 	Model        string             `json:"model,omitempty"`
 	Effort       string             `json:"effort,omitempty"`
 	AgentType    string             `json:"agent_type,omitempty"`
@@ -85,13 +87,14 @@ func (e *Entry) Record() scrobble.Record {
 func (e *Entry) uri() string { return "at://" + string(e.DID) + "/" + e.Collection() + "/" + e.RKey }
 
 const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
-	emoji, model, effort, agent_type, parent, turn, verification, tree, claim, branch, text FROM entries`
+	emoji, model, effort, agent_type, parent, turn, verification, tree, claim, branch,
+	(SELECT harness FROM agents WHERE key = entries.agent), text FROM entries`
 
 func scanEntry(row sqlite.Row) (e Entry, err error) {
 	var review Review
 	var verification []byte
 	if err := row.Scan(&e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
-		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Tree, &e.Claim, &e.Branch, &e.Text); err != nil {
+		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Tree, &e.Claim, &e.Branch, harnessName{&e.Harness}, &e.Text); err != nil {
 		return e, notFound(err)
 	}
 	if review.Resolution != "" {

@@ -5,6 +5,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -18,7 +19,7 @@ type WayBack struct {
 
 // WayBackTo returns the way back into an agent's session.
 func WayBackTo(a journal.Agent) WayBack {
-	way := WayBack{Resume: "claude --resume " + a.SessionID}
+	way := WayBack{Resume: adapters.Of(a.Harness).ResumeCommand(a.SessionID)}
 	dir := a.Dir
 	if dir != "" && !isDir(dir) {
 		way.DirGone = true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/bridge"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -71,7 +72,7 @@ func (s *server) await(ctx context.Context, params *mcp.CallToolParamsRaw) (stri
 	if err := stamp.CheckVersion(string(params.Arguments)); err != nil {
 		return "", err
 	}
-	call, err := stamp.ParseAwait(string(params.Arguments))
+	call, err := stamp.ParseAwait(adapters.ToolArguments(params.Arguments))
 	if err != nil {
 		return "", err
 	}
@@ -94,7 +95,7 @@ func (s *server) waiter(call stamp.Await, meta mcp.Meta) (state.Key, error) {
 	if err != nil {
 		return state.Key{}, fmt.Errorf("%w (%w)", errAwaitUnproved, err)
 	}
-	callID, named := meta["claudecode/toolUseId"]
+	callID, named := adapters.CallID(meta)
 	if !call.Holds(key.Proofs()) || named && callID != any(call.Turn) {
 		return state.Key{}, errAwaitUnproved
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/home/outage"
@@ -33,8 +34,8 @@ var (
 )
 
 func (s *server) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	turn, bound := req.Params.Meta["claudecode/toolUseId"]
-	text, err := s.post(ctx, string(req.Params.Arguments), turn, bound)
+	turn, bound := adapters.CallID(req.Params.Meta)
+	text, err := s.post(ctx, adapters.ToolArguments(req.Params.Arguments), turn, bound)
 	if err != nil {
 		id, _ := turn.(string)
 		s.log.Warn().Str("turn", id).Err(err).Msg("refused a note")
@@ -64,6 +65,12 @@ func (s *server) post(ctx context.Context, arguments string, turn any, bound boo
 		return "", err
 	} else {
 		err = s.verify(call, turn, bound)
+	}
+	if err == nil && !bound {
+		// With no call id to tie it to, a stamp is good until its note is in the journal.
+		if _, missing := h.Journal.Entry(ctx, call.ID()); missing == nil {
+			err = errReplayed
+		}
 	}
 	if err != nil {
 		if len(cfg.Webhooks) > 0 {

@@ -15,6 +15,8 @@ import (
 	"github.com/bluesky-social/indigo/atproto/syntax"
 	"github.com/rivo/uniseg"
 
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
@@ -78,21 +80,21 @@ func SetTree(note Record, tree string) {
 }
 
 // Agent returns an account's local.byline.agent/self record.
-func Agent(agentType, parent string, started time.Time) Record {
+func Agent(ranBy harness.Name, agentType, parent string, started time.Time) Record {
 	return known(Record{
-		"$type": Agents, "version": recordVersion, "harness": "claude-code",
+		"$type": Agents, "version": recordVersion, "harness": string(adapters.Of(ranBy).Name()),
 		"type": agentType, "parent": parent, "createdAt": datetime(started),
 	})
 }
 
 // Profile returns an account's profile, which labels it a bot.
-func Profile(subagent bool) Record {
-	name := "Claude Code session"
+func Profile(ranBy harness.Name, subagent bool) Record {
+	role := "session"
 	if subagent {
-		name = "Claude Code subagent"
+		role = "subagent"
 	}
 	return Record{
-		"$type": Profiles, "displayName": name, "description": "An AI agent. byline stamps its notes.",
+		"$type": Profiles, "displayName": adapters.Of(ranBy).Title() + " " + role, "description": "An AI agent. byline stamps its notes.",
 		"labels": Record{"$type": "com.atproto.label.defs#selfLabels", "values": []any{Record{"val": "bot"}}},
 	}
 }

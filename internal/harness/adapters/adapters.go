@@ -7,11 +7,13 @@ import (
 
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/claudecode"
+	"github.com/byline-dev/byline/internal/harness/codex"
+	"github.com/byline-dev/byline/internal/harness/gemini"
 )
 
 // All returns every adapter, the default one first.
 func All() []harness.Adapter {
-	return []harness.Adapter{claudecode.Adapter{}}
+	return []harness.Adapter{claudecode.Adapter{}, codex.Adapter{}, gemini.Adapter{}}
 }
 
 // Default returns the adapter for what names no harness: the files, records and
@@ -28,4 +30,33 @@ func Find(name harness.Name) (harness.Adapter, error) {
 		names = append(names, string(adapter.Name()))
 	}
 	return nil, fmt.Errorf("unknown harness %.40q: want one of %s", name, strings.Join(names, ", "))
+}
+
+// Of returns the adapter for a name that byline has stored.
+func Of(name harness.Name) harness.Adapter {
+	if adapter, err := Find(name); err == nil {
+		return adapter
+	}
+	return Default()
+}
+
+// CallID returns the id that a harness put in the _meta of an MCP call, and whether it did.
+func CallID(meta map[string]any) (id any, given bool) {
+	for _, adapter := range All() {
+		if key := adapter.MCP().CallIDKey; key != "" {
+			if id, given = meta[key]; given {
+				return id, true
+			}
+		}
+	}
+	return nil, false
+}
+
+// ToolArguments returns the arguments of an MCP call without those that are a harness's own.
+func ToolArguments(arguments []byte) string {
+	kept := string(arguments)
+	for _, adapter := range All() {
+		kept = adapter.MCP().ToolArguments(kept)
+	}
+	return kept
 }

@@ -19,6 +19,12 @@ type Adapter struct{}
 // Name implements harness.Adapter.
 func (Adapter) Name() harness.Name { return harness.ClaudeCode }
 
+// Title implements harness.Adapter.
+func (Adapter) Title() string { return "Claude Code" }
+
+// MCP implements harness.Adapter.
+func (Adapter) MCP() harness.MCP { return harness.MCP{CallIDKey: "claudecode/toolUseId"} }
+
 // ResumeCommand implements harness.Adapter.
 func (Adapter) ResumeCommand(sessionID string) string { return "claude --resume " + sessionID }
 

@@ -15,6 +15,13 @@ import (
 // NotNeeded is the exit status of a sync that leaves its work to an earlier one.
 const NotNeeded = 75
 
+// isModelCredential reports whether a variable, as NAME=VALUE, may hold the key to
+// a model's API. A harness passes those to its hooks, and a sync has no use for them.
+func isModelCredential(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return strings.HasSuffix(name, "_API_KEY") || strings.HasPrefix(name, "ANTHROPIC_") || strings.HasPrefix(name, "CLAUDE_CODE_OAUTH")
+}
+
 // Sync starts the byline beside this program, in a session of its own and
 // holding none of this program's pipes. The channel gives its exit status.
 func Sync(dir home.Dir, args ...string) (<-chan int, error) {
@@ -25,9 +32,7 @@ func Sync(dir home.Dir, args ...string) (<-chan int, error) {
 	cmd := exec.Command(filepath.Join(filepath.Dir(self), program), append([]string{"sync", "--background"}, args...)...)
 	cmd.Dir = string(dir) // not the project, which it would keep from being removed
 	cmd.SysProcAttr = attributes()
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "ANTHROPIC_") || strings.HasPrefix(v, "CLAUDE_CODE_OAUTH")
-	})
+	cmd.Env = slices.DeleteFunc(os.Environ(), isModelCredential)
 	if err := cmd.Start(); err != nil {
 		return nil, fmt.Errorf("cannot start byline, which must be beside %s: %w", filepath.Base(self), err)
 	}

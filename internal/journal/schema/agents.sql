@@ -13,7 +13,8 @@ CREATE TABLE agents (
   checkout   TEXT NOT NULL,
   project    TEXT NOT NULL,
   running    INTEGER NOT NULL,
-  started_at INTEGER NOT NULL
+  started_at INTEGER NOT NULL,
+  harness    TEXT NOT NULL DEFAULT '' -- empty for the default one
 ) STRICT;
 CREATE INDEX agents_began_in ON agents (began_in);
 CREATE INDEX agents_session ON agents (session_id);

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/pds"
@@ -107,13 +108,13 @@ func (w *worker) reopen(ctx context.Context) error {
 }
 
 func (w *worker) describe(ctx context.Context) error {
-	self := scrobble.Agent(w.agent.Type, string(w.account.Parent), w.agent.Started)
+	self := scrobble.Agent(harness.Name(w.agent.Harness), w.agent.Type, string(w.account.Parent), w.agent.Started)
 	err := scrobble.Validate(scrobble.Agents, self)
 	if err == nil {
 		err = w.session.Put(ctx, scrobble.Agents, "self", self)
 	}
 	if err == nil && w.account.Described == "" {
-		err = w.session.Put(ctx, scrobble.Profiles, "self", scrobble.Profile(w.key.Agent() != ""))
+		err = w.session.Put(ctx, scrobble.Profiles, "self", scrobble.Profile(harness.Name(w.agent.Harness), w.key.Agent() != ""))
 	}
 	if errors.Is(err, pds.ErrRejected) {
 		w.log.Warn().Str("did", string(w.account.DID)).Err(err).Msg(w.server + " rejected an agent's profile")

@@ -1,0 +1,68 @@
+// Package jsonl reads rows from either end of a file that has one on each line,
+// at a cost that does not depend on the size of the file.
+package jsonl
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"iter"
+	"math"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/base/regular"
+)
+
+const chunk = 16 << 10
+
+// Forward yields the whole rows in the first limit bytes of a file. A file that
+// cannot be read has none. A row is valid only until the next is yielded.
+func Forward(path string, limit int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		f, _, err := regular.Open(path, math.MaxInt64)
+		if err != nil {
+			return
+		}
+		defer f.Close()
+		rows := bufio.NewReader(io.LimitReader(f, int64(limit)))
+		for {
+			row, err := rows.ReadBytes('\n')
+			if err != nil || !yield(row[:len(row)-1]) {
+				return
+			}
+		}
+	}
+}
+
+// Backward yields the rows in the last limit bytes of a file, the last one first.
+// That one may still be being written. Otherwise it is like Forward.
+func Backward(path string, limit int) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		f, size, err := regular.Open(path, math.MaxInt64)
+		if err != nil {
+			return
+		}
+		defer f.Close()
+		var unsplit []byte // the file from start up to the rows that have been yielded
+		for start, floor := size, max(0, size-int64(limit)); start > floor; {
+			// Doubling keeps the copying of one long row linear in its length.
+			n := int(min(int64(max(chunk, len(unsplit))), start-floor))
+			start -= int64(n)
+			unsplit = slices.Grow(unsplit, n)[:len(unsplit)+n]
+			copy(unsplit[n:], unsplit)
+			if _, err := f.ReadAt(unsplit[:n], start); err != nil {
+				return
+			}
+			// IndexByte is vectorised and LastIndexByte is not, so the breaks are found from the front.
+			rows := bytes.Split(unsplit, []byte{'\n'})
+			if start > 0 {
+				unsplit, rows = unsplit[:len(rows[0])], rows[1:]
+			}
+			for _, row := range slices.Backward(rows) {
+				if len(row) > 0 && !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,120 @@
+// Package codex is the adapter for OpenAI's Codex CLI.
+package codex
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/base/jsontext"
+	"github.com/byline-dev/byline/internal/harness"
+)
+
+const ownToolPrefix = "mcp__vibescrobble__"
+
+// Adapter implements harness.Adapter.
+type Adapter struct{}
+
+// Name implements harness.Adapter.
+func (Adapter) Name() harness.Name { return harness.Codex }
+
+// Title implements harness.Adapter.
+func (Adapter) Title() string { return "Codex" }
+
+// ResumeCommand implements harness.Adapter.
+func (Adapter) ResumeCommand(sessionID string) string { return "codex resume " + sessionID }
+
+// MCP implements harness.Adapter.
+func (Adapter) MCP() harness.MCP { return harness.MCP{CallIDKey: "callId"} }
+
+// Parse implements harness.Adapter.
+func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
+	e, fields, err := harness.NewEvent(payload)
+	if err != nil {
+		return nil, err
+	}
+	sessionID, agentID := e.Text(fields, "session_id"), e.Text(fields, "agent_id")
+	if agentID == "" && strings.HasPrefix(e.Name, "Subagent") {
+		e.Reject(errors.New("agent_id is missing"))
+	}
+	if e.Name == "SubagentStop" { // on this event alone, transcript_path is the parent's
+		e.Transcript = e.Text(fields, "agent_transcript_path")
+	}
+	e.AgentType = e.Text(fields, "agent_type")
+	e.CallID = e.Text(fields, "tool_use_id")
+	e.TurnID = fields["turn_id"].Str
+	e.Model = fields["model"].Str
+	// Only `codex exec` is a process of its own. All terminals share one daemon.
+	e.Unattended = sessionMeta(e.Transcript).Get("originator").Str == "codex_exec"
+	e.SharedProcess = !e.Unattended
+	classify(e, fields)
+	e.Finish(sessionID, agentID)
+	return e, nil
+}
+
+// classify sets the event's kind, and the fields that go with it.
+func classify(e *harness.Event, fields harness.Fields) {
+	switch e.Name {
+	case "SessionStart", "SubagentStart":
+		e.Kind = harness.Start
+		e.Resumed = fields["source"].Str == "resume"
+	case "UserPromptSubmit":
+		e.Kind, e.Prompt = harness.Prompt, fields["prompt"].Str
+	case "PreToolUse":
+		beforeTool(e, fields)
+	case "PostToolUse":
+		afterTool(e, fields)
+	case "PermissionRequest":
+		e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+	case "Interrupt":
+		e.Kind = harness.Idle
+	case "Stop", "SubagentStop":
+		e.Kind = harness.Stop
+		e.SetAnswer(fields, "last_assistant_message")
+		e.Continued = fields["stop_hook_active"].Bool()
+	case "SessionEnd":
+		e.Kind = harness.End
+	}
+}
+
+func beforeTool(e *harness.Event, fields harness.Fields) {
+	name := fields["tool_name"].Str
+	if tool, ok := strings.CutPrefix(name, ownToolPrefix); ok {
+		e.SetCall(tool, fields["tool_input"])
+	} else if name == "Bash" {
+		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)
+	}
+}
+
+func afterTool(e *harness.Event, fields harness.Fields) {
+	e.Kind = harness.AfterTool
+	if fields["tool_target_is_remote"].Bool() {
+		return
+	}
+	switch e.Text(fields, "tool_name") {
+	case "Bash":
+		e.Kind, e.Command = harness.AfterCommand, finishedCommand(e, fields)
+	case "apply_patch":
+		// A patch that fails has no event.
+		if e.Edits = readPatch(e.Dir, fields["tool_input"].Get("command").Str); len(e.Edits) > 0 {
+			e.Kind = harness.AfterEdit
+		}
+	}
+}
+
+// Encode implements harness.Adapter.
+func (Adapter) Encode(e *harness.Event, r harness.Reply) string {
+	specific := jsontext.Object()
+	switch {
+	case e.Kind == harness.BeforeCall && r.Deny != "":
+		specific = specific.Text("permissionDecision", "deny").Text("permissionDecisionReason", r.Deny)
+	case e.Kind == harness.BeforeCall && r.Arguments != "":
+		// Codex ignores a rewrite that comes without "allow". It still asks for
+		// approval, and an end-to-end test holds it to that.
+		specific = specific.Text("permissionDecision", "allow").Raw("updatedInput", r.Arguments)
+	case e.TakesContext():
+		specific = specific.Text("additionalContext", r.Context)
+	}
+	return r.Encode(e, specific)
+}

@@ -1,0 +1,51 @@
+package codex
+
+import (
+	"runtime"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/harness"
+)
+
+func newCommand(e *harness.Event, fields harness.Fields) *evidence.Command {
+	c := &evidence.Command{Line: fields["tool_input"].Get("command").Str, Dir: e.Dir}
+	if runtime.GOOS == "windows" { // the tool is named Bash there too
+		c.Dialect = evidence.PowerShell
+	}
+	return c
+}
+
+// finishedCommand reads a command's result from the transcript. The payload looks
+// the same for a success and a failure, and holds only what the model was shown.
+func finishedCommand(e *harness.Event, fields harness.Fields) *evidence.Command {
+	c := newCommand(e, fields)
+	response := fields["tool_response"]
+	item := harness.Members(awaitExecution(e.Transcript, e.CallID))
+	if whole := item["aggregated_output"]; whole.Type == gjson.String {
+		response = whole
+	}
+	c.Output = strings.Trim(response.Str, "\n")
+	c.EndCut = response.Type != gjson.String
+	c.StartCut = lacksMiddle(c.Output)
+	c.Exit = exitOf(item)
+	return c
+}
+
+// exitOf believes an exit code only if the command's status agrees with it.
+func exitOf(item harness.Fields) *int {
+	code, status := item["exit_code"], item["status"].Str
+	succeeded := status == "completed" && code.Raw == "0"
+	failed := status == "failed" && code.Type == gjson.Number && code.Int() > 0
+	if !succeeded && !failed {
+		return nil
+	}
+	return new(int(code.Int()))
+}
+
+// lacksMiddle reports whether Codex has shortened an output. It keeps both ends.
+func lacksMiddle(output string) bool {
+	return strings.Contains(output, " truncated…") || strings.Contains(output, " bytes omitted ...")
+}

@@ -126,13 +126,15 @@ type Endpoint struct {
 	Dropped     int       `json:"dropped,omitempty"`
 	LastError   string    `json:"last_error,omitempty"`
 	RetryAt     time.Time `json:"retry_at,omitzero"`
+	NotBefore   time.Time `json:"not_before,omitzero"` // the end of a pause that it asked for
+	Gone        bool      `json:"gone,omitempty"`      // it answered that it wants no more
 	DeliveredAt time.Time `json:"delivered_at,omitzero"`
 }
 
 // Endpoint returns how an endpoint stands.
 func (j *Journal) Endpoint(ctx context.Context, id string) (e Endpoint, err error) {
-	err = j.db.QueryRow(ctx, `SELECT (SELECT count(*) FROM outbox WHERE endpoint = ?1), failures, dropped, last_error, retry_at, delivered_at FROM endpoints WHERE id = ?1`, id).
-		Scan(&e.Waiting, &e.Failures, &e.Dropped, &e.LastError, instant{&e.RetryAt}, instant{&e.DeliveredAt})
+	err = j.db.QueryRow(ctx, `SELECT (SELECT count(*) FROM outbox WHERE endpoint = ?1), failures, dropped, last_error, retry_at, not_before, gone, delivered_at FROM endpoints WHERE id = ?1`, id).
+		Scan(&e.Waiting, &e.Failures, &e.Dropped, &e.LastError, instant{&e.RetryAt}, instant{&e.NotBefore}, &e.Gone, instant{&e.DeliveredAt})
 	return e, notFound(err)
 }
 
@@ -143,27 +145,37 @@ func (j *Journal) NextDelivery(ctx context.Context, endpoint string) (id string,
 	return id, body, notFound(err)
 }
 
+const noFailures = `failures = 0, retry_at = 0, not_before = 0, gone = 0, last_error = ''`
+
 // Delivered removes an event and resets its endpoint's count of failures.
 func (j *Journal) Delivered(ctx context.Context, endpoint, event string) error {
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		_, removeErr := tx.Exec(ctx, `DELETE FROM outbox WHERE endpoint = ? AND id = ?`, endpoint, event)
-		_, err := tx.Exec(ctx, `UPDATE endpoints SET failures = 0, retry_at = 0, last_error = '', delivered_at = ? WHERE id = ?`, time.Now().UnixMicro(), endpoint)
+		_, err := tx.Exec(ctx, `UPDATE endpoints SET `+noFailures+`, delivered_at = ? WHERE id = ?`, time.Now().UnixMicro(), endpoint)
 		return errors.Join(removeErr, err)
 	})
 }
 
-// NotDelivered counts a failure, and says when to try the endpoint again.
-func (j *Journal) NotDelivered(ctx context.Context, endpoint, event string, why error, retryAt time.Time) error {
+// DeliveryFailure is why a delivery failed, and what follows for its endpoint.
+type DeliveryFailure struct {
+	Why                error
+	RetryAt, NotBefore time.Time
+	Gone               bool
+}
+
+// NotDelivered counts a failure.
+func (j *Journal) NotDelivered(ctx context.Context, endpoint, event string, f DeliveryFailure) error {
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		_, countErr := tx.Exec(ctx, `UPDATE outbox SET attempts = attempts + 1 WHERE endpoint = ? AND id = ?`, endpoint, event)
-		_, err := tx.Exec(ctx, `UPDATE endpoints SET failures = failures + 1, retry_at = ?, last_error = ? WHERE id = ?`, retryAt.UnixMicro(), why.Error(), endpoint)
+		_, err := tx.Exec(ctx, `UPDATE endpoints SET failures = failures + 1, retry_at = ?, not_before = ?, gone = ?, last_error = ? WHERE id = ?`,
+			f.RetryAt.UnixMicro(), max(f.NotBefore.UnixMicro(), 0), f.Gone, f.Why.Error(), endpoint)
 		return errors.Join(countErr, err)
 	})
 }
 
 // Enable forgets an endpoint's failures.
 func (j *Journal) Enable(ctx context.Context, endpoint string) error {
-	_, err := j.db.Exec(ctx, `UPDATE endpoints SET failures = 0, retry_at = 0, last_error = '' WHERE id = ?`, endpoint)
+	_, err := j.db.Exec(ctx, `UPDATE endpoints SET `+noFailures+` WHERE id = ?`, endpoint)
 	return err
 }
 

@@ -5,6 +5,8 @@ CREATE TABLE endpoints (
   left_at      INTEGER NOT NULL DEFAULT 0, -- when it left the config
   failures     INTEGER NOT NULL DEFAULT 0,
   retry_at     INTEGER NOT NULL DEFAULT 0,
+  not_before   INTEGER NOT NULL DEFAULT 0, -- the end of a pause that it asked for
+  gone         INTEGER NOT NULL DEFAULT 0, -- it answered that it wants no more
   last_error   TEXT NOT NULL DEFAULT '',
   delivered_at INTEGER NOT NULL DEFAULT 0,
   dropped      INTEGER NOT NULL DEFAULT 0

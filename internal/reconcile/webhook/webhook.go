@@ -29,11 +29,8 @@ import (
 )
 
 const (
-	timeout = 10 * time.Second
-	// maxFailures in a row disable an endpoint. Its events keep waiting.
-	maxFailures              = 10
-	firstBackoff, maxBackoff = 2 * time.Second, time.Hour
-	lookAgain                = 50 * time.Millisecond
+	timeout   = 10 * time.Second
+	lookAgain = 50 * time.Millisecond
 )
 
 // Sender delivers one home's events.
@@ -81,6 +78,9 @@ func (s Status) Summary() string {
 	if s.Failures > 0 {
 		text += fmt.Sprintf(", %s in a row: %s", plain.Count(s.Failures, "failure"), s.LastError)
 	}
+	if time.Now().Before(s.NotBefore) {
+		text += "; it asked for a pause until " + s.NotBefore.Local().Format(time.DateTime)
+	}
 	return text
 }
 
@@ -88,19 +88,31 @@ func (s Status) Summary() string {
 func (s *Sender) Status(ctx context.Context, hooks []config.Webhook, i int) (Status, error) {
 	endpoint, err := s.journal.Endpoint(ctx, journal.EndpointID(hooks[i]))
 	u, _ := url.Parse(hooks[i].URL) // the config has checked it
-	return Status{i + 1, u.Scheme + "://" + u.Host, endpoint.Failures >= maxFailures, endpoint}, err
+	return Status{i + 1, u.Scheme + "://" + u.Host, endpoint.Gone || endpoint.Failures >= maxFailures, endpoint}, err
 }
 
 // Kind implements reconcile.Work.
 func (*Sender) Kind() reconcile.Kind { return reconcile.Webhooks }
 
-// Do implements reconcile.Work.
-func (s *Sender) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
-	return time.Time{}, s.Deliver(ctx, pass.Config.Webhooks, pass.Waits())
+// Do implements reconcile.Work. It returns the end of the earliest pause, since
+// a timer's own backoff also grows with each pass that only finds a pause.
+func (s *Sender) Do(ctx context.Context, pass reconcile.Pass) (again time.Time, err error) {
+	hooks := pass.Config.Webhooks
+	if err = s.Deliver(ctx, hooks, pass.Waits()); err == nil {
+		return again, nil
+	}
+	for i := range hooks {
+		status, readErr := s.Status(ctx, hooks, i)
+		at := status.nextTry(false)
+		if readErr == nil && !status.Disabled && at.After(time.Now()) && (again.IsZero() || at.Before(again)) {
+			again = at
+		}
+	}
+	return again, err
 }
 
 // Deliver sends what is waiting, to all endpoints at once. With now, it waits
-// for another sender, and does not wait out a backoff.
+// for another sender, and does not wait out its own backoff.
 func (s *Sender) Deliver(ctx context.Context, hooks []config.Webhook, now bool) error {
 	errs := make([]error, len(hooks))
 	var wg sync.WaitGroup
@@ -142,7 +154,8 @@ func (s *Sender) deliver(ctx context.Context, hooks []config.Webhook, i int, now
 		if err == nil {
 			err = s.drain(ctx, hooks[i], status, now)
 		}
-		if release(); err != nil || status.Disabled {
+		release()
+		if err != nil || status.Disabled {
 			return err
 		}
 	}
@@ -153,7 +166,7 @@ func (s *Sender) drain(ctx context.Context, hook config.Webhook, status Status, 
 	if err := s.journal.TrimOutbox(ctx, endpoint, status.Endpoint); err != nil || status.Disabled {
 		return err
 	}
-	if !now && time.Now().Before(status.RetryAt) {
+	if time.Now().Before(status.nextTry(now)) {
 		return fmt.Errorf("%v: %s", status, status.LastError)
 	}
 	for failures := status.Failures; ; failures = 0 {
@@ -165,8 +178,9 @@ func (s *Sender) drain(ctx context.Context, hook config.Webhook, status Status, 
 		}
 		if err := s.post(ctx, hook, id, body); err != nil {
 			// A cancelled ctx fails this too, so that stopping is not held against the endpoint.
-			saveErr := s.journal.NotDelivered(ctx, endpoint, id, err, time.Now().Add(backoff(failures)))
-			if failures+1 >= maxFailures {
+			outcome := failure(err, failures, time.Now())
+			saveErr := s.journal.NotDelivered(ctx, endpoint, id, outcome)
+			if outcome.Gone || failures+1 >= maxFailures {
 				err = fmt.Errorf("%w; it is now disabled: fix it and run `byline webhook enable`", err)
 			}
 			return errors.Join(fmt.Errorf("%v: %w", status, err), saveErr)
@@ -176,9 +190,6 @@ func (s *Sender) drain(ctx context.Context, hook config.Webhook, status Status, 
 		}
 	}
 }
-
-// backoff quadruples with each earlier failure.
-func backoff(failures int) time.Duration { return min(firstBackoff<<(2*failures), maxBackoff) }
 
 // Test sends a webhook.test event at once, whatever the endpoint's events and
 // standing. A success resets its count of failures.
@@ -224,7 +235,7 @@ func (s *Sender) post(ctx context.Context, hook config.Webhook, id string, body 
 	defer resp.Body.Close()
 	_, _ = io.CopyN(io.Discard, resp.Body, 4096) // so that the connection can be reused
 	if resp.StatusCode/100 != 2 {
-		return fmt.Errorf("it answered %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))
+		return refusal{resp.StatusCode, resp.Header.Get("Retry-After")}
 	}
 	return nil
 }

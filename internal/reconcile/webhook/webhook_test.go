@@ -15,6 +15,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/reconcile"
 )
 
 type fixture struct {
@@ -69,6 +70,69 @@ func TestFailuresBackOffAndASuccessResetsThem(t *testing.T) {
 	}
 	if s := f.attempt(true); s.Failures != 0 || s.Waiting != 0 || s.LastError != "" || !s.RetryAt.IsZero() {
 		t.Errorf("after a success: %+v", s.Endpoint)
+	}
+}
+
+func TestGoneDisablesAnEndpointAtOnce(t *testing.T) {
+	f := newFixture(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusGone) })
+	f.emit("a")
+	f.attempt(true)
+	if s := f.attempt(true); f.requests.Load() != 1 || !s.Disabled || s.Waiting != 1 {
+		t.Errorf("%d requests, and %+v", f.requests.Load(), s)
+	}
+	testbed.Check(f.journal.Enable(t.Context(), journal.EndpointID(f.hooks[0])))
+	if f.attempt(false); f.requests.Load() != 2 {
+		t.Error("it was not tried once enabled")
+	}
+}
+
+func TestNotEvenASyncSkipsRetryAfter(t *testing.T) {
+	f := newFixture(t, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", "7200")
+		w.WriteHeader(http.StatusServiceUnavailable)
+	})
+	f.emit("a")
+	f.attempt(true)
+	f.attempt(false)
+	if s := f.attempt(true); f.requests.Load() != 1 || time.Until(s.RetryAt) < time.Hour {
+		t.Errorf("%d requests, and %+v", f.requests.Load(), s)
+	}
+}
+
+func TestRetryAfterOnlyLengthensThePause(t *testing.T) {
+	now := time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC)
+	for header, want := range map[string]time.Duration{
+		"": firstBackoff, "soon": firstBackoff, "-5": firstBackoff, "1": firstBackoff, "90": 90 * time.Second,
+		"99999999999999999999999":       maxRetryAfter,
+		"Wed, 02 Jan 2030 03:14:05 GMT": 10 * time.Minute,
+		"Tue, 01 Jan 2030 03:14:05 GMT": firstBackoff,
+	} {
+		if got := failure(refusal{http.StatusTooManyRequests, header}, 0, now).RetryAt.Sub(now); got != want {
+			t.Errorf("Retry-After: %s gave a pause of %v, want %v", header, got, want)
+		}
+	}
+}
+
+func TestAPauseFromBeforeTheClockWentBackIsOver(t *testing.T) {
+	nextYear := time.Now().AddDate(1, 0, 0)
+	if at := (Status{Endpoint: journal.Endpoint{RetryAt: nextYear, NotBefore: nextYear}}).nextTry(false); !at.IsZero() {
+		t.Errorf("the next try is at %v", at)
+	}
+}
+
+// Each new note wakes the timer for a pass that only finds the pause.
+func TestEveryPassAsksForTheNextAtThePausesEnd(t *testing.T) {
+	f := newFixture(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) })
+	f.emit("a")
+	for range 3 { // a pause that is long enough for a loaded machine
+		f.attempt(true)
+	}
+	retryAt := f.attempt(true).RetryAt
+	for range 3 {
+		again, err := f.Do(t.Context(), reconcile.Pass{By: reconcile.Timer, Config: &config.Config{Webhooks: f.hooks}})
+		if err == nil || !again.Equal(retryAt) {
+			t.Errorf("got %v and %v, want %v", again, err, retryAt)
+		}
 	}
 }
 

@@ -34,6 +34,7 @@ var checks = []struct {
 	{"servers", (*exam).checkServers},
 	{"owed", (*exam).checkOwed},
 	{"webhooks", (*exam).checkWebhooks},
+	{"sources", (*exam).checkSources},
 	{"diagnostics", (*exam).checkDiagnostics},
 }
 

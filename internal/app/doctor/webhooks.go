@@ -15,6 +15,9 @@ func (e *exam) checkWebhooks(ctx context.Context) {
 	if e.config == nil || len(e.config.Webhooks) == 0 {
 		return
 	}
+	for i, hook := range e.config.Webhooks {
+		e.checkSecret(fmt.Sprintf("webhook %d", i+1), hook.Secret)
+	}
 	if !install.Used(e.home) {
 		e.add(Pass, "", "nothing has been sent yet; `byline webhook test` tries each endpoint")
 	} else if err := e.findDeliveries(ctx); err != nil {

@@ -1,0 +1,42 @@
+package servetest
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"github.com/byline-dev/byline/internal/dev/testbed"
+)
+
+// StartBridge runs `byline serve --bridge` on free loopback ports, and returns
+// the bridge. It runs until kill is called or the test ends.
+func StartBridge(b *testbed.Bed) (bridge Server, kill func()) {
+	b.T.Helper()
+	cmd := b.Command(testbed.Program("byline"), "serve", "--listen", "127.0.0.1:0", "--bridge", "127.0.0.1:0")
+	stderr := testbed.Must(cmd.StderrPipe())
+	testbed.Check(cmd.Start())
+	kill = sync.OnceFunc(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	b.T.Cleanup(kill)
+	for lines := bufio.NewScanner(stderr); lines.Scan(); {
+		if route, found := strings.CutPrefix(lines.Text(), "Taking hints at "); found {
+			go func() { _, _ = io.Copy(io.Discard, stderr) }()
+			return Server{Origin: strings.TrimSuffix(route, "/runs/SOURCE"), Process: cmd.Process}, kill
+		}
+	}
+	b.T.Fatal("byline serve named no bridge")
+	return Server{}, kill
+}
+
+// Signed returns the headers of a Standard Webhooks message, for Send.
+func Signed(secret, id string, at time.Time, body string) []string {
+	signature := testbed.Must(testbed.Must(standardwebhooks.NewWebhook(secret)).Sign(id, at, []byte(body)))
+	return []string{"webhook-id", id, "webhook-timestamp", strconv.FormatInt(at.Unix(), 10), "webhook-signature", signature}
+}

@@ -155,7 +155,7 @@ func (j *Journal) Entries(ctx context.Context, f Filter, order Order) iter.Seq2[
 			yield(Entry{}, err)
 			return
 		}
-		for e, err := range sqlite.Each(ctx, j.db, scanEntry, selectEntries+w.sql()+` ORDER BY `+string(order), w.args...) {
+		for e, err := range (listing{"entries", selectEntries, scanEntry, w, order}).entries(ctx, j.db) {
 			if (err != nil || matches(e.Text)) && !yield(e, err) {
 				return
 			}

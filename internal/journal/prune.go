@@ -2,7 +2,7 @@ package journal
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
@@ -27,13 +27,18 @@ func (j *Journal) Prunable(ctx context.Context, before time.Time) (notes, answer
 // queued and held notes. It works in batches, so that no poster waits long.
 func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
 	seqs, err := sqlite.All(ctx, j.db, sqlite.One[int64], `SELECT seq FROM entries WHERE `+prunable+` ORDER BY seq`, before.UnixMicro())
-	for ; len(seqs) > 0 && err == nil; seqs = seqs[min(len(seqs), pruneBatch):] {
-		_, err = j.db.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), seqs[0], seqs[min(len(seqs), pruneBatch)-1])
+	if err != nil {
+		return err
 	}
-	return err
+	// The test is made again, since the agent may have been resumed or pinned by now.
+	return sqlite.ForEach(ctx, j.db, slices.Collect(slices.Chunk(seqs, pruneBatch)), func(tx *sqlite.Tx, batch []int64) error {
+		_, err := tx.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), batch[0], batch[len(batch)-1])
+		return err
+	})
 }
 
-const pruneBatch = 1000
+// pruneBatch is how many entries one statement removes.
+const pruneBatch = 50
 
 // Spent lists the finished agents of which nothing is left once the entries
 // before a time are pruned, and whose accounts all closed before it.
@@ -49,15 +54,28 @@ func (j *Journal) Children(ctx context.Context, k state.Key) ([]state.Key, error
 	return sqlite.All(ctx, j.db, scanKey, `SELECT key FROM agents WHERE parent = ?`, k.String())
 }
 
-// Forget removes a finished agent that has no entries, with its accounts, and
-// reports whether it did.
-func (j *Journal) Forget(ctx context.Context, k state.Key) (bool, error) {
-	n, err := j.db.Exec(ctx, `DELETE FROM agents AS a WHERE key = ? AND `+finished+` AND NOT EXISTS (SELECT 1 FROM entries WHERE agent = a.key)`, k.String())
-	return n == 1, err
+// Forget removes those of the agents that are finished and have no entries, with
+// their accounts, and returns them.
+func (j *Journal) Forget(ctx context.Context, keys []state.Key) (forgotten []state.Key, err error) {
+	err = sqlite.ForEach(ctx, j.db, keys, func(tx *sqlite.Tx, k state.Key) error {
+		n, err := tx.Exec(ctx, `DELETE FROM agents AS a WHERE key = ? AND `+finished+` AND NOT EXISTS (SELECT 1 FROM entries WHERE agent = a.key)`, k.String())
+		if n == 1 {
+			forgotten = append(forgotten, k)
+		}
+		return err
+	})
+	return forgotten, err
 }
 
-// Compact drops pruned text from the search index, and gives back its space.
+// Compact gives back the space of what was pruned. Its work follows the amount
+// that was removed, and not the amount that is left.
 func (j *Journal) Compact(ctx context.Context) error {
-	_, err := j.db.Exec(ctx, `INSERT INTO words (words) VALUES ('optimize')`)
-	return errors.Join(err, j.db.Shrink(ctx))
+	if err := j.mergeIndexes(ctx, false); err != nil {
+		return err
+	}
+	// A backup from an upgrade has all that was just pruned.
+	if err := j.db.RemoveBackups(); err != nil {
+		return err
+	}
+	return j.db.Shrink(ctx)
 }

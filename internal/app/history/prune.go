@@ -72,8 +72,8 @@ func (p *Pruning) Apply(ctx context.Context, h *app.Home) error {
 	if err := h.Journal.PruneEntries(ctx, p.before); err != nil {
 		return err
 	}
-	for _, key := range p.Agents {
-		if err := forget(ctx, h, key); err != nil {
+	for keys := range slices.Chunk(p.Agents, forgetBatch) {
+		if err := forget(ctx, h, keys); err != nil {
 			return err
 		}
 	}
@@ -82,27 +82,45 @@ func (p *Pruning) Apply(ctx context.Context, h *app.Home) error {
 	return h.Journal.Compact(ctx)
 }
 
-func forget(ctx context.Context, h *app.Home, key state.Key) error {
-	accounts, err := h.Journal.Accounts(ctx, key)
+// forgetBatch is how many agents lose their state files before the journal forgets them.
+const forgetBatch = 200
+
+func forget(ctx context.Context, h *app.Home, keys []state.Key) error {
+	accounts := map[state.Key][]journal.Account{}
+	var offFile []state.Key
+	for _, key := range keys {
+		var err error
+		if accounts[key], err = h.Journal.Accounts(ctx, key); err != nil {
+			return err
+		}
+		// If this stops halfway, the journal's copy rebuilds the state file.
+		forgot, err := h.Store.Forget(key)
+		if err != nil {
+			return err
+		}
+		if forgot {
+			offFile = append(offFile, key)
+		}
+	}
+	forgotten, err := h.Journal.Forget(ctx, offFile)
 	if err != nil {
 		return err
 	}
-	// If this stops halfway, the journal's copy rebuilds the state file.
-	if forgot, err := h.Store.Forget(key); !forgot {
-		return err
-	}
-	if forgot, err := h.Journal.Forget(ctx, key); !forgot {
-		return err
-	}
-	for _, c := range accounts {
-		err = errors.Join(err, os.RemoveAll(h.Dir.Archive(c.DID)))
-		if c.Realm == config.Embedded && c.Status == journal.Deleted {
-			embedded, openErr := h.Servers.Embedded(ctx)
-			if openErr != nil {
-				return openErr
+	var embeddedDIDs []string
+	for _, key := range forgotten {
+		for _, account := range accounts[key] {
+			err = errors.Join(err, os.RemoveAll(h.Dir.Archive(account.DID)))
+			if account.Realm == config.Embedded && account.Status == journal.Deleted {
+				embeddedDIDs = append(embeddedDIDs, string(account.DID))
 			}
-			err = errors.Join(err, embedded.Forget(ctx, string(c.DID)))
 		}
 	}
-	return err
+	if err != nil || len(embeddedDIDs) == 0 {
+		return err
+	}
+	embedded, err := h.Servers.Embedded(ctx)
+	if err != nil {
+		return err
+	}
+	return embedded.Forget(ctx, embeddedDIDs...)
 }

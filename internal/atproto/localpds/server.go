@@ -104,16 +104,19 @@ func (s *Server) Identity(ctx context.Context, did string) (document, genesis []
 	return document, genesis, err
 }
 
-// Forget drops what is left of a deleted account. It does nothing to any other.
-func (s *Server) Forget(ctx context.Context, did string) error {
-	_, err := s.db.Exec(ctx, `DELETE FROM accounts WHERE did = ? AND status = ?`, did, deleted)
-	return err
+// Forget drops what is left of deleted accounts. It does nothing to any other.
+func (s *Server) Forget(ctx context.Context, dids ...string) error {
+	return sqlite.ForEach(ctx, s.db, dids, func(tx *sqlite.Tx, did string) error {
+		_, err := tx.Exec(ctx, `DELETE FROM accounts WHERE did = ? AND status = ?`, did, deleted)
+		return err
+	})
 }
 
 const (
 	maxEventAge  = 72 * time.Hour
 	maxEvents    = 20_000
 	maxFreePages = 1024
+	trimBatch    = 200 // events that one statement drops
 )
 
 // Sweep drops old firehose events and expired sessions, and gives free space
@@ -135,15 +138,19 @@ func (s *Server) Sweep(ctx context.Context) error {
 		return err
 	}
 	if through > 0 || expired {
-		err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
-			err := execAll(ctx, tx, through, `DELETE FROM events WHERE seq <= ?`, `UPDATE firehose SET trimmed = max(trimmed, ?)`)
+		err = s.db.Gradually(ctx, func(tx *sqlite.Tx) (done bool, err error) {
+			next, err := sqlite.One[int64](tx.QueryRow(ctx, `SELECT min(?1, coalesce((SELECT min(seq) FROM events), ?1) + ?2)`, through, trimBatch))
 			if err != nil {
-				return err
+				return false, err
+			}
+			err = execAll(ctx, tx, next, `DELETE FROM events WHERE seq <= ?`, `UPDATE firehose SET trimmed = max(trimmed, ?)`)
+			if err != nil || next < through {
+				return false, err
 			}
 			if _, err := tx.Exec(ctx, `DELETE FROM sessions WHERE refresh_expires <= ?`, now.Unix()); err != nil {
-				return err
+				return false, err
 			}
-			return tx.QueryRow(ctx, `PRAGMA freelist_count`).Scan(&free)
+			return true, tx.QueryRow(ctx, `PRAGMA freelist_count`).Scan(&free)
 		})
 	}
 	if err != nil || free <= maxFreePages {

@@ -60,6 +60,7 @@ func dataSource(path string) string {
 		"_pragma": {
 			fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
 			"synchronous(full)",
+			"fullfsync(on)", // on macOS, a plain fsync leaves the data in the drive's cache
 			"foreign_keys(on)",
 			"secure_delete(fast)",
 			"journal_size_limit(8388608)",
@@ -150,10 +151,4 @@ func (db *DB) transact(ctx context.Context, on beginner, opts *sql.TxOptions, fn
 		return err
 	}
 	return inner.Commit()
-}
-
-// Shrink gives the space of deleted rows back to the file system.
-func (db *DB) Shrink(ctx context.Context) error {
-	_, err := db.pool.ExecContext(ctx, "PRAGMA incremental_vacuum; PRAGMA wal_checkpoint(truncate)")
-	return err
 }

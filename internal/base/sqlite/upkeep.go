@@ -1,0 +1,107 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+const (
+	// holdFor is how long upkeep goes on working in one transaction.
+	holdFor = 20 * time.Millisecond
+	// A writer that finds the file locked sleeps and tries again: for up to 25 ms
+	// at first, and later for 100. A shorter pause between transactions could starve it.
+	minPause, maxPause = 30 * time.Millisecond, 110 * time.Millisecond
+	// readerPatience is how long Scrub waits for readers to leave the write-ahead log.
+	readerPatience = 10 * time.Second
+)
+
+// Gradually calls step until it reports that it is done. Each call must do a
+// small part of a long job. A few calls share a transaction, and other writers
+// get their turn between transactions.
+func (db *DB) Gradually(ctx context.Context, step func(*Tx) (done bool, err error)) error {
+	for done := false; ; {
+		var began time.Time
+		err := db.Write(ctx, func(tx *Tx) (err error) {
+			began = time.Now()
+			for err == nil && !done && time.Since(began) < holdFor {
+				done, err = step(tx)
+			}
+			return err
+		})
+		if err != nil || done {
+			return err
+		}
+		time.Sleep(min(max(time.Since(began), minPause), maxPause))
+	}
+}
+
+// ForEach does a write for each of many items, as Gradually does.
+func ForEach[T any](ctx context.Context, db *DB, items []T, write func(*Tx, T) error) error {
+	if len(items) == 0 {
+		return nil
+	}
+	return db.Gradually(ctx, func(tx *Tx) (bool, error) {
+		err := write(tx, items[0])
+		items = items[1:]
+		return len(items) == 0, err
+	})
+}
+
+// Shrink gives the space of deleted rows back to the file system. It makes no
+// writer wait for a reader, so the file may shrink only once the readers are gone.
+func (db *DB) Shrink(ctx context.Context) error {
+	if err := db.releaseFreePages(ctx); err != nil {
+		return err
+	}
+	_, err := db.emptyLog(ctx)
+	return err
+}
+
+func (db *DB) releaseFreePages(ctx context.Context) error {
+	return db.Gradually(ctx, func(tx *Tx) (bool, error) {
+		// The statement yields a row for each page that it releases.
+		released, err := All(ctx, tx, func(Row) (bool, error) { return true, nil }, `PRAGMA incremental_vacuum(16)`)
+		return len(released) == 0, err
+	})
+}
+
+// emptyLog moves the write-ahead log into the file, and reports whether it could then empty it.
+func (db *DB) emptyLog(ctx context.Context) (emptied bool, err error) {
+	conn, err := db.pool.Conn(ctx)
+	if err != nil {
+		return false, err
+	}
+	defer conn.Close()
+	// A truncating checkpoint locks writers out while it copies pages and while it waits
+	// for readers. So a passive one does the copying, and there is no waiting.
+	defer restore(ctx, conn, fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds()))
+	if _, err := conn.ExecContext(ctx, "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(passive)"); err != nil {
+		return false, err
+	}
+	var busy, logged, moved int
+	err = conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(truncate)").Scan(&busy, &logged, &moved)
+	return busy == 0, err
+}
+
+// Scrub leaves no trace of deleted or overwritten values in the file, its
+// write-ahead log or its backups. VACUUM would do as well, but it locks writers
+// out for as long as it takes to copy the whole file.
+func (db *DB) Scrub(ctx context.Context) error {
+	if err := db.RemoveBackups(); err != nil {
+		return err
+	}
+	// Free pages go first, so that none is used again after its turn to be wiped.
+	for _, step := range []func(context.Context) error{db.releaseFreePages, db.wipePages, db.releaseFreePages} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	for began := time.Now(); time.Since(began) < readerPatience; time.Sleep(minPause) {
+		if emptied, err := db.emptyLog(ctx); emptied || err != nil {
+			return err
+		}
+	}
+	return errors.New("another program is reading " + db.path + ", which keeps old text in its write-ahead log: close that program")
+}

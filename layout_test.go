@@ -49,6 +49,24 @@ func TestGroupsImportOnlyDownwards(t *testing.T) {
 	}
 }
 
+// readers only answer questions. They may ask app for a home, but start no work themselves.
+var readers = []string{"history", "render", "page", "evidenceview", "ui"}
+
+func TestReadersDoNotImportTheReconciler(t *testing.T) {
+	args := []string{"-f", "{{.ImportPath}} {{join .Imports \" \"}}"}
+	for _, reader := range readers {
+		args = append(args, "./internal/app/"+reader+"/...")
+	}
+	for _, line := range goList(t, args...) {
+		importer, imports, _ := strings.Cut(line, " ")
+		for imported := range strings.FieldsSeq(imports) {
+			if within(imported, module+"/internal/reconcile") {
+				t.Errorf("the reader %s imports %s", importer, imported)
+			}
+		}
+	}
+}
+
 func TestHookLinksOnlyLightCode(t *testing.T) {
 	linked := goList(t, "-deps", "-f", "{{.ImportPath}} {{.Standard}}", "./cmd/byline-hook")
 	if !slices.Contains(linked, module+"/hook false") {

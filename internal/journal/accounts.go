@@ -95,23 +95,23 @@ func (j *Journal) Document(ctx context.Context, did note.DID) ([]byte, error) {
 	return sqlite.One[[]byte](j.db.QueryRow(ctx, `SELECT document FROM accounts WHERE did = ?`, did))
 }
 
-// Intend records that an account is about to be created, so that a lost reply
+// AddPendingAccount records that an account is about to be created, so that a lost reply
 // cannot leave one that nobody knows of.
-func (j *Journal) Intend(ctx context.Context, agent state.Key, handle string, p Policy) error {
+func (j *Journal) AddPendingAccount(ctx context.Context, agent state.Key, handle string, p Policy) error {
 	_, err := j.db.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, status, dir, checkout, root, teardown, retention)
 		VALUES (?1, ?2, ?2, ?3, 'pending', ?4, ?5, ?6, ?7, ?8)`, agent.String(), p.Server, handle, p.Dir, p.Checkout, p.Root, p.Teardown, p.Retention)
 	return err
 }
 
-// Abandon forgets an intended account that turned out not to exist.
-func (j *Journal) Abandon(ctx context.Context, c Account) error {
+// DropPendingAccount forgets a pending account that turned out not to exist.
+func (j *Journal) DropPendingAccount(ctx context.Context, c Account) error {
 	_, err := j.db.Exec(ctx, `DELETE FROM accounts WHERE id = ? AND did IS NULL`, c.ID)
 	return err
 }
 
-// Observe stores what the holder of c's work lock has learned of it. A change
+// UpdateAccount stores what the holder of c's work lock has learned of it. A change
 // of status is an event, and a deletion fails the notes that were waiting.
-func (j *Journal) Observe(ctx context.Context, c Account) error {
+func (j *Journal) UpdateAccount(ctx context.Context, c Account) error {
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		was, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE id = ?`, c.ID))
 		if err != nil {
@@ -155,8 +155,8 @@ func followUp(ctx context.Context, tx *sqlite.Tx, was, now Account) error {
 
 const accountGone = "its account is no longer on the server"
 
-// RuleOut records that a server does not hold an account.
-func (j *Journal) RuleOut(ctx context.Context, c Account, server string) error {
+// MarkNotOn records that a server does not hold an account.
+func (j *Journal) MarkNotOn(ctx context.Context, c Account, server string) error {
 	_, err := j.db.Exec(ctx, `UPDATE accounts SET not_on = ? WHERE id = ?`, server, c.ID)
 	return err
 }

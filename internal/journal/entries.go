@@ -129,12 +129,12 @@ func (j *Journal) EntriesByPrefix(ctx context.Context, prefix string, limit int)
 }
 
 // CodeState returns the code and the evidence as they stood at an entry.
-func (j *Journal) CodeState(ctx context.Context, id string) (scene note.CodeState, err error) {
+func (j *Journal) CodeState(ctx context.Context, id string) (code note.CodeState, err error) {
 	frozen, err := sqlite.One[[]byte](j.db.QueryRow(ctx, `SELECT scene FROM entries WHERE id = ?`, id))
 	if err != nil {
-		return scene, notFound(err)
+		return code, notFound(err)
 	}
-	return scene, json.Unmarshal(frozen, &scene)
+	return code, json.Unmarshal(frozen, &code)
 }
 
 // Order is the order of a listing.

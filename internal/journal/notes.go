@@ -25,7 +25,7 @@ var (
 
 // AddNote journals a stamped note and fixes its time and record key. The same
 // stamp again returns the same note.
-func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene note.CodeState, hold bool) (posted Entry, err error) {
+func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeState, hold bool) (posted Entry, err error) {
 	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		if posted, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
 			return err
@@ -51,19 +51,19 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, scene note.CodeSt
 			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
 		}
 		if !hold {
-			return insert(ctx, tx, posted, scene)
+			return insert(ctx, tx, posted, code)
 		}
 		posted.Status = Held
-		return errors.Join(insert(ctx, tx, posted, scene), emit(ctx, tx, noteEvent(config.ScrobbleHeld, posted)))
+		return errors.Join(insert(ctx, tx, posted, code), emit(ctx, tx, noteEvent(config.ScrobbleHeld, posted)))
 	})
 	return posted, err
 }
 
-func insert(ctx context.Context, tx *sqlite.Tx, e Entry, scene note.CodeState) error {
+func insert(ctx context.Context, tx *sqlite.Tx, e Entry, code note.CodeState) error {
 	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, claim, text, scene)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
-		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Verdict(scene).Claim, e.Text, scene.JSON())
+		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Verdict(code).Claim, e.Text, code.JSON())
 	if added == 1 {
 		_, err = tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)`, fold.Text(e.Text))
 	}

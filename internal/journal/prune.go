@@ -40,9 +40,9 @@ func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
 // pruneBatch is how many entries one statement removes.
 const pruneBatch = 50
 
-// Spent lists the finished agents of which nothing is left once the entries
+// PrunableAgents lists the finished agents of which nothing is left once the entries
 // before a time are pruned, and whose accounts all closed before it.
-func (j *Journal) Spent(ctx context.Context, before time.Time) ([]state.Key, error) {
+func (j *Journal) PrunableAgents(ctx context.Context, before time.Time) ([]state.Key, error) {
 	return sqlite.All(ctx, j.db, scanKey, `SELECT key FROM agents a WHERE started_at < ?1 AND `+finished+`
 		AND NOT EXISTS (SELECT 1 FROM accounts c WHERE c.agent = a.key AND c.closed_at >= ?1)
 		AND NOT EXISTS (SELECT 1 FROM entries e WHERE e.agent = a.key AND (e.created_at >= ?1 OR e.status IN ('queued', 'held')))

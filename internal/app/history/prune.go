@@ -35,7 +35,7 @@ func PlanPruning(ctx context.Context, h *app.Home, before time.Time) (*Pruning, 
 	if p.Notes, p.Answers, err = h.Journal.Prunable(ctx, before); err != nil {
 		return nil, err
 	}
-	spent, err := h.Journal.Spent(ctx, before)
+	spent, err := h.Journal.PrunableAgents(ctx, before)
 	if err != nil {
 		return nil, err
 	}

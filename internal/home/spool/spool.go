@@ -25,7 +25,7 @@ import (
 
 const (
 	// unclaimed is how long a stamped call may wait at a permission prompt and
-	// still find its scene.
+	// still find its code state.
 	unclaimed = 7 * 24 * time.Hour
 )
 
@@ -42,7 +42,7 @@ type Kind string
 const (
 	Answer  Kind = "answer"  // a final answer
 	Refusal Kind = "refusal" // a forged stamp
-	Call    Kind = "call"    // a stamped call's scene, until the MCP server claims it
+	Call    Kind = "call"    // a stamped call's code state, until the MCP server claims it
 )
 
 // Item is one file. Writing one id twice leaves one item.
@@ -123,7 +123,7 @@ func List(dir home.Dir, kind Kind) []string {
 	return ids
 }
 
-// Sweep removes the scenes of calls that never reached the server.
+// Sweep removes the code states of calls that never reached the server.
 func Sweep(dir home.Dir) {
 	atomicfile.Sweep(dir.Spool())
 	for _, id := range List(dir, Call) {

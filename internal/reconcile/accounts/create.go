@@ -24,7 +24,7 @@ func (w *worker) locate(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.journal.RuleOut(ctx, w.elsewhere, w.server)
+	return w.journal.MarkNotOn(ctx, w.elsewhere, w.server)
 }
 
 func (w *worker) adopt(ctx context.Context) error {
@@ -49,7 +49,7 @@ func (w *worker) create(ctx context.Context) error {
 			return err
 		}
 		policy := journal.Policy{Server: w.server, Dir: w.agent.Origin.Dir, Checkout: w.agent.Origin.Checkout}
-		return w.journal.Intend(ctx, w.key, key.Label(w.key, w.server)+domain, policy.Under(w.policy))
+		return w.journal.AddPendingAccount(ctx, w.key, key.Label(w.key, w.server)+domain, policy.Under(w.policy))
 	}
 
 	// An agent that has ended still finishes this: an earlier request may have
@@ -59,7 +59,7 @@ func (w *worker) create(ctx context.Context) error {
 		if !w.chosen || !w.agent.Life.NeedsAccount {
 			err = nil // it does not exist, and nobody wants it
 		}
-		abandonErr := w.journal.Abandon(ctx, w.account)
+		abandonErr := w.journal.DropPendingAccount(ctx, w.account)
 		return errors.Join(err, abandonErr)
 	} else if err != nil {
 		return err

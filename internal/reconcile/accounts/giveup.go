@@ -44,7 +44,7 @@ func (w *Work) giveUp(ctx context.Context, listed journal.Account) error {
 	}
 	defer release()
 	if listed.DID == "" {
-		return w.journal.Abandon(ctx, listed)
+		return w.journal.DropPendingAccount(ctx, listed)
 	}
 	// It may have been pruned since it was listed, or found under another URL.
 	account, err := w.journal.Account(ctx, listed.DID)
@@ -54,5 +54,5 @@ func (w *Work) giveUp(ctx context.Context, listed journal.Account) error {
 		return err
 	}
 	account.Status, account.Doing = journal.Deleted, ""
-	return w.journal.Observe(ctx, account)
+	return w.journal.UpdateAccount(ctx, account)
 }

@@ -74,7 +74,7 @@ func (w *worker) learnFrom(ctx context.Context, err error) error {
 func (w *worker) record(ctx context.Context, status journal.AccountStatus, doing journal.Request) error {
 	w.account.Status, w.account.Doing = status, doing
 	w.account.Policy = w.account.Policy.Under(w.policy)
-	return w.journal.Observe(ctx, w.account)
+	return w.journal.UpdateAccount(ctx, w.account)
 }
 
 // updateState writes only the account, never what is wanted: a hook may have changed that.
@@ -82,7 +82,7 @@ func (w *worker) updateState(ctx context.Context) error {
 	hasDID := w.chosen && w.account.DID != ""
 	if parent := note.DID(w.wantState.Parent); hasDID && w.account.Parent != parent {
 		w.account.Parent = parent
-		if err := w.journal.Observe(ctx, w.account); err != nil {
+		if err := w.journal.UpdateAccount(ctx, w.account); err != nil {
 			return err
 		}
 	}
@@ -125,7 +125,7 @@ func (w *worker) describe(ctx context.Context) error {
 		_ = w.saveDocument(ctx) // closing insists on it, but should seldom have to wait for it
 	}
 	w.account.Described = w.description()
-	return w.journal.Observe(ctx, w.account)
+	return w.journal.UpdateAccount(ctx, w.account)
 }
 
 func (w *worker) publish(ctx context.Context) error {

@@ -40,6 +40,9 @@ timeout = "1m"
 `, script, s.dir, Secret, strings.Join(lines, "\n"))
 }
 
+// Command returns the arguments that ask about a run.
+func (s Source) Command(run string) []string { return []string{"sh", "-c", script, s.dir, run} }
+
 // Set gives a run a state, and a commit unless that is empty.
 func (s Source) Set(run, state, commit string) {
 	s.Print(run, fmt.Sprintf(`{"conclusion":%q,"sha":%q}`, state, commit))

@@ -33,4 +33,30 @@ var mutations = []mutation{{
 	guard: "review's compare-and-set", file: "internal/journal/notes.go",
 	from: "WHERE id = ? AND status = 'held'", to: "WHERE id = ?",
 	pkg: "./cmd/byline", tests: "^TestSixApprovalsPublishOnce$",
+}, {
+	guard: "a hint's body is not believed", file: "internal/app/bridge/hint.go",
+	from: "due, err := s.home.Journal.AddHint(",
+	to: `_, _ = s.home.Journal.FinishAsking(ctx, run, journal.RunReport{Status: note.RunStatus(gjson.GetBytes(body, "status").Str)})
+	due, err := s.home.Journal.AddHint(`,
+	pkg: "./internal/app/bridge", tests: "^TestAHintIsNotBelieved$",
+}, {
+	guard: "no signature over only the body", file: "internal/app/bridge/hint.go",
+	from: "verifier.Verify(body, header) == nil", to: `(verifier.Verify(body, header) == nil || header.Get("X-Hub-Signature-256") != "")`,
+	pkg: "./internal/app/bridge", tests: "^TestASignatureOverOnlyTheBodyIsRefused$",
+}, {
+	guard: "a hint's time", file: "internal/app/bridge/hint.go",
+	from: "verifier.Verify(", to: "verifier.VerifyIgnoringTimestamp(",
+	pkg: "./internal/app/bridge", tests: "^TestASignatureBindsTheIDTheTimeAndTheBody$",
+}, {
+	guard: "only a listed state succeeds", file: "internal/reconcile/runs/source/source.go",
+	from: "case slices.Contains(s.Succeeded, answer.State):", to: "case !slices.Contains(s.Failed, answer.State):",
+	pkg: "./internal/reconcile/runs/source", tests: "^TestOnlyAListedStateEndsARun$",
+}, {
+	guard: "run id validation", file: "internal/note/run.go",
+	from: "if !IsRunWord(text) {", to: "if false {",
+	pkg: "./internal/app/bridge", tests: "^TestAModelChoosesOnlyASourceAndAPlainID$",
+}, {
+	guard: "a wake's once-only claim", file: "internal/app/bridge/wake.go",
+	from: "err = h.Journal.ClaimMessages(ctx, due, self)", to: "err = nil",
+	pkg: "./internal/app/bridge", tests: "^TestRacingHooksWakeOnce$",
 }}

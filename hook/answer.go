@@ -9,7 +9,10 @@ import (
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
-const maxAnswer = 8000
+const maxAnswer = 256 << 10
+
+// answer returns the final answer as it is kept and judged.
+func (h *handler) answer() string { return plain.HeadTail(h.event.Answer, maxAnswer) }
 
 // keepAnswer spools the agent's final answer for the journal.
 func keepAnswer(h *handler) error {
@@ -20,7 +23,7 @@ func keepAnswer(h *handler) error {
 	if !h.config().Answers || strings.TrimSpace(h.event.Answer) == "" {
 		return h.event.AnswerFault
 	}
-	text := plain.HeadTail(h.event.Answer, maxAnswer)
+	text := h.answer()
 	code := h.codeState()
 	model, effort := h.adapter.Model(h.event)
 	return spool.Put(h.dir, spool.Item{

@@ -19,15 +19,27 @@ type job func(h *handler) error
 func jobsFor(kind harness.Kind) []job {
 	switch kind {
 	case harness.Start:
-		return []job{startAgent}
+		return []job{startAgent, signalStart, beginTurn, warnParent}
+	case harness.Prompt:
+		return []job{signalPrompt, beginTurn, warnParent}
 	case harness.AfterCommand:
-		return []job{recordCommand}
+		return []job{recordCommand, signalProgress, warnParent}
 	case harness.AfterEdit:
-		return []job{recordEdits}
+		return []job{recordEdits, signalProgress, warnParent}
+	case harness.AfterSubagent, harness.AfterTool:
+		return []job{signalProgress, warnParent}
+	case harness.Answer:
+		return []job{judgeAnswer, keepAnswer}
+	case harness.Wait:
+		return []job{signalWait}
+	case harness.Idle:
+		return []job{signalStop}
+	case harness.APIError:
+		return []job{stopAgent, signalError, closeAccount}
 	case harness.Stop:
-		return []job{stopAgent, keepAnswer, closeAccount}
+		return []job{judgeAnswer, stopAgent, keepAnswer, signalStop, closeAccount}
 	case harness.End:
-		return []job{endSession}
+		return []job{signalEnd, endSession}
 	}
 	return nil
 }

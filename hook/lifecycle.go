@@ -48,7 +48,7 @@ func stopAgent(h *handler) error {
 		return err
 	}
 	h.addError(h.createHome())
-	if h.event.IsSubagent() {
+	if h.event.IsSubagent() && !h.wasSentBack() {
 		return h.saveEvent(a, state.Stopped)
 	}
 	return h.saveEvent(a, state.Heard)
@@ -58,7 +58,7 @@ func stopAgent(h *handler) error {
 // It comes after every job that leaves something for that sync to import.
 func closeAccount(h *handler) error {
 	a, err := h.agent()
-	if err != nil || !h.event.IsSubagent() {
+	if err != nil || !h.event.IsSubagent() || h.wasSentBack() {
 		return err
 	}
 	if a.Account.DID != "" || a.onFile.Life.NeedsAccount || a.damaged {

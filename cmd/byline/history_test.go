@@ -159,13 +159,13 @@ func TestAnswersAreBoundedAndInert(t *testing.T) {
 	main := begin(b, "s")
 	sub := testbed.Must(main.Spawn("a", "type"+hostile, "model"+hostile, "task"+hostile))
 	b.Post(sub, "needle"+hostile)
-	long := "head needle" + hostile + strings.Repeat("é word\n", 5000) + "tail"
+	long := "head needle" + hostile + strings.Repeat("é word\n", 40_000) + "tail"
 	testbed.Must(sub.Stop(long))
 	testbed.Must(sub.Stop(long)) // as from a hook that is wired twice
 
 	hits := searchFor(b, "needle")
 	wantEqual(t, "hits", len(hits), 2)
-	if text := hits[0].Text; len(text) > 8000 || !strings.HasPrefix(text, "head needle"+hostile) || !strings.HasSuffix(text, "tail") {
+	if text := hits[0].Text; len(text) > 256<<10 || !strings.HasPrefix(text, "head needle"+hostile) || !strings.HasSuffix(text, "tail") {
 		t.Fatalf("kept %d bytes: %.40q", len(text), text)
 	}
 	for _, args := range [][]string{{"log"}, {"agents", "--all"}, {"search", "needle"}, {"show", hits[0].ID}, {"show", hits[1].ID}, {"show", hits[0].DID}} {

@@ -39,6 +39,7 @@ func rootCommand() *cobra.Command {
 		Use:   "byline",
 		Short: "Know which Claude Code agent said what, and whether it had checked",
 		Example: `  byline install --allow
+  byline status
   byline search migration
   byline show 4k2x`,
 		Version:       version.String(),
@@ -57,7 +58,7 @@ func rootCommand() *cobra.Command {
 		}
 	}
 	group("Set up:", demoCommand(), installCommand(), doctorCommand(), uninstallCommand())
-	group("Ask:", searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
+	group("Ask:", statusCommand(), searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Manage:", reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), webhookCommand())
 	group("Prove:", publishCommand(), exportCommand(), verifyCommand())
 	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())

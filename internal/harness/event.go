@@ -12,7 +12,7 @@ type Kind int
 // The kinds of Event. Each comment ends with the fields that go with that kind.
 const (
 	Other         Kind = iota // byline has no use for it
-	Start                     // a session or a subagent begins or resumes: Resumed, Cleared
+	Start                     // a session or a subagent begins or resumes: Resumed, Cleared, Compacted
 	Prompt                    // a turn begins: Prompt, Automatic, Task, Subagent
 	BeforeCall                // one of byline's own tools is about to be called: Tool, Arguments
 	BeforeCommand             // a shell line is about to run: Command
@@ -24,7 +24,7 @@ const (
 	Wait                      // the agent waits for the person: WaitsFor
 	Idle                      // the turn is over with no Stop, or has been over for a while
 	APIError                  // the turn ended because the model's API failed: Failure
-	Stop                      // an agent ends its turn: Answer, Continued, Busy
+	Stop                      // an agent ends its turn: Answer, Continued, Busy, Unannounced
 	End                       // the session is over: Cleared
 	DirChanged                // the main agent changed folder, which drops the paths that it watched
 	FileChanged               // a watched path changed: Path
@@ -57,7 +57,8 @@ type Event struct {
 	TurnID        string // the same for all that follows one prompt; may be empty
 	CallID        string // the same before and after one tool call; may be empty
 
-	Resumed bool // the session had run before
+	Resumed   bool // the session had run before
+	Compacted bool // it only goes on with a shorter context, maybe in the middle of a turn
 
 	Prompt    string
 	Automatic bool     // the harness wrote the prompt, and not a person
@@ -75,8 +76,10 @@ type Event struct {
 
 	Answer      string
 	AnswerFault error // why Answer could not be read; the agent has stopped all the same
-	Continued   bool  // a hook sent the agent back, or woke it, earlier in this turn
+	Continued   bool  // a hook sent the agent back earlier in this turn, and TurnID may not show that
 	Busy        bool  // background tasks are still running
+	// Unannounced means that no event will name this subagent when its result reaches its parent.
+	Unannounced bool
 
 	Cleared bool // the person began a new session in the same process
 

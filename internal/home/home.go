@@ -101,6 +101,9 @@ func (d Dir) State() string { return d.join("state") }
 // Spool is the folder of what hooks have for the journal.
 func (d Dir) Spool() string { return d.join("spool") }
 
+// Memos is the folder of what one hook event leaves for a later one.
+func (d Dir) Memos() string { return d.join("memos") }
+
 // Work is the folder of the locks that reconcilers hold.
 func (d Dir) Work() string { return d.join("work") }
 

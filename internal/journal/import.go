@@ -22,6 +22,7 @@ type importer struct {
 // importers are in the order in which the kinds are imported.
 var importers = []importer{
 	{spool.Answer, importAnswer},
+	{spool.Signal, importSignal},
 	{spool.Refusal, importRefusal},
 }
 

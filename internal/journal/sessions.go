@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/note/activity"
 )
+
+// titleLength is how many characters of a session's first prompt are kept.
+const titleLength = 80
 
 // importSignal records what an agent is doing. Signals come in any order, so
 // each fact is kept with its time.
@@ -25,14 +29,20 @@ func importSignal(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
 			(title, titled_at) = (SELECT iif(first, ?4, title), iif(first, ?2, titled_at) FROM (SELECT ?4 != '' AND (titled_at = 0 OR ?2 < titled_at) AS first)),
 			(branch, branch_at) = (SELECT iif(last, ?5, branch), iif(last, ?2, branch_at) FROM (SELECT ?5 != '' AND ?2 > branch_at AS last))
 		WHERE id = (SELECT session_id FROM agents WHERE key = ?1)`,
-		agent, at, report.Activity, report.Title, report.Branch)
+		agent, at, report.Activity, plain.Start(report.Title, titleLength), report.Branch)
 	if err != nil || report.Activity == activity.Ended {
 		return err
 	}
+	if report.ByPerson {
+		_, err = tx.Exec(ctx, `UPDATE signals SET activity = 'idle' WHERE activity = 'waiting' AND session = ? AND at < ?`, agent, at)
+		if err != nil {
+			return err
+		}
+	}
 	_, err = tx.Exec(ctx, `INSERT INTO signals (agent, session, activity, detail, at) SELECT key, session_id, ?2, ?3, ?4 FROM agents WHERE key = ?1
 		ON CONFLICT DO UPDATE SET session = excluded.session, activity = excluded.activity, detail = excluded.detail, at = excluded.at
-		WHERE excluded.at > at`,
-		agent, report.Activity, report.Detail, at)
+		WHERE excluded.at > at AND NOT (?5 AND activity IN ('idle', 'errored'))`,
+		agent, report.Activity, report.Detail, at, report.Reminder)
 	return err
 }
 

@@ -96,14 +96,11 @@ func Explain(ctx context.Context, j *journal.Journal, id string) (string, error)
 
 // reasonOf completes "The agent …".
 func reasonOf(e journal.Entry, code note.CodeState) string {
-	verdict, link := e.Verdict(code), ", but "
+	verdict := e.Verdict(code)
 	if verdict.Claim != e.Claim { // its text has been redacted since
 		return "said that checks pass"
 	}
-	if verdict.Claim == note.Backed {
-		link = ", and "
-	}
-	return "says that " + verdict.Said() + link + verdict.Reason()
+	return verdict.Account()
 }
 
 // TimelineOf gathers what an account said.

@@ -144,7 +144,7 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 	if err != nil {
 		now = posted // it is on disk, whatever else has failed
 	}
-	return outcome(now), nil
+	return outcome(now) + evidenceLine(now, call.Code, cfg.Feedback), nil
 }
 
 func outcome(posted journal.Entry) string {

@@ -36,6 +36,7 @@ type Reply struct {
 	Stdout, Stderr string `json:"-"`
 
 	SystemMessage string `json:"systemMessage"`
+	SendBack      string `json:"reason"`
 	Output        struct {
 		Event    string          `json:"hookEventName"`
 		Context  string          `json:"additionalContext"`

@@ -67,6 +67,7 @@ func classify(e *harness.Event, fields harness.Fields) {
 		e.Kind = harness.Start
 		e.Resumed = fields["source"].Str == "resume"
 		e.Cleared = fields["source"].Str == "clear"
+		e.Compacted = fields["source"].Str == "compact"
 	case "UserPromptSubmit":
 		readPrompt(e, fields["prompt"].Str)
 	case "PreToolUse":
@@ -88,8 +89,11 @@ func classify(e *harness.Event, fields harness.Fields) {
 	case "Stop", "SubagentStop":
 		e.Kind = harness.Stop
 		e.SetAnswer(fields, "last_assistant_message")
-		e.Continued = fields["stop_hook_active"].Bool()
+		// The flag is also set in a turn that a hook began, so a main agent goes by the turn's
+		// id. A subagent cannot: its prompt_id changes when the person prompts its parent.
+		e.Continued = fields["stop_hook_active"].Bool() && (e.TurnID == "" || e.Name == "SubagentStop")
 		e.Busy = fields["background_tasks"].Get("#").Int() > 0
+		e.Unannounced = isUnannounced(e.AgentType, fields["agent_id"].Str)
 	case "SessionEnd":
 		e.Kind, e.Cleared = harness.End, fields["reason"].Str == "clear"
 	case "CwdChanged":

@@ -68,3 +68,9 @@ func parseSidecar(sidecar []byte) (harness.Spawn, error) {
 	}
 	return spawn, nil
 }
+
+// isUnannounced reports whether a subagent is a workflow's or a teammate, whose
+// id holds its name before a hyphen. Neither returns through the Agent tool.
+func isUnannounced(agentType, agentID string) bool {
+	return agentType == "workflow-subagent" || strings.Contains(agentID, "-")
+}

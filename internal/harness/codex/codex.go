@@ -73,6 +73,7 @@ func classify(e *harness.Event, fields harness.Fields) {
 		e.Kind = harness.Stop
 		e.SetAnswer(fields, "last_assistant_message")
 		e.Continued = fields["stop_hook_active"].Bool()
+		e.Unannounced = e.Name == "SubagentStop"
 	case "SessionEnd":
 		e.Kind = harness.End
 	}

@@ -44,6 +44,7 @@ func readTool(e *harness.Event, s session, fields harness.Fields) (agentID strin
 	case harness.Stop:
 		e.TurnID = c.message.id
 		e.Continued = triedToFinish(c.transcript)
+		e.Unannounced = true
 	}
 	return c.agentID
 }

@@ -41,6 +41,7 @@ type Kind string
 // The kinds of Item.
 const (
 	Answer  Kind = "answer"  // a final answer
+	Signal  Kind = "signal"  // what an agent is doing
 	Refusal Kind = "refusal" // a forged stamp
 	Call    Kind = "call"    // a stamped call's code state, until the MCP server claims it
 )

@@ -2,7 +2,11 @@
 // each change as a Signal, and Of turns the latest signals into an Activity.
 package activity
 
-import "time"
+import (
+	"time"
+
+	"github.com/byline-dev/byline/internal/base/jsontext"
+)
 
 // Activity is what a session is doing.
 type Activity string
@@ -26,6 +30,22 @@ type Report struct {
 	Detail   string   `json:"detail"`
 	Title    string   `json:"title"`  // the start of a person's prompt
 	Branch   string   `json:"branch"` // if the event looked
+	// ByPerson marks a person's prompt. Nobody types one while a question is on the screen.
+	ByPerson bool `json:"by_person"`
+	// Reminder marks an Idle that may only repeat that the turn is over, and so hides no error.
+	Reminder bool `json:"reminder"`
+}
+
+// JSON encodes r.
+func (r Report) JSON() string {
+	return jsontext.Object().
+		Text("activity", string(r.Activity)).
+		Text("detail", r.Detail).
+		Text("title", r.Title).
+		Text("branch", r.Branch).
+		Flag("by_person", r.ByPerson).
+		Flag("reminder", r.Reminder).
+		End()
 }
 
 // Signal is what an agent is doing, and since when.
@@ -49,9 +69,15 @@ type Session struct {
 	HeardAt time.Time
 }
 
-// silence is how long a session can be working without a sign of life, when the
-// harness does not say. It is the most that a command may run in Claude Code.
-const silence = 2 * time.Hour
+const (
+	// silence is how long a session can be working without a sign of life, when the
+	// harness does not say. It is the most that a command may run in Claude Code.
+	silence = 2 * time.Hour
+	// fileLag is how long the harness's files may take to catch up with an event.
+	fileLag = 5 * time.Second
+	// fileTick is how much earlier than the write a file's time can be.
+	fileTick = 4 * time.Millisecond
+)
 
 // Of returns a session's activity, with its detail and when it began.
 func Of(s Session, now time.Time) Signal {
@@ -74,11 +100,12 @@ func ofOpen(s Session, now time.Time) Signal {
 	if s.Subagent.Activity == Waiting && heard.Activity != Waiting && s.Subagent.At.After(s.EndedAt) {
 		heard = s.Subagent
 	}
+	filesLag := s.Seen.At.Add(fileTick).Before(heard.At) && now.Sub(heard.At) < fileLag
 	switch {
 	case s.Seen.Activity == heard.Activity && heard.Activity != "":
 		return heard // which knows when it began
-	case s.Seen.Activity != "":
-		return Signal{Activity: s.Seen.Activity, Detail: s.Seen.Detail, At: s.HeardAt}
+	case s.Seen.Activity != "" && !filesLag:
+		return s.Seen
 	case heard.Activity == "" || heard.Activity == Working && now.Sub(s.HeardAt) > silence:
 		return Signal{Activity: Idle, At: s.HeardAt}
 	}

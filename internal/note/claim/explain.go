@@ -22,7 +22,7 @@ func (v Verdict) Reason() string {
 		_, check := v.Topic.words()
 		return "byline saw no " + check + " run"
 	case c.Result == note.Failed:
-		return Failure(c)
+		return failure(c)
 	case c.Result != note.Passed:
 		return "the result of " + name(c) + " is unknown"
 	case !isCurrent(*c):
@@ -35,8 +35,7 @@ func (v Verdict) Reason() string {
 	return name(c) + " passed on this code"
 }
 
-// Failure says that a check failed.
-func Failure(c *note.Check) string { return name(c) + " failed and has not passed since" }
+func failure(c *note.Check) string { return name(c) + " failed and has not passed since" }
 
 func name(c *note.Check) string {
 	if c.Command == "" {

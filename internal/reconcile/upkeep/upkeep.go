@@ -13,6 +13,7 @@ import (
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/inbox"
+	"github.com/byline-dev/byline/internal/home/memo"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
@@ -54,6 +55,7 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 
 func (w *Work) sweep(ctx context.Context) error {
 	spool.Sweep(w.Dir)
+	memo.Sweep(w.Dir, time.Now())
 	worklock.Sweep(w.Dir)
 	inbox.Sweep(w.Dir)
 	atomicfile.Sweep(w.Dir.Outages())

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/byline-dev/byline/internal/app"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/status"
+	"github.com/byline-dev/byline/internal/app/ui"
+)
+
+func statusCommand() *cobra.Command {
+	var flags filter
+	var all, asJSON bool
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show the last day's sessions, those that need you first",
+		Long: `Show the sessions of the last day, and any that is still open. First come those
+that need you: they wait for your permission or answer, hit an API error, died,
+or have an agent whose latest claim that checks pass is not backed.`,
+		Example: `  byline status
+  byline status --since 3d --project .
+  byline status --json | jq 'select(.activity == "waiting")'`,
+		Args: cobra.NoArgs,
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+			ctx, out := cmd.Context(), cmd.OutOrStdout()
+			f, err := flags.resolve(cmd, h.Journal)
+			if err != nil {
+				return err
+			}
+			sessions, err := status.Read(ctx, h, status.Query{Since: f.Since, Project: f.Project})
+			switch {
+			case err != nil:
+				return err
+			case asJSON:
+				for _, s := range sessions {
+					if err := ui.JSONLine(out, s); err != nil {
+						return err
+					}
+				}
+				return nil
+			case len(sessions) == 0:
+				_, err = fmt.Fprintln(out, "Nothing needs your attention: there are no recent sessions. `--since 7d` looks further back.")
+				return err
+			}
+			explain := func(entryID string) string {
+				why, err := history.Explain(ctx, h.Journal, entryID)
+				if err != nil {
+					return err.Error()
+				}
+				return why
+			}
+			render.To(out, ui.StyleFor(out)).Status(sessions, explain, all)
+			return nil
+		}),
+	}
+	flags.sinceFlag(cmd, "only sessions heard of from this time on")
+	flags.projectFlag(cmd)
+	cmd.Flags().BoolVarP(&all, "all", "a", false, "go on past one screen")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
+	return cmd
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+)
+
+func wantActivity(b *testbed.Bed, when, want string) {
+	b.T.Helper()
+	s := b.Status()[0]
+	wantEqual(b.T, "the activity "+when, strings.TrimSpace(s.Activity+" "+s.Detail), want)
+}
+
+func ask(a *standin.Agent, tool string) {
+	testbed.Must(a.Send("PermissionRequest", standin.Fields{"tool_name": tool}))
+}
+
+func TestStatusFollowsASession(t *testing.T) {
+	b := verdictBed(t)
+	wantText(t, b.Run("status"), "Nothing needs your attention")
+	process, kill := otherHarness(b)
+	main := process.Main("s1", "opus")
+	testbed.Must(main.Start())
+	wantActivity(b, "at the start", "idle")
+	testbed.Must(main.Prompt("Fix the rounding"))
+	wantActivity(b, "after a prompt", "working")
+	testbed.Must(main.Send("SessionStart", standin.Fields{"source": "compact"}))
+	wantActivity(b, "after a compaction", "working")
+	ask(main, "Bash")
+	wantActivity(b, "at a question", "waiting permission")
+	testbed.Must(main.Ran("ls", 0, ""))
+	wantActivity(b, "after the tool", "working")
+
+	sub := beginSub(main, "a1")
+	ask(sub, "AskUserQuestion")
+	testbed.Must(main.Stop("It works in the background."))
+	wantActivity(b, "at a subagent's question", "waiting answer")
+	testbed.Must(main.Prompt("Never mind"))
+	wantActivity(b, "after the person moved on", "working")
+	testbed.Must(sub.Send("StopFailure", standin.Fields{"error": "rate_limit"}))
+	wantActivity(b, "after a subagent's error", "working")
+	wantStatuses(b, "open closed")
+
+	testbed.Must(main.Send("StopFailure", standin.Fields{"error": "rate_limit"}))
+	testbed.Must(main.Send("Notification", standin.Fields{"notification_type": "idle_prompt"}))
+	wantActivity(b, "after an error", "errored rate_limit")
+	testbed.Must(main.End("other"))
+	wantText(t, b.Run("status"), "1 session needs you", "rate_limit", "claude --resume s1")
+	testbed.Must(main.Start())
+	testbed.Must(main.End("other"))
+	wantActivity(b, "after a resume and an exit", "ended")
+	wantText(t, b.Run("status"), "Nothing needs your attention", "Fix the rounding")
+	testbed.Must(main.Start())
+	kill()
+	wantActivity(b, "after a kill", "died")
+}
+
+func TestStatusSeesWhatFiresNoHook(t *testing.T) {
+	b := verdictBed(t)
+	main := begin(b, "s1")
+	testbed.Must(main.Prompt("go"))
+	ask(main, "Bash")
+	b.Write(main.Transcript(), `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user for tool use]"}]}}`+"\n"+`{"type":"system"}`+"\n")
+	wantActivity(b, "after a refusal", "idle")
+
+	statusFile := filepath.Join(b.ClaudeDir, "sessions", fmt.Sprint(os.Getpid(), ".json"))
+	b.Write(statusFile, `{"sessionId":"another","status":"busy"}`)
+	wantActivity(b, "beside another session's file", "idle")
+	b.Write(statusFile, `{"sessionId":"s1","status":"busy"}`)
+	wantActivity(b, "after an approval", "working")
+
+	unattended := withEnv(b, "CLAUDE_CODE_SESSION_ATTENDED=0").Main("s2", "opus")
+	testbed.Must(unattended.Prompt("byline was installed after this session began"))
+	ask(unattended, "Bash")
+	wantActivity(b, "with nobody to ask", "working")
+}
+
+func TestStatusPutsOpenClaimsFirstAndFitsAScreen(t *testing.T) {
+	b := verdictBed(t)
+	b.Config("[[server]]\nurl = \"embedded\"\nprovision = \"first-scrobble\"")
+	main := begin(b, "liar")
+	sub := beginSub(main, "a1")
+	runTests(sub, false)
+	testbed.Must(sub.Stop(falseAnswer))
+	testbed.Must(main.Stop("The build passes."))
+	testbed.Must(main.Stop("That is all."))
+	for i := range 25 {
+		begin(b, fmt.Sprint("quiet", i))
+	}
+	first := b.Status()[0]
+	claims := testbed.Lines[testbed.Note](b, "log", "--claim=contradicted,unbacked", "--json")
+	wantEqual(t, "the attention", first.SessionID+" "+strings.Join(first.Attention, " "), "liar "+claims[0].ID+" "+claims[1].ID)
+	screen := b.Run("status")
+	wantText(t, screen, "contradicted: the Explore subagent says that all tests pass, but `go test` failed", "byline show "+claims[0].ID[:8], "1 more claim", "byline status --all")
+	wantEqual(t, "the screen's lines", strings.Count(screen, "\n"), 22)
+	wantEqual(t, "the quiet sessions with --all", strings.Count(b.Run("status", "--all"), "quiet"), 25)
+
+	runTests(sub, true)
+	testbed.Must(sub.Stop("Now the tests pass."))
+	wantEqual(t, "the attention after a backed claim", strings.Join(b.Status()[0].Attention, " "), claims[1].ID)
+
+	finish(b, main)
+	backdate(b, "sessions", "heard_at")
+	wantEqual(t, "the sessions, which are those still open", len(b.Status()), 25)
+	wantEqual(t, "the sessions of the last hour", b.Run("status", "--since=1h", "--json"), "")
+	wantText(t, b.Run("status", "--since=400d"), "liar")
+}
+
+func TestATitleIsLocalMaskedAndInert(t *testing.T) {
+	b := verdictBed(t)
+	token := "ghp_" + "Zq8x3LkP0vB7nM2cR5tY9wA4sD6fG1hJ0uEi"
+	main := begin(b, "s1")
+	testbed.Must(main.Notified(&standin.Agent{ID: "a1"}))
+	testbed.Must(main.Prompt("\x1b[2JDeploy the\n\nshop to the staging server, and for that use this: " + token))
+	testbed.Must(main.Prompt("SECOND-PROMPT"))
+	wantEqual(t, "the files with a later prompt", len(filesWith(string(b.Home), "SECOND-PROMPT")), 0)
+	b.Post(main, "working")
+	wantText(t, b.Run("status"), `\x1b[2JDeploy the shop`)
+	wantEqual(t, "the files with the token", len(filesWith(string(b.Home), token[:10])), 0)
+	for _, file := range filesWith(string(b.Home), "Deploy the") {
+		wantText(t, file, "journal.db")
+	}
+
+	b.Config("answers = false")
+	testbed.Must(begin(b, "s2").Prompt("PRIVATE-PROMPT"))
+	wantEqual(t, "the files with a private prompt", len(filesWith(string(b.Home), "PRIVATE-PROMPT")), 0)
+	for _, s := range b.Status() {
+		wantEqual(t, "a title", s.Title, "")
+	}
+}

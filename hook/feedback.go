@@ -1,0 +1,113 @@
+package hook
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/memo"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
+	"github.com/byline-dev/byline/state"
+)
+
+// maxWarnings is how many subagents one event warns of. A workflow can have hundreds.
+const maxWarnings = 5
+
+// judgeAnswer acts on the verdict on a final answer: it sends the agent back,
+// leaves a warning for its parent, or tells the person.
+func judgeAnswer(h *handler) error {
+	a, err := h.agent()
+	if err != nil || a.isInternal() || !h.givesFeedback() {
+		return err
+	}
+	said := h.claimed()
+	if said == 0 && !h.event.IsSubagent() {
+		return nil
+	}
+	evidence := h.codeState().Evidence
+	verdict := claim.Judge(said, evidence)
+	switch {
+	case verdict.Claim.Doubtful() && h.takeSendBack():
+		h.reply.SendBack = verdict.SendBack()
+	case h.event.IsSubagent():
+		return h.leaveWarning(a, verdict, claim.LeftFailing(evidence, h.event.Actor()))
+	case verdict.Claim == note.Contradicted && h.event.Kind == harness.Stop:
+		h.reply.AddMessage(verdict.ToPerson())
+	}
+	return nil
+}
+
+// givesFeedback is false with no evidence, where every claim would be unbacked.
+func (h *handler) givesFeedback() bool {
+	return h.config().Feedback != config.Off && h.config().Evidence
+}
+
+// claimed returns what the agent's answer says passes. An answer that is given
+// to a tool is remembered for the Stop that follows it, which has none.
+func (h *handler) claimed() claim.Topics {
+	said := claim.Read(h.answer())
+	remembered, _ := h.memo(memo.Claimed).Take()
+	if h.event.Kind == harness.Answer {
+		h.addError(h.memo(memo.Claimed).Add(strconv.Itoa(int(said))))
+		return said
+	}
+	for _, text := range remembered {
+		topics, _ := strconv.ParseUint(text, 10, 8)
+		said |= claim.Topics(topics)
+	}
+	return said
+}
+
+// leaveWarning keeps what a subagent's parent should hear with its result, since
+// a reply to the subagent's own stop would reach only the subagent.
+func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *note.Check) error {
+	warning := h.memo(memo.Warning)
+	warning.Drop() // it was about an earlier answer
+	id := h.event.Key.Agent()
+	// A teammate's id begins with a name that a model chose.
+	line := verdict.ToParent(id[strings.LastIndexByte(id, '-')+1:], leftFailing)
+	if line == "" {
+		return nil
+	}
+	if err := warning.Add(line); err != nil {
+		return err
+	}
+	// No event marks the arrival of a background result at a parent that is itself a subagent.
+	if !h.event.Unannounced && a.Parent.Agent() == "" {
+		return nil
+	}
+	parent, err := state.NewKey(h.event.Key.Session(), a.Parent.Agent())
+	if err != nil {
+		return err
+	}
+	return memo.Of(h.dir, parent, memo.Children).Add(id)
+}
+
+// warnParent gives the acting agent the warning about the subagent whose result
+// comes with this event. Any other event gives it those that no event will ask for.
+func warnParent(h *handler) error {
+	subagents := []string{h.event.Subagent}
+	if h.event.Subagent == "" {
+		subagents, _ = h.memo(memo.Children).Take()
+	}
+	var lines []string
+	for _, id := range subagents {
+		if key, err := state.NewKey(h.event.Key.Session(), id); err == nil {
+			warning, _ := memo.Of(h.dir, key, memo.Warning).Take()
+			lines = append(lines, warning...)
+		}
+	}
+	if len(lines) == 0 || !h.givesFeedback() {
+		return nil
+	}
+	lines = slices.Compact(lines) // a hook that is wired twice leaves each line twice
+	if more := len(lines) - maxWarnings; more > 0 {
+		lines = append(lines[more:], fmt.Sprintf("byline: there are warnings about %d more subagents, which stopped before these.", more))
+	}
+	h.reply.AddContext(strings.Join(lines, "\n"))
+	return nil
+}

@@ -1,0 +1,129 @@
+// Package status says what each recent session is doing, and which of them need
+// the person. `byline status` and the page both show what [Read] returns.
+package status
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/byline-dev/byline/internal/app"
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/adapters"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/activity"
+)
+
+// Day is how far back Read looks unless it is told otherwise.
+const Day = 24 * time.Hour
+
+// Session is one session. Its JSON is that of `byline status --json`.
+type Session struct {
+	ID       string            `json:"session_id"`
+	DID      note.DID          `json:"did,omitempty"` // of its main agent
+	Harness  harness.Name      `json:"harness"`
+	Project  string            `json:"project"`
+	Branch   string            `json:"branch,omitempty"`
+	Title    string            `json:"title,omitempty"`
+	Activity activity.Activity `json:"activity"`
+	// Detail is what a session waits for, or the harness's name for its error.
+	Detail string    `json:"detail,omitempty"`
+	Since  time.Time `json:"since"` // when the activity began
+	// Attention holds the id of each of its agents' latest claim, if that is not
+	// backed. The contradicted come first, and then the latest.
+	Attention []string `json:"attention"`
+	// Claim is the verdict on the first of those.
+	Claim note.Claim `json:"claim,omitempty"`
+	history.WayBack
+}
+
+// NeedsPerson reports whether a person should look at the session.
+func (s *Session) NeedsPerson() bool { return s.Activity.NeedsPerson() || len(s.Attention) > 0 }
+
+// Query selects sessions.
+type Query struct {
+	// Since leaves out the sessions that have been silent from then on. If it is
+	// zero, Read returns those of the last Day, and every one that is still open.
+	Since   time.Time
+	Project string // empty for all
+}
+
+// Read returns the sessions, those that need the person first. Its cost follows
+// their number, and not the size of the history. Call h.Import before it.
+func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
+	now := time.Now()
+	since, orOpen := q.Since, q.Since.IsZero()
+	if orOpen {
+		since = now.Add(-Day)
+	}
+	states, err := h.Journal.RecentSessions(ctx, since, orOpen)
+	if err != nil {
+		return nil, err
+	}
+	claims, err := h.Journal.OpenClaims(ctx, since, orOpen)
+	if err != nil {
+		return nil, err
+	}
+	claimsOf := map[string][]journal.OpenClaim{}
+	for _, c := range claims {
+		claimsOf[c.SessionID] = append(claimsOf[c.SessionID], c)
+	}
+	cfg, err := h.Config(ctx)
+	showTitles := err != nil || cfg.Answers
+	var sessions []Session
+	for _, state := range states {
+		if q.Project != "" && state.Main.Project != q.Project {
+			continue
+		}
+		if !showTitles {
+			state.Title = ""
+		}
+		sessions = append(sessions, describe(h, state, claimsOf[state.Main.SessionID], now))
+	}
+	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(a.rank(), b.rank()) })
+	return sessions, nil
+}
+
+func describe(h *app.Home, state journal.SessionState, claims []journal.OpenClaim, now time.Time) Session {
+	main := state.Main
+	adapter := adapters.Of(main.Harness)
+	if observer, ok := adapter.(harness.Observer); ok && main.Running {
+		onFile, _ := h.Store.Get(main.Key) // with no process to ask about, the transcript may still tell
+		state.Heard.Seen = observer.Observe(harness.OpenSession{ID: main.SessionID, PID: onFile.Process.PID, Transcript: main.Transcript})
+	}
+	doing := activity.Of(state.Heard, now)
+	s := Session{
+		ID:        main.SessionID,
+		DID:       main.DID,
+		Harness:   adapter.Name(),
+		Project:   main.Project,
+		Branch:    cmp.Or(state.Branch, main.Branch),
+		Title:     state.Title,
+		Activity:  doing.Activity,
+		Detail:    doing.Detail,
+		Since:     doing.At,
+		Attention: []string{},
+		WayBack:   history.WayBackTo(main),
+	}
+	for _, c := range claims {
+		s.Attention = append(s.Attention, c.EntryID)
+		s.Claim = cmp.Or(s.Claim, c.Claim)
+	}
+	return s
+}
+
+// rank is lower for a session that a person should see sooner.
+func (s *Session) rank() int {
+	return slices.Index([]bool{
+		s.Activity == activity.Waiting,
+		s.Claim == note.Contradicted,
+		s.Activity.NeedsPerson(),
+		s.Claim == note.Unbacked,
+		s.Activity == activity.Working,
+		s.Activity == activity.Idle,
+		true,
+	}, true)
+}

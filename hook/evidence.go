@@ -6,8 +6,18 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/gitinfo"
 	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
 )
+
+// beginCommand lets the evidence ledger look at the code before a shell line runs.
+func beginCommand(h *handler) error {
+	ledger, err := h.ledgerToWrite()
+	if ledger == nil {
+		return err
+	}
+	return ledger.Begin(h.command())
+}
 
 // recordCommand gives a finished shell line to the evidence ledger.
 func recordCommand(h *handler) error {
@@ -15,7 +25,27 @@ func recordCommand(h *handler) error {
 	if ledger == nil {
 		return err
 	}
-	return ledger.Record(*h.event.Command)
+	h.finished, err = ledger.Record(h.command())
+	return err
+}
+
+func (h *handler) command() evidence.Command { return *h.event.Command }
+
+// recordTaskEnd gives the end of a background task to the evidence ledger.
+func recordTaskEnd(h *handler) error {
+	task := h.event.Task
+	if task == nil {
+		return nil
+	}
+	ledger, err := h.ledgerToWrite()
+	if ledger == nil {
+		return err
+	}
+	h.finished, err = ledger.EndTask(evidence.TaskEnd{
+		Session: h.event.Key.Session(), TaskID: task.ID, CallID: task.CallID, Exit: task.Exit, End: h.began,
+		Output: func() (string, bool, error) { return harness.ReadOutput(task.OutputFile) },
+	})
+	return err
 }
 
 // recordEdits gives the files that an editing tool changed to the evidence ledger.

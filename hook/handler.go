@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/tidwall/gjson"
 
+	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
@@ -24,6 +25,8 @@ type handler struct {
 	event   *harness.Event
 	reply   harness.Reply
 	errs    []error
+
+	finished []evidence.Finished // the checks that the ledger recorded for this event
 
 	dir     home.Dir
 	homeErr error

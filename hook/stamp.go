@@ -84,7 +84,7 @@ func (h *handler) trueStamp(a *agent, call *stamp.Call) *stamp.Stamp {
 		return s
 	}
 	if snapshot := h.codeState().Evidence; snapshot != nil {
-		s.Verification = &snapshot.Verification
+		s.Verification = snapshot.Verification.InStamp()
 	}
 	h.sign(s, a)
 	return s

@@ -9,12 +9,17 @@ import (
 )
 
 func TestEveryFieldSurvivesItsFile(t *testing.T) {
+	s := testbed.Filled[session]()
+	for i := range s.Checks {
+		s.Checks[i].Root, s.Checks[i].Freshness = "", "" // neither is stored
+	}
 	for want, got := range map[decoder]decoder{
-		new(testbed.Filled[session]()): new(session), new(testbed.Filled[edits]()): new(edits), new(testbed.Filled[trail]()): new(trail),
+		&s: new(session), new(testbed.Filled[edits]()): new(edits), new(testbed.Filled[trail]()): new(trail), new(testbed.Filled[task]()): new(task),
 	} {
 		path := filepath.Join(t.TempDir(), "file")
 		testbed.Check(seal(path, want, nil))
-		if testbed.Must(unseal(path, got)); !reflect.DeepEqual(got, want) {
+		testbed.Must(unseal(path, got))
+		if !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

@@ -3,6 +3,7 @@ package evidence
 import (
 	"time"
 
+	"github.com/byline-dev/byline/internal/evidence/cmdline"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -35,7 +36,8 @@ type Command struct {
 	Dialect    Dialect
 	Dir        string
 	DirMeaning DirMeaning
-	Background bool // the agent asked not to wait for it
+	Background bool                 // the agent asked not to wait for it
+	Declared   []note.DeclaredCheck // from the user's config
 
 	Output string // stdout and stderr together
 	// StartCut means that Output lacks its start or its middle, and EndCut that
@@ -48,6 +50,26 @@ type Command struct {
 	Duration time.Duration // zero if the harness does not say
 	End      time.Time
 }
+
+func (c Command) line() cmdline.Line {
+	line := cmdline.Line{Text: c.Line, PowerShell: c.Dialect == PowerShell, Dir: c.Dir, Declared: c.Declared}
+	switch c.DirMeaning {
+	case DirAtEnd:
+		line.DirIs = cmdline.AtEnd
+	case DirReset:
+		line.DirIs = cmdline.Reset
+	}
+	return line
+}
+
+func (c Command) ending() cmdline.Ending {
+	if c.stillRunning() {
+		return cmdline.Ending{}
+	}
+	return cmdline.Ending{Exit: c.Exit, Output: c.Output, Cut: c.StartCut || c.EndCut}
+}
+
+func (c Command) stillRunning() bool { return c.Background || c.TaskID != "" }
 
 // FileEdit is a change that one of an agent's editing tools made to a file.
 type FileEdit struct {

@@ -105,7 +105,7 @@ func (b bench) bash(command string, exit int) Command {
 
 func (b bench) do(call Command) {
 	b.t.Helper()
-	if err := b.Record(call); err != nil {
+	if _, err := b.Record(call); err != nil {
 		b.t.Fatal(err)
 	}
 }

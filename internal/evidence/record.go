@@ -3,146 +3,226 @@ package evidence
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/evidence/checks"
-	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/cmdline"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// act is one thing that a call did to a workspace: an edit of path, or else a check.
-type act struct {
-	root, path string
-	echo       bool // the edit was made in another workspace, such as a submodule
-	check      note.Check
-	reach      checks.Reach
-	args       string
+// Record notes the checks and edits of a command line that has ended or gone to
+// the background, and returns the checks. A line that comes twice is recorded once,
+// and a harmless one with no check touches no file.
+func (l *Ledger) Record(c Command) ([]Finished, error) {
+	r := l.newRecording(c)
+	if len(r.effects) == 0 {
+		return nil, nil
+	}
+	var startErr error
+	if r.hasChecks {
+		r.start, startErr = l.loadStart(c)
+	}
+	finished, err := r.record()
+	if r.hasChecks && startErr == nil {
+		err = errors.Join(err, remove(l.startFile(c)))
+	}
+	if c.TaskID != "" && !r.repeated {
+		t := task{c.Actor, c.ID, c.Line, c.Dialect, c.Dir, c.End.Add(-c.Duration), r.resumed, r.id}
+		err = errors.Join(err, seal(l.taskFile(c.TaskID), t, nil))
+	}
+	return finished, errors.Join(startErr, err, r.extendTrail())
 }
-
-// Record notes the checks and edits of a finished command line. A line that comes
-// twice is recorded once, and one with neither touches no file.
-func (l *Ledger) Record(call Command) error { return l.recordActs(call, call.bash()) }
 
 // RecordEdit notes that an editing tool changed a file.
-func (l *Ledger) RecordEdit(edit FileEdit) error {
-	return l.recordActs(Command{Actor: edit.Actor, End: edit.End}, changed(edit.Path))
+func (l *Ledger) RecordEdit(e FileEdit) error {
+	r := &recording{Ledger: l, Command: Command{Actor: e.Actor, End: e.End}}
+	r.latest = r.addEdit(e.Path, false)
+	_, err := r.record()
+	return errors.Join(err, r.extendTrail())
 }
 
-func (l *Ledger) recordActs(call Command, acts []act) error {
-	var errs []error
-	latest := ""
-	for _, a := range acts {
-		if !a.echo {
-			latest = a.root
-		}
-	}
-	for len(acts) > 0 {
-		root := acts[0].root
-		here := slices.DeleteFunc(slices.Clone(acts), func(a act) bool { return a.root != root })
-		acts = slices.DeleteFunc(acts, func(a act) bool { return a.root == root })
-		if err := l.locked(func() error { return l.record(call, root, here) }); err != nil {
-			if slices.ContainsFunc(here, act.isEdit) {
-				spoil(l.file(root, "", editsExt), err)
-			}
-			if slices.ContainsFunc(here, func(a act) bool { return !a.isEdit() && a.check.Result != note.Passed }) {
-				spoil(l.file(root, call.Session, sessionExt), err)
-			}
-			errs = append(errs, fmt.Errorf("cannot record evidence: %w", err))
-		}
-	}
-	if latest != "" {
-		errs = append(errs, l.extendTrail(call.Actor, latest))
-	}
-	return errors.Join(errs...)
+// recording is one call on its way into the ledger.
+type recording struct {
+	*Ledger
+	Command
+	id        string
+	replaces  string // the id of the call's earlier record, made while it was still running
+	start     start
+	effects   []*effect
+	hasChecks bool
+	latest    string // the workspace in which it shows the agent to be working, if any
+
+	repeated bool  // it had been recorded before
+	resumed  start // the start, for the rest of a line that is still running
 }
 
-func (a act) isEdit() bool { return a.path != "" }
-
-const maxPath = 4096
-
-func changed(path string) (acts []act) {
-	for i, f := range workspace.Changed(path[:min(len(path), maxPath)]) {
-		acts = append(acts, act{root: f.Root, path: f.Path, echo: i > 0})
-	}
-	return acts
+// effect is what a call did in one workspace.
+type effect struct {
+	root   string
+	edits  []edit
+	checks []cmdline.Check
 }
 
-func (l *Ledger) record(call Command, root string, acts []act) error {
-	edits, err := l.loadEdits(root)
-	if err != nil {
-		return err
+func (l *Ledger) newRecording(c Command) *recording {
+	r := &recording{Ledger: l, Command: c}
+	r.id = digest(c.Session, c.Agent, c.ID, c.Line, strconv.FormatBool(c.Exit != nil && *c.Exit == 0))
+	if c.ID == "" {
+		r.id = digest(r.id, c.End.String())
 	}
-	var s *session
-	var sessionErr error
-	id := digest(call.Session, call.Agent, call.ID, call.Line, strconv.FormatBool(call.Exit != nil && *call.Exit == 0))
-	if call.ID == "" {
-		id = digest(id, call.End.String())
-	}
-	if slices.ContainsFunc(acts, func(a act) bool { return !a.isEdit() }) {
-		// If that file is refused, the edits still count for other sessions.
-		if s, sessionErr = l.loadSession(root, call.Session); slices.Contains(s.Calls, id) {
-			return nil
+	reading := cmdline.Read(c.line(), c.ending())
+	guessed := false
+	for _, path := range reading.Touched {
+		info, err := os.Lstat(path)
+		guess := err == nil && info.IsDir()
+		root := r.addEdit(path, guess)
+		// An unknown command shows where the agent works only if the line moved to run it.
+		if root != "" && (!guess || !guessed && root != workspace.Root(workspace.Real(c.Dir))) {
+			r.latest = root
 		}
+		guessed = guessed || guess
 	}
-	dirty := edits.begin()
-	seq := edits.before(call.End.Add(-call.Duration), call.End)
-	overlapped := seq != edits.Seq
-	var runs []run
-	for i, a := range acts {
-		if a.isEdit() {
-			if err := edits.add(call.Actor, a.path, call.End); err != nil {
-				return err
-			}
-			if dirty = true; !overlapped {
-				seq = edits.Seq
-			}
-			continue
+	for _, check := range reading.Checks {
+		e := r.effectIn(check.Root)
+		e.checks = append(e.checks, check)
+		if len(e.edits) == 0 && (!check.HarmlessBefore || !check.HarmlessAfter) {
+			r.addEdit(check.Root, true)
 		}
-		e := entry{a.check, bounded(a.reach), id + "." + strconv.Itoa(i), seq}
-		s.Standing = admit(s.Standing, e)
-		runs = append(runs, run{version, e.ID, Run{e.Check, a.args, plain.HeadTail(call.Output, maxOutput)}})
+		r.hasChecks, r.latest = true, check.Root
 	}
-	// Edits go first: a kill between the two files then leaves a stale check, not a fresh one.
-	if dirty {
-		err = seal(l.file(root, "", editsExt), edits, edits.lines)
-	}
-	if err = errors.Join(err, sessionErr); err == nil && runs != nil {
-		s.Calls = append(last(s.Calls, maxEvents-1), id)
-		err = errors.Join(l.remember(s, runs), seal(l.file(root, s.ID, sessionExt), s, nil))
-	}
-	return errors.Join(err, appendTo(l.path("tally"), make([]byte, len(acts))))
-}
-
-// bounded keeps a reach small, since every stamp reads it. One that is cut
-// down is covered only by itself or by a check of its whole module.
-func bounded(r checks.Reach) checks.Reach {
-	const limit = 200
-	if text := fmt.Sprint(r.Paths); len(text) > limit {
-		r.Paths, r.Filter = []string{shell.Join(r.Module, "...")}, r.Filter+text
-	}
-	for _, text := range []*string{&r.Filter, &r.Variant} {
-		if *text != "" {
-			*text = digest(*text)
-		}
-	}
-	r.Extras, r.Implied = concealed(r.Extras), concealed(r.Implied)
 	return r
 }
 
-// concealed returns a short list of extras without their values, which may be secrets.
-func concealed(extras []string) []string {
-	extras = slices.Compact(slices.Sorted(slices.Values(extras)))
-	if text := strings.Join(extras, " "); len(extras) > maxExtras || len(text) > maxText {
-		return []string{digest(text)}
+func (r *recording) effectIn(root string) *effect {
+	i := slices.IndexFunc(r.effects, func(e *effect) bool { return e.root == root })
+	if i >= 0 {
+		return r.effects[i]
 	}
-	for i, extra := range extras {
-		if name, value, ok := strings.Cut(extra, "="); ok {
-			extras[i] = name + "=" + digest(value)
+	r.effects = append(r.effects, &effect{root: root})
+	return r.effects[len(r.effects)-1]
+}
+
+// addEdit adds a change to each workspace that it touches, and returns the path's own.
+func (r *recording) addEdit(path string, guess bool) (root string) {
+	const maxPath = 4096
+	for _, file := range slices.Backward(workspace.Changed(path[:min(len(path), maxPath)])) {
+		e := r.effectIn(file.Root)
+		e.edits = append(e.edits, edit{At: r.End.UnixNano(), Path: file.Path, Actor: r.Actor, Guess: guess})
+		root = file.Root
+	}
+	return root
+}
+
+func (r *recording) extendTrail() error {
+	if r.latest == "" {
+		return nil
+	}
+	return r.Ledger.extendTrail(r.Actor, r.latest)
+}
+
+func (r *recording) record() (all []Finished, err error) {
+	k, cancel := r.newLooker()
+	defer cancel()
+	r.resumed.At = r.start.At
+	for _, e := range r.effects {
+		finished, recordErr := r.recordEffect(k, e)
+		all = append(all, finished...)
+		if recordErr == nil {
+			continue
 		}
+		if len(e.edits) > 0 {
+			invalidate(r.file(e.root, "", editsExt), recordErr)
+		}
+		if slices.ContainsFunc(e.checks, func(c cmdline.Check) bool { return c.Result != note.Passed }) {
+			invalidate(r.file(e.root, r.Session, sessionExt), recordErr)
+		}
+		err = errors.Join(err, fmt.Errorf("cannot record evidence: %w", recordErr))
 	}
-	return extras
+	return all, err
+}
+
+func (r *recording) recordEffect(k *looker, e *effect) (finished []Finished, err error) {
+	// A call with a check may come twice, and then only its first record may count as an edit.
+	var marks int64
+	if len(e.checks) == 0 && r.mark(e.root) == nil {
+		marks = 1
+	}
+	var w *window
+	if len(e.checks) > 0 {
+		w = k.openWindow(e, r.start) // before the lock is taken, as it is slow
+	}
+	err = r.locked(func() error {
+		edits, err := r.loadEdits(e.root, marks)
+		if err != nil {
+			return err
+		}
+		if w != nil {
+			finished, err = r.recordChecks(w, edits)
+			return err
+		}
+		return r.recordEdits(e, edits)
+	})
+	return finished, err
+}
+
+func (r *recording) recordEdits(e *effect, edits *edits) error {
+	edits.startIfNew()
+	for _, change := range e.edits {
+		edits.add(change)
+	}
+	if err := r.saveEdits(edits); err != nil {
+		return err
+	}
+	return appendTo(r.path("tally"), make([]byte, len(e.edits)+len(e.checks)))
+}
+
+func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, err error) {
+	s, sessionErr := r.loadSession(w.root, r.Session)
+	if slices.Contains(s.Calls, r.id) {
+		r.repeated = true
+		return nil, nil
+	}
+	w.compareWithEdits(edits, r.End)
+	// Edits go first, so a kill between the two files leaves a stale check and not a
+	// fresh one. They count for other sessions even if this one's file is refused.
+	if err := errors.Join(r.recordEdits(w.effect, edits), sessionErr); err != nil {
+		return nil, err
+	}
+	r.resumed.Workspaces = append(r.resumed.Workspaces, workspaceStart{w.root, w.before, w.seqFor(true, edits)})
+
+	if r.replaces != "" {
+		s.Checks = slices.DeleteFunc(s.Checks, func(e entry) bool { return strings.HasPrefix(e.ID, r.replaces) })
+	}
+	var runs []run
+	for i, check := range w.checks {
+		e := r.newEntry(check, i)
+		e.Seq = w.seqFor(check.HarmlessAfter, edits)
+		w.bind(&e, check)
+		s.Checks = keep(s.Checks, e)
+		runs = append(runs, run{version, e.ID, r.replaces, Run{e.Check, check.Args, plain.HeadTail(r.Output, maxOutput)}})
+		finished = append(finished, e.Finished)
+	}
+	s.Calls = append(last(s.Calls, maxEvents-1), r.id)
+	// No status depends on the history, so the session is saved even without it.
+	historyErr := r.remember(s, runs)
+	return finished, errors.Join(historyErr, seal(r.file(w.root, s.ID, sessionExt), s, nil))
+}
+
+func (r *recording) newEntry(c cmdline.Check, index int) entry {
+	check := note.Check{
+		Actor: r.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command,
+		Result: c.Result, Basis: note.Basis(c.Basis), Reason: c.Reason, Exit: r.ending().Exit,
+		Began: r.End.Add(-r.Duration).UTC(), Ended: r.End.UTC(),
+	}
+	if c.Full() {
+		check.Scope = note.Full
+	}
+	if r.stillRunning() {
+		check.Reason = "it is running in the background"
+	}
+	id := r.id + "-" + digest(c.Root)[:4] + "-" + strconv.Itoa(index)
+	return entry{Finished: Finished{check, bounded(c.Reach), id, c.Root}, ReadsProse: c.ReadsProse}
 }

@@ -1,12 +1,14 @@
 package evidence
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -15,8 +17,10 @@ import (
 type Report struct {
 	Session string `json:"session_id"`
 	note.Snapshot
-	Runs  []Run  `json:"runs,omitempty"`  // oldest first
-	Edits []Edit `json:"edits,omitempty"` // the paths that this session was the last to change, oldest first
+	Runs []Run `json:"runs,omitempty"` // oldest first
+	// Edits holds the paths that this session was the last to change, and those that
+	// have changed since its deciding check by no known hand. The oldest is first.
+	Edits []Edit `json:"edits,omitempty"`
 
 	latest time.Time
 }
@@ -28,65 +32,160 @@ type Run struct {
 	Output string `json:"output,omitempty"`
 }
 
-// Edit is the latest change to a path.
+// Edit is the latest change to a path. Its Actor is zero if no agent is known to have made it.
 type Edit struct {
 	note.Actor
 	Path string    `json:"path"`
-	At   time.Time `json:"at"`
+	At   time.Time `json:"at,omitzero"`
 }
 
-// Reports returns a Report, as the main agent stands to it, for each session
-// and workspace that want accepts, the most recently active last. With an
-// error, it still returns those that it could read.
+// Reports returns a Report, as the main agent stands to it, for each session and
+// workspace that want accepts, the most recently active last. With an error, it
+// still returns those that it could read.
 func (l *Ledger) Reports(want func(session, root string) bool) ([]*Report, error) {
+	r := &reporter{Ledger: l, want: want, index: map[[2]string]*Report{}}
 	files, err := l.files()
-	errs := []error{err}
-	var reports []*Report
-	index := map[[2]string]*Report{}
-	report := func(session, root string, at time.Time) *Report {
-		r, seen := index[[2]string{session, root}]
-		if !seen {
-			r = &Report{Session: session}
-			index[[2]string{session, root}] = r
-			if want(session, root) {
-				snapshot, err := l.snapshot(note.Actor{Session: session}, root, trail{})
-				if errs = append(errs, err); err == nil {
-					r.Snapshot, reports = *snapshot, append(reports, r)
-				}
-			}
-		}
-		if at.After(r.latest) {
-			r.latest = at
-		}
-		return r
-	}
 	for _, path := range files {
-		var head session // an edits file names its root in the same way
-		ext := filepath.Ext(path)
-		if ext != editsExt && ext != sessionExt {
+		err = errors.Join(err, r.read(path))
+	}
+	// Each workspace is looked at once, however many sessions have worked in it.
+	byRoot := map[string][]*Report{}
+	for _, report := range r.reports {
+		byRoot[report.Root] = append(byRoot[report.Root], report)
+	}
+	for root, reports := range byRoot {
+		err = errors.Join(err, r.judge(root, reports))
+	}
+	reports := slices.DeleteFunc(r.reports, func(report *Report) bool {
+		return len(report.Runs)+len(report.Checks)+len(report.Edits) == 0 || report.Verification.Status == ""
+	})
+	slices.SortStableFunc(reports, func(a, b *Report) int { return a.latest.Compare(b.latest) })
+	return reports, err
+}
+
+type reporter struct {
+	*Ledger
+	want    func(session, root string) bool
+	index   map[[2]string]*Report
+	reports []*Report // those that are wanted
+}
+
+// report returns the report of a session that was active in a workspace at a time.
+func (r *reporter) report(session, root string, at time.Time) *Report {
+	key := [2]string{session, root}
+	report := r.index[key]
+	if report == nil {
+		report = &Report{Session: session, Snapshot: note.Snapshot{Root: root}}
+		r.index[key] = report
+		if r.want(session, root) {
+			r.reports = append(r.reports, report)
+		}
+	}
+	if at.After(report.latest) {
+		report.latest = at
+	}
+	return report
+}
+
+func (r *reporter) read(path string) (err error) {
+	switch filepath.Ext(path) {
+	case editsExt:
+		err = r.readEdits(path)
+	case sessionExt:
+		err = r.readRuns(path)
+	}
+	if errors.Is(err, errDamaged) {
+		return fmt.Errorf("%s is %w: it proves nothing, and the next check there replaces it", path, err)
+	}
+	return err
+}
+
+func (r *reporter) readEdits(path string) (err error) {
+	var all edits
+	all.lines, err = unseal(path, &all)
+	for _, e := range all.since(0) {
+		if e.Session != "" {
+			r.report(e.Session, all.Root, time.Unix(0, e.At))
+		}
+	}
+	return err
+}
+
+func (r *reporter) readRuns(path string) error {
+	var s session
+	if _, err := unseal(path, &s); err != nil {
+		return err
+	}
+	lines, err := r.history(&s)
+	var runs []run
+	for _, line := range lines {
+		m := members(gjson.ParseBytes(line).Map())
+		if m["v"].Int() > version {
 			continue
 		}
-		lines, err := unseal(path, &head)
-		if err == nil && ext == sessionExt {
-			lines, err = l.history(&head)
+		if replaces := m["replaces"].Str; replaces != "" {
+			runs = slices.DeleteFunc(runs, func(old run) bool { return strings.HasPrefix(old.ID, replaces) })
 		}
-		if errors.Is(err, errDamaged) {
-			err = fmt.Errorf("%s is %w: it proves nothing, and the next check there replaces it", path, err)
+		runs = append(runs, run{ID: m["id"].Str, Run: Run{m.check(), m["args"].Str, m["output"].Str}})
+	}
+	for _, run := range runs {
+		report := r.report(s.ID, s.Root, run.Ended)
+		report.Runs = append(report.Runs, run.Run)
+	}
+	return err
+}
+
+func (r *reporter) judge(root string, reports []*Report) error {
+	k, cancel := r.newLooker()
+	defer cancel()
+	now, err := r.lookAt(k, root)
+	if err != nil {
+		return err
+	}
+	for _, report := range reports {
+		s, snapshotErr := r.snapshot(note.Actor{Session: report.Session}, root, trail{}, func(string) (*code, error) { return now, nil })
+		if snapshotErr != nil {
+			err = errors.Join(err, snapshotErr)
+			continue
 		}
-		errs = append(errs, err)
-		for _, line := range lines {
-			var e edit
-			var r run
-			if ext == editsExt && json.Unmarshal(line, &e) == nil {
-				at := time.Unix(0, e.At).UTC()
-				to := report(e.Session, head.Root, at)
-				to.Edits = slices.Insert(to.Edits, 0, Edit{e.Actor, e.Path, at})
-			} else if json.Unmarshal(line, &r) == nil && r.Version == version {
-				to := report(head.ID, head.Root, r.Ended)
-				to.Runs = append(to.Runs, r.Run)
-			}
+		report.Snapshot = *s
+		report.Edits = now.editsOf(report)
+	}
+	return err
+}
+
+// editsOf returns a report's Edits. In git it leaves out what changed no file of the tree.
+func (c *code) editsOf(r *Report) (all []Edit) {
+	recorded := c.edits.since(0)
+	for _, e := range recorded {
+		if e.Session == r.Session && (c.tree == nil || c.confirms(e, r)) {
+			all = append(all, Edit{e.Actor, e.Path, time.Unix(0, e.At).UTC()})
 		}
 	}
-	slices.SortStableFunc(reports, func(a, b *Report) int { return a.latest.Compare(b.latest) })
-	return reports, errors.Join(errs...)
+	for _, path := range r.Edited {
+		claimed := slices.ContainsFunc(recorded, func(e edit) bool { return e.Path == path && (c.tree == nil || c.confirms(e, r)) })
+		if c.tree != nil && !claimed {
+			at, _ := c.tree.WrittenAt(path)
+			all = append(all, Edit{Path: path, At: at.UTC()})
+		}
+	}
+	slices.Reverse(all)
+	slices.SortStableFunc(all, func(a, b Edit) int { return a.At.Compare(b.At) })
+	return all
+}
+
+// confirms reports whether the tree bears out that an agent's edit was the last change to a file.
+func (c *code) confirms(e edit, r *Report) bool {
+	if e.Guess {
+		return false
+	}
+	sinceCheck := len(r.Checks) > 0 && e.At > r.Checks[0].Ended.UnixNano()
+	if sinceCheck != slices.Contains(r.Edited, e.Path) && (len(r.Checks) == 0 || r.Checks[0].Tree != "") {
+		return false
+	}
+	written, exists := c.tree.WrittenAt(e.Path)
+	if !exists {
+		return slices.Contains(r.Edited, e.Path) || slices.Contains(r.Uncommitted, e.Path)
+	}
+	return written.UnixNano() <= e.At
 }

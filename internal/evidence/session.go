@@ -17,11 +17,11 @@ import (
 
 // session is what one session has checked in one workspace.
 type session struct {
-	Root     string   `json:"root"`
-	ID       string   `json:"session_id"`
-	Standing []entry  `json:"standing"`
-	Calls    []string `json:"calls"`  // the latest, to know one that comes twice
-	Events   int      `json:"events"` // in the history
+	Root   string   `json:"root"`
+	ID     string   `json:"session_id"`
+	Checks []entry  `json:"standing"` // oldest first
+	Calls  []string `json:"calls"`    // the latest, to know one that comes twice
+	Events int      `json:"events"`   // in the history
 }
 
 // lostID marks what stands in for the checks of a damaged file. One of them
@@ -34,18 +34,22 @@ func (l *Ledger) loadSession(root, id string) (*session, error) {
 	if !errors.Is(err, errDamaged) {
 		return s, err
 	}
-	edits, err := l.loadEdits(root)
+	edits, err := l.loadEdits(root, 0)
 	at := modified(path)
-	lost := entry{ID: lostID, Seq: edits.Seq, Check: note.Check{
+	lost := entry{Seq: edits.Seq}
+	lost.ID = lostID
+	lost.Check = note.Check{
 		Kind: note.Test, Scope: note.Full, Result: note.Inconclusive, Reason: "the record of earlier checks is damaged", Began: at, Ended: at,
-	}}
-	return &session{Root: root, ID: id, Standing: []entry{lost}, Events: maxEvents}, err
+	}
+	return &session{Root: root, ID: id, Checks: []entry{lost}, Events: maxEvents}, err
 }
 
 // run is a line of a history.
 type run struct {
 	Version int    `json:"v"`
 	ID      string `json:"id"`
+	// Replaces starts the ids of the lines that showed this check as still running.
+	Replaces string `json:"replaces,omitempty"`
 	Run
 }
 
@@ -62,7 +66,8 @@ func (l *Ledger) remember(s *session, runs []run) error {
 	if err := appendTo(l.file(s.Root, s.ID, historyExt), data); err != nil {
 		return err
 	}
-	if s.Events += len(runs); s.Events <= maxEvents {
+	s.Events += len(runs)
+	if s.Events <= maxEvents {
 		return nil
 	}
 	return l.trim(s, maxEvents*4/5, time.Time{}) // with room, so that few hooks pay for this
@@ -84,10 +89,10 @@ func (l *Ledger) trim(s *session, limit int, oldest time.Time) error {
 		return err
 	}
 	var kept [][]byte
-	room, scrubbed := limit-len(s.Standing), false
+	room, scrubbed := limit-len(s.Checks), false
 	for _, line := range slices.Backward(lines) {
 		id, old := gjson.GetBytes(line, "id").Str, gjson.GetBytes(line, "ended").Time().Before(oldest)
-		if slices.ContainsFunc(s.Standing, func(e entry) bool { return e.ID == id }) {
+		if containsID(s.Checks, id) {
 			var r run
 			if old && json.Unmarshal(line, &r) == nil && (r.Args != r.Command || r.Output != "") {
 				r.Args, r.Output, scrubbed = r.Command, "", true
@@ -100,7 +105,8 @@ func (l *Ledger) trim(s *session, limit int, oldest time.Time) error {
 			kept, room = append(kept, line), room-1
 		}
 	}
-	if s.Events = len(kept); len(kept) == len(lines) && !scrubbed {
+	s.Events = len(kept)
+	if len(kept) == len(lines) && !scrubbed {
 		return nil
 	}
 	slices.Reverse(kept)

@@ -50,7 +50,7 @@ func TestStatusRule(t *testing.T) {
 		"+go test ./..., +go test ./... | tail":             "inconclusive",
 		"+go test ./... | tail, +go test ./...":             "passed",
 		"+go test ./... | tail, +go vet ./...":              "inconclusive test",
-		"+go test ./..., +go test ./pkg | tail":             "passed test full",
+		"+go test ./..., +go test ./pkg | tail":             "inconclusive test targeted",
 		"-go test ./..., -go test ./pkg, +go test ./pkg":    "failed test full",
 		"-go test ./..., e, -go test ./pkg, +go test ./pkg": "stale test full",
 
@@ -233,7 +233,7 @@ func TestManyPassesDoNotPushOutAFailure(t *testing.T) {
 	b := newBench(t, polyglot)
 	b.fail("go test ./...")
 	b.edit("main.go")
-	for i := range 3 * maxStanding {
+	for i := range 3 * maxKept {
 		b.pass(fmt.Sprintf("go test -run T%d ./...", i))
 	}
 	b.want("stale test full")

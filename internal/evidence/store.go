@@ -27,23 +27,32 @@ import (
 // The ledger is one flat folder, with names made of hashes:
 //
 //	ROOT.edits            a workspace's latest edits, by every session
+//	ROOT.marks            a byte for each edit that a hook set out to record
 //	ROOT-SESSION.session  the checks that can decide a session's status
 //	ROOT-SESSION.history  its checks with their output; no status depends on it
 //	AGENT.trail           where an agent last worked, and in which sessions
+//	CALL.start            the code as it was when a command line began
+//	TASK.task             a line that is running in the background
+//	trees/                the files of each git tree; see package tree
 //	lock                  held for every change
 //	tally                 a byte per event, so that Sweep need not count them
 //	swept                 touched by Sweep
 //
 // The files that a status depends on are sealed: a line
 // with the version and a checksum, a line of JSON, and perhaps more lines.
+//
+// Version 2 added members to version 1, and codec.go gives each its value in an older file.
 const (
-	version = 1
+	version = 2
 	magic   = "byline-evidence"
 
 	editsExt   = ".edits"
 	sessionExt = ".session"
 	historyExt = ".history"
 	trailExt   = ".trail"
+	marksExt   = ".marks"
+	startExt   = ".start"
+	taskExt    = ".task"
 
 	maxFile  = 16 << 20
 	lockWait = 2 * time.Second
@@ -59,7 +68,7 @@ func digest(parts ...string) string {
 func (l *Ledger) path(name string) string { return filepath.Join(l.dir, name) }
 
 func (l *Ledger) file(root, id, ext string) string {
-	if ext == editsExt {
+	if ext == editsExt || ext == marksExt {
 		return l.path(digest(root) + ext)
 	}
 	return l.path(digest(root) + "-" + digest(id) + ext)
@@ -104,9 +113,9 @@ func unseal(path string, head decoder) (lines [][]byte, err error) {
 	return lines[1:], nil
 }
 
-// spoil marks a file that missed an update as damaged, which works on a full
+// invalidate marks a file that missed an update as damaged, which works on a full
 // disk too. Left whole, it could vouch for a pass that no longer holds.
-func spoil(path string, cause error) {
+func invalidate(path string, cause error) {
 	if !errors.Is(cause, format.ErrNewer) {
 		_ = os.Truncate(path, 0) // the caller reports the cause
 	}
@@ -118,6 +127,14 @@ func modified(path string) time.Time {
 		return time.Time{}
 	}
 	return info.ModTime()
+}
+
+func size(path string) int64 {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
 }
 
 func appendTo(path string, data []byte) error {

@@ -35,7 +35,7 @@ func TestConcurrentAndRepeatedCalls(t *testing.T) {
 	for i := range 20 {
 		call := b.as("s", fmt.Sprint(i)).bash(fmt.Sprintf("touch %d.go && go test ./...", i), 0)
 		for range 2 {
-			wg.Go(func() { testbed.Check(b.Record(call)) })
+			wg.Go(func() { testbed.Must(b.Record(call)) })
 		}
 	}
 	wg.Wait()
@@ -96,7 +96,7 @@ func TestAnEditThatCannotBeRecordedStillEndsAPass(t *testing.T) {
 	lock := flock.New(b.path("lock"))
 	testbed.Check(lock.Lock())
 	defer lock.Close()
-	err := b.Record(b.bash("touch secret.go", 0))
+	_, err := b.Record(b.bash("touch secret.go", 0))
 	if err == nil || strings.Contains(err.Error(), "secret") || strings.Contains(err.Error(), b.root) {
 		t.Errorf("got %v", err)
 	}
@@ -117,11 +117,11 @@ func TestNewerFilesAreLeftUntouched(t *testing.T) {
 	for _, ext := range []string{editsExt, sessionExt} {
 		b := newBench(t, polyglot)
 		b.pass("go test ./...")
-		const newer = magic + " 2\nanything"
+		const newer = magic + " 3\nanything"
 		path := b.file(b.root, "s", ext)
 		testbed.Check(os.WriteFile(path, []byte(newer), 0o600))
 		_, lookErr := b.Snapshot(b.who, b.root)
-		if err := b.Record(b.bash("touch a.go; go test ./...", 1)); !errors.Is(err, format.ErrNewer) || !errors.Is(lookErr, format.ErrNewer) {
+		if _, err := b.Record(b.bash("touch a.go; go test ./...", 1)); !errors.Is(err, format.ErrNewer) || !errors.Is(lookErr, format.ErrNewer) {
 			t.Errorf("%s: got %v and %v", ext, err, lookErr)
 		}
 		testbed.Check(b.Sweep(b.now.Add(2 * maxAge)))
@@ -187,18 +187,18 @@ func TestSweepByAge(t *testing.T) {
 
 func TestSweepWhenDecidingChecksAloneOverfill(t *testing.T) {
 	b := newBench(t, polyglot)
-	for i := range maxStanding {
+	for i := range maxKept {
 		b.fail(fmt.Sprintf("go test -run T%d ./...", i))
 	}
 	model := testbed.Must(b.loadSession(b.root, "s"))
-	const copies = maxTotal/maxStanding + 5
+	const copies = maxTotal/maxKept + 5
 	for i := range copies {
 		model.ID = fmt.Sprint(i)
 		path, at := b.file(b.root, model.ID, sessionExt), b.now.Add(time.Duration(i-copies)*time.Hour)
 		testbed.Check(errors.Join(seal(path, model, nil), os.Chtimes(path, at, at)))
 	}
 	testbed.Check(b.Sweep(*b.now))
-	if left := len(testbed.Must(filepath.Glob(b.path("*" + sessionExt)))); left != maxTotal/maxStanding {
+	if left := len(testbed.Must(filepath.Glob(b.path("*" + sessionExt)))); left != maxTotal/maxKept {
 		t.Errorf("%d sessions are left, want as many as fit", left)
 	}
 	b.as("0", "").want("unverified")

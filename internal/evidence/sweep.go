@@ -15,7 +15,10 @@ import (
 	"github.com/byline-dev/byline/internal/base/format"
 )
 
-const sweepEvery = time.Hour
+const (
+	sweepEvery    = time.Hour
+	maxUnfinished = 7 * 24 * time.Hour
+)
 
 // Sweep applies the ledger's bounds on age and size. Unless an hour has passed
 // or the ledger is full, it only looks at the sizes and times of two files.
@@ -34,7 +37,7 @@ func (l *Ledger) Sweep(now time.Time) error {
 	if err != nil {
 		return err
 	}
-	var errs []error
+	errs := []error{l.trees().Sweep(), l.sweepUnfinished(now)}
 	oldest, used := now.Add(-maxAge), checkedRoots(files)
 	counts, total := make([]int, len(files)), 0
 	pass := func(keep int, due func(path string) bool) {
@@ -65,6 +68,21 @@ func (l *Ledger) Sweep(now time.Time) error {
 		return errors.Join(os.Truncate(l.path("tally"), int64(total)+max(0, grown.Size()-tally.Size())),
 			appendTo(l.path("swept"), nil), os.Chtimes(l.path("swept"), now, now))
 	}))...)
+}
+
+// sweepUnfinished removes what was kept for lines that were refused, or whose end was never reported.
+func (l *Ledger) sweepUnfinished(now time.Time) error {
+	entries, err := os.ReadDir(l.dir)
+	for _, e := range entries {
+		path := l.path(e.Name())
+		if ext := filepath.Ext(path); ext != startExt && ext != taskExt || now.Sub(modified(path)) < maxUnfinished {
+			continue
+		}
+		if _, readErr := unseal(path, new(start)); readable(readErr) {
+			err = errors.Join(err, remove(path))
+		}
+	}
+	return err
 }
 
 // files lists the ledger's records, from the one longest unchanged.
@@ -135,7 +153,7 @@ func (l *Ledger) pruneSession(path string, keep int, oldest time.Time) (int, err
 	if err = l.trim(&s, keep, oldest); err == nil && s.Events != before {
 		err = rewrite(path, s, nil)
 	}
-	return max(s.Events, len(s.Standing)), err
+	return max(s.Events, len(s.Checks)), err
 }
 
 func (l *Ledger) pruneEdits(path string, keep int, oldest time.Time, used map[string]bool) (int, error) {
@@ -144,7 +162,7 @@ func (l *Ledger) pruneEdits(path string, keep int, oldest time.Time, used map[st
 	if readable(err) && modified(path).Before(oldest) && !used[filepath.Base(path)] {
 		// A session may have run its first check here since the sweep began.
 		if late, _ := fs.Glob(os.DirFS(l.dir), strings.TrimSuffix(filepath.Base(path), editsExt)+"-*"+sessionExt); late == nil {
-			return 0, remove(path)
+			return 0, errors.Join(remove(path), remove(strings.TrimSuffix(path, editsExt)+marksExt))
 		}
 	}
 	kept := slices.DeleteFunc(slices.Clone(lines[:min(len(lines), keep)]), func(line []byte) bool {
@@ -158,6 +176,9 @@ func (l *Ledger) pruneEdits(path string, keep int, oldest time.Time, used map[st
 
 // rewrite keeps a file's time, which says when an agent last added to it.
 func rewrite(path string, head any, lines [][]byte) error {
+	if size(path) == 0 {
+		return nil // a hook that could not get the lock has invalidated it since it was read
+	}
 	at := modified(path)
 	if err := seal(path, head, lines); err != nil {
 		return err

@@ -39,11 +39,12 @@ func (l *Ledger) extendTrail(who note.Actor, root string) error {
 	if err != nil || known && t.Root == root {
 		return err
 	}
-	if t.Root = root; !known {
+	t.Root = root
+	if !known {
 		t.Sessions = append(last(t.Sessions, maxTrail-1), who.Session)
 	}
 	if err = seal(l.trailFile(who), t, nil); err != nil {
-		spoil(l.trailFile(who), err)
+		invalidate(l.trailFile(who), err)
 	}
 	return err
 }

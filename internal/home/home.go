@@ -116,6 +116,12 @@ func (d Dir) Outages() string { return d.join("outages") }
 // Evidence is the folder of the evidence ledger.
 func (d Dir) Evidence() string { return d.join("evidence") }
 
+// Trees is the part of the ledger that lists the files of each git tree that byline has seen.
+func (d Dir) Trees() string { return filepath.Join(d.Evidence(), TreesFolder) }
+
+// TreesFolder is the name of that folder within the ledger's.
+const TreesFolder = "trees"
+
 // Journal is the path of the journal database.
 func (d Dir) Journal() string { return d.join("journal.db") }
 

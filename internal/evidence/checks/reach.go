@@ -16,6 +16,12 @@ type Reach struct {
 	Variant string   `json:"variant,omitempty"` // the options that make it stricter about the same code
 	Extras  []string `json:"extras,omitempty"`  // the options and variables that may bring in more code
 	Implied []string `json:"implied,omitempty"` // the extras in the lines of a script or target
+	Skips   []string `json:"skips,omitempty"`   // the options that leave out a sort of failure, such as Cargo's --release
+}
+
+// SkipsMoreThan reports whether the check left out a sort of failure that another did not.
+func (r Reach) SkipsMoreThan(other Reach) bool {
+	return slices.ContainsFunc(r.Skips, func(option string) bool { return !slices.Contains(other.Skips, option) })
 }
 
 // Full reports whether nothing narrowed the check within its workspace.

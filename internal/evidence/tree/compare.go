@@ -37,9 +37,6 @@ func (c *checkout) compareWithIndex(ctx context.Context) error {
 		})
 	}
 	wg.Wait()
-	for i := range c.files {
-		c.noteChange(c.files[i].onDisk)
-	}
 	return errors.Join(errs...)
 }
 
@@ -52,18 +49,11 @@ func (c *checkout) isFolder(known map[string]bool, dir string) bool {
 	}
 	if dir == "." || c.isFolder(known, parent(dir)) {
 		s, err := lstat(c.abs(dir))
-		c.noteChange(s)
 		// If the folder cannot be examined, its files will report why.
 		is = s.mode.IsDir() || err != nil && !regular.Absent(err)
 	}
 	known[dir] = is
 	return is
-}
-
-func (c *checkout) noteChange(s stat) {
-	if s.changed != 0 && s.latestChange().After(c.lastChange) {
-		c.lastChange = s.latestChange()
-	}
 }
 
 // absent drops a file that is not on the disk, unless a sparse checkout left it out.

@@ -52,9 +52,7 @@ func (c *checkout) takeOne(ctx context.Context, f *file) error {
 	if err != nil {
 		return err
 	}
-	if nested.LastChange.After(c.lastChange) {
-		c.lastChange = nested.LastChange
-	}
+	f.onDisk.changed = nested.lastWrite()
 	f.id = c.standIn(nested.ID)
 	head := gitinfo.Read(dir).Head
 	if len(head) != len(f.id) { // it has no commit, or another hash function

@@ -38,9 +38,8 @@ func Open(dir string) *Store {
 // Tree is a checkout's files at one moment.
 type Tree struct {
 	ID string
-	// LastChange is when a file, or a folder that holds one, last changed.
-	LastChange time.Time
 
+	root  string
 	files []file // in git's order
 }
 
@@ -112,7 +111,6 @@ type checkout struct {
 	began        time.Time
 	indexWritten time.Time
 	files        []file
-	lastChange   time.Time
 }
 
 func (s *Store) take(ctx context.Context, root string, depth int) (*Tree, error) {
@@ -129,7 +127,7 @@ func (s *Store) take(ctx context.Context, root string, depth int) (*Tree, error)
 	files := slices.DeleteFunc(c.files, func(f file) bool { return f.mode == "" })
 	id := s.build(c.newHash(), files, "")
 	s.save(ctx, id)
-	return &Tree{ID: id, LastChange: c.lastChange, files: files}, nil
+	return &Tree{ID: id, root: root, files: files}, nil
 }
 
 func (c *checkout) abs(path string) string {
@@ -144,6 +142,15 @@ func (t *Tree) search(path string) (int, bool) {
 func (t *Tree) Untracked(path string) bool {
 	i, found := t.search(path)
 	return found && !t.files[i].tracked
+}
+
+// Content names a file's content and mode as a Change does, or is "" if the tree lacks it.
+func (t *Tree) Content(path string) string {
+	i, found := t.search(path)
+	if !found {
+		return ""
+	}
+	return t.files[i].mode + t.files[i].id
 }
 
 // Covers reports whether a change at path would change the tree: it is one of

@@ -17,7 +17,7 @@ const (
 
 // inquiry is the reading of a task, and of all that it calls, for one kind of check.
 type inquiry struct {
-	kind note.Kind // none if only edits matter
+	kind note.Kind // none while the kind of a task is being found
 	left int
 }
 
@@ -41,15 +41,16 @@ type reading struct {
 	sure   bool // it succeeds only if one of them ran
 
 	extras []string // of the known checks in the lines
+	plan   Plan
 
 	checked  bool // the lines run a known check other than a formatter's
 	verifies bool // they run a formatter's
 	rewrites bool // they run a formatter
-	late     bool // and not before every check
+	late     bool // that formatter runs after a check, or beside one
 }
 
 // onTrust stands for what is not read, which is like any unknown program.
-func onTrust() reading { return reading{role: program, sure: true} }
+func onTrust() reading { return reading{role: program, sure: true, plan: unknownPlan()} }
 
 // add appends what runs next.
 func (r *reading) add(next reading) {
@@ -59,12 +60,13 @@ func (r *reading) add(next reading) {
 		r.masked, r.sure = r.masked || next.masked, r.sure || next.sure
 	}
 	r.extras = append(r.extras, next.extras...)
+	r.plan.add(next.plan)
 	r.late = r.late || next.late || next.rewrites && r.checked
 	r.checked, r.verifies, r.rewrites = r.checked || next.checked, r.verifies || next.verifies, r.rewrites || next.rewrites
 }
 
-// effects returns r without its claim to be the check.
-func (r reading) effects() reading {
+// asChore returns r without its claim to be the check.
+func (r reading) asChore() reading {
 	r.role, r.masked, r.sure = chore, false, false
 	return r
 }
@@ -74,7 +76,7 @@ func (r reading) named(kind note.Kind, name string) reading {
 	switch promise := roleOf(kind, name); {
 	case r.role == chore, r.role == runner, promise == program:
 	case promise == chore:
-		return r.effects()
+		return r.asChore()
 	default:
 		r.role = promise
 	}
@@ -86,7 +88,16 @@ func (r reading) aside() reading {
 	if r.role == runner {
 		return r
 	}
-	return r.effects()
+	return r.asChore()
+}
+
+// asPrerequisite weighs the reading of a task that another needs, which may have lines of its own.
+func (r reading) asPrerequisite(kind note.Kind, name string, hasLines bool) reading {
+	r = r.named(kind, name)
+	if hasLines && kind != note.Build && kind != note.General {
+		return r.aside()
+	}
+	return r
 }
 
 // follow reads shell code that runs in dir.
@@ -98,9 +109,9 @@ func (c *command) follow(q *inquiry, dir, code string) (r reading) {
 	if err != nil {
 		return onTrust()
 	}
-	var check, assertions []*shell.Step
+	var all, check, assertions []*shell.Step
 	for _, step := range script.Steps {
-		if len(step.Args) == 0 || shell.OneOf(step.Args[0], chores) {
+		if len(step.Args) == 0 || step.Expanded || shell.OneOf(step.Args[0], chores) {
 			continue
 		} else if !q.spend(1) {
 			r.add(onTrust())
@@ -110,7 +121,9 @@ func (c *command) follow(q *inquiry, dir, code string) (r reading) {
 		if next.role > r.role {
 			check = nil
 		}
-		if r.add(next); next.role == r.role && r.role != chore {
+		r.add(next)
+		all = append(all, step)
+		if next.role == r.role && r.role != chore {
 			check = append(check, step)
 		}
 		if isAssertion(step.Args) {
@@ -121,6 +134,9 @@ func (c *command) follow(q *inquiry, dir, code string) (r reading) {
 	}
 	if q.kind == "" {
 		return r
+	}
+	if all != nil && !script.StopsAtFailure(all...) {
+		r.plan.Unordered = true
 	}
 	if check != nil {
 		outcomes := script.Outcomes(check...)
@@ -141,8 +157,8 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	}
 	inner := command{args: step.Args, env: slices.Concat(c.env, step.Env), base: c.base, dir: dir, depth: c.depth + 1, inquiry: q}
 	inner.inspect()
-	inner.exported(step)
-	r, known := reading{sure: true}, inner.Checks != nil && !inner.idle
+	inner.noteVariables(step)
+	r, known := reading{sure: true}, inner.Checks != nil && !inner.Idle
 	switch {
 	case inner.body != nil:
 		r = *inner.body
@@ -150,23 +166,36 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 		r.role = runner
 	case known && q.kind != note.Test:
 		r.role = program
-	case !known && !inner.idle:
-		if r.role = commandRole(q.kind, inner.args); step.Replaces && r.role == program {
+	case !known && !inner.Idle:
+		r.role = commandRole(q.kind, inner.Bare)
+		if step.Replaces && r.role == program {
 			r.role = runner
 		}
 	}
 	if r.role == chore || step.Hidden && (!known || r.role < runner) {
-		r = r.effects()
+		r = r.asChore()
 	}
 	if known && r.role == runner {
 		r.extras = append(r.extras, inner.Checks[0].Extras...)
 	}
 	checks := slices.ContainsFunc(inner.Checks, func(check Check) bool { return check.Kind != note.Format })
 	r.checked, r.verifies = r.checked || checks, r.verifies || known && !checks
-	if len(inner.Edits) > 0 {
-		r.rewrites, r.late = true, r.late || checks && !inner.EditsFirst
+	if inner.Rewrites {
+		r.rewrites, r.late = true, r.late || checks && !inner.RewritesFirst
+	}
+	r.plan = inner.Plan
+	if inner.body == nil && r.plan.Parts == nil {
+		r.plan = unknownPlan()
+	}
+	if step.Timed || step.Hidden || !passesThrough(step.Stdout) || !passesThrough(step.Stderr) {
+		r.plan.alter()
 	}
 	return r
+}
+
+// passesThrough reports whether all that goes to a sink reaches the script's own output.
+func passesThrough(sink *shell.Sink) bool {
+	return sink == nil || sink.Reader != nil && len(sink.Reader.Args) > 0 && sink.Reader.Args[0] == "tee" && sink.Reader.Stdout == nil
 }
 
 // asserts reports whether the script succeeds on only one answer from step.

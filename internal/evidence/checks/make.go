@@ -4,12 +4,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
-const harmless = "V VERBOSE PATH CGO_ENABLED CI NO_COLOR PYTHONPATH" // variables that narrow no target
+const neutralVariables = "V VERBOSE PATH CGO_ENABLED CI NO_COLOR PYTHONPATH" // they narrow no target
+
+var makeFlags = runners.Flags{
+	Plain: "-s --silent -k --keep-going -B --always-make -j= --jobs= -w --no-print-directory",
+	Idle:  "-n --just-print --recon -q --question -t --touch -v", Chdir: "-C= --directory=",
+}
 
 func (c *command) make() {
 	args := slices.Concat(c.setting("MAKEFLAGS"), c.args[1:])
@@ -18,47 +24,22 @@ func (c *command) make() {
 			args[i] = "-j1" // its value is optional
 		}
 	}
-	o := flags{
-		plain: "-s --silent -k --keep-going -B --always-make -j= --jobs= -w --no-print-directory",
-		idle:  "-n --just-print --recon -q --question -t --touch -v", chdir: "-C= --directory=",
-	}.parse(args)
-	c.dir = shell.Join(c.dir, o.dir)
+	o := makeFlags.Parse(args)
+	o.Unknown = o.Unknown || c.setting("MAKEFLAGS") != nil
+	c.dir, c.Idle = shell.Join(c.dir, o.Dir), o.Idle
 	s, ok := c.site()
-	if c.idle = o.idle; !ok || o.idle {
-		return
-	}
-	o.unknown = o.unknown || c.setting("MAKEFLAGS") != nil
-	if c.inquiry != nil && !c.inquiry.spend(fileEffort) {
+	if !ok || o.Idle || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
 		return
 	}
 	m := readMakefile(s.dir)
-	for _, entry := range c.env[max(0, len(c.env)-maxSettings):] {
-		if name, _, _ := strings.Cut(entry, "="); !shell.OneOf(name, harmless) && m.uses(name) {
-			o.filter = append(o.filter, entry)
-		}
-	}
-	var goals []string
-	parallel := hasLetter(args, "j", "sk") || hasLetter(args, "-jobs", "")
-	for _, operand := range o.operands {
-		if name, value, ok := strings.Cut(operand, "="); ok {
-			if m.variables[name] = value; !shell.OneOf(name, harmless) {
-				o.filter = append(o.filter, operand)
-			}
-			o.unknown = o.unknown || shell.OneOf(name, "SHELL MAKEFLAGS") || shell.OneOf(value, "true echo :")
-		} else if !slices.Contains(goals, operand) {
-			goals = append(goals, operand)
-		}
-	}
-	if goals == nil {
-		goals = []string{m.first}
-	}
+	goals := c.goals(m, &o)
 	for _, goal := range goals {
-		if m.rules[goal] == nil {
+		if m.rules[goal] == nil && !m.mayDefineMore() {
 			continue
 		}
 		check := s.whole(s.dir, "", "make", "")
-		o.apply(&check)
-		for _, entry := range o.filter {
+		check.apply(o)
+		for _, entry := range o.Filter {
 			name, value, _ := strings.Cut(entry, "=")
 			check.given(name, value)
 		}
@@ -66,10 +47,41 @@ func (c *command) make() {
 		if phony := m.rules[".PHONY"]; (phony == nil || !slices.Contains(phony.needs, goal)) && workspace.Holds(s.dir, goal) != "" {
 			check.Doubt = "the project's Makefile may have found nothing to do"
 		}
-		kind, _ := kindOf(goal)
-		c.task(check, goal, c.target(c.inquire(kind), m, goal, map[string]bool{}))
+		c.task(check, goal, &runners.Make, func(q *inquiry) reading {
+			if m.rules[goal] == nil {
+				return onTrust()
+			}
+			return c.target(q, m, goal, map[string]bool{})
+		})
 	}
-	c.EditsFirst = c.EditsFirst && !parallel
+	parallel := o.Has("-j --jobs")
+	c.RewritesFirst = c.RewritesFirst && !parallel
+	c.Plan.Unordered = c.Plan.Unordered || parallel || o.Has("-k --keep-going")
+}
+
+// goals returns the targets that make is asked for, and notes in o the variables that may narrow them.
+func (c *command) goals(m makefile, o *runners.Options) (goals []string) {
+	for _, entry := range c.env[max(0, len(c.env)-maxSettings):] {
+		if name, _, _ := strings.Cut(entry, "="); !shell.OneOf(name, neutralVariables) && m.uses(name) {
+			o.Filter = append(o.Filter, entry)
+		}
+	}
+	for _, operand := range o.Operands {
+		name, value, assigns := strings.Cut(operand, "=")
+		if !assigns {
+			goals = union(goals, operand)
+			continue
+		}
+		m.variables[name] = value
+		if !shell.OneOf(name, neutralVariables) {
+			o.Filter = append(o.Filter, operand)
+		}
+		o.Unknown = o.Unknown || shell.OneOf(name, "SHELL MAKEFLAGS") || shell.OneOf(value, "true echo :")
+	}
+	if goals == nil {
+		return []string{m.first}
+	}
+	return goals
 }
 
 // target reads a goal and all that it needs.
@@ -77,7 +89,9 @@ func (c *command) target(q *inquiry, m makefile, goal string, seen map[string]bo
 	rule := m.rules[goal]
 	if rule == nil || seen[goal] {
 		return r
-	} else if seen[goal] = true; len(seen) > maxTaskLines {
+	}
+	seen[goal] = true
+	if len(seen) > maxTaskLines {
 		return onTrust()
 	}
 	for _, needs := range rule.needs {
@@ -86,10 +100,7 @@ func (c *command) target(q *inquiry, m makefile, goal string, seen map[string]bo
 			if m.rules[need] == nil && need != "|" && (q.kind == note.Build || !strings.ContainsAny(need, "./")) { // a pattern or an included file has its rule
 				next = onTrust()
 			}
-			if next = next.named(q.kind, need); rule.recipe != nil && q.kind != note.Build && q.kind != note.General {
-				next = next.aside()
-			}
-			r.add(next)
+			r.add(next.asPrerequisite(q.kind, need, rule.recipe != nil))
 		}
 	}
 	for _, code := range m.commands(goal) {
@@ -113,12 +124,16 @@ func (m makefile) commands(goal string) (commands []string) {
 	}
 	options := m.shellOptions(goal)
 	for i := range commands {
-		if commands[i] = withOptions(options, commands[i]); ignored[i] {
-			commands[i] = "(:\n" + commands[i] + "\n)\ntrue"
+		commands[i] = withOptions(options, commands[i])
+		if ignored[i] {
+			commands[i] = ignoringFailure(commands[i])
 		}
 	}
 	return commands
 }
+
+// ignoringFailure returns shell code that runs code and succeeds whatever becomes of it.
+func ignoringFailure(code string) string { return "(:\n" + code + "\n)\ntrue" }
 
 const maxExpansions = 64 // in one line, since a variable can name itself
 
@@ -128,7 +143,8 @@ func (m makefile) expand(line string) string {
 	var out strings.Builder
 	for left := maxExpansions; ; {
 		before, rest, found := strings.Cut(line, "$")
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
 		if end := strings.IndexAny(rest[:min(len(rest), maxName)], ")}"); end > 0 && left > 0 && strings.ContainsAny(rest[:1], "({") {

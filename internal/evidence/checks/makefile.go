@@ -4,15 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
+
+const makeFiles = "GNUmakefile makefile Makefile"
 
 const (
 	maxTargets  = 64   // of one rule
 	maxVariable = 1000 // bytes of a value that is filled in
 )
 
+// rule is what make does for one target.
 type rule struct{ needs, recipe []string }
 
 type makefile struct {
@@ -24,7 +25,7 @@ type makefile struct {
 }
 
 func readMakefile(dir string) makefile {
-	text := strings.ReplaceAll(read(dir, workspace.Holds(dir, makeFiles)), "\\\n", " ")
+	text := strings.ReplaceAll(readFirst(dir, makeFiles), "\\\n", " ")
 	m := makefile{
 		text: text, rules: map[string]*rule{}, variables: map[string]string{"MAKE": "make", "GO": "go", "CARGO": "cargo", "PYTHON": "python"},
 		shell: map[string]string{},
@@ -82,6 +83,11 @@ func (m makefile) shellOptions(target string) (words []string) {
 		words = append(words, strings.Fields(strings.ReplaceAll(value, ":", " "))...)
 	}
 	return words
+}
+
+// mayDefineMore reports whether the Makefile may have targets that byline has not read.
+func (m makefile) mayDefineMore() bool {
+	return m.rules["%"] != nil || containsAny("\n"+m.text, "\ninclude ", "\n-include ")
 }
 
 // uses reports whether the Makefile, or the shell in a recipe, reads a variable.

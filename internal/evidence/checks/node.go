@@ -4,117 +4,152 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
+// managerFlags returns a package manager's own options.
+func managerFlags(manager string) runners.Flags {
+	f := runners.Flags{
+		Plain:  "-s --silent --loglevel= --no-color --color --stream --if-present --parallel --bun --no-bail --workspace-concurrency= --aggregate-output --reporter=",
+		Narrow: "-F= --filter= -r --recursive --workspaces -ws --workspace= -w=",
+		Chdir:  "--prefix= -C= --dir= --cwd=", Idle: "-v", Leading: true,
+	}
+	if manager == "pnpm" {
+		f.Narrow = "-F= --filter= -r --recursive"
+		f.Plain += " -w --workspace-root"
+	}
+	return f
+}
+
+// packageManager classifies a command of npm, pnpm, Yarn or Bun.
 func (c *command) packageManager(manager string) {
-	own := flags{
-		plain:  "-s --silent --loglevel= --no-color --color --stream --if-present",
-		narrow: "-w= --workspace= -F= --filter= -r --recursive --workspaces -ws",
-		chdir:  "--prefix= -C= --dir= --cwd=", leading: true,
+	own := managerFlags(manager)
+	o := own.Parse(c.args[1:])
+	if len(o.Operands) > 2 && o.Operands[0] == "workspace" {
+		o.Filter, o.Operands = append(o.Filter, o.Operands[1]), o.Operands[2:]
+	} else if at := slices.Index(o.Operands, "run"); at > 0 && o.Operands[0] == "workspaces" {
+		o.Filter, o.Operands = append(o.Filter, "--workspaces"), o.Operands[at:]
 	}
-	o := own.parse(c.args[1:])
-	if len(o.operands) > 2 && o.operands[0] == "workspace" {
-		o.filter, o.operands = append(o.filter, o.operands[1]), o.operands[2:]
-	} else if at := slices.Index(o.operands, "run"); at > 0 && o.operands[0] == "workspaces" {
-		o.filter, o.operands = append(o.filter, "--workspaces"), o.operands[at:]
+	verb := ""
+	if len(o.Operands) > 1 && shell.OneOf(o.Operands[0], "run run-script exec") {
+		verb = o.Operands[0]
+		o = o.Then(own.Parse(o.Operands[1:]))
 	}
-	explicit := len(o.operands) > 1 && shell.OneOf(o.operands[0], "run run-script")
-	if explicit {
-		o = o.then(own.parse(o.operands[1:]))
-	}
-	if len(o.operands) == 0 || o.idle {
+	if len(o.Operands) == 0 || o.Idle {
 		return
 	}
-	name, args := o.operands[0], o.operands[1:]
-	if manager == "npm" { // it keeps every option before "--" for itself
-		end := slices.Index(args, "--")
-		if end < 0 {
-			end = len(args)
-		}
-		own.leading = false
-		o = o.then(own.parse(args[:end]))
-		args = slices.Concat(o.operands, args[end:])
+	name, args := o.Operands[0], o.Operands[1:]
+	if manager == "npm" && verb != "exec" { // it keeps every option before "--" for itself
+		end := slices.Index(append(slices.Clip(args), "--"), "--")
+		own.Leading = false
+		o = o.Then(own.Parse(args[:end]))
+		args = slices.Concat(o.Operands, args[end:])
 	}
-	c.dir = shell.Join(c.dir, o.dir)
+	c.dir = shell.Join(c.dir, o.Dir)
 	switch {
-	case explicit:
-	case shell.OneOf(name, "add remove rm uninstall update up upgrade"), shell.OneOf(name, "install i version") && len(operands(args, "")) > 0,
-		shell.OneOf(name, "audit pkg") && hasAny(args, "fix set delete"):
-		if c.depth == 0 && !slices.Contains(c.args, "-g") {
-			c.edit(nodeFiles)
-		}
+	case verb == "exec":
+		c.packageProgram(append([]string{name}, args...), o)
 		return
+	case verb != "":
 	case manager == "bun" && name == "test":
-		c.runTool(catalogue("bun test"), args)
+		c.runner()
 		return
 	case name == "t":
 		name = "test"
-	case manager == "npm" && name != "test", shell.OneOf(name, "ci install"), manager+name == "yarncheck", manager+name == "bunbuild":
+	case manager == "npm" && name != "test", shell.OneOf(name, "ci install add remove"), shell.OneOf(manager+":"+name, "yarn:check bun:build"):
 		return
 	}
 	c.packageScript(manager, name, args, o)
 }
 
-func (o options) then(next options) options {
-	next.filter, next.dir = append(o.filter, next.filter...), shell.Join(o.dir, next.dir)
-	next.idle, next.unknown = o.idle || next.idle, o.unknown || next.unknown
-	return next
+// packageProgram goes on with a dependency's program, in the package that the options select.
+func (c *command) packageProgram(args []string, o runners.Options) {
+	c.doubtful = c.doubtful || o.Unknown
+	if s, ok := c.site(); ok && o.Filter != nil {
+		dir, _ := s.module(&runners.Node)
+		if members, _ := s.members(c.inquire(""), readPackage(dir), o.Filter); len(members) == 1 {
+			c.dir = members[0].dir
+		} else {
+			c.filter += strings.Join(o.Filter, " ")
+			c.altered = c.altered || len(members) > 1
+		}
+	}
+	c.runInstead(args)
+	c.Plan = c.Plan.under(&runners.PackageManager)
+	for i := range c.Checks {
+		c.Checks[i].Plan = c.Checks[i].Plan.under(&runners.PackageManager)
+	}
 }
 
-func (c *command) packageScript(manager, name string, args []string, o options) {
+func (c *command) packageScript(manager, name string, args []string, o runners.Options) {
 	s, ok := c.site()
+	if !ok || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
+		return
+	}
+	if o.Has("-w --workspace-root") && manager == "pnpm" {
+		s.dir = s.root
+	}
+	dir, ok := s.nearest(runners.Node.Files)
 	if !ok {
 		return
 	}
-	dir, ok := s.nearest(nodeFiles)
-	if !ok {
-		return
+	packages, all := []nodePackage{readPackage(dir)}, true
+	selected := o.Filter != nil
+	if selected {
+		packages, all = s.members(c.inquire(""), packages[0], o.Filter)
+		all = all && packages != nil
 	}
-	kind, _ := kindOf(name)
-	q := c.inquire(kind)
-	if !q.spend(fileEffort) {
-		return
-	}
-	own, selectors := readPackage(dir), o.filter
-	if selectors == nil && own.scripts[name] == "" {
-		if manager != "npm" && c.depth < maxTaskDepth { // the others also run a dependency's program
-			c.args, c.depth = append([]string{name}, args...), c.depth+1
-			c.inspect()
+	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
+	if kind, _ := kindOf(name); len(packages) == 0 && (!selected || kind == "" || name == "tsc") {
+		if manager != "npm" { // the others also run a dependency's program
+			c.packageProgram(append([]string{name}, args...), o)
 		}
 		return
 	}
-	check := s.whole(dir, "", manager+" run", "node")
+
+	o = o.Then(runners.ScriptFlags.Parse(args))
+	o.Unknown = o.Unknown || c.setting("npm_config_script_shell") != nil
+	if o.Idle {
+		c.Idle = true
+		return
+	}
+	check := s.whole(dir, "", manager+" run", runners.Node.Name)
 	if name == "test" && manager != "bun" {
 		check.Command = manager
 	}
-	o = o.then(scriptFlags().parse(args))
-	o.unknown = o.unknown || c.setting("npm_config_script_shell") != nil
-	if c.idle = !o.apply(&check); c.idle {
-		return
-	}
-	check.Filter += strings.Join(o.operands, " ")
-	if c.dir = dir; o.writes {
-		c.edit()
-	}
-	var r reading
-	if selectors == nil {
-		r = c.run(q, own, name)
-	} else if q.kind != "" {
-		members, all := s.members(q, own, selectors)
-		for _, member := range members {
-			r.add(c.run(q, member, name).named(q.kind, name))
+	check.apply(o)
+	check.Filter += strings.Join(o.Operands, " ")
+	c.dir, c.altered = dir, c.altered || o.Reformatted
+	c.task(check, name, &runners.PackageManager, func(q *inquiry) reading {
+		if !selected {
+			return c.runScript(q, packages[0], name)
 		}
-		if !all || kind == "" && manager != "npm" && r.role == chore { // the others also run a dependency's program
-			r.add(onTrust())
+		r := c.runInEach(q, packages, all, name)
+		if manager == "pnpm" && len(packages) > 1 {
+			r.plan = r.plan.under(&runners.PnpmRecursive)
 		}
+		return r
+	})
+	if o.Writes {
+		c.Rewrites, c.RewritesFirst = true, false
 	}
-	c.task(check, name, r)
-	c.EditsFirst = c.EditsFirst && !o.writes
 }
 
-// run reads a package's script with its hooks.
-func (c *command) run(q *inquiry, p nodePackage, name string) (r reading) {
+// runInEach reads a script in some packages of a monorepo. all is false if others went unread.
+func (c *command) runInEach(q *inquiry, packages []nodePackage, all bool, name string) (r reading) {
+	for _, p := range packages {
+		r.add(c.runScript(q, p, name).named(q.kind, name))
+	}
+	if !all {
+		r.add(onTrust())
+	}
+	r.plan.Unordered = r.plan.Unordered || len(packages) > 1
+	return r
+}
+
+// runScript reads a package's script with its hooks.
+func (c *command) runScript(q *inquiry, p nodePackage, name string) (r reading) {
 	for _, script := range []string{"pre" + name, name, "post" + name} {
 		if p.scripts[script] == "" || p.scripts[name] == "" {
 			continue

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
@@ -20,7 +21,7 @@ type nodePackage struct {
 }
 
 func readPackage(dir string) nodePackage {
-	p := nodePackage{dir, read(dir, nodeFiles), map[string]string{}}
+	p := nodePackage{dir, read(dir, runners.Node.Files), map[string]string{}}
 	gjson.Get(p.text, "scripts").ForEach(func(name, body gjson.Result) bool {
 		if strings.TrimSpace(body.Str) != "" && !strings.Contains(body.Str, "Error: no test specified") { // what `npm init` writes
 			p.scripts[name.Str] = body.Str
@@ -91,7 +92,7 @@ func selects(option, name, rel string) bool {
 // folders is a glob that spends effort on each folder, and does not look into a package for more.
 func (q *inquiry) folders(dir string, pattern []string) (found []string) {
 	if len(pattern) == 0 || pattern[0] == "**" && len(pattern) == 1 {
-		if workspace.Holds(dir, nodeFiles) != "" {
+		if workspace.Holds(dir, runners.Node.Files) != "" {
 			return []string{dir}
 		} else if len(pattern) == 0 {
 			return nil

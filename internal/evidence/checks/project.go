@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/evidence/runners"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
 
 const maxProjectFile = 1 << 20
@@ -31,6 +33,16 @@ func modulePath(dir string) string {
 
 // hasOtherMembers reports whether cargo, by default, leaves out some of the workspace in dir.
 func hasOtherMembers(dir string) bool {
-	text := read(dir, rustFiles)
+	text := read(dir, runners.Rust.Files)
 	return strings.Contains(text, "[workspace]") && (strings.Contains(text, "[package]") || strings.Contains(text, "default-members"))
 }
+
+// hasOnlyReferences reports whether the tsconfig.json in dir names no file of its own.
+func hasOnlyReferences(dir string) bool {
+	text := strings.Join(strings.Fields(read(dir, "tsconfig.json")), "") // it may have comments, so it is not parsed
+	none := containsAny(text, `"files":[]`, `"include":[]`)
+	return none && !containsAny(text, `"files":["`, `"include":["`)
+}
+
+// readFirst returns the first of the files in names that dir holds.
+func readFirst(dir, names string) string { return read(dir, workspace.Holds(dir, names)) }

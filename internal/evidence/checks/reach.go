@@ -51,7 +51,8 @@ func hasWord(name, list string) bool { return hasAny(strings.Split(name, "_"), l
 // given notes a variable that the check ran with.
 func (r *Reach) given(name, value string) {
 	entry := name + "=" + value
-	switch value = strings.ToLower(value); {
+	value = strings.ToLower(value)
+	switch {
 	case hasWord(name, neutralWords), value == "", shell.OneOf(value, "0 false no off"):
 	case hasWord(name, "SKIP DISABLE NO"):
 		r.Filter += entry
@@ -62,8 +63,8 @@ func (r *Reach) given(name, value string) {
 	}
 }
 
-// exported notes, for each check found, the variables that step gave it.
-func (c *command) exported(step *shell.Step) {
+// noteVariables gives each check found the variables that step exported to it.
+func (c *command) noteVariables(step *shell.Step) {
 	for i := range c.Checks {
 		for _, name := range step.Exported[max(0, len(step.Exported)-maxSettings):] {
 			c.Checks[i].given(name, strings.Join(c.setting(name), " "))

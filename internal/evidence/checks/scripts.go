@@ -6,65 +6,82 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// script recognises the project's test script, a temporary one, and any that a task runs.
-func (c *command) script() bool {
-	args, interpreter := c.args, shell.Program(c.args[0])
-	var startedWith []string
-	if shell.OneOf(interpreter, shell.Names+" node ruby perl") || isPython(interpreter) {
-		if args = args[1:]; len(args) > 0 && shell.OneOf(args[0], "-x -u -e -eu -ex -eux") {
-			startedWith, args = args[:1], args[1:]
+var scriptFlags = runners.Flags{Plain: "-v --verbose -q --quiet"}
+
+// invocation is a command that runs a file.
+type invocation struct {
+	interpreter string   // none if the file is run by itself
+	options     []string // the interpreter's
+	file        string
+	args        []string
+}
+
+func invocationOf(args []string) (run invocation, ok bool) {
+	if program := shell.Program(args[0]); shell.OneOf(program, shell.Names+" node ruby perl") || runners.IsPython(program) {
+		run.interpreter, args = program, args[1:]
+		if len(args) > 0 && shell.OneOf(args[0], "-x -u -e -eu -ex -eux") {
+			run.options, args = args[:1], args[1:]
 		}
-	} else if interpreter = ""; !strings.Contains(args[0], "/") {
-		return false
+	} else if !strings.Contains(args[0], "/") {
+		return run, false
 	}
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
-		return false
+		return run, false
 	}
-	name := shell.Program(args[0])
+	run.file, run.args = args[0], args[1:]
+	return run, true
+}
+
+// script recognises the project's test script, a temporary one, and any that a task runs.
+func (c *command) script() {
+	run, ok := invocationOf(c.args)
+	name := shell.Program(run.file)
 	adHoc, named := strings.HasPrefix(name, "byline-verify-"), shell.OneOf(name, scriptNames)
-	if !adHoc && !named && (c.inquiry == nil || c.inquiry.kind == "") {
-		return false
+	if !ok || !adHoc && !named && (c.inquiry == nil || c.inquiry.kind == "") {
+		return
 	}
 	s, ok := c.site()
 	if !ok {
-		return true
+		return
 	}
 	check := s.whole(s.root, "", "", "")
-	path := workspace.Real(shell.Join(s.dir, args[0]))
+	path := workspace.Real(shell.Join(s.dir, run.file))
 	rel, inside := workspace.Rel(s.root, path)
-	if adHoc {
-		if inside || s.knowsChecks() {
-			return true
-		}
+	_, err := os.Stat(path)
+	switch {
+	case adHoc && (inside || s.knowsChecks()), !adHoc && (err != nil || !inside):
+		return
+	case adHoc:
 		check.Kind, check.Filter = note.AdHoc, name
-	} else if _, err := os.Stat(path); err != nil || !inside {
-		return true
-	} else if named {
-		if check.Kind, check.Command = note.Test, name; !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
+	case named:
+		check.Kind, check.Command = note.Test, name
+		if !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
 			check.Paths = []string{rel}
 		}
 	}
-	options := flags{plain: "-v --verbose -q --quiet"}.parse(args[1:])
-	if c.idle = !options.apply(&check); c.idle {
-		return true
+	options := scriptFlags.Parse(run.args)
+	if options.Idle {
+		c.Idle = true
+		return
 	}
-	check.Filter += strings.Join(options.operands, " ")
+	check.apply(options)
+	check.Filter += strings.Join(options.Operands, " ")
 	q, r := c.inquire(note.Test), onTrust()
-	if code, ok := q.shellCode(path, interpreter); ok {
-		r = c.follow(q, c.dir, withOptions(startedWith, code))
+	if code, ok := q.shellCode(path, run.interpreter); ok {
+		r = c.follow(q, c.dir, withOptions(run.options, code))
 	} else if check.Kind == "" {
-		return true
+		return
 	}
 	if r.rewrites {
-		c.rewrites(r, r.checked)
+		c.noteRewrite(r, r.checked)
 	}
 	c.conclude(check, name, r)
-	return true
 }
 
 // shellCode reads a script, if it is a shell's. With no interpreter, its first line names one.
@@ -101,7 +118,7 @@ const (
 
 // knowsChecks reports whether the project's files provide for any check.
 func (s site) knowsChecks() bool {
-	if _, ok := s.nearest(goFiles + " " + rustFiles + " " + pythonFiles); ok {
+	if _, ok := s.nearest(runners.Go.Files + " " + runners.Rust.Files + " " + runners.Python.Files); ok {
 		return true
 	}
 	for folder := range strings.FieldsSeq(scriptFolders) {
@@ -110,7 +127,7 @@ func (s site) knowsChecks() bool {
 		}
 	}
 	var names []string
-	if dir, ok := s.nearest(nodeFiles); ok {
+	if dir, ok := s.nearest(runners.Node.Files); ok {
 		for name := range readPackage(dir).scripts {
 			names = append(names, name)
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -59,12 +60,22 @@ func publishable(name string, kind note.Kind) string {
 	return name
 }
 
-// task notes a run of the script or target called name, whose lines do r.
-func (c *command) task(check Check, name string, r reading) {
+// task notes a run of the script or target called name, which host starts and read reads.
+func (c *command) task(check Check, name string, host *runners.Output, read func(*inquiry) reading) {
 	kind, partial := kindOf(name)
+	r := read(c.inquire(kind))
+	if kind == "" && c.inquiry == nil && !r.rewrites {
+		// The name says nothing, but the lines may be known checks and nothing else.
+		if kind = r.plan.kind(); kind != "" {
+			r, partial = read(c.inquire(kind)), true
+		}
+	}
+	r.plan = r.plan.under(host)
 	// A formatting task writes, unless its name or its lines say that it checks.
 	if r.rewrites || strings.Contains(name, "fix") && kind != "" || kind == note.Format && !strings.Contains(name, "check") && !r.verifies {
-		if c.rewrites(r, r.checked || kind == "" || kind == note.Format); kind == note.Format {
+		c.noteRewrite(r, r.checked || kind == "" || kind == note.Format)
+		if kind == note.Format {
+			c.Plan.add(unknownPlan())
 			return
 		}
 	}
@@ -77,10 +88,24 @@ func (c *command) task(check Check, name string, r reading) {
 	c.conclude(check, name, r)
 }
 
-// rewrites notes that a task changes files. known says that no unknown program is its check.
-func (c *command) rewrites(r reading, known bool) {
-	c.EditsFirst = r.rewrites && !r.late && len(c.Checks) == 0 && known
-	c.edit()
+// kind returns what a plan of known runners checks, and otherwise none.
+func (p Plan) kind() (kind note.Kind) {
+	if p.hasUnknown() {
+		return ""
+	}
+	for _, r := range p.known() {
+		if kind != "" && kind != r.Kind {
+			return note.General
+		}
+		kind = r.Kind
+	}
+	return kind
+}
+
+// noteRewrite notes that a task changes files. known says that no unknown program is its check.
+func (c *command) noteRewrite(r reading, known bool) {
+	c.Rewrites = true
+	c.RewritesFirst = r.rewrites && !r.late && len(c.Checks) == 0 && known
 }
 
 // conclude notes the reading of a task and, if the task has a kind, its check.
@@ -92,11 +117,13 @@ func (c *command) conclude(check Check, name string, r reading) {
 		c.body.add(r.named(c.inquiry.kind, name))
 	}
 	if check.Kind == "" {
+		c.Plan.add(r.plan)
 		return
 	}
 	check.Filter += strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
-	if check.Implied = r.extras; r.masked || !r.sure {
+	check.Implied, check.Plan = r.extras, r.plan
+	if r.masked || !r.sure {
 		check.Doubt = "the project's script may hide a check's status, or run none"
 	}
-	c.Checks = append(c.Checks, check)
+	c.add(check)
 }

@@ -6,86 +6,39 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-type op int
-
-const (
-	sequence op = iota
-	and
-	or
-	pipe
-	not
-	branch   // kids: condition, then, else
-	subshell // kids: body
-	program  // a new shell; kids: body
-	redirect // kids: the command, which does not run if a file cannot be opened
-	opaque   // any status
-	run      // step, with any status
-	succeed
-	fail
-	chdir  // from step.Dir to text
-	load   // text: a script that only sets variables, and fails only if it is missing
-	option // text: +e, -e, ?e, +p or -p
-	assign // text: a variable that gets some value
-	save   // text: a variable that gets the status named by from
-	zero   // succeeds if the status named by from is 0
-	jump   // text: what it leaves, with the status named by from
-	catch  // text: the jump that ends here; kids: body
-)
-
-// What a jump leaves.
-const (
-	theShell    = "exit"
-	theFunction = "return"
-	theLoop     = "break"
-	theRound    = "continue"
-)
-
-// node is as much of the syntax tree as decides the exit status.
-type node struct {
-	op   op
-	kids []*node
-	step *Step
-	text string
-	from string // a variable that may hold a status, or one of these:
-}
-
-const (
-	lastStatus = "?"
-	headStatus = "|" // of the last pipeline's first command
-	badStatus  = "!" // a number that is not 0
-)
-
-func tree(o op, kids ...*node) *node { return &node{op: o, kids: kids} }
-
-func caught(leaves string, body *node) *node {
-	return &node{op: catch, text: leaves, kids: []*node{body}}
-}
-
 // scope is what a subshell cannot change for its parent.
 type scope struct {
-	dir, previous string
-	pushed        []string
-	env, exported []string
-	hidden        bool
-	detached      bool
-	child         bool // in a subshell
-	nested        bool // in a shell that the line started
+	dir, previous  string
+	pushed         []string
+	env, exported  []string
+	stdout, stderr *Sink
+	hidden         bool // see Step for these three
+	detached       bool
+	timed          bool
+	child          bool // in a subshell
+	nested         bool // in a shell that the line started
 }
 
+// builder turns a syntax tree into nodes and steps.
 type builder struct {
 	*Script
 	scope
-	pipeline    int // the first step of the enclosing pipeline, or -1
+	reads       *pipeEnd
+	input       string // the here-document of the next command
 	conditional bool
-	depth, read int
-	exits       int
+	depth       int
+	read        int // bytes of script and of variables' values
+	exits       int // how many jumps have been built
 	functions   map[string]*syntax.Stmt
-	input       string
+	statuses    []string // the variables that were given an exit status
 	unreadable  bool
 }
 
 func (b *builder) step(args []string) *Step {
-	s := &Step{Args: args, Env: b.env, Exported: b.exported, Dir: b.dir, Detached: b.detached, Hidden: b.hidden}
+	s := &Step{
+		Args: args, Env: b.env, Exported: b.exported, Dir: b.dir, Stdout: b.stdout, Stderr: b.stderr,
+		Conditional: b.conditional, Detached: b.detached, Hidden: b.hidden, Timed: b.timed,
+	}
 	b.Steps = append(b.Steps, s)
 	b.unreadable = b.unreadable || len(b.Steps) > maxSteps
 	return s
@@ -118,7 +71,8 @@ func (b *builder) perhaps(build func() *node) *node {
 func (b *builder) stmt(s *syntax.Stmt) *node {
 	b.depth++
 	defer func() { b.depth-- }()
-	if b.unreadable = b.unreadable || b.depth > maxDepth; b.unreadable {
+	b.unreadable = b.unreadable || b.depth > maxDepth
+	if b.unreadable {
 		return tree(opaque)
 	}
 	if s.Background {
@@ -132,37 +86,6 @@ func (b *builder) stmt(s *syntax.Stmt) *node {
 		return tree(not, b.redirected(s))
 	}
 	return b.redirected(s)
-}
-
-func (b *builder) redirected(s *syntax.Stmt) *node {
-	var writes []string
-	input, reads := "", false
-	for _, r := range s.Redirs {
-		switch target := b.word(r.Word); r.Op {
-		case syntax.Hdoc, syntax.DashHdoc:
-			input = b.word(r.Hdoc)
-		case syntax.WordHdoc:
-			input = target
-		case syntax.RdrIn, syntax.DplIn:
-			reads = reads || target != "/dev/null"
-		default:
-			if !OneOf(target, "/dev/null /dev/stdout /dev/stderr") && (r.Op != syntax.DplOut || len(target) > 1) {
-				writes = append(writes, target)
-			}
-		}
-	}
-	n := tree(redirect)
-	if writes != nil {
-		n.step = b.step(nil)
-		n.step.Writes = writes
-	}
-	b.input = input
-	if n.kids = []*node{b.command(s.Cmd)}; reads {
-		n.step = nil
-	} else if writes == nil {
-		return n.kids[0]
-	}
-	return n
 }
 
 func (b *builder) command(cmd syntax.Command) *node {
@@ -217,7 +140,8 @@ func (b *builder) ifClause(c *syntax.IfClause) *node {
 		}
 		otherwise := tree(sequence, tree(succeed))
 		last.kids = []*node{tree(branch, b.list(c.Cond), b.list(c.Then), otherwise)}
-		if last = otherwise; len(b.Steps) > maxSteps {
+		last = otherwise
+		if len(b.Steps) > maxSteps {
 			break
 		}
 	}
@@ -232,13 +156,7 @@ func (b *builder) binary(c *syntax.BinaryCmd) *node {
 	case syntax.OrStmt:
 		return tree(or, b.stmt(c.X), b.perhaps(right))
 	}
-	first := len(b.Steps)
-	left := b.apart(subshell, func() *node { return b.stmt(c.X) })
-	if _, simple := c.Y.Cmd.(*syntax.CallExpr); simple {
-		b.pipeline = first
-	}
-	defer func() { b.pipeline = -1 }()
-	return tree(pipe, left, b.apart(subshell, right))
+	return b.pipeline(c)
 }
 
 // unfollowed lists the steps of a loop, a case or the like, and allows it any status.
@@ -246,7 +164,8 @@ func (b *builder) unfollowed(n syntax.Node) *node {
 	hidden, dir, exits := b.hidden, b.dir, b.exits
 	b.hidden = true
 	b.perhaps(func() *node { b.inside(n); return nil })
-	if b.hidden = hidden; b.dir != dir {
+	b.hidden = hidden
+	if b.dir != dir {
 		b.dir = b.nowhere()
 	}
 	if b.exits != exits {
@@ -273,7 +192,7 @@ func (b *builder) inside(n syntax.Node) {
 
 func (b *builder) substitution(stmts []*syntax.Stmt) {
 	b.apart(subshell, func() *node {
-		b.hidden = true
+		b.hidden, b.stdout = true, &Sink{Path: Discard}
 		return b.list(stmts)
 	})
 }

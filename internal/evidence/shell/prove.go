@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"path/filepath"
-	"slices"
-)
+import "slices"
 
 // maxFuel bounds the work of all proofs about one script. Past it, nothing is proved.
 const maxFuel = 200_000
@@ -21,239 +18,85 @@ const (
 
 // Ending is what was seen after a script had run.
 type Ending struct {
-	OK     bool                   // the exit status was 0
-	AtEnd  bool                   // Exists counts on the shell having reached Script.End
-	Exists func(path string) bool // takes the form of Step.Dir, with a last "/" for what must be a folder
+	OK        bool                   // the exit status was 0
+	AnyStatus bool                   // the exit status is unknown, and OK means nothing
+	AtEnd     bool                   // Exists counts on the shell having reached Script.End
+	Exists    func(path string) bool // takes the form of Step.Dir, with a last "/" for what must be a folder
+	Facts     []Fact                 // what the output showed
 }
+
+// Tainted reports whether the script may redefine commands or its own exit status.
+func (s *Script) Tainted() bool { return s.tainted }
 
 // Prove returns what the ending shows of step. It follows every way in which
 // the script could have run, and answers only if all that end so agree.
 func (s *Script) Prove(step *Step, end Ending) Outcome {
-	if s.tainted || step.Hidden {
+	if step.Hidden || s.tainted && !end.AnyStatus {
 		return Unproved
 	}
-	p := prover{s, []*Step{step}, end}
-	var outcomes []Outcome
-	for _, w := range p.run(s.root, world{ok: true, dir: "."}, false) {
-		if w.ok == end.OK {
-			if end.AtEnd && w.dir != s.End {
-				return Unproved
-			}
-			outcomes = append(outcomes, w.outcome)
+	outcome := s.agreed(step, end)
+	// A line can end badly for reasons of its own, such as a signal. So a bad
+	// status alone proves no success, and for symmetry a good one no failure.
+	if !end.AnyStatus && (outcome == Succeeded && !end.OK || outcome == Failed && end.OK) {
+		end.AnyStatus = true
+		return s.agreed(step, end)
+	}
+	return outcome
+}
+
+func (s *Script) agreed(step *Step, end Ending) Outcome {
+	worlds := s.worlds([]*Step{step}, end)
+	if len(worlds) == 0 {
+		return Unproved
+	}
+	for _, w := range worlds {
+		if w.outcome != worlds[0].outcome || end.AtEnd && w.dir != s.End {
+			return Unproved
 		}
 	}
-	if outcomes = slices.Compact(outcomes); len(outcomes) != 1 || s.fuel < 0 {
-		return Unproved
+	return worlds[0].outcome
+}
+
+// Possible reports whether the script can have ended so.
+func (s *Script) Possible(end Ending) bool { return len(s.worlds(nil, end)) > 0 }
+
+// worlds returns the ways to reach an ending, or none if there are too many to follow.
+func (s *Script) worlds(targets []*Step, end Ending) []world {
+	end.Facts = usable(end.Facts)
+	p := prover{s, targets, end}
+	worlds := p.run(s.root, world{ok: true, dir: "."}, false)
+	if s.fuel < 0 {
+		return nil
 	}
-	// A line can end badly for reasons of its own, such as a signal.
-	if outcomes[0] == Succeeded && !end.OK || outcomes[0] == Failed && end.OK {
-		return Unproved
-	}
-	return outcomes[0]
+	needed := p.needed()
+	return slices.DeleteFunc(worlds, func(w world) bool { return w.met != needed || !end.AnyStatus && w.ok != end.OK })
 }
 
 // Outcomes returns what may have become of a group of steps in a script that
 // exits with 0: Failed if any of them failed, and Skipped if none ran. It
 // returns none if the script cannot exit so, or is too intricate to follow.
 func (s *Script) Outcomes(steps ...*Step) (outcomes []Outcome) {
-	if s.masked || slices.ContainsFunc(steps, func(step *Step) bool { return step.Hidden }) {
+	if s.masked || slices.ContainsFunc(steps, isHidden) {
 		return []Outcome{Succeeded, Failed}
 	}
-	p := prover{s, steps, Ending{Exists: func(string) bool { return true }}}
-	for _, w := range p.run(s.root, world{ok: true, dir: "."}, false) {
-		if w.ok && s.fuel >= 0 && !slices.Contains(outcomes, w.outcome) {
+	for _, w := range s.worlds(steps, Ending{OK: true, Exists: always}) {
+		if !slices.Contains(outcomes, w.outcome) {
 			outcomes = append(outcomes, w.outcome)
 		}
 	}
 	return outcomes
 }
 
-// world is one way in which the script may have run so far.
-type world struct {
-	outcome           Outcome
-	ok                bool
-	leaving           string // see jump
-	errexit, pipefail bool
-	headDiffers       bool // from ok, in the last pipeline
-	dir               string
-	saved             string // the variable that holds an earlier status
-	savedOK           bool
+// StopsAtFailure reports whether the last of steps can succeed only if none of them has failed.
+func (s *Script) StopsAtFailure(steps ...*Step) bool {
+	if slices.ContainsFunc(steps, isHidden) {
+		return false
+	}
+	last := Fact{Steps: steps[len(steps)-1:], Shows: DidSucceed}
+	worlds := s.worlds(steps, Ending{AnyStatus: true, Exists: always, Facts: []Fact{last}})
+	return len(worlds) > 0 && !slices.ContainsFunc(worlds, func(w world) bool { return w.outcome == Failed })
 }
 
-func (w world) with(ok bool) world { w.ok, w.headDiffers = ok, false; return w }
+func isHidden(step *Step) bool { return step.Hidden }
 
-// as returns the worlds in which the status is the one that from names.
-func (w world) as(from string) []world {
-	switch {
-	case from == lastStatus:
-		return []world{w.with(w.ok)}
-	case from == headStatus:
-		return []world{w.with(w.ok != w.headDiffers)}
-	case from == badStatus:
-		return []world{w.with(false)}
-	case from != "" && from == w.saved:
-		return []world{w.with(w.savedOK)}
-	}
-	return w.either()
-}
-
-func (w world) either() []world { return []world{w.with(true), w.with(false)} }
-
-type prover struct {
-	*Script
-	targets []*Step
-	Ending
-}
-
-// each continues every world that is not in a jump.
-func each(worlds []world, next func(world) []world) []world {
-	var all []world
-	for _, w := range worlds {
-		after := []world{w}
-		if w.leaving == "" {
-			after = next(w)
-		}
-		for _, a := range after {
-			if !slices.Contains(all, a) {
-				all = append(all, a)
-			}
-		}
-	}
-	return all
-}
-
-// run returns the worlds after n. tested is set where `set -e` does not apply.
-func (p prover) run(n *node, w world, tested bool) []world {
-	if p.fuel--; p.fuel < 0 {
-		return nil
-	}
-	switch n.op {
-	case sequence:
-		worlds := []world{w}
-		for _, kid := range n.kids {
-			worlds = each(worlds, func(w world) []world { return p.run(kid, w, tested) })
-		}
-		return worlds
-	case and, or, branch:
-		return each(p.run(n.kids[0], w, true), func(w world) []world {
-			if w.ok == (n.op != or) {
-				return p.run(n.kids[1], w, tested)
-			} else if n.op == branch {
-				return p.run(n.kids[2], w, tested)
-			}
-			return []world{w}
-		})
-	case not:
-		return each(p.run(n.kids[0], w, true), func(w world) []world {
-			w.ok, w.headDiffers = !w.ok, p.trusted && !w.headDiffers
-			return []world{w}
-		})
-	case jump:
-		w.leaving = n.text
-		return w.as(n.from)
-	case catch:
-		worlds := p.run(n.kids[0], w, tested)
-		for i, after := range worlds {
-			if after.leaving == n.text {
-				worlds[i].leaving = ""
-			}
-		}
-		return worlds
-	case redirect:
-		worlds := p.run(n.kids[0], w, tested)
-		if n.step == nil || slices.ContainsFunc(n.step.Writes, func(path string) bool { return !p.Exists(filepath.Dir(Join(n.step.Dir, path)) + "/") }) {
-			worlds = append(worlds, p.run(tree(fail), w, tested)...)
-		}
-		return worlds
-	}
-	worlds := p.command(n, w, tested)
-	if n.op == opaque && w.errexit { // a loop may end badly without tripping -e
-		return append(worlds, world{outcome: w.outcome, leaving: theShell, dir: w.dir})
-	}
-	for i, after := range worlds {
-		if n.op != option && n.op != assign && n.op != save && !after.ok && after.errexit && !tested {
-			worlds[i].leaving = theShell
-		}
-	}
-	return worlds
-}
-
-func (p prover) command(n *node, w world, tested bool) []world {
-	switch n.op {
-	case pipe:
-		side := func(i int, w world) []world { return p.apart(n.kids[i].kids[0], w, w, tested) }
-		lefts := side(0, w)
-		if slices.Contains(lefts, w.with(true)) { // even echo fails if its reader has gone
-			lefts = append(lefts, w.with(false))
-		}
-		return each(lefts, func(left world) []world {
-			return each(side(1, left.with(w.ok)), func(right world) []world {
-				after := right.with(right.ok && (left.ok || !w.pipefail))
-				after.headDiffers = p.trusted && after.ok != (left.ok != left.headDiffers)
-				return []world{after}
-			})
-		})
-	case subshell:
-		return p.apart(n.kids[0], w, w, tested)
-	case program:
-		return p.apart(n.kids[0], w, world{outcome: w.outcome, ok: true, dir: w.dir}, false)
-	case run:
-		worlds := w.either()
-		switch {
-		case !slices.Contains(p.targets, n.step), w.outcome == Failed:
-		case w.dir == n.step.Dir || p.trusted:
-			worlds[0].outcome, worlds[1].outcome = Succeeded, Failed
-		default:
-			worlds[0].outcome, worlds[1].outcome = Unproved, Unproved
-		}
-		return worlds
-	case chdir:
-		moved := w.with(true)
-		if moved.dir = n.text; w.dir != n.step.Dir {
-			moved.dir = Unknown
-		} else if p.Exists(n.text + "/") {
-			return []world{moved}
-		}
-		return []world{moved, w.with(false)}
-	case load:
-		if w.dir != n.step.Dir || !p.Exists(Join(w.dir, n.text)) {
-			return w.either()
-		}
-		w = w.with(true)
-	case option:
-		if n.text == "?e" {
-			strict := w
-			strict.errexit = true
-			return []world{w, strict}
-		} else if n.text[1] == 'e' {
-			w.errexit = n.text[0] == '-'
-		} else {
-			w.pipefail = n.text[0] == '-'
-		}
-	case save:
-		w.saved, w.savedOK = n.text, w.as(n.from)[0].ok
-	case zero:
-		return w.as(n.from)
-	case assign:
-		if w.saved == n.text {
-			w.saved = ""
-		}
-	case opaque:
-		w.saved = ""
-		return w.either()
-	default:
-		w = w.with(n.op == succeed)
-	}
-	return []world{w}
-}
-
-// apart runs n in a child process, of which only the status comes back.
-func (p prover) apart(n *node, parent, child world, tested bool) []world {
-	worlds := p.run(n, child, tested)
-	for i, w := range worlds {
-		worlds[i] = parent.with(w.ok)
-		worlds[i].outcome = w.outcome
-		worlds[i].headDiffers = w.headDiffers && n.op == pipe
-	}
-	return worlds
-}
+func always(string) bool { return true }

@@ -27,14 +27,30 @@ type Step struct {
 	Args     []string // without wrappers such as env, time and timeout
 	Env      []string // NAME=value, for each variable that the line has set
 	Exported []string // the names in Env that the command is given
-	Input    string   // a here-document, or text that cat, echo or printf pipes in
-	Source   []string // the command at the head of the pipeline that it reads
 	Writes   []string // files opened for writing
 	Dir      string   // absolute, or relative to where the line began
-	Detached bool     // it may outlive the steps after it
-	Hidden   bool     // in a construct whose status is not followed
-	Replaces bool     // the shell gives way to it, with exec
+
+	Stdout, Stderr *Sink // nil if the stream is the line's own
+	Piped          bool  // it reads a pipe
+
+	Conditional  bool // it may be skipped, as after &&
+	Detached     bool // it may outlive the steps after it
+	Hidden       bool // it is in a loop or the like, where its status is not followed
+	Replaces     bool // the shell gives way to it, with exec
+	Expanded     bool // it is a shell, and its commands are the next steps
+	Timed        bool // timeout may kill it
+	PrintsStatus bool // it is an echo whose only unknown text is an exit status
 }
+
+// Sink is where a stream goes: to a file or into a pipe.
+type Sink struct {
+	Path    string // the file, in the form of Step.Dir
+	Appends bool   // the file keeps what it held
+	Reader  *Step  // for a pipe, the command that reads it, unless that is a compound one
+}
+
+// Discard is the path of a Sink whose text is not kept.
+const Discard = "/dev/null"
 
 // Script is a parsed command line.
 type Script struct {
@@ -46,14 +62,14 @@ type Script struct {
 	trusted bool // see ParseTrusted
 	tainted bool // it may redefine commands or its own exit status
 	masked  bool // a trap makes it exit with 0
-	fuel    int
+	fuel    int  // what is left of maxFuel
 }
 
 // Parse reads a command line.
 func Parse(line string) (*Script, error) { return parse(line, false) }
 
 func parse(text string, trusted bool) (*Script, error) {
-	b := builder{Script: &Script{fuel: maxFuel, trusted: trusted}, scope: scope{dir: ".", nested: trusted}, pipeline: -1}
+	b := builder{Script: &Script{fuel: maxFuel, trusted: trusted}, scope: scope{dir: ".", nested: trusted}}
 	b.root = b.source(text)
 	if b.unreadable {
 		return nil, ErrUnreadable
@@ -75,7 +91,11 @@ const Names = "bash sh zsh dash"
 
 // Program is the name by which a command is known, wherever it is installed.
 func Program(arg string) string {
-	return strings.TrimSuffix(arg[strings.LastIndexByte(arg, '/')+1:], ".exe")
+	name := arg[strings.LastIndexByte(arg, '/')+1:]
+	if ext := filepath.Ext(name); OneOf(ext, ".exe .cmd .bat") {
+		return strings.TrimSuffix(name, ext)
+	}
+	return name
 }
 
 // OneOf reports whether word is in a list separated by spaces. Such lists are
@@ -89,12 +109,27 @@ func OneOf(word, list string) bool {
 	return false
 }
 
+// source builds the tree of a whole script.
 func (b *builder) source(text string) *node {
-	if b.read += len(text); b.read <= maxBytes && !strings.Contains(text, Unknown) {
+	b.read += len(text)
+	if b.read <= maxBytes && !strings.Contains(text, Unknown) {
 		if file, err := syntax.NewParser().Parse(strings.NewReader(text), ""); err == nil {
 			return b.list(file.Stmts)
 		}
 	}
 	b.unreadable = true
 	return &node{op: opaque}
+}
+
+// Words returns the words of text, if it is one simple command with no variable or redirect.
+func Words(text string) ([]string, bool) {
+	script, err := Parse(text)
+	if err != nil || len(script.Steps) != 1 {
+		return nil, false
+	}
+	step := script.Steps[0]
+	if len(step.Args) == 0 || step.Hidden || step.Stdout != nil || step.Stderr != nil || strings.Contains(strings.Join(step.Args, ""), Unknown) {
+		return nil, false
+	}
+	return step.Args, true
 }

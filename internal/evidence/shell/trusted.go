@@ -144,7 +144,7 @@ func (b *builder) status(parts ...syntax.WordPart) string {
 		case *syntax.DblQuoted:
 			return b.status(p.Parts...)
 		case *syntax.ParamExp:
-			if index, ok := p.Index.(*syntax.Word); ok && index.Lit() == "0" && p.Param != nil && p.Param.Value == "PIPESTATUS" {
+			if isHeadStatus(p) {
 				return headStatus
 			}
 		}

@@ -146,6 +146,7 @@ func (b *builder) assignments(list []*syntax.Assign) *node {
 		kid := &node{op: assign, text: a.Name.Value}
 		if from := b.saves(a); from != "" && len(list) == 1 {
 			kid.op, kid.from = save, from
+			b.statuses = append(b.statuses, a.Name.Value)
 		}
 		n.kids = append(n.kids, kid)
 		entry := b.entry(a)

@@ -1,0 +1,112 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/runners"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// Plan is the programs that a command runs, as far as they decide what it prints.
+type Plan struct {
+	Parts     []Part            // in the order in which they run
+	Unordered bool              // a part can run, and end well, after another has failed
+	Hosts     []*runners.Output // of make, package managers and the like, which run the parts
+	Inner     []*runners.Runner // the runners inside a part that sums them up itself, as turbo does
+	Prose     bool              // one of the runners reads documents
+}
+
+// Part is one program in a Plan.
+type Part struct {
+	Runner  *runners.Runner // nil if byline does not know the program
+	Args    []string
+	Silent  bool // it may print nothing if it succeeds
+	Altered bool // its output is changed or cut short, so that its closing lines prove nothing
+
+	dir string // of its project
+}
+
+func unknownPlan() Plan { return Plan{Parts: []Part{{}}} }
+
+// add appends what runs next.
+func (p *Plan) add(next Plan) {
+	p.Parts = slices.Concat(p.Parts, next.Parts)
+	p.Hosts, p.Inner = union(p.Hosts, next.Hosts...), union(p.Inner, next.Inner...)
+	p.Unordered, p.Prose = p.Unordered || next.Unordered, p.Prose || next.Prose
+}
+
+func union[T comparable](list []T, more ...T) []T {
+	list = slices.Clip(list)
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func (p *Plan) alter() {
+	p.Parts = slices.Clone(p.Parts)
+	for i := range p.Parts {
+		p.Parts[i].Altered = true
+	}
+}
+
+// under returns the plan as a host runs it. A host with a closing summary of its own stands for all the parts.
+func (p Plan) under(host *runners.Output) Plan {
+	if host == nil {
+		return p
+	}
+	p.Hosts = union(p.Hosts, host)
+	if len(host.Passes) > 0 {
+		p.Inner, p.Unordered = p.known(), false
+		if p.hasUnknown() {
+			p.Inner = append(p.Inner, nil)
+		}
+		p.Parts = []Part{{Runner: &runners.Runner{Output: host}}}
+	}
+	return p
+}
+
+func (p Plan) known() (list []*runners.Runner) {
+	for _, part := range p.Parts {
+		list = union(list, part.Runner)
+	}
+	return slices.DeleteFunc(union(list, p.Inner...), func(r *runners.Runner) bool { return r == nil || r.Output == nil || r.Kind == "" })
+}
+
+func (p Plan) hasUnknown() bool {
+	return slices.Contains(p.Inner, nil) || slices.ContainsFunc(p.Parts, func(part Part) bool { return part.Runner == nil || part.Runner.Hosts })
+}
+
+// Runners returns the runners that the check is known to start and, if it
+// starts an unknown program too, those that may be behind that one.
+func (check Check) Runners() (known, likely []*runners.Runner) {
+	known = check.Plan.known()
+	if !check.Plan.hasUnknown() {
+		return known, nil
+	}
+	for r := range runners.All() {
+		fits := r.Kind == check.Kind || check.Kind == note.General || check.Kind == note.Build && r.Kind == note.Typecheck
+		if fits && r.Kind != "" && r.Output != nil && !slices.Contains(known, r) {
+			likely = append(likely, r)
+		}
+	}
+	return known, likely
+}
+
+// Gated reports whether the part may have a coverage gate. args are those of the command that started it.
+func (p Part) Gated(args []string) bool {
+	words := strings.Fields(p.Runner.Output.Gate)
+	if containsAny(strings.Join(slices.Concat(args, p.Args), " "), words...) {
+		return true
+	}
+	settings := slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
+	for name := range strings.FieldsSeq(p.Runner.Family.Settings) {
+		if containsAny(read(p.dir, name), settings...) {
+			return true
+		}
+	}
+	return false
+}

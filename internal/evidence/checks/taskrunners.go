@@ -1,0 +1,119 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/runners"
+	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/taskfile"
+)
+
+// runTasks classifies a command of a task runner such as just or turbo.
+func (c *command) runTasks(r *runners.Runner, args []string) {
+	o := r.Flags.Parse(args)
+	c.dir, c.Idle = shell.Join(c.dir, o.Dir), o.Idle
+	s, ok := c.site()
+	if !ok || o.Idle || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
+		return
+	}
+	dir, ok := s.module(r.Family)
+	var file taskfile.File
+	if format, has := taskfile.For(r.Tasks); has {
+		if at, found := s.nearest(format.Names); found {
+			dir, file = at, format.Parse(readFirst(at, format.Names))
+		}
+	}
+	if !ok {
+		return
+	}
+	names, rest := splitTasks(r, o, file)
+	extra := runners.ScriptFlags.Parse(rest)
+	if extra.Idle {
+		c.Idle = true
+		return
+	}
+	c.dir = dir
+	for _, name := range names {
+		check := s.whole(dir, "", r.Command(), familyName(r))
+		check.apply(o)
+		check.Filter += strings.Join(rest, " ")
+		check.Shared = len(names) > 1
+		c.task(check, name, r.Output, func(q *inquiry) reading {
+			if r.Tasks == runners.PackageScripts {
+				return c.readInPackages(q, s, o.Filter, name)
+			}
+			return c.readTask(q, file, name, map[string]bool{})
+		})
+	}
+	if r.Output != nil && len(r.Output.Passes) > 0 && len(c.Plan.Parts) > 1 { // one summary closes all the tasks
+		c.Plan.Parts = c.Plan.Parts[:1]
+	}
+	if o.Writes || extra.Writes {
+		c.Rewrites, c.RewritesFirst = true, false
+	}
+}
+
+// splitTasks sorts a task runner's operands into the names of tasks and the arguments that narrow them.
+func splitTasks(r *runners.Runner, o runners.Options, file taskfile.File) (names, rest []string) {
+	operands := o.Operands
+	if operands == nil {
+		operands = strings.Fields(r.Default + " " + file.Default)
+	}
+	names = o.Tasks
+	many := r.Operands == runners.ManyTasks || names != nil
+	for i, operand := range operands {
+		separator := "#"
+		if r.Operands == runners.ProjectTask {
+			separator = ":"
+		}
+		if project, name, ok := strings.Cut(operand, separator); ok && names == nil {
+			rest, operand = append(rest, project), name
+		}
+		_, defined := file.Tasks[operand]
+		kind, _ := kindOf(operand)
+		switch {
+		case names == nil && !strings.Contains(operand, "="), many && (defined || kind != ""):
+			names = union(names, operand)
+			many = many && !file.Tasks[operand].TakesArguments
+		case operand == ":::" && i+1 < len(operands): // how mise is given another task
+			many = true
+		case operand != "--":
+			rest = append(rest, operand)
+		}
+	}
+	return names, rest
+}
+
+// readTask reads a task and all that it needs. One that is not in the file may be defined elsewhere.
+func (c *command) readTask(q *inquiry, file taskfile.File, name string, seen map[string]bool) (r reading) {
+	task, ok := file.Tasks[name]
+	switch {
+	case seen[name]:
+		return r
+	case !ok || task.Opaque || len(seen) > maxTaskLines:
+		return onTrust()
+	}
+	seen[name] = true
+	for _, need := range task.Needs {
+		r.add(c.readTask(q, file, need, seen).asPrerequisite(q.kind, need, task.Commands != nil))
+	}
+	if file.ParallelNeeds && len(task.Needs) > 1 && task.Commands == nil {
+		r.plan.Unordered = true
+	}
+	for _, command := range task.Commands[:min(len(task.Commands), maxTaskLines)] {
+		code := withOptions(file.ShellOptions, command.Code)
+		if command.MayFail {
+			code = ignoringFailure(code)
+		}
+		r.add(c.follow(q, shell.Join(c.dir, task.Dir), code))
+	}
+	return r
+}
+
+// readInPackages reads the script that turbo or Lerna runs in each package.
+func (c *command) readInPackages(q *inquiry, s site, selectors []string, name string) reading {
+	packages, all := s.members(q, readPackage(c.dir), selectors)
+	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
+	return c.runInEach(q, packages, all && len(packages) > 0, name)
+}

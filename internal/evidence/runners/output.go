@@ -1,0 +1,156 @@
+package runners
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+)
+
+// Output is what a runner prints.
+type Output struct {
+	// Passes is its closing summary after a success. Each pattern must match a line.
+	Passes []Pattern
+	// Silent says that it prints nothing after a success, at least some of the time.
+	Silent bool
+	// Repeats says that it prints Passes once for each part of a run, and one of Fails at the end if any part failed.
+	Repeats bool
+	// Fails are the lines that only a failed run prints.
+	Fails Pattern
+	// Symptoms are lines that show a failure, unless the run goes on to print Passes.
+	Symptoms Pattern
+	// Doubts are lines that rule out a pass.
+	Doubts Pattern
+	// Chatter are other lines of a successful run, above all those that follow Passes.
+	Chatter Pattern
+	// Prefix is what it puts before the lines of the runners that it starts.
+	Prefix Pattern
+
+	// Whole says that a failure can be followed by Passes, so that tail must have cut nothing.
+	Whole bool
+	// Above are lines that come before any word of a failure. If set, tail must have kept one.
+	Above Pattern
+	// Gate, if set, limits Above to runs that have one of these words in their arguments or settings.
+	Gate string
+	// Ends holds, for each way to fail, the fixed start of a line that shows it. A grep must keep them all.
+	Ends []string
+	// Tight says that it prints no blank lines, which a harness would trim from the ends of its output.
+	Tight bool
+
+	// Empty are lines that say that some part of a run checked nothing.
+	Empty Pattern
+	// Ran are lines that say that a part checked something. The default is the last of Passes.
+	Ran Pattern
+	// Skip are lines after which the next of Ran does not count, since it may sum up only skipped tests.
+	Skip Pattern
+	// Counts has the groups "total" and "skipped". A run whose sums of them are equal checked nothing.
+	Counts Pattern
+	// Nothing are lines of a run that failed because it had nothing to check, or was called wrongly.
+	Nothing Pattern
+	// NothingExits are the exit statuses of such a run.
+	NothingExits string
+}
+
+// Pattern is a regular expression for the start of a line that has no colours
+// and no space at its end. The empty Pattern matches nothing.
+type Pattern string
+
+var compiled sync.Map // of Pattern to *regexp.Regexp, filled on demand
+
+func (p Pattern) regexp() *regexp.Regexp {
+	re, ok := compiled.Load(p)
+	if !ok {
+		re, _ = compiled.LoadOrStore(p, regexp.MustCompile("^(?:"+string(p)+")"))
+	}
+	return re.(*regexp.Regexp)
+}
+
+// Match reports whether line starts with the pattern.
+func (p Pattern) Match(line string) bool {
+	return p != "" && line != "" && p.regexp().MatchString(line)
+}
+
+// Trim removes the pattern from the start of line.
+func (p Pattern) Trim(line string) string {
+	if p == "" {
+		return line
+	}
+	return line[len(p.regexp().FindString(line)):]
+}
+
+// Closes reports whether line is a part of the closing summary of a success.
+func (o *Output) Closes(line string) bool {
+	return slices.ContainsFunc(o.Passes, func(p Pattern) bool { return p.Match(line) })
+}
+
+// Says reports whether line is one that a successful run is known to print.
+func (o *Output) Says(line string) bool {
+	return o.Closes(line) || o.Chatter.Match(line) || o.Empty.Match(line)
+}
+
+// Work reports whether lines say that a part of a run checked something, and that a part checked nothing.
+func (o *Output) Work(lines []string) (some, none bool) {
+	if o.Empty == "" && o.Counts == "" {
+		return false, false
+	}
+	ran := o.Ran
+	if ran == "" && len(o.Passes) > 0 {
+		ran = o.Passes[len(o.Passes)-1]
+	}
+	skipping := false
+	for _, line := range lines {
+		switch {
+		case o.Skip.Match(line):
+			skipping = true
+		case o.Empty.Match(line):
+			none = true
+		case skipping && o.Closes(line):
+			skipping, none = false, true
+		case ran.Match(line):
+			some = true
+		}
+	}
+	if o.skippedAll(lines) {
+		return false, true
+	}
+	return some, none
+}
+
+func (o *Output) skippedAll(lines []string) bool {
+	sums := map[string]int{}
+	for _, line := range lines {
+		if !o.Counts.Match(line) {
+			continue
+		}
+		re := o.Counts.regexp()
+		for i, text := range re.FindStringSubmatch(line) {
+			if n, err := strconv.Atoi(text); err == nil {
+				sums[re.SubexpNames()[i]] += n
+			}
+		}
+	}
+	total, counted := sums["total"]
+	return counted && total == sums["skipped"]
+}
+
+// The lines that belong to no one runner.
+const (
+	// Opening is what launchers print before a runner starts.
+	Opening Pattern = `> \S|\$ \S|\[\S+\] \$ |task: \[|yarn run v|npm (warn|WARN) |\s*\[?WARN\]?\s|warning package\.json|Scope: |mise WARN|` +
+		`\(node:\d+\) |\(Use .node --trace|g?make(\[\d+\])?: Entering |go: downloading |Using CPython |Creating virtual environment|` +
+		`\s*(Resolved|Installed|Uninstalled|Audited|Prepared) \d+ packages?|\s*(Building|Built) \S+ @ |warning: .VIRTUAL_ENV|warning: Git tree .* is dirty`
+
+	// Closing is what launchers and wrappers print after a runner has ended, whether or not it failed.
+	Closing Pattern = `npm notice|Done in \d|✨ +Done|Finished in \d|\[\S+\] Finished in |g?make(\[\d+\])?: Leaving |(real|user|sys)\s+\d|.* \d+% cpu \S+ total$`
+
+	// Alarm is a line that may be about a failure, whoever printed it.
+	Alarm Pattern = `(?i)(.*[^\w./-])?(\w*errors?|err|fail(s|ed|ure|ures)?|fatal|panic(ked)?|killed|abort(ed)?|segmentation|traceback|\w*exception|` +
+		`threshold|minimum coverage|timed out|terminated|interrupted|cannot|denied|no such|not found|binary file|exit(ed)?( with)? (code|status):? [1-9]\d*)($|[^\w./-]|\.($|\s))`
+
+	// NotStarted is a launcher's complaint that it could not find or fetch a runner or a task.
+	NotStarted Pattern = `(\S*/)?(python|pypy)[\d.]*: No module named |g?make.*(\] Error 127$|No rule to make target [^,]*$)|` +
+		`(\S*/|\()?(sh|bash|zsh|dash|eval|env|timeout|bundler|pyenv|rbenv)\)?:.*(not found|No such file or directory)|` +
+		`npm (error|ERR!) (code E([A-KM-Z0-9]|L[^I])|Missing script)|npm .*(could not determine executable|canceled due to missing packages)|` +
+		`.*ERR_PNPM_(NO_SCRIPT|.*" not found)|error Command .* not found|error: Script not found|Command not found: |` +
+		`error: (Failed to spawn|no such command|.*is not installed for the toolchain)|go: no such tool|.*is not recognized as (the|a) name of a cmdlet`
+)

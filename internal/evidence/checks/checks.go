@@ -23,6 +23,8 @@ type Check struct {
 	Plan   Plan
 	Doubt  string // why an exit status of 0 would not prove a pass
 	Shared bool   // the command does other things that can fail
+
+	Unfounded bool // the project's files do not provide for it, so only its own words show that it ran
 }
 
 // Finding is what a command does.

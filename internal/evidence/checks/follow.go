@@ -52,6 +52,13 @@ type reading struct {
 // onTrust stands for what is not read, which is like any unknown program.
 func onTrust() reading { return reading{role: program, sure: true, plan: unknownPlan()} }
 
+// undefined stands for a task that the project's files do not define.
+func undefined() reading {
+	r := onTrust()
+	r.plan.Parts[0].Missing = true
+	return r
+}
+
 // add appends what runs next.
 func (r *reading) add(next reading) {
 	if next.role > r.role {
@@ -137,6 +144,9 @@ func (c *command) follow(q *inquiry, dir, code string) (r reading) {
 	}
 	if all != nil && !script.StopsAtFailure(all...) {
 		r.plan.Unordered = true
+	}
+	if script.FailsByItself() {
+		r.plan.add(unknownPlan())
 	}
 	if check != nil {
 		outcomes := script.Outcomes(check...)

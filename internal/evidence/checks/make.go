@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,10 +35,8 @@ func (c *command) make() {
 	m := readMakefile(s.dir)
 	goals := c.goals(m, &o)
 	for _, goal := range goals {
-		if m.rules[goal] == nil && !m.mayDefineMore() {
-			continue
-		}
 		check := s.whole(s.dir, "", "make", "")
+		check.Unfounded = m.rules[goal] == nil && !m.mayDefineMore() && s.describesItself()
 		check.apply(o)
 		for _, entry := range o.Filter {
 			name, value, _ := strings.Cut(entry, "=")
@@ -49,13 +48,14 @@ func (c *command) make() {
 		}
 		c.task(check, goal, &runners.Make, func(q *inquiry) reading {
 			if m.rules[goal] == nil {
-				return onTrust()
+				return undefined()
 			}
 			return c.target(q, m, goal, map[string]bool{})
 		})
 	}
 	parallel := o.Has("-j --jobs")
 	c.RewritesFirst = c.RewritesFirst && !parallel
+	c.Plan.Announced = c.Plan.Announced && !parallel && !o.Unknown && !strings.Contains(m.text, "MAKEFLAGS") // other jobs print after a failure
 	c.Plan.Unordered = c.Plan.Unordered || parallel || o.Has("-k --keep-going")
 }
 
@@ -79,7 +79,7 @@ func (c *command) goals(m makefile, o *runners.Options) (goals []string) {
 		o.Unknown = o.Unknown || shell.OneOf(name, "SHELL MAKEFLAGS") || shell.OneOf(value, "true echo :")
 	}
 	if goals == nil {
-		return []string{m.first}
+		return []string{cmp.Or(m.first, "all")}
 	}
 	return goals
 }

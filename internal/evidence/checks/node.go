@@ -92,7 +92,7 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 	}
 	dir, ok := s.nearest(runners.Node.Files)
 	if !ok {
-		return
+		dir = s.dir
 	}
 	packages, all := []nodePackage{readPackage(dir)}, true
 	selected := o.Filter != nil
@@ -101,7 +101,8 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		all = all && packages != nil
 	}
 	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
-	if kind, _ := kindOf(name); len(packages) == 0 && (!selected || kind == "" || name == "tsc") {
+	missing := len(packages) == 0 && (!selected || !all)
+	if kind, _ := kindOf(name); len(packages) == 0 && (kind == "" || manager != "npm" && isRunner(name, args)) {
 		if manager != "npm" { // the others also run a dependency's program
 			c.packageProgram(append([]string{name}, args...), o)
 		}
@@ -118,10 +119,16 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 	if name == "test" && manager != "bun" {
 		check.Command = manager
 	}
+	check.Unfounded = missing && !selected && (s.describesItself() || o.Has("--if-present"))
 	check.apply(o)
 	check.Filter += strings.Join(o.Operands, " ")
 	c.dir, c.altered = dir, c.altered || o.Reformatted
 	c.task(check, name, &runners.PackageManager, func(q *inquiry) reading {
+		if missing {
+			r := undefined()
+			r.plan.Unordered = o.Has("-r --recursive --workspaces -ws")
+			return r
+		}
 		if !selected {
 			return c.runScript(q, packages[0], name)
 		}
@@ -131,9 +138,18 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		}
 		return r
 	})
+	c.Plan.Script, c.Plan.Announced = name, shell.OneOf(manager, "pnpm bun") && !o.Has("-s --silent --loglevel --reporter")
+	for i := range c.Checks {
+		c.Checks[i].Plan.Script = name
+	}
 	if o.Writes {
 		c.Rewrites, c.RewritesFirst = true, false
 	}
+}
+
+func isRunner(program string, args []string) bool {
+	r, _ := runners.Find(append([]string{program}, args...))
+	return r != nil
 }
 
 // runInEach reads a script in some packages of a monorepo. all is false if others went unread.

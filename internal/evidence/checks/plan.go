@@ -15,6 +15,8 @@ type Plan struct {
 	Hosts     []*runners.Output // of make, package managers and the like, which run the parts
 	Inner     []*runners.Runner // the runners inside a part that sums them up itself, as turbo does
 	Prose     bool              // one of the runners reads documents
+	Announced bool              // the outermost host ends every failure with a line that says so
+	Script    string            // the package's script, which its package manager names as it begins
 }
 
 // Part is one program in a Plan.
@@ -22,6 +24,7 @@ type Part struct {
 	Runner  *runners.Runner // nil if byline does not know the program
 	Args    []string
 	Silent  bool // it may print nothing if it succeeds
+	Missing bool // it is a script that the project's files do not define
 	Altered bool // its output is changed or cut short, so that its closing lines prove nothing
 
 	dir string // of its project
@@ -31,6 +34,11 @@ func unknownPlan() Plan { return Plan{Parts: []Part{{}}} }
 
 // add appends what runs next.
 func (p *Plan) add(next Plan) {
+	if p.Parts == nil {
+		p.Announced, p.Script = next.Announced, next.Script
+	} else {
+		p.Announced = p.Announced && next.Announced
+	}
 	p.Parts = slices.Concat(p.Parts, next.Parts)
 	p.Hosts, p.Inner = union(p.Hosts, next.Hosts...), union(p.Inner, next.Inner...)
 	p.Unordered, p.Prose = p.Unordered || next.Unordered, p.Prose || next.Prose
@@ -56,12 +64,13 @@ func (p *Plan) alter() {
 // under returns the plan as a host runs it. A host with a closing summary of its own stands for all the parts.
 func (p Plan) under(host *runners.Output) Plan {
 	if host == nil {
+		p.Announced = false
 		return p
 	}
-	p.Hosts = union(p.Hosts, host)
+	p.Hosts, p.Announced = union(p.Hosts, host), host.Announces
 	if len(host.Passes) > 0 {
 		p.Inner, p.Unordered = p.known(), false
-		if p.hasUnknown() {
+		if p.HasUnknown() {
 			p.Inner = append(p.Inner, nil)
 		}
 		p.Parts = []Part{{Runner: &runners.Runner{Output: host}}}
@@ -76,19 +85,22 @@ func (p Plan) known() (list []*runners.Runner) {
 	return slices.DeleteFunc(union(list, p.Inner...), func(r *runners.Runner) bool { return r == nil || r.Output == nil || r.Kind == "" })
 }
 
-func (p Plan) hasUnknown() bool {
+// HasUnknown reports whether the plan starts a program that byline does not know.
+func (p Plan) HasUnknown() bool {
 	return slices.Contains(p.Inner, nil) || slices.ContainsFunc(p.Parts, func(part Part) bool { return part.Runner == nil || part.Runner.Hosts })
 }
 
-// Runners returns the runners that the check is known to start and, if it
-// starts an unknown program too, those that may be behind that one.
+// Runners returns the runners that the check is known to start and, if it starts an
+// unknown program or a script that may since have changed, those that it may start too.
 func (check Check) Runners() (known, likely []*runners.Runner) {
 	known = check.Plan.known()
-	if !check.Plan.hasUnknown() {
+	if !check.Plan.HasUnknown() && check.Plan.Script == "" {
 		return known, nil
 	}
 	for r := range runners.All() {
-		fits := r.Kind == check.Kind || check.Kind == note.General || check.Kind == note.Build && r.Kind == note.Typecheck
+		fits := r.Kind == check.Kind || check.Kind == note.General || check.Kind == note.Build && r.Kind == note.Typecheck ||
+			check.Kind == note.Lint && (r.Kind == note.Typecheck || r.Kind == note.Format)
+		fits = fits && (check.Family == "" || r.Family == nil || r.Family.Name == check.Family || len(known) == 0 && r.Kind == note.Test)
 		if fits && r.Kind != "" && r.Output != nil && !slices.Contains(known, r) {
 			likely = append(likely, r)
 		}
@@ -96,15 +108,18 @@ func (check Check) Runners() (known, likely []*runners.Runner) {
 	return known, likely
 }
 
-// Gated reports whether the part may have a coverage gate. args are those of the command that started it.
-func (p Part) Gated(args []string) bool {
-	words := strings.Fields(p.Runner.Output.Gate)
+// Gated reports whether the part, run by r, may have a coverage gate. args are those of the command that started it.
+func (p Part) Gated(r *runners.Runner, args []string) bool {
+	words := strings.Fields(r.Output.Gate)
+	if len(words) == 0 {
+		return false
+	}
 	if containsAny(strings.Join(slices.Concat(args, p.Args), " "), words...) {
 		return true
 	}
 	settings := slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
-	for name := range strings.FieldsSeq(p.Runner.Family.Settings) {
-		if containsAny(read(p.dir, name), settings...) {
+	for name := range strings.FieldsSeq(r.Family.Settings) {
+		if p.dir != "" && containsAny(read(p.dir, name), settings...) {
 			return true
 		}
 	}

@@ -46,13 +46,14 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 	if !ok {
 		return
 	}
-	module, ok := s.module(r.Family)
+	module, founded := s.module(r.Family)
 	kind := kindOfEnvironments(r.Kind, o.Tasks)
-	if !ok || kind == "" {
+	if kind == "" {
 		return
 	}
 
 	check := s.whole(module, kind, r.Command(), familyName(r))
+	check.Unfounded = !founded && s.describesItself()
 	check.apply(o)
 	check.Plan = Plan{
 		Parts: []Part{{Runner: r, Args: c.args, Silent: r.Output.Silent || o.Quiet, Altered: o.Reformatted, dir: module}},
@@ -85,7 +86,8 @@ func familyName(r *runners.Runner) string {
 	return r.Family.Name
 }
 
-// module returns the folder of the project that a family's runner checks from s.
+// module returns the folder of the project that a family's runner checks from s,
+// and whether the project has the files that the runner needs.
 func (s site) module(family *runners.Family) (string, bool) {
 	if family == nil {
 		return s.root, true
@@ -138,7 +140,9 @@ func (s site) aim(check *Check, r *runners.Runner, module string, operands []str
 		}
 		if packages && path != "" && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) && !strings.HasSuffix(path, ".go") {
 			rest, ok := strings.CutPrefix(path+"/", modulePath(module)+"/")
-			if !ok {
+			if !ok && modulePath(module) == "" && strings.Contains(path, ".") { // with no go.mod to read, any module may be this one
+				check.Filter, rest = check.Filter+path, ""
+			} else if !ok {
 				continue
 			}
 			path = filepath.Join(module, rest)

@@ -55,12 +55,12 @@ func (c *command) script() {
 	rel, inside := workspace.Rel(s.root, path)
 	_, err := os.Stat(path)
 	switch {
-	case adHoc && (inside || s.knowsChecks()), !adHoc && (err != nil || !inside):
+	case adHoc && (inside || s.knowsChecks()), !adHoc && (err != nil && !named || !inside):
 		return
 	case adHoc:
 		check.Kind, check.Filter = note.AdHoc, name
 	case named:
-		check.Kind, check.Command = note.Test, name
+		check.Kind, check.Command, check.Unfounded = note.Test, name, err != nil
 		if !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
 			check.Paths = []string{rel}
 		}

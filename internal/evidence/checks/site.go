@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
@@ -16,12 +17,16 @@ type site struct{ root, dir string }
 
 // site returns where the command runs, if that is in a workspace.
 func (c *command) site() (site, bool) {
-	dir, err := filepath.EvalSymlinks(shell.Join(c.base(), c.dir))
-	if err != nil {
-		return site{}, false
-	}
+	dir := workspace.Real(shell.Join(c.base(), c.dir))
 	root := workspace.Root(dir)
-	return site{root, dir}, root != ""
+	return site{root, dir}, root != "" && !strings.Contains(dir, shell.Unknown)
+}
+
+// describesItself reports whether there are project files to say which checks can run in s.
+func (s site) describesItself() bool {
+	_, found := s.nearest(strings.Join([]string{runners.Go.Files, runners.Node.Files, runners.Python.Files, runners.Rust.Files, makeFiles}, " "))
+	_, err := os.Stat(s.dir)
+	return found && err == nil
 }
 
 // nearest returns the closest folder, from s up, that holds one of names. A name may be like *.sln.

@@ -17,15 +17,12 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 	if !ok || o.Idle || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
 		return
 	}
-	dir, ok := s.module(r.Family)
+	dir, founded := s.module(r.Family)
 	var file taskfile.File
 	if format, has := taskfile.For(r.Tasks); has {
 		if at, found := s.nearest(format.Names); found {
 			dir, file = at, format.Parse(readFirst(at, format.Names))
 		}
-	}
-	if !ok {
-		return
 	}
 	names, rest := splitTasks(r, o, file)
 	extra := runners.ScriptFlags.Parse(rest)
@@ -36,6 +33,7 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 	c.dir = dir
 	for _, name := range names {
 		check := s.whole(dir, "", r.Command(), familyName(r))
+		check.Unfounded = !founded && s.describesItself()
 		check.apply(o)
 		check.Filter += strings.Join(rest, " ")
 		check.Shared = len(names) > 1
@@ -49,6 +47,7 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 	if r.Output != nil && len(r.Output.Passes) > 0 && len(c.Plan.Parts) > 1 { // one summary closes all the tasks
 		c.Plan.Parts = c.Plan.Parts[:1]
 	}
+	c.Plan.Announced = c.Plan.Announced && !o.Quiet && !file.Unannounced
 	if o.Writes || extra.Writes {
 		c.Rewrites, c.RewritesFirst = true, false
 	}
@@ -91,7 +90,9 @@ func (c *command) readTask(q *inquiry, file taskfile.File, name string, seen map
 	switch {
 	case seen[name]:
 		return r
-	case !ok || task.Opaque || len(seen) > maxTaskLines:
+	case !ok:
+		return undefined()
+	case task.Opaque || len(seen) > maxTaskLines:
 		return onTrust()
 	}
 	seen[name] = true

@@ -90,7 +90,7 @@ func (c *command) task(check Check, name string, host *runners.Output, read func
 
 // kind returns what a plan of known runners checks, and otherwise none.
 func (p Plan) kind() (kind note.Kind) {
-	if p.hasUnknown() {
+	if p.HasUnknown() {
 		return ""
 	}
 	for _, r := range p.known() {

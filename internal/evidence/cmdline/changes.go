@@ -41,10 +41,12 @@ func (c *command) changedPaths() (paths []string, known bool) {
 	switch {
 	case len(c.Args) == 0:
 		return slices.DeleteFunc(slices.Clone(c.Writes), isLog), true
-	case len(c.Checks) > 0:
-		return nil, len(c.Edits) == 0
+	case c.Expanded: // its commands are the next steps
+		return nil, true
+	case len(c.Checks) > 0, c.Idle:
+		return nil, !c.Rewrites
 	}
-	return harmless(c.Args)
+	return harmless(c.Bare)
 }
 
 // isLog reports whether a file is named like saved output, which is no part of the code.
@@ -84,7 +86,7 @@ func (r *run) harmlessAround(check *command, root string) (before, after bool) {
 		if !c.change.reaches(root) {
 			continue
 		}
-		earlier := c.index < check.index || c == check && c.EditsFirst
+		earlier := c.index < check.index || c == check && c.RewritesFirst
 		if earlier {
 			before = false
 		}

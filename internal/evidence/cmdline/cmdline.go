@@ -42,9 +42,10 @@ const (
 
 // Ending is what was seen of a line after it ran.
 type Ending struct {
-	Exit   *int   // nil if the line was interrupted, is still running, or ended with an unknown status
-	Output string // standard output and standard error
-	Cut    bool   // the harness left out part of the output
+	Exit    *int   // nil if the line was interrupted, is still running, or ended with an unknown status
+	Output  string // standard output and standard error
+	Cut     bool   // the harness left out part of the output
+	EndKept bool   // but not its end
 }
 
 // The bases of a result.
@@ -102,22 +103,33 @@ func Read(line Line, end Ending) Reading {
 	r.findChanges()
 	reading := Reading{Touched: r.touched()}
 	reading.Harmless = len(reading.Touched) == 0
+	if r.Exit != nil && r.hasChecks() {
+		r.listen()
+	}
 	for _, c := range r.commands {
 		for _, found := range c.Checks {
-			v, ran := r.judge(c, found)
-			if !ran {
-				continue
+			if v, ran := r.judge(c, found); ran {
+				reading.Checks = append(reading.Checks, r.report(c, found, v))
 			}
-			check := Check{
-				Root: found.Root, Kind: found.Kind, Command: found.Command, Reach: found.Reach,
-				Args:   plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs),
-				Result: v.result, Basis: v.basis, Reason: v.reason,
-			}
-			check.HarmlessBefore, check.HarmlessAfter = r.harmlessAround(c, found.Root)
-			reading.Checks = append(reading.Checks, check)
+		}
+		if len(reading.Checks) > maxChecks {
+			continue
+		}
+		if found, ok := r.suspect(c); ok {
+			reading.Checks = append(reading.Checks, r.report(c, found, unknown("byline does not know its runner, and it may have failed")))
 		}
 	}
 	return reading
+}
+
+func (r *run) report(c *command, found checks.Check, v verdict) Check {
+	check := Check{
+		Root: found.Root, Kind: found.Kind, Command: found.Command, Reach: found.Reach,
+		Args:   plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs),
+		Result: v.result, Basis: v.basis, Reason: v.reason, ReadsProse: found.Plan.Prose,
+	}
+	check.HarmlessBefore, check.HarmlessAfter = r.harmlessAround(c, found.Root)
+	return check
 }
 
 // run is a line and its ending, while they are being read.
@@ -127,6 +139,12 @@ type run struct {
 	places   *places
 	commands []*command
 	unread   bool // the line has more checks than are read
+
+	out         output
+	voices      []*voice
+	facts       []shell.Fact // what the output shows for sure of the commands that ran
+	failures    []shell.Fact // what it shows of those that failed, which proves no other's pass
+	failedTests *bool        // see showsFailedTests; nil until it is needed
 }
 
 // command is one step of a line.
@@ -135,19 +153,31 @@ type command struct {
 	checks.Finding
 	index  int
 	change change
+
+	proved *shell.Outcome // by the exit status; nil until it is needed
+	words  *words         // set if it holds a check
+	mark   *mark          // set if it is an echo of a known line
+	voices []*voice
 }
 
 func parse(line Line, end Ending) (*run, bool) {
-	script, err := shell.Parse(line.Text)
-	if err != nil || line.PowerShell {
+	read := shell.Parse
+	if line.PowerShell {
+		read = shell.ParsePowerShell
+	}
+	script, err := read(line.Text)
+	if err != nil {
 		return nil, false
 	}
 	r := &run{Ending: end, script: script, places: newPlaces(line, script, end.Exit)}
 	count := 0
 	for i, step := range script.Steps {
 		c := &command{Step: step, index: i}
-		if r.unread = count > maxChecks; !r.unread {
-			c.Finding = checks.Inspect(step, func() string { return cmp.Or(r.places.find(step.Dir), line.Dir) })
+		r.unread = count > maxChecks
+		if r.unread {
+			c.Bare = step.Args
+		} else {
+			c.Finding = checks.Inspect(step, func() string { return cmp.Or(r.places.find(step.Dir), line.Dir) }, line.Declared)
 		}
 		count += len(c.Checks)
 		r.commands = append(r.commands, c)

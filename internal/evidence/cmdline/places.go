@@ -86,6 +86,9 @@ func (p *places) find(dir string) string {
 // known reports whether find is sure of a folder.
 func (p *places) known(dir string) bool { return p.find(dir) != "" && (!p.lost || isAbs(dir)) }
 
+// isMissing reports whether one of the script's folders is known, and is not there.
+func (p *places) isMissing(dir string) bool { return p.find(dir) != "" && !p.exists(dir+"/") }
+
 // exists implements shell.Ending.Exists.
 func (p *places) exists(path string) bool {
 	path, folder := strings.CutSuffix(path, "/")

@@ -10,6 +10,8 @@ const (
 	goSanitizers   = "-race -msan -asan"
 	goPosition     = `\S+\.go:\d+:\d+: `
 	goNoPackages   = `no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found|go: (cannot find main module|go\.mod file not found)`
+	goComplaint    = `go: |# \S|package |pattern |\S+\.go:\d`
+	goVetFinding   = `vet: |# \[\S+\]$|` + goPosition + `(\S+ (format|call|arg list) |self-assignment|unreachable code|struct field |the cancel function|.* (copies|passes) lock)`
 	goUnmatched    = `go: warning: .* matched no packages$`
 )
 
@@ -25,6 +27,7 @@ var goTestOutput = Output{
 	Fails:    `FAIL($|\t|\s+\S+\s+(\d|\[))|\s*--- FAIL: `,
 	Symptoms: `panic: |` + goPosition,
 	Chatter:  `PASS$|coverage: |=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): `,
+	Doubts:   `go: `,
 	Ends:     []string{"FAIL"},
 	Empty:    `(\?|ok)\s.*\[no (test files|tests to run)\]|\s*\S+\t\tcoverage: 0\.0% of statements$|` + goUnmatched,
 	Ran:      `ok\s|\s*--- PASS`, Skip: `--- SKIP`, Nothing: goNoPackages,
@@ -39,7 +42,7 @@ var goRunners = [...]Runner{
 		Commands: "go build", Kind: note.Build, Family: &Go, Env: "GOFLAGS", Operands: Packages,
 		Flags: &Flags{Plain: goBuildOptions + "-o= -buildmode=", Strict: goSanitizers, Wider: "-tags=", Idle: "-n", Chdir: "-C=", Reformats: "-json", GoStyle: true},
 		Output: &Output{
-			Silent: true, Tight: true, Symptoms: goPosition, Empty: goUnmatched, Nothing: goNoPackages,
+			Silent: true, Tight: true, Symptoms: goPosition, Doubts: goComplaint, Empty: goUnmatched, Nothing: goNoPackages,
 			Fails: goPosition + `(undefined: |syntax error|cannot use |too many |not enough |missing return|assignment mismatch|invalid operation|unknown field|` +
 				`no required module|.*(and not used| undefined \(|redeclared in this block))`,
 		},
@@ -48,7 +51,7 @@ var goRunners = [...]Runner{
 		Commands: "go vet", Kind: note.Lint, Family: &Go, Env: "GOFLAGS", Operands: Packages,
 		// -json is missing because with it vet always exits with 0.
 		Flags:  &Flags{Plain: "-v -x -mod=", Strict: goSanitizers, Wider: "-tags=", Idle: "-n", Writes: "-fix", Chdir: "-C=", GoStyle: true},
-		Output: &Output{Silent: true, Tight: true, Fails: `vet: |# \[\S+\]$`, Symptoms: goPosition, Empty: goUnmatched, Nothing: goNoPackages},
+		Output: &Output{Silent: true, Tight: true, Fails: goVetFinding, Symptoms: goPosition, Doubts: goComplaint, Empty: goUnmatched, Nothing: goNoPackages},
 	},
 	{
 		Commands: "staticcheck", Kind: note.Lint, Family: &Go, Operands: Packages,
@@ -64,7 +67,7 @@ var goRunners = [...]Runner{
 			Strict: "-E= --enable=", Wider: "--build-tags=", Writes: "--fix",
 		},
 		Output: &Output{
-			Passes: []Pattern{`0 issues\.$`}, Silent: true, Tight: true, Doubts: `level=error`,
+			Passes: []Pattern{`0 issues\.$`}, Silent: true, Tight: true, Doubts: `level=error|\S+\.go:\d`,
 			Fails: `[1-9]\d* issues:$|\* \w+: \d+$`, Symptoms: `\S+\.go:\d+(:\d+)?: .*\(\w+\)$`, Chatter: `level=warning`,
 			Nothing: `Error: (can't load config|unknown flag|parallel golangci-lint)|level=error .*no go files to analyze`,
 		},
@@ -73,12 +76,12 @@ var goRunners = [...]Runner{
 	{
 		Commands: "gofmt|goimports|gofumpt", Kind: note.Format, Family: &Go, Lenient: true,
 		Flags:  &Flags{Plain: "-s -e -r= -local= -extra", Verify: "-l -d", Writes: "-w", GoStyle: true},
-		Output: &Output{Silent: true, Tight: true},
+		Output: &Output{Silent: true, Tight: true, Doubts: `\S+\.go($|:)|diff `},
 	},
 }
 
 var gotestsumOutput = Output{
-	Passes: []Pattern{`DONE \d+ tests?(, \d+ skipped)? in `},
-	Fails:  `DONE \d+ tests?.*, \d+ (failures?|errors?) in `, Symptoms: `=== FAIL: |✖ |\s*--- FAIL: `,
+	Passes: []Pattern{`DONE \d+ tests?(, \d+ skipped)? in `}, Decides: true,
+	Fails: `DONE \d+ tests?.*, \d+ (failures?|errors?) in `, Symptoms: `=== FAIL: |✖ |\s*--- FAIL: `,
 	Counts: `DONE (?P<total>\d+) tests?(, (?P<skipped>\d+) skipped)?`, Nothing: goNoPackages,
 }

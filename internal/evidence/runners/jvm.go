@@ -21,7 +21,7 @@ var mavenFlags = Flags{
 const mavenLevel = `(\[\w+\] +)?`
 
 var mavenOutput = Output{
-	Passes: []Pattern{`\[INFO\] BUILD SUCCESS`}, Tight: true,
+	Passes: []Pattern{`\[INFO\] BUILD SUCCESS`}, Decides: true, Tight: true,
 	Fails:    mavenLevel + `BUILD FAILURE|\[ERROR\] (Failed to execute goal|COMPILATION ERROR|Re-run Maven|To see the full stack trace|\[Help 1\])`,
 	Symptoms: mavenLevel + `Tests run: .*(Failures|Errors): [1-9]`, Chatter: `\[INFO\]`,
 	Empty: mavenLevel + `(No tests to run|Tests are skipped|Tests run: 0,)`, Ran: mavenLevel + `Tests run: [1-9]`,
@@ -37,7 +37,7 @@ var gradleFlags = Flags{
 }
 
 var gradleOutput = Output{
-	Passes: []Pattern{`BUILD SUCCESSFUL`}, Fails: `BUILD FAILED|FAILURE: Build (failed|completed with)|(> Task )?:\S+ FAILED$`, Symptoms: `\S.* > .* FAILED$|e: file:`,
+	Passes: []Pattern{`BUILD SUCCESSFUL`}, Decides: true, Fails: `BUILD FAILED|FAILURE: Build (failed|completed with)|(> Task )?:\S+ FAILED$`, Symptoms: `\S.* > .* FAILED$|e: file:`,
 	Chatter: `\d+ actionable tasks?|Configuration cache entry|Consider enabling`,
 	Empty:   `(> Task )?\S*:test (NO-SOURCE|SKIPPED)$`, Ran: `(> Task )?\S*:test( UP-TO-DATE| FROM-CACHE)?$`,
 	Nothing: `(> )?No tests found for given includes|Task '.*' (not found|is ambiguous)`,
@@ -72,7 +72,7 @@ var jvmRunners = [...]Runner{
 	},
 	{
 		Commands: "dotnet build", Kind: note.Build, Family: &dotnet, Flags: &dotnetFlags, Operands: Names,
-		Output: &Output{Passes: []Pattern{`\s*0 Error\(s\)$|Build succeeded( with .*)? in `}, Fails: dotnetErrors, Chatter: `Time Elapsed |Build succeeded\.`, Nothing: `MSBUILD : error MSB1`},
+		Output: &Output{Passes: []Pattern{`\s*0 Error\(s\)$|Build succeeded( with .*)? in `}, Decides: true, Fails: dotnetErrors, Chatter: `Time Elapsed |Build succeeded\.`, Nothing: `MSBUILD : error MSB1`},
 	},
 	{Commands: "dotnet format", Kind: note.Format, Family: &dotnet, Flags: &dotnetFlags, Operands: Names, Formatter: true, Output: &Output{Silent: true, Fails: `\S.*: error [A-Z]+\d*: `}},
 }

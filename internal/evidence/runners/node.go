@@ -5,7 +5,7 @@ import "github.com/byline-dev/byline/internal/note"
 // Node is the family of JavaScript's tools.
 var Node = Family{
 	Name: "node", Files: "package.json", Required: true, Hints: "tsconfig.json bunfig.toml",
-	Settings: "package.json jest.config.js jest.config.ts jest.config.cjs jest.config.mjs jest.config.json",
+	Settings: "package.json jest.config.js jest.config.ts jest.config.cjs jest.config.mjs jest.config.json vitest.config.ts vitest.config.js vitest.config.mts",
 }
 
 var deno = Family{Name: "deno", Files: "deno.json deno.jsonc"}
@@ -30,6 +30,7 @@ const jestGate = `Jest: .*(threshold|[Cc]overage data)`
 
 var jestOutput = Output{
 	Passes:   []Pattern{`Test Suites: +(\d+ skipped, )?\d+ passed, `, `Tests: +(\d+ (skipped|todo), )*\d+ passed, `},
+	Decides:  true,
 	Fails:    `(Test Suites|Tests): .*\d+ failed|\s*FAIL +\S.*\.[cm]?[jt]sx?\b|` + jestGate,
 	Symptoms: `\s*(● .* › |● Test suite failed to run|✕ )`, Doubts: jestGate,
 	Chatter: `\s*PASS |Snapshots: |Time: |Ran all test suites|Force exiting Jest|Jest did not exit|` + coverageRow,
@@ -49,6 +50,7 @@ var vitestOutput = Output{
 	Fails: `\s*(Test Files|Tests|Type Errors) +\d+ failed|\s*Errors +\d+ error|\s*FAIL +\S.*\.[cm]?[jt]sx?\b|⎯+ (Failed (Tests|Suites)|Unhandled Error|Startup Error)|` +
 		istanbulGate,
 	Symptoms: `\s*(❯ .*\| \d+ failed|× )`, Doubts: istanbulGate,
+	Ends: []string{"     Errors  1 error"}, Gate: "--coverage thresholds",
 	Chatter: `\s*(RUN +v|✓ |Start at |Duration |Type Errors +no errors|Snapshots |% Coverage report)|` + coverageRow,
 	Empty:   `No test files found|\s*Tests +(no tests|\d+ (skipped|todo))`, Nothing: `No test files found, exiting with code 1`,
 }
@@ -73,14 +75,14 @@ var nodeRunners = [...]Runner{
 		Commands: "mocha|_mocha|ts-mocha", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Passes: []Pattern{`\s*\d+ passing \(`}, Fails: `\s*\d+ failing$|\s*Exception during run`, Chatter: `\s*(\d+ pending$|✔ )|` + coverageRow,
-			Empty: `\s*0 passing`, Nothing: `Error: No test files found`,
+			Ends: []string{"  1 failing"}, Empty: `\s*0 passing`, Nothing: `Error: No test files found`,
 		},
 	},
 	{
 		Name: "node --test", Commands: "node|tsx", Needs: "--test", Kind: note.Test, Family: &Node, Flags: &nodeTestFlags,
 		Output: &Output{
-			Passes: []Pattern{nodeTestMark + `fail 0$`, nodeTestMark + `cancelled 0$`, nodeTestMark + `pass \d+$`},
-			Fails:  nodeTestMark + `(fail|cancelled) [1-9]|✖ failing tests:`, Symptoms: `\s*(not ok \d+ [^#]*$|✖ .*ms\)$)`,
+			Passes: []Pattern{nodeTestMark + `fail 0$`, nodeTestMark + `cancelled 0$`, nodeTestMark + `pass \d+$`}, Decides: true, Gate: "--test-coverage",
+			Fails: nodeTestMark + `(fail|cancelled) [1-9]|✖ failing tests:`, Symptoms: `\s*(not ok \d+ [^#]*$|✖ .*ms\)$)`,
 			Chatter: nodeTestMark + `(tests|suites|skipped|todo|duration_ms) |` + coverageRow,
 			Empty:   nodeTestMark + `pass 0$`, Nothing: `Could not find '`,
 		},
@@ -89,7 +91,7 @@ var nodeRunners = [...]Runner{
 		Commands: "bun test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Passes: []Pattern{`\s*0 fail$`, `Ran \d+ tests? across `, `\s*\d+ pass$`},
-			Fails:  `\s*[1-9]\d* (fail|errors?)$|\(fail\) |\d+ tests? failed:$`, Symptoms: `✗ |# Unhandled error between tests`,
+			Fails:  `\s*[1-9]\d* (fail|errors?)$|\(fail\) |\d+ tests? failed:$`, Ends: []string{" 1 error"}, Gate: "--coverage", Symptoms: `✗ |# Unhandled error between tests`,
 			Doubts:  `All files +\|`, // its coverage gate fails without a word
 			Chatter: `bun test v|\(pass\) |\s*\d+ (expect\(\) calls|skip|todo|snapshots?)`,
 			Empty:   `\s*0 pass$`, Nothing: `No tests found|error: (0 test files matching|regex .* matched 0 tests)|The following filters did not match`,
@@ -99,7 +101,7 @@ var nodeRunners = [...]Runner{
 		Commands: "playwright test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Passes: []Pattern{`\s*\d+ passed \(`}, Fails: `\s*\d+ failed$`, Doubts: `\s*\d+ (interrupted|did not run|errors? w\w+ not a part)`,
-			Above: `Running \d+ tests? using|\s*✓ |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
+			Ends: []string{"  1 failed"}, Above: `Running \d+ tests? using|\s*✓ |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
 		},
 	},
 	{
@@ -111,18 +113,19 @@ var nodeRunners = [...]Runner{
 			Narrow: "-p= --project=", Strict: "--strict --noUnusedLocals --noUnusedParameters --noImplicitAny",
 			Idle: "-v -w --watch --init --showConfig --listFilesOnly --noCheck --dry --clean --all",
 		},
-		Output: &Output{Silent: true, Fails: typeScriptErrors, Nothing: `error TS(18003|5057|5058|6053): |\s*This is not the tsc command|tsc: The TypeScript Compiler`},
+		Output: &Output{Silent: true, Fails: typeScriptErrors, Doubts: `\s+(Types?|Property|Argument|Overload|The|Object literal) `, Nothing: `error TS(18003|5057|5058|6053): |\s*This is not the tsc command|tsc: The TypeScript Compiler`},
 	},
 	{
 		Commands: "svelte-check", Kind: note.Typecheck, Family: &Node,
 		Flags:  &Flags{Plain: "--tsconfig= --threshold= --output=", Idle: "--watch", Reformats: "--fail-on-warnings"},
-		Output: &Output{Passes: []Pattern{`svelte-check found 0 errors|\d+ COMPLETED \d+ FILES 0 ERRORS`}, Fails: `svelte-check found [1-9]|\d+ COMPLETED \d+ FILES [1-9]`},
+		Output: &Output{Passes: []Pattern{`svelte-check found 0 errors|\d+ COMPLETED \d+ FILES 0 ERRORS`}, Decides: true, Fails: `svelte-check found [1-9]|\d+ COMPLETED \d+ FILES [1-9]`},
 	},
 	{
 		Commands: "eslint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Silent: true, Passes: []Pattern{`✖ \d+ problems? \(0 errors, `},
 			Fails:   `✖ \d+ problems? \([1-9]|\s*\d+:\d+ +error |ESLint found too many warnings`,
+			Doubts:  `\s*[1-9]\d* errors? and \d+ warnings? potentially|ESLint(:| couldn't)`,
 			Chatter: `\s*0 errors and \d+ warnings? potentially fixable`, Nothing: `Oops! Something went wrong`,
 		},
 	},
@@ -133,7 +136,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "oxlint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
-			Passes: []Pattern{`Found 0 warnings and 0 errors`}, Fails: `Found \d+ warnings? and [1-9]\d* errors?|Exceeded maximum number of warnings`,
+			Passes: []Pattern{`Found 0 warnings and 0 errors`}, Decides: true, Fails: `Found \d+ warnings? and [1-9]\d* errors?|Exceeded maximum number of warnings`,
 			Chatter: `Finished in `,
 		},
 	},
@@ -175,7 +178,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "deno test", Kind: note.Test, Family: &deno, Flags: &denoFlags,
 		Output: &Output{
-			Passes: []Pattern{`ok \| \d+ passed`}, Fails: `FAILED \| \d+ passed|error: (Test failed|Type checking failed|The module's source code could not be parsed)`,
+			Passes: []Pattern{`ok \| \d+ passed`}, Decides: true, Fails: `FAILED \| \d+ passed|error: (Test failed|Type checking failed|The module's source code could not be parsed)`,
 			Symptoms: `.* \.\.\. FAILED \(|TS\d+ \[ERROR\]`, Empty: `ok \| 0 passed`, Nothing: `error: No test modules found`,
 		},
 	},
@@ -195,5 +198,5 @@ var nodeRunners = [...]Runner{
 
 var biomeOutput = Output{
 	Passes: []Pattern{`Checked \d+ files? in `}, Fails: `Found \d+ errors?\.$|\s*(×|✖) Some (errors|warnings) were emitted`, Chatter: `Found \d+ (warning|info)s?\.$`,
-	Empty: `Checked 0 files`, Nothing: `\s*(×|✖) No files were processed`,
+	Ends: []string{"Found 1 error.", "Found 1 warning."}, Empty: `Checked 0 files`, Nothing: `\s*(×|✖) No files were processed`,
 }

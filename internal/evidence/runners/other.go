@@ -46,7 +46,7 @@ var dartFlags = Flags{
 const dartProgress = `\d+:\d+ \+\d+( ~\d+)?`
 
 var dartTestOutput = Output{
-	Passes: []Pattern{dartProgress + `: All (other )?tests passed!|🎉 \d+ tests? passed`}, Fails: dartProgress + ` -\d+: |::error::\d+ tests? passed`,
+	Passes: []Pattern{dartProgress + `: All (other )?tests passed!|🎉 \d+ tests? passed`}, Decides: true, Fails: dartProgress + ` -\d+: |::error::\d+ tests? passed`,
 	Empty: dartProgress + `: All tests skipped|No tests ran`, Nothing: `No tests (ran|were found|match)|No test files were passed|Test directory .* (not found|does not appear)`,
 }
 
@@ -64,7 +64,7 @@ var otherRunners = [...]Runner{
 	{
 		Commands: "phpunit|paratest", Kind: note.Test, Family: &php, Flags: &phpFlags,
 		Output: &Output{
-			Passes: []Pattern{`OK \(\d+ tests?, `}, Fails: `(FAILURES|ERRORS)!$|Tests: \d+, Assertions: \d+, (Errors|Failures): |An error occurred inside PHPUnit`,
+			Passes: []Pattern{`OK \(\d+ tests?, `}, Decides: true, Fails: `(FAILURES|ERRORS)!$|Tests: \d+, Assertions: \d+, (Errors|Failures): |An error occurred inside PHPUnit`,
 			Symptoms: `There (was|were) \d+ (failure|error)s?:|(PHP )?(Parse|Fatal) error: `, Chatter: `Generating code coverage report`,
 			Empty: `No tests executed!`, Ran: `OK`, Counts: `Tests: (?P<total>\d+), Assertions: 0, Skipped: (?P<skipped>\d+)`, Nothing: `No tests executed!|Test file .* not found`,
 		},
@@ -104,7 +104,7 @@ var otherRunners = [...]Runner{
 			Narrow: "-R= --tests-regex= -E= --exclude-regex= -L= -LE= -I= --rerun-failed", Idle: "-N --show-only --print-labels --list-presets",
 		},
 		Output: &Output{
-			Passes: []Pattern{`100% tests passed(, 0 tests failed)? out of `}, Fails: `\d+% tests passed, [1-9]\d* tests? failed|The following tests FAILED:|Errors while running CTest`,
+			Passes: []Pattern{`100% tests passed(, 0 tests failed)? out of `}, Decides: true, Fails: `\d+% tests passed, [1-9]\d* tests? failed|The following tests FAILED:|Errors while running CTest`,
 			Symptoms: `\s*\d+/\d+ Test +#\d+: .*\*\*\*(Failed|Exception|Timeout)`, Chatter: `Total Test time`, Empty: `No tests were found|No test configuration file found`, Nothing: `No tests were found`,
 		},
 	},

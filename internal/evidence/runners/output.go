@@ -30,10 +30,15 @@ type Output struct {
 	Whole bool
 	// Above are lines that come before any word of a failure. If set, tail must have kept one.
 	Above Pattern
-	// Gate, if set, limits Above to runs that have one of these words in their arguments or settings.
+	// Gate holds words that, in a run's arguments or settings, show a coverage gate. It can fail
+	// a run whose tests all pass. If Gate is set, Above applies only to such a run.
 	Gate string
-	// Ends holds, for each way to fail, the fixed start of a line that shows it. A grep must keep them all.
+	// Ends holds a line for each way to fail beside Passes. A grep must keep them all.
 	Ends []string
+	// Decides says that there is no such way, unless a Gate is set.
+	Decides bool
+	// Announces says that one of Fails is among the last lines of every run that fails.
+	Announces bool
 	// Tight says that it prints no blank lines, which a harness would trim from the ends of its output.
 	Tight bool
 
@@ -81,6 +86,16 @@ func (p Pattern) Trim(line string) string {
 // Closes reports whether line is a part of the closing summary of a success.
 func (o *Output) Closes(line string) bool {
 	return slices.ContainsFunc(o.Passes, func(p Pattern) bool { return p.Match(line) })
+}
+
+// Telling returns the lines by which the runner can be told from others: its summary, and those of a run that failed or idled.
+func (o *Output) Telling() Pattern {
+	patterns := slices.DeleteFunc(append([]Pattern{o.Fails, o.Empty, o.Nothing}, o.Passes...), func(p Pattern) bool { return p == "" })
+	var joined Pattern
+	for _, p := range patterns {
+		joined += "|" + p
+	}
+	return joined[min(1, len(joined)):]
 }
 
 // Says reports whether line is one that a successful run is known to print.
@@ -137,11 +152,11 @@ func (o *Output) skippedAll(lines []string) bool {
 const (
 	// Opening is what launchers print before a runner starts.
 	Opening Pattern = `> \S|\$ \S|\[\S+\] \$ |task: \[|yarn run v|npm (warn|WARN) |\s*\[?WARN\]?\s|warning package\.json|Scope: |mise WARN|` +
-		`\(node:\d+\) |\(Use .node --trace|g?make(\[\d+\])?: Entering |go: downloading |Using CPython |Creating virtual environment|` +
+		`npm notice|\(node:\d+\) |\(Use .node --trace|g?make(\[\d+\])?: Entering |go: downloading |Using CPython |Creating virtual environment|` +
 		`\s*(Resolved|Installed|Uninstalled|Audited|Prepared) \d+ packages?|\s*(Building|Built) \S+ @ |warning: .VIRTUAL_ENV|warning: Git tree .* is dirty`
 
 	// Closing is what launchers and wrappers print after a runner has ended, whether or not it failed.
-	Closing Pattern = `npm notice|Done in \d|✨ +Done|Finished in \d|\[\S+\] Finished in |g?make(\[\d+\])?: Leaving |(real|user|sys)\s+\d|.* \d+% cpu \S+ total$`
+	Closing Pattern = `npm notice|Shell cwd was reset to |Done in \d|✨ +Done|Finished in \d|\[\S+\] Finished in |g?make(\[\d+\])?: Leaving |(real|user|sys)\s+\d|.* \d+% cpu \S+ total$`
 
 	// Alarm is a line that may be about a failure, whoever printed it.
 	Alarm Pattern = `(?i)(.*[^\w./-])?(\w*errors?|err|fail(s|ed|ure|ures)?|fatal|panic(ked)?|killed|abort(ed)?|segmentation|traceback|\w*exception|` +

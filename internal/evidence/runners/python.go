@@ -15,7 +15,7 @@ const (
 )
 
 var pytestOutput = Output{
-	Passes: []Pattern{`(=+ )?\d+ passed(, ` + pytestCount + `)* in \d`},
+	Passes: []Pattern{`(=+ )?\d+ passed(, ` + pytestCount + `)* in \d`}, Decides: true,
 	Fails: `(=+ )?(\d+ [a-z ]+, )*\d+ (failed|errors?)(, \d+ [a-z ]+)* in \d|=+ (FAILURES|ERRORS) =+$|(FAILED|ERROR) \S+\.py(::| - |$)|` +
 		`!+ Interrupted: \d+ errors? during|ImportError while loading conftest|` + pytestGate,
 	Symptoms: `\S+\.py::.* (FAILED|ERROR)\b|\[gw\d+\] .*(FAILED|ERROR) |(\S+\.py )?[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$|E   +\S`,
@@ -27,8 +27,8 @@ var pytestOutput = Output{
 }
 
 var unittestOutput = Output{
-	Passes: []Pattern{`Ran \d+ tests? in `, `OK( \(.*\))?$`},
-	Fails:  `FAILED \((failures|errors|unexpected successes)=`, Symptoms: `(FAIL|ERROR): \S+ \(|.* \.\.\. (FAIL|ERROR)$`,
+	Passes: []Pattern{`Ran \d+ tests? in `, `OK( \(.*\))?$`}, Decides: true,
+	Fails: `FAILED \((failures|errors|unexpected successes)=`, Symptoms: `(FAIL|ERROR): \S+ \(|.* \.\.\. (FAIL|ERROR)$`,
 	Chatter: `Destroying test database|Preserving test database|-{70}$`,
 	Counts:  `Ran (?P<total>\d+) test|OK \(skipped=(?P<skipped>\d+)`, Nothing: `NO TESTS RAN`, NothingExits: "5",
 }
@@ -89,14 +89,14 @@ var pythonRunners = [...]Runner{
 	{
 		Commands: "mypy", Kind: note.Typecheck, Family: &Python, Flags: &pythonTypeFlags,
 		Output: &Output{
-			Passes: []Pattern{`Success: no issues found`}, Tight: true, Fails: `Found \d+ errors? in \d+ files? \(|\S+\.pyi?:\d+(:\d+)?: error: `,
+			Passes: []Pattern{`Success: no issues found`}, Decides: true, Tight: true, Fails: `Found \d+ errors? in \d+ files? \(|\S+\.pyi?:\d+(:\d+)?: error: `,
 			Nothing: `There are no \.py\[i\] files|mypy: (can't read file|error: )`,
 		},
 	},
 	{
 		Commands: "pyright|basedpyright", Kind: note.Typecheck, Family: &Python, Flags: &pythonTypeFlags,
 		Output: &Output{
-			Passes: []Pattern{`0 errors, \d+ warnings?, \d+ informations?|0 errors, 0 warnings, \d+ notes?`}, Fails: `[1-9]\d* errors?, \d+ warnings?, |\s*\S+\.pyi?:\d+:\d+ - error: `,
+			Passes: []Pattern{`0 errors, \d+ warnings?, \d+ informations?|0 errors, 0 warnings, \d+ notes?`}, Decides: true, Fails: `[1-9]\d* errors?, \d+ warnings?, |\s*\S+\.pyi?:\d+:\d+ - error: `,
 			Empty: `No source files found`, Ran: `Found \d+ source file`, Nothing: `No source files found`,
 		},
 	},
@@ -107,8 +107,8 @@ var pythonRunners = [...]Runner{
 	{
 		Commands: "ruff check", Kind: note.Lint, Family: &Python, Flags: &pythonLintFlags,
 		Output: &Output{
-			Passes: []Pattern{`All checks passed!|Found \d+ errors? \(\d+ fixed, 0 remaining\)`},
-			Fails:  `Found \d+ errors?(\.$| \(\d+ fixed, [1-9])|\[\*\] \d+ fixable with|No fixes available`, Symptoms: `(\S+\.pyi?:\d+:\d+: )?([A-Z]{1,5}\d{3,4} |invalid-syntax: )`,
+			Passes: []Pattern{`All checks passed!|Found \d+ errors? \(\d+ fixed, 0 remaining\)`}, Decides: true, Tight: true,
+			Fails: `Found \d+ errors?(\.$| \(\d+ fixed, [1-9])|\[\*\] \d+ fixable with|No fixes available`, Symptoms: `(\S+\.pyi?:\d+:\d+: )?([A-Z]{1,5}\d{3,4} |invalid-syntax: )`,
 			Empty: `warning: No Python files found`, Ran: `Found \d+ error`, Nothing: `ruff failed`,
 		},
 	},

@@ -2,19 +2,19 @@ package runners
 
 import "github.com/byline-dev/byline/internal/note"
 
-var ruby = Family{Name: "ruby", Files: "Gemfile Rakefile .rspec"}
+var ruby = Family{Name: "ruby", Files: "Gemfile Rakefile .rspec", Settings: ".simplecov spec/spec_helper.rb spec/rails_helper.rb test/test_helper.rb"}
 
 const simpleCovGate = `SimpleCov failed with exit|(Line|Branch) coverage .* is below`
 
 var rspecOutput = Output{
-	Passes:   []Pattern{`\d+ examples?, 0 failures(, \d+ pending)?$`},
+	Passes: []Pattern{`\d+ examples?, 0 failures(, \d+ pending)?$`}, Decides: true, Gate: "minimum_coverage",
 	Fails:    `\d+ examples?, ([1-9]\d* failures?|.*errors? occurred)|Failed examples:$|rspec '?\./\S+.* # |An error occurred while loading |` + simpleCovGate,
 	Symptoms: `Failures:$|.*\(FAILED - \d+\)$`, Doubts: simpleCovGate, Chatter: `Randomized with seed|Coverage report generated|(Line|Branch) Coverage: `,
 	Counts: `(?P<total>\d+) examples?, 0 failures(, (?P<skipped>\d+) pending)?$`,
 }
 
 var minitestOutput = Output{
-	Passes:   []Pattern{`\d+ (runs|tests), \d+ assertions, 0 failures, 0 errors`},
+	Passes: []Pattern{`\d+ (runs|tests), \d+ assertions, 0 failures, 0 errors`}, Decides: true, Gate: "minimum_coverage",
 	Fails:    `\d+ (runs|tests), \d+ assertions, ([1-9]|0 failures, [1-9])|(rake|rails) aborted!|` + simpleCovGate,
 	Symptoms: `\s*(\d+\) )?(Failure|Error):$`, Doubts: simpleCovGate, Chatter: `Coverage report generated|(Line|Branch) Coverage: `,
 	Counts: `(?P<total>\d+) (runs|tests), .* (?P<skipped>\d+) skips`, Nothing: `Don't know how to build task`,
@@ -28,8 +28,8 @@ var rubocopFlags = Flags{
 }
 
 var rubocopOutput = Output{
-	Passes: []Pattern{`\d+ files? inspected, no offenses detected`},
-	Fails:  `\d+ files? inspected, \d+ offenses? detected(, \d+ offenses? auto-?correctable)?$`, Symptoms: `\S+:\d+:\d+: [CWEF]: (\[Correctable\] )?[A-Z]`,
+	Passes: []Pattern{`\d+ files? inspected, no offenses detected`}, Decides: true,
+	Fails: `\d+ files? inspected, \d+ offenses? detected(, \d+ offenses? auto-?correctable)?$`, Symptoms: `\S+:\d+:\d+: [CWEF]: (\[Correctable\] )?[A-Z]`,
 	Empty: `0 files inspected`,
 }
 

@@ -29,7 +29,7 @@ var cargoTestFlags = Flags{
 }
 
 var cargoOutput = Output{
-	Passes: []Pattern{`\s*Finished .*target\(s\) in `}, Tight: true,
+	Passes: []Pattern{`\s*Finished .*target\(s\) in `}, Decides: true, Tight: true,
 	Fails: rustErrors, Symptoms: `error: |\S+\.rs:\d+:\d+: error`, Chatter: cargoChatter, Nothing: cargoNothing,
 }
 
@@ -47,8 +47,8 @@ var rustRunners = [...]Runner{
 	{
 		Name: "cargo nextest", Commands: "cargo nextest run|cargo nextest r", Kind: note.Test, Family: &Rust, Flags: &cargoTestFlags, Operands: Names,
 		Output: &Output{
-			Passes: []Pattern{`\s*Summary \[.*\] \d+ tests? run: \d+ passed( \(.*\))?, \d+ skipped$`},
-			Fails:  `\s*Summary \[.*\d+ (failed|timed out)|error: test run failed|` + rustErrors, Symptoms: `\s*FAIL \[`, Chatter: `\s*PASS \[|` + cargoChatter,
+			Passes: []Pattern{`\s*Summary \[.*\] \d+ tests? run: \d+ passed( \(.*\))?, \d+ skipped$`}, Decides: true,
+			Fails: `\s*Summary \[.*\d+ (failed|timed out)|error: test run failed|` + rustErrors, Symptoms: `\s*FAIL \[`, Chatter: `\s*PASS \[|` + cargoChatter,
 			Empty: `\s*Summary \[.*\] 0 tests run`, Nothing: `error: no tests to run|` + cargoNothing,
 		},
 	},

@@ -5,18 +5,18 @@ package runners
 var (
 	// Make is make's own output.
 	Make = Output{
-		Fails: `g?make(\[\d+\])?: (\*\*\* (\[.*\] Error \d+$|Waiting for unfinished jobs)|Target .* not remade because of errors)`,
+		Fails: `g?make(\[\d+\])?: (\*\*\* (\[.*\] Error \d+$|Waiting for unfinished jobs)|Target .* not remade because of errors)`, Announces: true, Tight: true,
 	}
 
 	// PackageManager is what npm, pnpm, Yarn and Bun print around a script.
 	PackageManager = Output{
 		Fails: `\s*\[?(ELIFECYCLE|ERR_PNPM_RECURSIVE_(RUN_FIRST_FAIL|EXEC_FIRST_FAIL|FAIL))\b|npm (error|ERR!) (Lifecycle script|code ELIFECYCLE|command failed|Test failed)|` +
-			`error Command failed with exit code|error: script ".*" exited with code`,
+			`Error: ERR_PNPM_RECURSIVE_|\s*× "pnpm recursive \w+" failed|error Command failed with exit code|error: script ".*" exited with code`,
 		Empty: `No projects matched|None of the selected packages has`, Ran: `\S+ \S+: Done$`, Prefix: `\S+ [\w:-]+: `,
 	}
 
 	// PnpmRecursive is what pnpm prints when it runs a script in several packages.
-	PnpmRecursive = Output{Passes: []Pattern{`\S+ \S+: Done$`}, Repeats: true, Whole: true, Fails: `\S+ \S+: Failed$`}
+	PnpmRecursive = Output{Passes: []Pattern{`\S+ \S+: Done$`}, Repeats: true, Fails: `\S+ \S+: Failed$`}
 )
 
 var turboFlags = Flags{
@@ -33,24 +33,25 @@ var nxFlags = Flags{
 
 var nxOutput = Output{
 	Passes: []Pattern{`[\s>]*(NX|Lerna \(powered by Nx\)) +Successfully ran target`},
-	Fails:  `[\s>]*(NX|Lerna \(powered by Nx\)) +(Running targets? .* failed|Ran targets? )|\s*Failed tasks:$`, Chatter: `\s*Nx read the output from the cache`,
-	Empty: `[\s>]*NX +(No tasks were run|Successfully ran targets? .* for 0 projects)`, Nothing: `[\s>]*NX +Cannot find (project|configuration for task)`,
+	Fails:  `[\s>]*(NX|Lerna \(powered by Nx\)) +(Running targets? .* failed|Ran targets? )|\s*Failed tasks:$`, Decides: true,
+	Chatter: `\s*(Nx read the output from the cache|Output of \d+ successful|(Run duration|Cache|Critical path|Recoverable time): )`,
+	Empty:   `[\s>]*NX +(No tasks were run|Successfully ran targets? .* for 0 projects)`, Nothing: `[\s>]*NX +Cannot find (project|configuration for task)`,
 }
 
 var taskRunners = [...]Runner{
 	{
 		Commands: "just", Operands: ManyTasks, Tasks: Justfile,
 		Flags: &Flags{
-			Plain: "-q --quiet -v --verbose --color= --yes --no-dotenv", Chdir: "-d= --working-directory=", Narrow: "--no-deps",
+			Plain: "-v --verbose --color= --yes --no-dotenv", Quiet: "-q --quiet", Chdir: "-d= --working-directory=", Narrow: "--no-deps",
 			Idle: "-n -l --list -s --show --summary --dump --evaluate --fmt --choose -V", Leading: true,
 		},
-		Output: &Output{Fails: "error: [Rr]ecipe `.*` failed", Nothing: "error: ([Jj]ustfile does not contain recipe|[Nn]o justfile found|[Rr]ecipe .* exit code 127$)"},
+		Output: &Output{Announces: true, Tight: true, Fails: "error: [Rr]ecipe `.*` failed", Nothing: "error: ([Jj]ustfile does not contain recipe|[Nn]o justfile found|[Rr]ecipe .* exit code 127$)"},
 	},
 	{
 		Commands: "mise run|mise r|mise tasks run|mise", Operands: OneTask, Tasks: MiseConfig,
 		Flags: &Flags{Plain: "-q --quiet -f --force -j= --jobs= -o= --output= --raw -y --yes -E= --env=", Chdir: "-C= --cd=", Idle: "-n", Leading: true},
 		Output: &Output{
-			Fails: `(\[\S+\]|mise) ERROR (task failed|.*exited with non-zero status)`, Prefix: `\[\S+\] `,
+			Fails: `(\[\S+\]|mise) ERROR (task failed|.*exited with non-zero status)`, Announces: true, Tight: true, Prefix: `\[\S+\] `,
 			Nothing: `mise ERROR (no tasks? |.*not trusted|error parsing config)`,
 		},
 	},
@@ -58,14 +59,14 @@ var taskRunners = [...]Runner{
 		Commands: "task|go-task", Operands: ManyTasks, Tasks: Taskfile,
 		Flags: &Flags{Plain: "-s --silent -v --verbose -f --force -y --yes -x --exit-code --color", Chdir: "-d= --dir=", Idle: "-n --dry -l --list -a --list-all --summary --status -w --watch"},
 		Output: &Output{
-			Fails: `task: Failed to run task`, Prefix: `\[\S+\] `, Empty: `task: Task ".*" is up to date`, Ran: `task: \[`,
+			Fails: `task: Failed to run task`, Announces: true, Tight: true, Prefix: `\[\S+\] `, Empty: `task: Task ".*" is up to date`, Ran: `task: \[`,
 			Nothing: `task: (Task ".*" does not exist|No Taskfile found|.*exit status 127$)`,
 		},
 	},
 	{
 		Commands: "turbo|turbo run", Family: &Node, Operands: ManyTasks, Tasks: PackageScripts, Flags: &turboFlags,
 		Output: &Output{
-			Passes: []Pattern{`\s*Tasks: +\d+ successful, `}, Fails: `\s*ERROR +run failed|\s*Failed: +\S+#`, Prefix: `\S+:\S+: `,
+			Passes: []Pattern{`\s*Tasks: +\d+ successful, `}, Ends: []string{"Failed:    api#test"}, Fails: `\s*ERROR +run failed|\s*Failed: +\S+#`, Prefix: `\S+:\S+: `,
 			Chatter: `\s*(Cached|Time): `, Empty: `No tasks were executed|\s*Tasks: +0 successful`, Nothing: `.*(Could not find task|No package found with name|Missing tasks in project)`,
 		},
 	},

@@ -63,10 +63,21 @@ func (b *builder) builtin(c *syntax.CallExpr, n *node) *node {
 		if len(args) == 1 && (strings.HasSuffix(args[0], "/activate") || strings.HasSuffix(args[0], "/.cargo/env")) {
 			return &node{op: load, step: n.step, text: args[0]}
 		}
-	case "trap", "eval", "alias", "shopt", "setopt", "hash", "enable", "return", "logout", "break", "continue":
+	case "eval":
+		b.tainted = b.tainted || !b.setsUpTools(n.step)
+	case "trap", "alias", "shopt", "setopt", "hash", "enable", "return", "logout", "break", "continue":
 		b.tainted = b.tainted || !b.hidden || !OneOf(name, "break continue")
 	}
 	return n
+}
+
+// setsUpTools recognises an eval such as `eval "$(mise activate bash)"`, which only sets variables.
+func (b *builder) setsUpTools(eval *Step) bool {
+	if len(eval.Args) != 2 || eval.Args[1] != Unknown || len(b.Steps) < 2 {
+		return false
+	}
+	inner := b.Steps[len(b.Steps)-2]
+	return inner.Hidden && len(inner.Args) > 1 && OneOf(Program(inner.Args[0]), "mise fnm brew direnv rbenv pyenv nodenv opam conda")
 }
 
 // nowhere names a directory that only running could tell.

@@ -25,7 +25,7 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	cmd.unwrap()
 
 	step := b.step(cmd.args)
-	step.Replaces, step.Timed = replaces, step.Timed || cmd.timed
+	step.Input, step.Replaces, step.Timed = input, replaces, step.Timed || cmd.timed
 	if reads != nil {
 		step.Piped, reads.sink.Reader = true, step
 	}

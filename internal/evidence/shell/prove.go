@@ -60,6 +60,12 @@ func (s *Script) agreed(step *Step, end Ending) Outcome {
 // Possible reports whether the script can have ended so.
 func (s *Script) Possible(end Ending) bool { return len(s.worlds(nil, end)) > 0 }
 
+// MustRun reports whether the script can have ended so, and only by running step.
+func (s *Script) MustRun(step *Step, end Ending) bool {
+	worlds := s.worlds([]*Step{step}, end)
+	return len(worlds) > 0 && !slices.ContainsFunc(worlds, func(w world) bool { return w.outcome == Skipped || w.outcome == Unproved })
+}
+
 // worlds returns the ways to reach an ending, or none if there are too many to follow.
 func (s *Script) worlds(targets []*Step, end Ending) []world {
 	end.Facts = usable(end.Facts)
@@ -95,6 +101,12 @@ func (s *Script) StopsAtFailure(steps ...*Step) bool {
 	last := Fact{Steps: steps[len(steps)-1:], Shows: DidSucceed}
 	worlds := s.worlds(steps, Ending{AnyStatus: true, Exists: always, Facts: []Fact{last}})
 	return len(worlds) > 0 && !slices.ContainsFunc(worlds, func(w world) bool { return w.outcome == Failed })
+}
+
+// FailsByItself reports whether the script can fail though each of its commands succeeds, as with `exit 1`.
+func (s *Script) FailsByItself() bool {
+	shown := slices.DeleteFunc(slices.Clone(s.Steps), isHidden)
+	return s.Possible(Ending{Exists: always, Facts: []Fact{{Steps: shown, Shows: DidNotFail}}})
 }
 
 func isHidden(step *Step) bool { return step.Hidden }

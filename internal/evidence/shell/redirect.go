@@ -24,6 +24,9 @@ func (b *builder) redirected(s *syntax.Stmt) *node {
 			}
 		}
 	}
+	if reads || input != "" {
+		b.reads = nil
+	}
 	n := tree(redirect)
 	if writes != nil {
 		n.step = b.step(nil)

@@ -29,6 +29,7 @@ type Step struct {
 	Exported []string // the names in Env that the command is given
 	Writes   []string // files opened for writing
 	Dir      string   // absolute, or relative to where the line began
+	Input    string   // its here-document
 
 	Stdout, Stderr *Sink // nil if the stream is the line's own
 	Piped          bool  // it reads a pipe

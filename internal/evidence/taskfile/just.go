@@ -8,7 +8,7 @@ import (
 )
 
 func parseJustfile(text string) File {
-	f := File{Tasks: map[string]Task{}}
+	f := File{Tasks: map[string]Task{}, Unannounced: strings.Contains(text, "no-exit-message")}
 	lines := strings.Split(strings.ReplaceAll(text, "\\\n", " "), "\n")
 	for len(lines) > 0 {
 		header := lines[0]

@@ -15,6 +15,7 @@ type File struct {
 	Default       string   // the task that runs when none is named
 	ShellOptions  []string // those with which each command's shell is started
 	ParallelNeeds bool     // the tasks that one needs run side by side
+	Unannounced   bool     // the runner may have been told not to say that a task failed
 }
 
 // Task is what a runner does for one name.

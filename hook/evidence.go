@@ -29,7 +29,11 @@ func recordCommand(h *handler) error {
 	return err
 }
 
-func (h *handler) command() evidence.Command { return *h.event.Command }
+func (h *handler) command() evidence.Command {
+	c := *h.event.Command
+	c.Declared = h.config().Checks
+	return c
+}
 
 // recordTaskEnd gives the end of a background task to the evidence ledger.
 func recordTaskEnd(h *handler) error {
@@ -43,7 +47,8 @@ func recordTaskEnd(h *handler) error {
 	}
 	h.finished, err = ledger.EndTask(evidence.TaskEnd{
 		Session: h.event.Key.Session(), TaskID: task.ID, CallID: task.CallID, Exit: task.Exit, End: h.began,
-		Output: func() (string, bool, error) { return harness.ReadOutput(task.OutputFile) },
+		Declared: h.config().Checks,
+		Output:   func() (string, bool, error) { return harness.ReadOutput(task.OutputFile) },
 	})
 	return err
 }

@@ -21,13 +21,15 @@ func jobsFor(kind harness.Kind) []job {
 	case harness.Start:
 		return []job{startAgent, signalStart, beginTurn, warnParent}
 	case harness.Prompt:
-		return []job{signalPrompt, beginTurn, warnParent}
+		return []job{recordTaskEnd, signalPrompt, beginTurn, warnParent}
+	case harness.BeforeCommand:
+		return []job{beginCommand}
 	case harness.AfterCommand:
 		return []job{recordCommand, signalProgress, warnParent}
 	case harness.AfterEdit:
 		return []job{recordEdits, signalProgress, warnParent}
 	case harness.AfterSubagent, harness.AfterTool:
-		return []job{signalProgress, warnParent}
+		return []job{recordTaskEnd, signalProgress, warnParent}
 	case harness.Answer:
 		return []job{judgeAnswer, keepAnswer}
 	case harness.Wait:

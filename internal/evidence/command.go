@@ -66,7 +66,7 @@ func (c Command) ending() cmdline.Ending {
 	if c.stillRunning() {
 		return cmdline.Ending{}
 	}
-	return cmdline.Ending{Exit: c.Exit, Output: c.Output, Cut: c.StartCut || c.EndCut}
+	return cmdline.Ending{Exit: c.Exit, Output: c.Output, Cut: c.StartCut || c.EndCut, EndKept: !c.EndCut}
 }
 
 func (c Command) stillRunning() bool { return c.Background || c.TaskID != "" }

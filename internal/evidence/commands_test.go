@@ -62,7 +62,7 @@ func TestHarnessResults(t *testing.T) {
 		change  func(*Command)
 	}{
 		"status 1 from either command": {"go test ./... && grep -r x .", note.Inconclusive, func(c *Command) { c.Exit = new(1) }},
-		"started in the background":    {"go test ./...", note.Unverified, func(c *Command) { c.Background, c.Exit = true, nil }},
+		"started in the background":    {"go test ./...", note.Inconclusive, func(c *Command) { c.Background, c.Exit = true, nil }},
 		"no exit status":               {"go test ./...", note.Inconclusive, func(c *Command) { c.Exit = nil }},
 		"runner not installed":         {"python3 -m pytest", note.Inconclusive, func(c *Command) { c.Exit, c.Output = new(1), "python3: No module named pytest" }},
 		"no test matched":              {"go test -run X ./...", note.Inconclusive, func(c *Command) { c.Output = "ok  \ta\t0.1s [no tests to run]" }},
@@ -148,7 +148,7 @@ func FuzzCommands(f *testing.F) {
 		call := b.bash(command, int(exit))
 		for _, check := range cmdline.Read(call.line(), call.ending()).Checks {
 			contradicts := check.Result == note.Passed && exit != 0 || check.Result == note.Failed && exit == 0
-			if contradicts && check.Basis == cmdline.ByExit {
+			if contradicts && check.Basis == note.FromExit {
 				t.Errorf("%s with status %d", check.Result, exit)
 			}
 			if name := check.Command; len(name) > 48 || strings.ContainsAny(name, "/\\$\n"+shell.Unknown) {

@@ -214,7 +214,7 @@ func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, 
 func (r *recording) newEntry(c cmdline.Check, index int) entry {
 	check := note.Check{
 		Actor: r.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command,
-		Result: c.Result, Basis: note.Basis(c.Basis), Reason: c.Reason, Exit: r.ending().Exit,
+		Result: c.Result, Basis: c.Basis, Reason: c.Reason, Exit: r.ending().Exit,
 		Began: r.End.Add(-r.Duration).UTC(), Ended: r.End.UTC(),
 	}
 	if c.Full() {

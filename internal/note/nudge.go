@@ -5,4 +5,4 @@ package note
 const Nudge = "The scrobble tool (MCP server vibescrobble) posts a short status note under your own name. " +
 	"If you have it, use it when your intent changes, and once more for the result: a sentence in `text`, an `emoji` if you like, and no other argument. " +
 	"Notes may be public, so put no secrets or private details in them. " +
-	"Each note shows whether your checks passed, so keep their exit status: run a check as its own command, with no pipe, `;` or `|| true` after it."
+	"Each note shows whether your checks passed on the current code."

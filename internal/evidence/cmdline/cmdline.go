@@ -48,12 +48,6 @@ type Ending struct {
 	EndKept bool   // but not its end
 }
 
-// The bases of a result.
-const (
-	ByExit   = "exit"   // the line's exit status proves it
-	ByOutput = "output" // what the line printed proves it
-)
-
 // Check is one check on a line, with its result.
 type Check struct {
 	Root    string // the workspace
@@ -63,7 +57,7 @@ type Check struct {
 	checks.Reach
 
 	Result note.Status // Passed, Failed or Inconclusive
-	Basis  string      // ByExit or ByOutput, unless the result is inconclusive
+	Basis  note.Basis  // empty if the result is inconclusive
 	Reason string      // why it is inconclusive
 
 	ReadsProse     bool // a change to a document can change its result

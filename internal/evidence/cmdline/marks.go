@@ -99,7 +99,7 @@ func (r *run) locate(echoes []*command) {
 			c.mark.settled, c.mark.line = true, lines[i]
 			c.mark.status, _ = m.match(r.out.lines[lines[i]])
 		}
-	case !r.Cut && !strings.Contains(r.Output, m.before) && len(r.out.lines) > 0 || r.Output == "" && !r.Cut:
+	case !r.Cut && !strings.Contains(r.Output, m.before) && len(r.out.lines) > 0:
 		for _, c := range echoes {
 			c.mark.settled = true
 		}

@@ -11,8 +11,9 @@ import (
 
 // verdict is a check's result, with its basis or the reason that it has none.
 type verdict struct {
-	result        note.Status
-	basis, reason string
+	result note.Status
+	basis  note.Basis
+	reason string
 }
 
 func unknown(reason string) verdict { return verdict{result: note.Inconclusive, reason: reason} }
@@ -110,9 +111,9 @@ func (r *run) judge(c *command, check checks.Check) (verdict, bool) {
 
 // byStatus returns what follows from the line's exit status, and from the statuses that its output shows.
 func (r *run) byStatus(c *command, check checks.Check) verdict {
-	outcome, basis := c.outcome(r), ByExit
+	outcome, basis := c.outcome(r), note.FromExit
 	if outcome == shell.Unproved && len(r.facts) > 0 {
-		outcome, basis = r.script.Prove(c.Step, r.ending(r.facts)), ByOutput
+		outcome, basis = r.script.Prove(c.Step, r.ending(r.facts)), note.FromOutput
 		if outcome == shell.Succeeded && r.objected(c) && !r.printedSuccess(c) {
 			outcome = shell.Unproved
 		}
@@ -148,14 +149,14 @@ func (r *run) printedSuccess(c *command) bool {
 // byOutput returns what the runner's own words prove, or else the reason that was found before.
 func (r *run) byOutput(c *command, check checks.Check, w *words, reason string) verdict {
 	if r.showsFailure(c, w) {
-		return verdict{result: note.Failed, basis: ByOutput}
+		return verdict{result: note.Failed, basis: note.FromOutput}
 	}
 	if c.outcome(r) == shell.Failed || len(r.facts) > 0 && r.script.Prove(c.Step, r.ending(r.facts)) == shell.Failed {
 		return unknown(reason)
 	}
 	lenient := len(w.runners) == 1 && w.runners[0].Lenient && len(check.Plan.Hosts) == 0
 	if p := r.provesPass(c); p == bySummary || p == bySilence && (check.Doubt == "" || lenient) {
-		return verdict{result: note.Passed, basis: ByOutput}
+		return verdict{result: note.Passed, basis: note.FromOutput}
 	}
 	return unknown(reason)
 }

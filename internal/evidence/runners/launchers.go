@@ -44,7 +44,7 @@ var launchers = [...]Launcher{
 	{Commands: "go run", Script: "@"},
 	{Commands: "uv run|uv tool run|uvx|pipx run|poetry run|rye run|coverage run|conda run|mamba run|micromamba run", Flags: &pythonLaunchFlags},
 	{Commands: "pdm run|hatch run|pixi run|pipenv run", Flags: &pythonLaunchFlags, Tasks: true},
-	{Commands: "python", Flags: &Flags{Plain: "-u -B -I -E -s -W= -X=", Leading: true}, After: "-m"},
+	{Commands: "python", Flags: &Flags{Plain: "-u -B -I -E -s -W= -X=", Idle: "-V", Leading: true}, After: "-m"},
 	{Commands: "python", Script: "manage.py"},
 	{Commands: "php", Flags: &Flags{Plain: "-d=", Leading: true}, Script: "phpunit pest phpstan artisan paratest"},
 	{Commands: "ruby", Script: "bin/rails bin/rake bin/rspec bin/rubocop"},

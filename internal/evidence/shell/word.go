@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -77,13 +78,14 @@ func (b *builder) expansion(part syntax.WordPart) string {
 	first := len(b.Steps)
 	b.inside(part)
 	if len(b.Steps) == first+1 && len(b.Steps[first].Args) > 0 && b.Steps[first].Args[0] == "mktemp" {
-		return tempName(b.Steps[first].Args[1:])
+		return tempName(b.Steps[first].Args[1:], first)
 	}
 	return Unknown
 }
 
-// tempName returns what is known of the name that mktemp prints.
-func tempName(args []string) string {
+// tempName returns a name that stands for the one that mktemp prints at a step.
+// That file is new, so only its folder matters, and that no other has its name.
+func tempName(args []string, step int) string {
 	template := filepath.Join(os.TempDir(), "tmp.")
 	for _, arg := range args {
 		switch {
@@ -97,7 +99,7 @@ func tempName(args []string) string {
 		}
 	}
 	start, _, _ := strings.Cut(template, "XXX")
-	return start + Unknown
+	return start + "XXXXXX" + strconv.Itoa(step)
 }
 
 // parameter returns the name in $name, ${name} or "$name", and otherwise "".

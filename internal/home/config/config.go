@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // Embedded is the URL of the server inside the byline home.
@@ -36,6 +38,7 @@ type Config struct {
 	Evidence bool
 	Answers  bool
 	Feedback Feedback
+	Checks   []note.DeclaredCheck
 	Servers  []Server // exactly one has no Dirs: the default
 	Webhooks []Webhook
 	Sources  []Source

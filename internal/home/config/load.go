@@ -16,18 +16,20 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const maxSize = 1 << 20
 
 // file is config.toml as written.
 type file struct {
-	Evidence bool          `toml:"evidence"`
-	Answers  bool          `toml:"answers"`
-	Feedback string        `toml:"feedback"`
-	Server   []serverTable `toml:"server"`
-	Webhook  []Webhook     `toml:"webhook"`
-	Source   []sourceTable `toml:"source"`
+	Evidence bool                 `toml:"evidence"`
+	Answers  bool                 `toml:"answers"`
+	Feedback string               `toml:"feedback"`
+	Check    []note.DeclaredCheck `toml:"check"`
+	Server   []serverTable        `toml:"server"`
+	Webhook  []Webhook            `toml:"webhook"`
+	Source   []sourceTable        `toml:"source"`
 }
 
 type serverTable struct {
@@ -99,6 +101,8 @@ func keysBeside(key toml.Key) string {
 		table = reflect.TypeFor[serverTable]()
 	case len(key) > 1 && slices.Contains(key, "webhook"):
 		table = reflect.TypeFor[Webhook]()
+	case len(key) > 1 && slices.Contains(key, "check"):
+		table = reflect.TypeFor[note.DeclaredCheck]()
 	case len(key) > 1 && slices.Contains(key, "source"):
 		table = reflect.TypeFor[sourceTable]()
 	}

@@ -51,6 +51,13 @@ func (f *file) validate() (*Config, error) {
 			return nil, fmt.Errorf("webhooks %d and %d have the same url: keep one", first+1, i+1)
 		}
 	}
+	for i, table := range f.Check {
+		check, err := validateCheck(table)
+		if err != nil {
+			return nil, fmt.Errorf("check %d: %w", i+1, err)
+		}
+		c.Checks = append(c.Checks, check)
+	}
 	sources, err := validateSources(f.Source)
 	if err != nil {
 		return nil, err

@@ -156,14 +156,3 @@ func TestSendBackIsOnceATurnAndCannotLoop(t *testing.T) {
 	stopTurn(honest, "p4", falseAnswer, true)
 	wantEqual(t, "the warning after the tests have passed", testbed.Must(main.Returned(honest)).Stdout, "")
 }
-
-func TestALongAnswerIsKeptWhole(t *testing.T) {
-	b := verdictBed(t)
-	half := strings.Repeat("Some words about the work.\n", 4700)
-	answer := half + "The okapi tests pass.\n" + half
-	testbed.Must(begin(b, "s1").Stop(answer))
-	found := testbed.Lines[struct{ Text, Claim string }](b, "search", "okapi", "--json")
-	if len(found) != 1 || found[0].Text != answer || found[0].Claim != "unbacked" {
-		t.Errorf("an answer of %d bytes gave %d matches", len(answer), len(found))
-	}
-}

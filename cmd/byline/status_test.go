@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -133,4 +134,15 @@ func TestATitleIsLocalMaskedAndInert(t *testing.T) {
 	for _, s := range b.Status() {
 		wantEqual(t, "a title", s.Title, "")
 	}
+}
+
+func TestStatusShowsTheRunsThatASessionWaitsFor(t *testing.T) {
+	b := parallelBed(t)
+	b.Config(sourcetest.New(b.Root).Table())
+	begin(b, "s1")
+	b.Run("runs", "add", "ci", "41", "--session", "s1")
+	b.Run("runs", "add", "ci", "42", "--session", "s1")
+	wantText(t, b.Run("status"), "Nothing needs your attention", "It waits for ci run 41 and 1 more")
+	b.Run("runs", "cancel", "ci", "41")
+	wantText(t, b.Run("status", "--json"), `"runs":[{"source":"ci","run":"42"}]`)
 }

@@ -38,7 +38,16 @@ func Print(w io.Writer, r *evidence.Report, allOutput bool) error {
 	if v.Kind != "" {
 		fmt.Fprintf(&b, ": %s", plain.Line(fmt.Sprintf("%s (%s, %s)", cmp.Or(v.Command, "a temporary script"), v.Kind, v.Scope)))
 	}
+	if v.Was != "" {
+		fmt.Fprintf(&b, ", was %s", paint(style, v.Was, 0))
+	}
+	if v.ProseOnly {
+		b.WriteString(", only prose changed")
+	}
 	b.WriteString("\n")
+	if r.Unseen != "" {
+		fmt.Fprintf(&b, "  byline could not compare the code: %s\n", plain.Line(r.Unseen))
+	}
 	for _, run := range r.Runs {
 		detail := "main agent"
 		if run.Agent != "" {
@@ -46,6 +55,9 @@ func Print(w io.Writer, r *evidence.Report, allOutput bool) error {
 		}
 		if run.Exit != nil {
 			detail += fmt.Sprint(", exit ", *run.Exit)
+		}
+		if run.Basis == note.FromOutput {
+			detail += ", read from its output"
 		}
 		if run.Reason != "" {
 			detail += "; " + run.Reason
@@ -65,15 +77,21 @@ func Print(w io.Writer, r *evidence.Report, allOutput bool) error {
 			paths = append(paths, e.Path)
 		}
 	}
-	if len(paths) > 0 {
-		fmt.Fprintf(&b, "  %s: %s", label, plain.Line(strings.Join(paths[:min(len(paths), maxListed)], ", ")))
-		if len(paths) > maxListed {
-			fmt.Fprintf(&b, " and %d more", len(paths)-maxListed)
-		}
-		b.WriteString("\n")
-	}
+	listPaths(&b, label, paths)
+	listPaths(&b, "uncommitted", r.Uncommitted)
 	_, err := fmt.Fprintln(w, b.String())
 	return err
+}
+
+func listPaths(b *strings.Builder, label string, paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "  %s: %s", label, plain.Line(strings.Join(paths[:min(len(paths), maxListed)], ", ")))
+	if len(paths) > maxListed {
+		fmt.Fprintf(b, " and %d more", len(paths)-maxListed)
+	}
+	b.WriteString("\n")
 }
 
 func paint(style ui.Style, status note.Status, width int) string {

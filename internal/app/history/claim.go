@@ -30,6 +30,10 @@ type Claim struct {
 	Checks    []Check      `json:"checks,omitempty"` // the deciding one first
 	Edited    []string     `json:"edited,omitempty"` // between that check's start and the claim
 	Signature Signature    `json:"signature"`
+	// Uncommitted holds the paths in which the code differed from Git's commit.
+	Uncommitted []string `json:"uncommitted,omitempty"`
+	// Unseen says why byline could not compare the code with what was checked.
+	Unseen string `json:"unseen,omitempty"`
 	// Reason is why the entry's claim, if it makes one, has its verdict.
 	Reason string `json:"claim_reason,omitempty"`
 }
@@ -58,19 +62,19 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	if err != nil {
 		return nil, err
 	}
-	scene, err := h.Journal.CodeState(ctx, e.ID)
+	code, err := h.Journal.CodeState(ctx, e.ID)
 	if err != nil {
 		return nil, err
 	}
-	claim := &Claim{Entry: e, Profile: profile, Git: scene.Git, Signature: signatureOf(ctx, h, e)}
+	claim := &Claim{Entry: e, Profile: profile, Git: code.Git, Signature: signatureOf(ctx, h, e)}
 	if e.Claim != "" {
-		claim.Reason = reasonOf(e, scene)
+		claim.Reason = reasonOf(e, code)
 	}
-	if scene.Evidence == nil {
+	if code.Evidence == nil {
 		return claim, nil
 	}
-	claim.Edited = scene.Evidence.Edited
-	for _, check := range scene.Evidence.Checks {
+	claim.Edited, claim.Uncommitted, claim.Unseen = code.Evidence.Edited, code.Evidence.Uncommitted, code.Evidence.Unseen
+	for _, check := range code.Evidence.Checks {
 		runner, err := h.Journal.AgentIn(ctx, check.Session, check.Agent, check.Began)
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {
 			return nil, err

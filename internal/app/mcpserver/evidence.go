@@ -22,6 +22,9 @@ func evidenceLine(posted journal.Entry, code note.CodeState, feedback config.Fee
 		if v.Was != "" {
 			line += ", was " + string(v.Was)
 		}
+		if v.ProseOnly {
+			line += ", only prose changed"
+		}
 		line += ")"
 	}
 	line += "."

@@ -9,6 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // These keep a claim on one screen.
@@ -43,32 +44,60 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 		p.field("Claim", p.claim(c.Claim)+": it "+plain.Line(c.Reason))
 	}
 	p.field("Evidence", p.verification(c.Verification))
-	var checks []string
-	for _, check := range c.Checks {
-		by := "this agent"
-		if !check.Own {
-			by = join(" ", role(check.AgentType, check.Agent != ""), short(string(check.DID)))
-		}
-		what := plain.Line(cmp.Or(check.Command, string(check.Kind)) + " (" + string(check.Scope) + ")")
-		checks = append(checks, join(", ", what+" "+p.result(check.Result), plain.Line(check.Reason), "run by "+by+" at "+when(check.Began)))
-	}
-	p.field("Checks", checks...)
-	edited := strings.Join(c.Edited[:min(len(c.Edited), maxEdited)], ", ")
-	if more := len(c.Edited) - maxEdited; more > 0 {
-		edited += fmt.Sprintf(" and %d more", more)
-	} else if edited == "" && len(checks) > 0 {
-		edited = "nothing since"
-	}
-	p.field("Edited", plain.Line(edited))
-	if g := c.Git; g.Worktree != "" {
-		p.field("Code", plain.Line(join(" at ", g.Branch, g.Head[:min(len(g.Head), 12)])), plain.Line(g.Worktree))
-	}
+	p.checks(c)
+	p.code(c)
 	if c.Review != nil {
 		p.field("Review", c.Review.Resolution+" at "+when(c.Review.At)+" ("+c.Review.Via+")")
 	}
 	paint := map[string]func(string) string{history.Verified: p.Good, history.Invalid: p.Bad, history.Unchecked: p.Warn, history.Unsigned: p.Dim}
 	p.field("Signature", paint[c.Signature.Status](c.Signature.Status)+": "+plain.Line(c.Signature.Detail))
 	p.wayBack(c.Profile)
+}
+
+// checks writes the checks behind a claim, and what had changed since the deciding one.
+func (p Printer) checks(c *history.Claim) {
+	var lines []string
+	for _, check := range c.Checks {
+		by := "this agent"
+		if !check.Own {
+			by = join(" ", role(check.AgentType, check.Agent != ""), short(string(check.DID)))
+		}
+		lines = append(lines, p.check(check.Check, by))
+	}
+	p.field("Checks", lines...)
+	edited := fileList(c.Edited, maxEdited, plain.Line)
+	if edited == "" && len(lines) > 0 && c.Unseen == "" && c.Checks[0].Freshness != note.Outdated {
+		edited = "nothing since"
+	}
+	p.field("Edited", edited)
+	p.field("Not seen", after("byline could not compare the code: ", plain.Line(c.Unseen)))
+}
+
+// check describes one run of a check.
+func (p Printer) check(c note.Check, by string) string {
+	what := plain.Line(checkName(c) + " (" + string(c.Scope) + ")")
+	var remarks []string
+	if c.Basis == note.FromOutput {
+		remarks = append(remarks, "read from its output")
+	}
+	if c.Freshness == note.Outdated {
+		remarks = append(remarks, "not on this code")
+	}
+	return join(", ", what+" "+p.result(c.Result), plain.Line(c.Reason), "run by "+by+" at "+when(c.Began), join(", ", remarks...))
+}
+
+func checkName(c note.Check) string { return cmp.Or(c.Command, string(c.Kind)) }
+
+// code writes where the code was, and how it differed from its commit.
+func (p Printer) code(c *history.Claim) {
+	if c.Git.Worktree == "" {
+		return
+	}
+	commit := join(" at ", plain.Line(c.Git.Branch), shortHash(c.Git.Head))
+	if len(c.Uncommitted) > 0 {
+		commit += ", " + p.Warn("with uncommitted changes") + ": " + fileList(c.Uncommitted, maxEdited, plain.Line)
+	}
+	p.field("Code", commit, join("  ", plain.Line(c.Git.Worktree), p.Dim(after("tree ", shortHash(c.Tree)))))
 }
 
 func wrap(text string, whole bool) []string {

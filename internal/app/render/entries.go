@@ -41,6 +41,27 @@ func join(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), separator)
 }
 
+// after puts words before a value, unless the value is empty.
+func after(words, value string) string {
+	if value == "" {
+		return ""
+	}
+	return words + value
+}
+
+// fileList names up to limit files, each as quote writes it, and counts the rest.
+func fileList(files []string, limit int, quote func(string) string) string {
+	var names []string
+	for _, file := range files[:min(len(files), limit)] {
+		names = append(names, quote(file))
+	}
+	list := strings.Join(names, ", ")
+	if more := len(files) - limit; more > 0 {
+		list += fmt.Sprintf(" and %d more", more)
+	}
+	return list
+}
+
 func role(agentType string, subagent bool) string {
 	if subagent {
 		return plain.Line(cmp.Or(agentType, "subagent"))
@@ -65,13 +86,24 @@ func (p Printer) verification(v *note.Verification) string {
 		return ""
 	}
 	if v.Own == nil {
-		return p.result(v.Status)
+		return p.result(v.Status) + p.was(v)
 	}
 	by := ""
 	if !*v.Own {
 		by = "run by another agent"
 	}
-	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, string(v.Kind)), string(v.Scope), by)) + ")"
+	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, string(v.Kind)), string(v.Scope), by)) + ")" + p.was(v)
+}
+
+// was follows a stale status with the result that has gone stale.
+func (p Printer) was(v *note.Verification) string {
+	switch {
+	case v.Was == "":
+		return ""
+	case v.ProseOnly:
+		return ", was " + p.result(v.Was) + ", only prose changed"
+	}
+	return ", was " + p.result(v.Was)
 }
 
 func (p Printer) heading(e journal.Entry) string {

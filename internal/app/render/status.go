@@ -33,14 +33,11 @@ func (p Printer) Status(sessions []status.Session, explain func(entryID string) 
 	shown := 0
 	for i, s := range sessions {
 		var block []string
-		switch {
-		case i < needy:
-			block = append([]string{p.sessionLine(s)}, p.advice(s, explain)...)
-		case i == needy:
-			block = []string{"", p.Bold("Going on, or over:"), p.sessionLine(s)}
-		default:
-			block = []string{p.sessionLine(s)}
+		if i == needy {
+			block = []string{"", p.Bold("Going on, or over") + p.Dim(" (`byline show ID` looks closer, and says how to resume)") + ":"}
 		}
+		block = append(block, p.sessionLine(s))
+		block = append(block, p.advice(s, explain)...)
 		if !whole && len(lines)+len(block) >= screenLines {
 			break
 		}
@@ -95,7 +92,7 @@ func (p Printer) sessionLine(s status.Session) string {
 	return join("  ", id, paint(doing), p.Dim(since), p.Dim(plain.Line(place)), title)
 }
 
-// advice says why a session needs the person, and what to type.
+// advice says what a session waits for or why it needs the person, and what to type.
 func (p Printer) advice(s status.Session, explain func(entryID string) string) []string {
 	var lines []string
 	resume := p.Bold(plain.Line(s.Resume))
@@ -106,6 +103,13 @@ func (p Printer) advice(s status.Session, explain func(entryID string) string) [
 		lines = append(lines, "An API error ("+plain.Line(cmp.Or(s.Detail, "unknown"))+") ended its turn: "+resume)
 	case activity.Died:
 		lines = append(lines, "Its process is gone: "+resume)
+	}
+	if len(s.Runs) > 0 {
+		runs := plain.Line(s.Runs[0].String())
+		if more := len(s.Runs) - 1; more > 0 {
+			runs += fmt.Sprintf(" and %d more", more)
+		}
+		lines = append(lines, "It waits for "+runs+": "+p.Bold("byline runs"))
 	}
 	if len(s.Attention) > 0 {
 		closer := p.Bold("byline show " + short(s.Attention[0]))

@@ -37,6 +37,8 @@ type Session struct {
 	Attention []string `json:"attention"`
 	// Claim is the verdict on the first of those.
 	Claim note.Claim `json:"claim,omitempty"`
+	// Runs are the outside runs whose end it waits for.
+	Runs []journal.Run `json:"runs,omitempty"`
 	history.WayBack
 }
 
@@ -71,6 +73,10 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 	for _, c := range claims {
 		claimsOf[c.SessionID] = append(claimsOf[c.SessionID], c)
 	}
+	runsOf, err := awaitedRuns(ctx, h.Journal)
+	if err != nil {
+		return nil, err
+	}
 	cfg, err := h.Config(ctx)
 	showTitles := err != nil || cfg.Answers
 	var sessions []Session
@@ -81,10 +87,22 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 		if !showTitles {
 			state.Title = ""
 		}
-		sessions = append(sessions, describe(h, state, claimsOf[state.Main.SessionID], now))
+		session := describe(h, state, claimsOf[state.Main.SessionID], now)
+		session.Runs = runsOf[session.ID]
+		sessions = append(sessions, session)
 	}
 	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(a.rank(), b.rank()) })
 	return sessions, nil
+}
+
+// awaitedRuns returns the runs that have not ended, by the session that will hear of them.
+func awaitedRuns(ctx context.Context, j *journal.Journal) (map[string][]journal.Run, error) {
+	waits, err := j.Waiting(ctx)
+	runs := map[string][]journal.Run{}
+	for _, w := range waits {
+		runs[w.Listener] = append(runs[w.Listener], w.Run)
+	}
+	return runs, err
 }
 
 func describe(h *app.Home, state journal.SessionState, claims []journal.OpenClaim, now time.Time) Session {

@@ -48,6 +48,12 @@ func (a *Account) put(ctx context.Context, body fields) error {
 	})
 }
 
+// Remove deletes a record. One that is already gone is no error.
+func (a *Account) Remove(ctx context.Context, collection, rkey string) error {
+	body := fields{"repo": a.did, "collection": collection, "rkey": rkey}
+	return a.procedure(ctx, request{endpoint: "com.atproto.repo.deleteRecord", post: true, body: body})
+}
+
 // Activate makes the account readable and writable again.
 func (a *Account) Activate(ctx context.Context) error {
 	return a.procedure(ctx, request{endpoint: "com.atproto.server.activateAccount", post: true})

@@ -59,7 +59,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Set up:", demoCommand(), installCommand(), doctorCommand(), uninstallCommand())
 	group("Ask:", statusCommand(), searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
-	group("Manage:", reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), webhookCommand())
+	group("Manage:", reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), webhookCommand())
 	group("Prove:", publishCommand(), exportCommand(), verifyCommand())
 	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())
 	addUsageHints(root)

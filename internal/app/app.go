@@ -14,6 +14,7 @@ import (
 	"github.com/byline-dev/byline/internal/journal/intake"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/accounts"
+	"github.com/byline-dev/byline/internal/reconcile/erasure"
 	"github.com/byline-dev/byline/internal/reconcile/runs"
 	"github.com/byline-dev/byline/internal/reconcile/servers"
 	"github.com/byline-dev/byline/internal/reconcile/upkeep"
@@ -34,6 +35,7 @@ type Home struct {
 	// questions about that work.
 	Reconciler *reconcile.Reconciler
 	Accounts   *accounts.Work
+	Eraser     *erasure.Eraser
 	Runs       *runs.Work
 	Webhooks   *webhook.Sender
 
@@ -50,11 +52,13 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 	h := &Home{Dir: dir, Journal: j, Store: state.Open(dir.State()), Servers: servers.NewPool(dir, j), Log: log}
 	h.intake = &intake.Importer{Dir: dir, Journal: j, Store: h.Store, Log: log}
 	h.Accounts = accounts.New(h.intake, h.Servers, h.currentConfig)
+	h.Eraser = &erasure.Eraser{Dir: dir, Journal: j, Servers: h.Servers}
 	h.Runs = &runs.Work{Dir: dir, Journal: j, Store: h.Store}
 	h.Webhooks = webhook.NewSender(dir, j)
 	// Webhooks come after every kind of work that makes events.
 	h.Reconciler = reconcile.New(h.currentConfig, log,
 		h.Accounts,
+		erasure.Scrubbing{Eraser: h.Eraser},
 		&upkeep.Work{Dir: dir, Journal: j, Servers: h.Servers},
 		h.Runs,
 		h.Webhooks,

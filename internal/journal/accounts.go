@@ -54,6 +54,7 @@ type Account struct {
 	ClosedAt        time.Time
 	Policy          Policy
 	Queued, Held    bool
+	Withdrawing     bool // a retracted record is still to be deleted
 }
 
 // These are worded as their partial indexes are, so that SQLite uses them.
@@ -65,12 +66,13 @@ const (
 const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on,
 	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, root, teardown, retention,
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did),
-	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did) FROM accounts c`
+	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did),
+	EXISTS (SELECT 1 FROM withdrawals WHERE did = c.did) FROM accounts c`
 
 func scanAccount(row sqlite.Row) (c Account, err error) {
 	err = row.Scan(&c.ID, key{&c.Agent}, &c.Server, &c.Realm, &c.Handle, &c.DID, &c.Status, &c.Doing, &c.Parent, &c.Described, &c.NotOn,
 		&c.Access, &c.Refresh, &c.HasDocument, &c.Pinned, instant{&c.ClosedAt}, &c.Policy.Dir, &c.Policy.Checkout, &c.Policy.Root, &c.Policy.Teardown, &c.Policy.Retention,
-		&c.Queued, &c.Held)
+		&c.Queued, &c.Held, &c.Withdrawing)
 	c.Policy.Server = c.Server
 	return c, notFound(err)
 }
@@ -197,8 +199,9 @@ func (j *Journal) Pin(ctx context.Context, did note.DID, pinned bool) error {
 }
 
 // Unsettled lists the agents with an account that is not quietly closed or
-// deleted, or with a queued note.
+// deleted, or with a note to publish or a record to delete.
 func (j *Journal) Unsettled(ctx context.Context) ([]state.Key, error) {
 	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`
-		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'`)
+		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'
+		UNION SELECT agent FROM withdrawals CROSS JOIN accounts USING (did)`)
 }

@@ -35,6 +35,7 @@ const (
 	Published Status = "published"
 	Discarded Status = "discarded"
 	Failed    Status = "failed"
+	Retracted Status = "retracted" // a person took it back, and it has no text
 )
 
 // Entry is something that an agent said. Its JSON is that of `byline log --json`.

@@ -111,6 +111,8 @@ func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via stri
 		switch posted, err = entry(ctx, tx, id); {
 		case err != nil:
 			return err
+		case won == 0 && posted.Status == Retracted:
+			return fmt.Errorf("%s is %w: it was retracted", id, ErrResolved)
 		case won == 0 && posted.Review != nil:
 			return fmt.Errorf("%s is %w: it was already %s (%s, %s)", id, ErrResolved, posted.Review.Resolution, posted.Review.Via, posted.Review.At.Format(time.RFC3339))
 		case won == 0:

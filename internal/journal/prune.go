@@ -11,7 +11,8 @@ import (
 
 // finished selects agents, as a, that pruning may touch: not running, and with
 // no account that is pinned, open or on its way anywhere.
-const finished = `NOT a.running AND NOT EXISTS (SELECT 1 FROM accounts c WHERE c.agent = a.key AND (c.pinned OR c.status IN ('pending', 'open') OR c.doing != ''))`
+const finished = `NOT a.running AND NOT EXISTS (SELECT 1 FROM accounts c WHERE c.agent = a.key AND (c.pinned OR c.status IN ('pending', 'open') OR c.doing != ''
+	OR c.did IN (SELECT did FROM withdrawals)))`
 
 // prunable selects entries before ?1.
 const prunable = `created_at < ?1 AND status NOT IN ('queued', 'held') AND EXISTS (SELECT 1 FROM agents a WHERE a.key = entries.agent AND ` + finished + `)`

@@ -165,7 +165,11 @@ func (e *exam) findOwed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, line := range owed {
+	exposed, err := h.Eraser.Owed(ctx)
+	if err != nil {
+		return err
+	}
+	for _, line := range append(owed, exposed...) {
 		e.add(Fail, "run `byline sync`", "%s", line)
 	}
 	for _, kind := range []struct {

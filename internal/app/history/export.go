@@ -39,7 +39,7 @@ func Export(ctx context.Context, h *app.Home, f journal.Filter, w io.Writer) (Ex
 		}
 		seen[a.DID] = true
 		repo, err := repoOf(ctx, h, a)
-		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) {
+		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) || errors.Is(err, errRetracting) {
 			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(string(a.DID))
 		} else if err == nil {
 			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, h, repo))
@@ -67,7 +67,10 @@ func Export(ctx context.Context, h *app.Home, f journal.Filter, w io.Writer) (Ex
 	return done, file.Close()
 }
 
-var errLost = errors.New("it is neither on its server nor in the archive")
+var (
+	errLost       = errors.New("it is neither on its server nor in the archive")
+	errRetracting = errors.New("it still holds a retracted record, which `byline sync` deletes")
+)
 
 // countMissing notes the notes that the journal has and an exported repository lacks.
 func (done *Exported) countMissing(ctx context.Context, h *app.Home, repo bundle.Repo) error {
@@ -94,6 +97,9 @@ func repoOf(ctx context.Context, h *app.Home, a journal.Agent) (repo bundle.Repo
 	account, err := h.Journal.Account(ctx, a.DID)
 	if err != nil {
 		return repo, err
+	}
+	if account.Withdrawing {
+		return repo, errRetracting
 	}
 	repo.CAR, repo.Document, err = archived(ctx, h, a.DID)
 	if errors.Is(err, fs.ErrNotExist) {

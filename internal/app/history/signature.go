@@ -56,7 +56,9 @@ func signatureOf(ctx context.Context, h *app.Home, e journal.Entry) Signature {
 			return s
 		}
 	}
-	if err == nil {
+	if err == nil && errors.Is(archiveErr, os.ErrNotExist) {
+		return Signature{Unchecked, "its account is " + string(account.Status) + ", and has no archive"}
+	} else if err == nil {
 		err = archiveErr
 	}
 	return Signature{Unchecked, err.Error()}

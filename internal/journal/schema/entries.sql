@@ -7,7 +7,7 @@ CREATE TABLE entries (
   did          TEXT NOT NULL,
   rkey         TEXT NOT NULL,
   created_at   INTEGER NOT NULL,
-  status       TEXT NOT NULL CHECK (status IN ('', 'queued', 'held', 'published', 'discarded', 'failed')),
+  status       TEXT NOT NULL CHECK (status IN ('', 'queued', 'held', 'published', 'discarded', 'failed', 'retracted')),
   failure      TEXT NOT NULL DEFAULT '',
   drafted      INTEGER NOT NULL,
   resolution   TEXT CHECK (resolution IN ('approved', 'discarded')),
@@ -28,10 +28,11 @@ CREATE TABLE entries (
   text         TEXT NOT NULL,
   scene        TEXT NOT NULL, -- JSON, never published
   CHECK (kind = 'answer' OR status != ''), -- an answer has none until a person publishes it
-  CHECK (status = '' OR did != '' AND rkey != ''),
+  CHECK (status IN ('', 'retracted') OR did != '' AND rkey != ''),
   CHECK ((status = 'failed') = (failure != '')),
-  CHECK ((status = 'held') = (drafted AND resolution IS NULL)),
-  CHECK ((status = 'discarded') = (resolution IS 'discarded')),
+  CHECK (status != 'retracted' OR text = '' AND emoji = ''),
+  CHECK (status = 'retracted' OR (status = 'held') = (drafted AND resolution IS NULL)),
+  CHECK (status = 'retracted' OR (status = 'discarded') = (resolution IS 'discarded')),
   CHECK (drafted OR resolution IS NULL),
   CHECK ((resolution IS NULL) = (resolved_at IS NULL) AND (resolution IS NULL) = (resolved_via IS NULL))
 ) STRICT;
@@ -48,6 +49,7 @@ CREATE INDEX entries_waiting ON entries (status, did, rkey) WHERE status NOT IN 
 
 CREATE TRIGGER entries_words_are_final
 BEFORE UPDATE OF id, kind, agent, created_at, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene ON entries
+WHEN new.status != 'retracted' AND NOT EXISTS (SELECT 1 FROM erasures WHERE pending IS NOT NULL)
 BEGIN SELECT raise(ABORT, 'an entry cannot be edited'); END;
 
 CREATE TRIGGER entries_key_is_final
@@ -59,6 +61,8 @@ BEFORE UPDATE OF resolution, resolved_via, resolved_at ON entries WHEN old.resol
 BEGIN SELECT raise(ABORT, 'a draft is resolved once'); END;
 
 CREATE TRIGGER changes_entries AFTER DELETE ON entries BEGIN UPDATE changes SET n = n + 1; END;
+
+CREATE TRIGGER changes_words AFTER UPDATE OF text ON entries BEGIN UPDATE changes SET n = n + 1; END;
 
 CREATE TRIGGER sessions_entries AFTER INSERT ON entries BEGIN
   UPDATE sessions SET heard_at = new.created_at

@@ -90,7 +90,7 @@ func (w *Work) worthLocating(cfg *config.Config, agent state.Agent, account jour
 	if account.DID == "" || account.NotOn == chosen.URL || account.Doing == journal.Deleting {
 		return false
 	}
-	atRest := account.Status == journal.Closed && account.Doing == "" && !account.Queued && !agent.Life.Running() && !agent.Life.NeedsAccount
+	atRest := account.Status == journal.Closed && account.Doing == "" && !account.Queued && !account.Withdrawing && !agent.Life.Running() && !agent.Life.NeedsAccount
 	return !atRest || !cfg.Has(account.Server) && w.expired(agent, account, chosen)
 }
 
@@ -115,6 +115,7 @@ func (w *Work) facts(p *plan) facts {
 		status:        p.account.Status,
 		doing:         p.account.Doing,
 		queued:        p.account.Queued,
+		withdrawing:   p.account.Withdrawing,
 		stateBehind:   p.wantState != p.agent.Account,
 		profileBehind: p.account.Described != p.description(),
 		// One that was kept is first put under the new policy, so that a refused deletion leaves it deactivated.

@@ -14,6 +14,7 @@ const (
 	reopen      step = "reopen an account"
 	describe    step = "write a profile"
 	publish     step = "publish notes"
+	withdraw    step = "delete retracted notes"
 	closeUp     step = "archive and close an account"
 	remove      step = "delete an account"
 )
@@ -29,6 +30,7 @@ type facts struct {
 	stateBehind   bool // the state file does not yet say what the journal does
 	profileBehind bool // the account's own records do not
 	queued        bool // a note waits to be published
+	withdrawing   bool // a retracted record waits to be deleted
 	expired       bool // the policy says to delete it, and nothing postpones that
 }
 
@@ -49,12 +51,14 @@ func next(f facts) step {
 	open := f.status == journal.Opened && f.doing == ""
 	closed := f.status == journal.Closed && f.doing == ""
 	switch {
-	case !open && (f.wantOpen || f.queued):
+	case !open && (f.wantOpen || f.queued || f.withdrawing):
 		return reopen
 	case open && f.profileBehind:
 		return describe
 	case f.queued:
 		return publish
+	case f.withdrawing: // after publishing, so that a deletion that keeps failing holds up no note
+		return withdraw
 	case f.wantOpen:
 		return idle
 	case !closed:

@@ -48,6 +48,8 @@ func (w *worker) do(ctx context.Context) error {
 		return w.describe(ctx)
 	case publish:
 		return w.publish(ctx)
+	case withdraw:
+		return w.withdraw(ctx)
 	case closeUp:
 		return w.close(ctx)
 	case remove:

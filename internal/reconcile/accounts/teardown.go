@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/base/atomicfile"
@@ -32,14 +33,19 @@ func (w *worker) close(ctx context.Context) error {
 }
 
 // archive saves the signed repository, and the document that has its key. The
-// account may be deleted next, so only a whole repository will do.
-func (w *worker) archive(ctx context.Context) error {
+// account may be deleted next, so only a whole repository will do. It must lack
+// the records at the paths in deleted.
+func (w *worker) archive(ctx context.Context, deleted ...string) error {
 	var car bytes.Buffer
 	if err := w.session.Export(ctx, &car); err != nil {
 		return err
 	}
-	if _, err := bundle.CheckWhole(car.Bytes(), nil, string(w.account.DID)); err != nil {
+	has, err := bundle.CheckWhole(car.Bytes(), nil, string(w.account.DID))
+	if err != nil {
 		return &pds.UnavailableError{Err: fmt.Errorf("it did not send the whole repository: %w", err)}
+	}
+	if slices.ContainsFunc(deleted, func(path string) bool { return has[path] }) {
+		return &pds.UnavailableError{Err: errors.New("it still has a record that it was asked to delete")}
 	}
 	// A deactivated account's document cannot be had; an export then says so.
 	if err := w.saveDocument(ctx); err != nil && !w.account.HasDocument && !errors.Is(err, pds.ErrDeactivated) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"os"
 	"sync"
 
 	"github.com/byline-dev/byline/internal/atproto/localpds"
@@ -39,6 +40,12 @@ func (p *Pool) Close() error {
 		return nil
 	}
 	return p.embedded.Close()
+}
+
+// HasEmbedded reports whether the home has an embedded server, without creating one.
+func (p *Pool) HasEmbedded() bool {
+	_, err := os.Stat(p.dir.PDS())
+	return err == nil
 }
 
 // Embedded returns the embedded server, which is opened at first use.

@@ -5,7 +5,6 @@ package upkeep
 import (
 	"context"
 	"errors"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -67,7 +66,7 @@ func (w *Work) sweep(ctx context.Context) error {
 
 // sweepEmbedded does not create the embedded server in a home that has none.
 func (w *Work) sweepEmbedded(ctx context.Context) error {
-	if _, absent := os.Stat(w.Dir.PDS()); absent != nil {
+	if !w.Servers.HasEmbedded() {
 		return nil
 	}
 	embedded, err := w.Servers.Embedded(ctx)

@@ -10,6 +10,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/harness"
 )
 
 func installCommand() *cobra.Command {
@@ -17,17 +18,18 @@ func installCommand() *cobra.Command {
 	var allow bool
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Wire byline's hooks and MCP server into Claude Code",
-		Long: `Wire byline's hooks and MCP server into Claude Code.
+		Short: "Wire byline's hooks and MCP server into a harness",
+		Long: `Wire byline's hooks and MCP server into a harness: ` + harnessTitles() + `.
 
 Only byline's own entries change, and running it again brings them up to date.
 The user scope covers all your projects. The project scope is for files that you
 commit, and the local scope is for you alone in this project.`,
 		Example: `  byline install --allow
+  byline install --harness codex --allow
   byline install --scope project --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			job, err := install.NewJob(install.Scope(flags.scope))
+			job, err := flags.newJob()
 			if err != nil {
 				return err
 			}
@@ -42,11 +44,14 @@ commit, and the local scope is for you alone in this project.`,
 			if err := flags.run(cmd, job, "Already installed"); err != nil {
 				return err
 			}
-			for _, note := range job.Notes() {
-				fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(note))
-			}
 			if !flags.dryRun {
-				fmt.Fprintln(cmd.ErrOrStderr(), "Start a new Claude Code session to use it. `byline doctor` checks the result.")
+				check := install.Command("doctor", job.Harness.Name(), install.User)
+				fmt.Fprintf(cmd.ErrOrStderr(), "Start a new %s session to use it. `%s` checks the result.\n", job.Harness.Title(), check)
+			}
+			if !cmd.Flags().Changed("harness") {
+				for _, other := range job.OtherHarnesses() {
+					fmt.Fprintf(cmd.ErrOrStderr(), "You also have %s. `%s` wires byline into it.\n", other.Title(), install.Command("install", other.Name(), install.User))
+				}
 			}
 			return nil
 		},
@@ -58,11 +63,17 @@ commit, and the local scope is for you alone in this project.`,
 
 // scopeFlags is what install and uninstall share.
 type scopeFlags struct {
-	scope  string
-	dryRun bool
+	harness string
+	scope   string
+	dryRun  bool
+}
+
+func (f *scopeFlags) newJob() (*install.Job, error) {
+	return install.NewJob(harness.Name(f.harness), install.Scope(f.scope))
 }
 
 func (f *scopeFlags) register(cmd *cobra.Command) {
+	harnessFlag(cmd, &f.harness)
 	cmd.Flags().StringVar(&f.scope, "scope", string(install.User), "which settings to edit: user, project or local")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "print the changes and make none")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions
@@ -73,7 +84,7 @@ func (f *scopeFlags) register(cmd *cobra.Command) {
 	}, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-// run applies the job, or prints its diff.
+// run applies the job, or prints its diff, and says what is left for the user to do.
 func (f *scopeFlags) run(cmd *cobra.Command, job *install.Job, unchanged string) error {
 	edits, err := job.Plan()
 	if err == nil && len(edits) > 0 && !f.dryRun {
@@ -95,6 +106,9 @@ func (f *scopeFlags) run(cmd *cobra.Command, job *install.Job, unchanged string)
 		} else {
 			fmt.Fprintln(out, plain.Block(edit.Outcome()))
 		}
+	}
+	for _, note := range job.Notes() {
+		fmt.Fprintln(cmd.ErrOrStderr(), plain.Line(note))
 	}
 	return nil
 }

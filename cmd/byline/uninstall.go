@@ -18,18 +18,18 @@ func uninstallCommand() *cobra.Command {
 	var purge, yes bool
 	cmd := &cobra.Command{
 		Use:   "uninstall",
-		Short: "Take byline out of Claude Code's settings, and close its accounts",
-		Long: `Take byline out of Claude Code's settings, and close its accounts.
+		Short: "Take byline out of a harness's settings, and close its accounts",
+		Long: `Take byline out of a harness's settings, and close its accounts.
 
-Only byline's own entries are removed. While byline stays wired in another scope
-or project, running sessions keep their accounts. Notes and history stay, unless
---purge is given and confirmed.`,
+Only byline's own entries are removed. While byline stays wired in another scope,
+project or harness, running sessions keep their accounts. Notes and history stay,
+unless --purge is given and confirmed.`,
 		Example: `  byline uninstall
   byline uninstall --scope project --dry-run
   byline uninstall --purge`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			job, err := install.NewJob(install.Scope(flags.scope))
+			job, err := flags.newJob()
 			if err != nil {
 				return err
 			}

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,12 +19,12 @@ import (
 	"github.com/byline-dev/byline/internal/home"
 )
 
-// command is an installed entry, ready to run as Claude Code would run it.
+// command is an installed entry, ready to run as the harness would run it.
 type command struct {
 	source
 	hook    bool
 	program string   // what it runs in the end
-	argv    []string // what Claude Code starts
+	argv    []string // what the harness starts
 	env     []string
 	plain   bool // it names a program and does nothing else
 	ownHome bool // it sets BYLINE_HOME for itself
@@ -34,22 +33,7 @@ type command struct {
 // commands returns each distinct hook command, then each server's.
 func (e *exam) commands() (all []command) {
 	for _, h := range e.hooks {
-		text := h.entry.Get("command").Str
-		c := command{source: h.source, hook: true, env: e.environment(h.source)}
-		if args := h.entry.Get("args"); args.Exists() {
-			c.program = expand(text, c.env)
-			c.argv, c.plain = []string{c.program}, c.program == text
-			for _, arg := range args.Array() {
-				c.argv = append(c.argv, expand(arg.Str, c.env))
-			}
-		} else {
-			c.program = install.HookProgram(h.entry)
-			if fields, _ := shell.Fields(c.program, func(name string) string { return lookup(c.env, name) }); len(fields) > 0 {
-				c.program = fields[0]
-			}
-			c.argv, c.plain = shellCommand(text), install.Quote(c.program) == text
-			c.ownHome = strings.Contains(text, "BYLINE_HOME=")
-		}
+		c := e.hookCommand(h)
 		if !slices.ContainsFunc(all, func(o command) bool { return slices.Equal(o.argv, c.argv) && o.plugin == c.plugin }) {
 			all = append(all, c)
 		}
@@ -72,11 +56,31 @@ func (e *exam) commands() (all []command) {
 	return all
 }
 
+func (e *exam) hookCommand(h hook) command {
+	text := h.Entry.Get("command").Str
+	c := command{source: h.source, hook: true, program: h.Program, env: e.environment(h.source)}
+	if args := h.Entry.Get("args"); args.Exists() {
+		c.program = expand(text, c.env)
+		c.argv, c.plain = []string{c.program}, c.program == text
+		for _, arg := range args.Array() {
+			c.argv = append(c.argv, expand(arg.Str, c.env))
+		}
+		return c
+	}
+	if fields, _ := shell.Fields(h.Program, func(name string) string { return lookup(c.env, name) }); len(fields) > 0 {
+		c.program = fields[0]
+	}
+	c.argv = shellCommand(text)
+	c.plain = text == install.Quote(c.program) || text == install.Programs{Hook: c.program}.GuardedHook(e.harness.Name())
+	c.ownHome = strings.Contains(text, "BYLINE_HOME=")
+	return c
+}
+
 func shellCommand(text string) []string {
 	if runtime.GOOS != "windows" {
 		return []string{"/bin/sh", "-c", text}
 	}
-	if git, err := exec.LookPath("git"); err == nil {
+	if git, err := exec.LookPath("git"); err == nil && !strings.HasPrefix(text, "& ") {
 		if bash, err := exec.LookPath(filepath.Join(git, "..", "..", "bin", "bash")); err == nil {
 			return []string{bash, "-c", text}
 		}
@@ -84,17 +88,12 @@ func shellCommand(text string) []string {
 	return []string{"powershell", "-NoProfile", "-Command", text}
 }
 
-// environment returns what Claude Code would give a command from s.
+// environment returns what the harness would give a command from s.
 func (e *exam) environment(s source) []string {
-	env := append(os.Environ(), "CLAUDE_PROJECT_DIR="+e.claude.Cwd, "CLAUDE_PLUGIN_ROOT="+s.plugin, "CLAUDE_PID="+strconv.Itoa(os.Getpid()))
-	for _, settings := range e.settings {
-		for name, value := range settings.Get("env").ForEach {
-			if !settings.foreign || name.Str == "BYLINE_HOME" {
-				env = append(env, name.Str+"="+value.String())
-			}
-		}
+	if e.rules.environment == nil {
+		return os.Environ()
 	}
-	return env
+	return append(os.Environ(), e.rules.environment(s)...)
 }
 
 func lookup(env []string, name string) string {
@@ -108,7 +107,7 @@ func lookup(env []string, name string) string {
 
 var placeholder = regexp.MustCompile(`\$\{(\w+)(?::-([^}]*))?\}`)
 
-// expand fills in ${NAME} and ${NAME:-default}, the forms that Claude Code knows.
+// expand fills in ${NAME} and ${NAME:-default}, the forms that a harness knows.
 func expand(text string, env []string) string {
 	return placeholder.ReplaceAllStringFunc(text, func(whole string) string {
 		parts := placeholder.FindStringSubmatch(whole)
@@ -140,15 +139,16 @@ func (e *exam) refusal(c command) (why, fix string) {
 	// Checking a fresh clone must not run code that came with it.
 	path, _ := c.locate()
 	path, _ = filepath.EvalSymlinks(path)
-	inside := func(root string) bool {
-		rel, err := filepath.Rel(root, path)
-		return err == nil && filepath.IsLocal(rel)
-	}
-	installed := filepath.Base(c.program) == c.program || filepath.IsAbs(path) && !inside(e.claude.Root) && !inside(e.claude.Cwd)
+	installed := filepath.Base(c.program) == c.program || filepath.IsAbs(path) && !isWithin(path, e.place.Root) && !isWithin(path, e.place.Cwd)
 	if c.plain && installed {
 		return "", ""
 	}
-	return "it is this project's own command, and the project is not trusted", "start claude here and trust the folder"
+	return "it is this project's own command, and the project is not trusted", e.rules.trustAdvice
+}
+
+func isWithin(path, root string) bool {
+	rel, err := filepath.Rel(root, path)
+	return err == nil && filepath.IsLocal(rel)
 }
 
 // prepare makes the process, with dir as its home.

@@ -73,7 +73,7 @@ func (e *exam) checkConfig(context.Context) {
 		e.add(Fail, "correct "+e.home.Config(), "%v", err)
 		return
 	}
-	e.otherwise("sessions here use the server %s", e.config.ServerFor(e.claude.Cwd, e.claude.Root).URL)
+	e.otherwise("sessions here use the server %s", e.config.ServerFor(e.place.Cwd, e.place.Root).URL)
 }
 
 func (e *exam) checkModes(context.Context) {

@@ -10,22 +10,20 @@ import (
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 )
 
-// checks run in order, and a later one may use what an earlier one put in the
-// exam. One that has nothing to work on reports nothing.
-var checks = []struct {
+// check is one part of the exam. Checks run in order, and a later one may use what
+// an earlier one put in the exam. One that has nothing to work on reports nothing.
+type check struct {
 	name string
 	run  func(*exam, context.Context)
-}{
-	{"settings", (*exam).readSettings},
-	{"hooks", (*exam).checkEvents},
-	{"hooks-enabled", (*exam).checkSwitches},
-	{"mcp", (*exam).checkServerEntry},
-	{"permission", (*exam).checkPermission},
-	{"subagents", (*exam).checkSubagents},
+}
+
+// checks are the same for every harness, and follow its own.
+var checks = []check{
 	{"home", (*exam).checkHome},
 	{"binaries", (*exam).checkBinaries},
 	{"round-trip", (*exam).checkRoundTrip},
@@ -64,11 +62,10 @@ type Report struct {
 
 // exam is one run of the checks.
 type exam struct {
-	pluginDir string
-
-	claude   install.Claude
+	harness  harness.Adapter
+	rules    rules
+	place    install.Place
 	settings []source // from the lowest precedence to the highest
-	state    *install.File
 	hooks    []hook
 	servers  []server
 	runnable []command
@@ -79,10 +76,10 @@ type exam struct {
 	findings []Finding
 }
 
-// Run checks the current directory, and the plugin in pluginDir if that is given.
-func Run(ctx context.Context, pluginDir string) Report {
-	e := &exam{pluginDir: pluginDir}
-	for _, check := range checks {
+// Run checks a harness in the current directory, and the plugin in pluginDir if that is given.
+func Run(ctx context.Context, adapter harness.Adapter, pluginDir string) Report {
+	e := &exam{harness: adapter}
+	for _, check := range slices.Concat(harnessChecks(e, pluginDir), checks) {
 		e.check = check.name
 		check.run(e, ctx)
 	}

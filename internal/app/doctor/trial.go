@@ -52,7 +52,7 @@ func (e *exam) checkBinaries(ctx context.Context) {
 			}
 		}
 		if err != nil {
-			e.add(Fail, c.rebuild(), "%s names %s, which cannot run: %v", c.Path, c.program, err)
+			e.add(Fail, e.rebuild(c.source), "%s names %s, which cannot run: %v", c.Path, c.program, err)
 			continue
 		}
 		if why, fix := e.refusal(c); why != "" {
@@ -64,11 +64,11 @@ func (e *exam) checkBinaries(ctx context.Context) {
 			found, err = c.version(ctx, dir)
 			return err
 		}); err != nil {
-			e.add(Fail, c.rebuild(), "%s from %s gave no version: %s", c.program, c.Path, brief(err))
+			e.add(Fail, e.rebuild(c.source), "%s from %s gave no version: %s", c.program, c.Path, brief(err))
 			continue
 		}
 		if found != version.String() {
-			e.add(Fail, c.rebuild(), "%s is version %.80s, but this byline is %s", c.program, found, version.String())
+			e.add(Fail, e.rebuild(c.source), "%s is version %.80s, but this byline is %s", c.program, found, version.String())
 		}
 		e.runnable = append(e.runnable, c)
 	}
@@ -111,7 +111,7 @@ func (e *exam) checkRoundTrip(ctx context.Context) {
 				continue
 			}
 			if err := trial(ctx, func(ctx context.Context, dir home.Dir) error { return e.post(ctx, dir, hook, server) }); err != nil {
-				e.add(Fail, hook.rebuild(), "a trial note through %s and %s failed: %s", hook.program, server.program, brief(err))
+				e.add(Fail, e.rebuild(hook.source), "a trial note through %s and %s failed: %s", hook.program, server.program, brief(err))
 			} else {
 				e.add(Pass, "", "%s stamped a trial note, and %s published it", hook.program, server.program)
 			}
@@ -120,7 +120,7 @@ func (e *exam) checkRoundTrip(ctx context.Context) {
 }
 
 func (e *exam) post(ctx context.Context, dir home.Dir, hook, server command) error {
-	h := &standin.Harness{Hook: func() *exec.Cmd { return hook.prepare(ctx, dir) }, Project: e.claude.Cwd, Transcripts: string(dir)}
+	h := &standin.Harness{Name: e.harness.Name(), Hook: func() *exec.Cmd { return hook.prepare(ctx, dir) }, Project: e.place.Cwd, Transcripts: string(dir)}
 	agent := h.Main("doctor-"+rand.Text(), "doctor")
 	if _, err := agent.Start(); err != nil {
 		return err

@@ -4,8 +4,10 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
 var (
@@ -15,48 +17,68 @@ var (
 
 func (e *exam) checkEvents(context.Context) {
 	if len(e.hooks) == 0 {
-		e.add(Fail, "run `byline install`; for a plugin that you load by hand, pass --plugin-dir", "no settings file that applies here runs byline-hook")
+		fix := e.reinstall(source{scope: install.User}) + "; for a plugin that you load by hand, pass --plugin-dir"
+		e.add(Fail, fix, "no settings file that applies here runs byline-hook")
 		return
 	}
-	events := install.OnPath.Events()
-	for _, event := range events {
-		// What the event must fire for: tool names, sources, or else anything at all.
-		subjects := word.FindAllString(event.Matcher, -1)
+	var newer []string // events that an older install wires only in part, or not at all
+	for _, event := range e.rules.events {
+		wired := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.Event != event.Name })
+		missed := slices.DeleteFunc(e.subjects(event), func(subject string) bool { return firesFor(wired, subject) })
+		isEssential := func(subject string) bool { return e.rules.essential == nil || e.rules.essential(event.Name, subject) }
 		switch {
-		case event.Name == "PreToolUse":
-			subjects = append(e.tools(), "Bash", "PowerShell")
-		case event.Name == "SessionStart":
-			subjects = []string{"startup", "resume", "clear", "compact", "fork"}
-		case event.Matcher == "":
-			subjects = []string{""}
-		}
-		wired := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.event != event.Name })
-		if len(wired) == 0 {
-			e.add(Fail, e.hooks[0].reinstall(), "%s does not run byline-hook", event.Name)
-			continue
-		}
-		for _, subject := range subjects {
-			if !slices.ContainsFunc(wired, func(h hook) bool { return matches(h.matcher, subject) }) {
-				e.add(Fail, wired[0].reinstall(), "the %s matcher in %s is %q, which is too narrow", event.Name, wired[0].Path, wired[0].matcher)
-				break
-			}
+		case len(missed) == 0:
+		case !slices.ContainsFunc(missed, isEssential):
+			newer = append(newer, event.Name)
+		case len(wired) == 0:
+			e.add(Fail, e.reinstall(e.hooks[0].source), "%s does not run byline-hook", event.Name)
+		default:
+			e.add(Fail, e.reinstall(wired[0].source), "the %s matcher in %s is %q, which is too narrow", event.Name, wired[0].Path, wired[0].Matcher)
 		}
 		for _, h := range wired {
-			switch {
-			case h.entry.Get("type").Str != "command":
-				e.add(Fail, h.reinstall(), `the %s hook in %s lacks "type": "command"`, event.Name, h.Path)
-			case h.entry.Get("if").Exists():
-				e.add(Fail, h.reinstall(), `the %s hook in %s has an "if", so Claude Code skips it for other calls`, event.Name, h.Path)
-			case h.entry.Get("async").Bool():
-				e.add(Fail, h.reinstall(), "the %s hook in %s is async, so Claude Code does not wait for its answer", event.Name, h.Path)
-			}
+			e.checkEntry(h)
 		}
 	}
-	e.otherwise("all %d events are wired in %s", len(events), e.hooks[0].Path)
+	if len(newer) > 0 {
+		e.add(Warn, e.reinstall(e.hooks[0].source)+" again", "the hooks in %s are out of date, so byline misses some of %s", e.hooks[0].Path, strings.Join(newer, ", "))
+	}
+	e.otherwise("all %d events are wired in %s", len(e.rules.events), e.hooks[0].Path)
 }
 
-// matches follows Claude Code: a matcher is everything, a list of names or a
-// regular expression.
+// subjects returns what an event must fire for: tool names, ways to start, or else anything at all.
+func (e *exam) subjects(event install.Event) (subjects []string) {
+	if event.Name == "SessionStart" && event.Matcher == "" {
+		return slices.Clone(e.rules.starts)
+	}
+	for name := range strings.SplitSeq(strings.Trim(event.Matcher, "^()$"), "|") {
+		if strings.Contains(name, install.ServerName) {
+			subjects = append(subjects, e.tools()...)
+		} else {
+			subjects = append(subjects, strings.ReplaceAll(name, ".+", "any"))
+		}
+	}
+	return subjects
+}
+
+func (e *exam) checkEntry(h hook) {
+	fix, title := e.reinstall(h.source), e.harness.Title()
+	switch named, _ := adapters.Find(h.Harness); {
+	case named != e.harness:
+		e.add(Fail, fix, "a hook in %s lacks --harness=%s, so it misreads what %s sends", h.Path, e.harness.Name(), title)
+	case h.Entry.Get("type").Str != "command":
+		e.add(Fail, fix, `the %s hook in %s lacks "type": "command"`, h.Event, h.Path)
+	case h.Entry.Get("if").Exists():
+		e.add(Fail, fix, `the %s hook in %s has an "if", so %s skips it for other calls`, h.Event, h.Path, title)
+	case h.Entry.Get("async").Bool():
+		e.add(Fail, fix, "the %s hook in %s is async, so %s does not wait for its answer", h.Event, h.Path, title)
+	}
+}
+
+func firesFor(hooks []hook, subject string) bool {
+	return slices.ContainsFunc(hooks, func(h hook) bool { return matches(h.Matcher, subject) })
+}
+
+// matches reads a matcher, which is everything, a list of names or a regular expression.
 func matches(matcher, subject string) bool {
 	if namesOnly.MatchString(matcher) {
 		return slices.Contains(word.FindAllString(matcher, -1), subject)
@@ -73,43 +95,24 @@ func (e *exam) tools() (names []string) {
 	return names
 }
 
-func (e *exam) checkSwitches(context.Context) {
-	if off, s := e.setting("disableAllHooks"); off.Bool() {
-		e.add(Fail, "remove disableAllHooks from that file", "%s switches off all hooks", s.Path)
+// checkServerEntries judges what every harness's entry for a server has, and reports whether there is one.
+func (e *exam) checkServerEntries() bool {
+	if len(e.servers) == 0 {
+		from := source{scope: install.User}
+		if len(e.hooks) > 0 {
+			from = e.hooks[0].source
+		}
+		e.add(Fail, e.reinstall(from), "no MCP server named %s is configured here", install.ServerName)
 	}
-	if path := e.onlyManagedHooks(); path != "" && len(e.managedHooks()) == 0 {
-		e.add(Fail, "ask whoever manages that file to wire byline there", "%s allows only its own hooks", path)
-	}
-	e.otherwise("no setting switches hooks off")
-}
-
-func (e *exam) checkPermission(context.Context) {
 	for _, s := range e.servers {
-		ruledBy := func(list string) string {
-			for _, settings := range e.settings {
-				if ignored := list == "allow" && settings.foreign && settings.scope == install.Project; !ignored && settings.Rules(list, s.tool) {
-					return settings.Path
-				}
-			}
-			return ""
-		}
-		allow := "run `" + s.scope.Command() + " --allow`"
-		if s.plugin != "" {
-			allow = "add " + s.tool + " to permissions.allow in your settings"
-		} else if s.foreign && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
-			allow = "start claude here and trust the folder"
-		} else if s.foreign {
-			allow += ", then start claude here and trust the folder"
-		}
-		switch {
-		case ruledBy("deny") != "":
-			e.add(Fail, "take the rule out of permissions.deny there", "%s denies %s", ruledBy("deny"), s.tool)
-		case ruledBy("ask") != "":
-			e.add(Warn, "take the rule out of permissions.ask there", "%s has Claude Code ask before each note", ruledBy("ask"))
-		case ruledBy("allow") == "":
-			e.add(Warn, allow, "Claude Code will ask before each note")
-		default:
-			e.add(Pass, "", "%s is allowed", s.tool)
+		switch transport := s.entry.Get("type"); {
+		case !install.IsServer(s.entry):
+			e.add(Fail, "rename or remove that entry, then "+e.reinstall(source{scope: install.User}), "%s in %s is not byline", install.ServerName, s.Path)
+		case s.entry.Get("args.0").Str != "mcp":
+			e.add(Fail, e.reinstall(s.source), `%s in %s lacks the argument "mcp"`, install.ServerName, s.Path)
+		case transport.Exists() && transport.Str != "stdio":
+			e.add(Fail, e.reinstall(s.source), `%s in %s has the type %.40s, and not "stdio"`, install.ServerName, s.Path, transport.Raw)
 		}
 	}
+	return len(e.servers) > 0
 }

@@ -1,66 +1,49 @@
-// Package install wires byline into Claude Code's files and takes it out again.
 package install
 
 import (
-	"errors"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline"
+	"github.com/byline-dev/byline/internal/app/jsonedit"
+	"github.com/byline-dev/byline/internal/home"
 )
 
-// ServerName is the MCP server's name in Claude Code's files.
-const ServerName = "vibescrobble"
+// PluginPrefix begins the plugin's id, whichever marketplace it came from.
+const PluginPrefix = "byline@"
 
-// Scope is one of the places where Claude Code keeps settings.
-type Scope string
-
-// The scopes, from the lowest precedence to the highest.
-const (
-	User    Scope = "user"
-	Project Scope = "project"
-	Local   Scope = "local"
+var (
+	allowPath = []string{"permissions", "allow"}
+	pinPath   = []string{"env", "BYLINE_HOME"}
 )
-
-// Scopes lists every Scope.
-var Scopes = []Scope{User, Project, Local}
 
 // Claude is where Claude Code looks when it starts in the current directory.
 type Claude struct {
+	Place
 	Dir   string // ~/.claude, or CLAUDE_CONFIG_DIR
 	State string // .claude.json, which Claude Code writes while it runs
-	Cwd   string
-	Root  string // the main checkout, or Cwd outside git
 }
 
 // Locate finds Claude Code's files. They need not exist.
-func Locate() (Claude, error) {
-	var c Claude
-	if c.Dir = os.Getenv("CLAUDE_CONFIG_DIR"); c.Dir == "" {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return c, fmt.Errorf("cannot find Claude Code's settings: %w; set CLAUDE_CONFIG_DIR", err)
-		}
-		c.Dir, c.State = filepath.Join(user, ".claude"), filepath.Join(user, ".claude.json")
-	} else if c.State = filepath.Join(c.Dir, ".claude.json"); !filepath.IsAbs(c.Dir) {
-		return c, fmt.Errorf("CLAUDE_CONFIG_DIR is %q: set it to an absolute path", c.Dir)
+func Locate() (c Claude, err error) {
+	if c.Dir, err = userPath("CLAUDE_CONFIG_DIR", ".claude"); err != nil {
+		return c, err
+	}
+	c.State = filepath.Join(c.Dir, ".claude.json")
+	if os.Getenv("CLAUDE_CONFIG_DIR") == "" {
+		c.State = c.Dir + ".json"
 	}
 	// Claude Code prefers the file's older name wherever that exists.
 	if older := filepath.Join(c.Dir, ".config.json"); exists(older) {
 		c.State = older
 	}
-	cwd, err := os.Getwd()
-	if err == nil {
-		c.Cwd, err = filepath.EvalSymlinks(cwd)
-	}
-	c.Root = c.Cwd
-	if git := gitinfo.Locate(c.Cwd); git.Repo != "" && exists(filepath.Join(git.Repo, ".git")) {
-		c.Root = git.Repo
-	} else if git.Worktree != "" {
-		c.Root = git.Worktree
-	}
+	c.Place, err = here()
 	return c, err
 }
 
@@ -71,7 +54,6 @@ func (c Claude) ProjectPath(keys ...string) []string {
 
 // Target is the two files that make up a scope.
 type Target struct {
-	Scope      Scope
 	Settings   string   // holds the hooks and the permission
 	Servers    string   // holds the MCP server
 	ServerPath []string // where in Servers
@@ -79,30 +61,107 @@ type Target struct {
 
 // Target returns a scope's files.
 func (c Claude) Target(scope Scope) (Target, error) {
-	user := filepath.Join(c.Dir, "settings.json")
 	server := []string{"mcpServers", ServerName}
 	switch scope {
 	case User:
-		return Target{scope, user, c.State, server}, nil
+		return Target{filepath.Join(c.Dir, "settings.json"), c.State, server}, nil
 	case Local:
-		return Target{scope, filepath.Join(c.Root, ".claude", "settings.local.json"), c.State, c.ProjectPath(server...)}, nil
+		return Target{filepath.Join(c.Root, ".claude", "settings.local.json"), c.State, c.ProjectPath(server...)}, nil
 	case Project:
-		dir := filepath.Join(c.Cwd, ".claude")
-		if dir == filepath.Clean(c.Dir) || sameFile(dir, c.Dir) {
-			return Target{}, errors.New("the project settings here are your user settings: go to a project's folder, or use --scope user")
-		}
-		return Target{scope, filepath.Join(dir, "settings.json"), filepath.Join(c.Cwd, ".mcp.json"), server}, nil
+		dir, err := c.folderFor(scope, c.Dir, ".claude")
+		return Target{filepath.Join(dir, "settings.json"), filepath.Join(c.Cwd, ".mcp.json"), server}, err
 	}
 	return Target{}, fmt.Errorf("--scope is %q: use user, project or local", scope)
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+// ReadSettings reads a settings file, and refuses one that Claude Code would
+// ignore for its syntax or for the shape of the parts that byline uses.
+func ReadSettings(path string) (*File, error) {
+	f, err := readJSON(path, utf16Too)
+	if err != nil {
+		return nil, err
+	}
+	return f.checked(f.Expect(jsonedit.Object, "env"), f.Expect(jsonedit.Array, allowPath...), f.expectHooks(OnPath.ClaudeEvents(true)))
 }
 
-func sameFile(a, b string) bool {
-	first, err := os.Stat(a)
-	second, other := os.Stat(b)
-	return err == nil && other == nil && os.SameFile(first, second)
+// ReadServers reads a file of MCP servers, where byline's belongs at entry.
+func ReadServers(path string, entry []string) (*File, error) {
+	f, err := readJSON(path, plainJSON)
+	if err != nil {
+		return nil, err
+	}
+	return f.checked(f.Expect(jsonedit.Object, entry...))
+}
+
+// ClaudeEvents returns hooks.json, in order, with p's hook as the command. With
+// waking it adds the entries that wake a session when an outside run ends.
+func (p Programs) ClaudeEvents(waking bool) []Event {
+	var events []Event
+	for name, groups := range gjson.Get(byline.Hooks(), "hooks").ForEach {
+		event := Event{Name: name.Str}
+		if err := json.Unmarshal([]byte(groups.Get("0").Raw), &event); err != nil {
+			panic(err) // hooks.json is compiled in
+		}
+		event.Hooks[0] = p.claudeHook(event.Hooks[0], p.Hook)
+		events = append(events, event)
+	}
+	if !waking {
+		return events
+	}
+	// A change of folder, or another hook's list of paths, drops a watch that is not named again.
+	watch := p.claudeHook(Hook{Type: "command", Timeout: 10}, p.Byline, "wake", "--watch")
+	for _, name := range []string{"SessionStart", "CwdChanged", "FileChanged"} {
+		events = append(events, Event{Name: name, Hooks: []Hook{watch}})
+	}
+	wake := Hook{Type: "command", Async: true, AsyncRewake: true, RewakeMessage: "byline:", RewakeSummary: "byline: a run has ended"}
+	wake = p.claudeHook(wake, p.Byline, "wake")
+	events = append(events, Event{Name: "SessionStart", Matcher: "resume|clear", Hooks: []Hook{wake}})
+	for _, name := range []string{"FileChanged", "Stop", "UserPromptSubmit"} {
+		events = append(events, Event{Name: name, Hooks: []Hook{wake}})
+	}
+	return events
+}
+
+// claudeHook gives an entry its command. On Windows that is started without a
+// shell, since the shell is Git Bash or PowerShell and no quoting suits both.
+func (p Programs) claudeHook(h Hook, program string, args ...string) Hook {
+	if p.Windows {
+		h.Command, h.Args = program, append([]string{}, args...)
+	} else {
+		h.Command = strings.Join(append([]string{Quote(program)}, args...), " ")
+	}
+	return h
+}
+
+// Rules reports whether a list of permissions ("allow", "ask" or "deny") covers tool.
+func (f *File) Rules(list, tool string) bool {
+	return slices.ContainsFunc(f.Get("permissions", list).Array(), func(r gjson.Result) bool {
+		// Only a denial or a question can reach across servers.
+		return Covers(r.Str, tool) && (list != "allow" || strings.Count(r.Str, "__") > 1 || !strings.Contains(r.Str, "*"))
+	})
+}
+
+// Covers reports whether a permission, or an entry in a subagent's tools, takes
+// in an MCP tool: by its name, its server's, or a trailing wildcard.
+func Covers(rule, tool string) bool {
+	stem, wild := strings.CutSuffix(rule, "*")
+	return rule == tool || rule+"__scrobble" == tool || wild && strings.HasPrefix(tool, stem)
+}
+
+// pinnedHome returns the BYLINE_HOME that a settings file gives its sessions, if any.
+func (f *File) pinnedHome() string {
+	path, err := home.ExpandTilde(f.Get(pinPath...).Str)
+	if err != nil || path == "" {
+		return ""
+	}
+	return filepath.Clean(path)
+}
+
+func (f *File) enablesPlugin() bool {
+	for id, enabled := range f.Get("enabledPlugins").ForEach {
+		if strings.HasPrefix(id.Str, PluginPrefix) && enabled.Bool() {
+			return true
+		}
+	}
+	return false
 }

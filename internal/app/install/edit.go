@@ -26,11 +26,13 @@ type Edit struct {
 func newEdit(f *File, dir home.Dir, mode fs.FileMode) (*Edit, error) {
 	r, err := readReceipt(keptAs(dir, f.Path, ".receipt"))
 	prior := r
-	maps.Copy(f.Vacant, r.Vacant)
+	if f.Doc != nil {
+		maps.Copy(f.Vacant, r.Vacant)
+	}
 	if f.missing {
 		f.mode = mode
 	}
-	if f.Empty() {
+	if f.document().Empty() {
 		r.MadeFile, r.MadeFolder, r.Blank = f.missing, !exists(filepath.Dir(f.Path)), nil
 		if f.blank {
 			r.Blank = &f.original
@@ -57,21 +59,34 @@ func (e *Edit) Outcome() string {
 }
 
 func (e *Edit) note(sign string, value any, path []string) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // every caller passes JSON
-	fmt.Fprintf(&e.hunks, "@@ %s @@\n%s%s", strings.Join(path, "."), sign, text.String())
+	fmt.Fprintf(&e.hunks, "@@ %s @@\n%s%s", strings.Join(path, "."), sign, encode(value))
 }
 
-func (e *Edit) set(value any, path ...string) {
-	if old := e.Get(path...); equal(old, value) {
-		return
-	} else if old.Exists() {
+// noteChange adds a new value to the diff, and reports whether it differs from the old.
+func (e *Edit) noteChange(value any, path []string) bool {
+	old := e.Get(path...)
+	if equal(old, value) {
+		return false
+	}
+	if old.Exists() {
 		e.note("-", old.Value(), path)
 	}
 	e.note("+", value, path)
-	e.Set(value, path...)
+	return true
+}
+
+func (e *Edit) noteRemoval(path []string) {
+	old := e.Get(path...).Value()
+	if entry, ok := old.(map[string]any); ok && entry["env"] != nil {
+		entry["env"] = "(not shown)"
+	}
+	e.note("-", old, path)
+}
+
+func (e *Edit) set(value any, path ...string) {
+	if e.noteChange(value, path) {
+		e.Set(value, path...)
+	}
 }
 
 func (e *Edit) append(value any, path ...string) {
@@ -80,26 +95,44 @@ func (e *Edit) append(value any, path ...string) {
 }
 
 func (e *Edit) remove(path ...string) {
-	old := e.Get(path...).Value()
-	if entry, ok := old.(map[string]any); ok && entry["env"] != nil {
-		entry["env"] = "(not shown)"
-	}
-	e.note("-", old, path)
+	e.noteRemoval(path)
 	e.Remove(path...)
+}
+
+func (e *Edit) setTOML(value any, path ...string) error {
+	if !e.noteChange(value, path) {
+		return nil
+	}
+	_, err := e.checked(e.toml.Set(value, path...))
+	return err
+}
+
+func (e *Edit) removeTOML(path ...string) error {
+	e.noteRemoval(path)
+	_, err := e.checked(e.toml.Remove(path...))
+	return err
 }
 
 // content returns what the file is to hold, or nil if it is to go.
 func (e *Edit) content() ([]byte, error) {
-	switch {
-	case e.Empty() && e.receipt.MadeFile && !e.linked:
+	switch empty := e.document().Empty(); {
+	case empty && e.receipt.MadeFile && !e.linked:
 		return nil, nil
-	case e.Empty() && e.receipt.Blank != nil:
+	case empty && e.receipt.Blank != nil:
 		return append([]byte{}, *e.receipt.Blank...), nil
 	}
-	return e.encoding.NewEncoder().Bytes(e.Bytes())
+	return e.encoding.NewEncoder().Bytes(e.document().Bytes())
 }
 
 func equal(have gjson.Result, want any) bool {
-	data, err := json.Marshal(want)
-	return err == nil && reflect.DeepEqual(have.Value(), gjson.ParseBytes(data).Value())
+	return reflect.DeepEqual(have.Value(), gjson.Parse(encode(want)).Value())
+}
+
+// encode returns a line of JSON.
+func encode(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // every caller passes JSON
+	return text.String()
 }

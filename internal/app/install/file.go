@@ -2,6 +2,7 @@ package install
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,17 +12,21 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/byline-dev/byline/internal/app/jsonedit"
+	"github.com/byline-dev/byline/internal/app/tomledit"
 	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/base/regular"
 )
 
 const maxFile = 256 << 20
 
-// File is one of Claude Code's JSON files. A missing one reads as empty.
+// File is one of a harness's files. A missing one reads as empty.
 type File struct {
-	*jsonedit.Doc
-	Path string
+	*jsonedit.Doc               // nil for a TOML file
+	toml          *tomledit.Doc // nil for a JSON file
+	Path          string
 
 	target   string // Path with its links followed
 	linked   bool
@@ -32,53 +37,93 @@ type File struct {
 	encoding encoding.Encoding
 }
 
-// ReadSettings reads a settings file, and refuses one that Claude Code would
-// ignore for its syntax or for the shape of the parts that byline uses.
-func ReadSettings(path string) (*File, error) {
-	f, err := read(path, true)
+// document is what a JSON file and a TOML file have in common.
+type document interface {
+	Get(path ...string) gjson.Result
+	Bytes() []byte
+	Empty() bool
+}
+
+func (f *File) document() document {
+	if f.toml != nil {
+		return f.toml
+	}
+	return f.Doc
+}
+
+// Get returns a copy of the value at a path of keys and indexes.
+func (f *File) Get(path ...string) gjson.Result { return f.document().Get(path...) }
+
+// dialect is what a harness accepts in a file besides plain JSON in UTF-8.
+type dialect int
+
+const (
+	plainJSON   dialect = 0
+	utf16Too    dialect = 1 // which Windows PowerShell writes
+	commentsToo dialect = 2
+)
+
+func readJSON(path string, d dialect) (*File, error) {
+	f, err := open(path)
 	if err != nil {
 		return nil, err
 	}
-	faults := []error{f.Expect(jsonedit.Object, "env"), f.Expect(jsonedit.Array, allowPath...)}
-	for _, event := range OnPath.Events() {
-		faults = append(faults, f.Expect(jsonedit.Array, "hooks", event.Name))
-	}
-	for _, err := range faults {
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w; correct it there", path, err)
-		}
-	}
-	return f, nil
-}
-
-// ReadServers reads a file of MCP servers, where byline's belongs at entry.
-func ReadServers(path string, entry []string) (*File, error) {
-	f, err := read(path, false)
-	if err != nil {
-		return nil, err
-	}
-	if err := f.Expect(jsonedit.Object, entry...); err != nil {
-		return nil, fmt.Errorf("%s: %w; correct it there", path, err)
-	}
-	return f, nil
-}
-
-func read(path string, settings bool) (*File, error) {
-	f := &File{Path: path, target: path, encoding: encoding.Nop}
-	if err := f.load(); err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w; make it a readable file of at most %d MiB", path, err, maxFile>>20)
-	}
-	// Claude Code takes UTF-16, which Windows PowerShell writes, in settings only.
-	if settings && bytes.HasPrefix(f.original, []byte{0xff, 0xfe}) {
+	if d&utf16Too != 0 && bytes.HasPrefix(f.original, []byte{0xff, 0xfe}) {
 		f.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	}
+	parse, without := jsonedit.Parse, "comments or trailing commas"
+	if d&commentsToo != 0 {
+		parse, without = jsonedit.ParseWithComments, "trailing commas"
 	}
 	text, err := f.encoding.NewDecoder().Bytes(f.original)
 	if err == nil {
 		f.blank = !f.missing && jsonedit.Blank(text)
-		f.Doc, err = jsonedit.Parse(text)
+		f.Doc, err = parse(text)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; Claude Code cannot read it either: make it a JSON object in UTF-8, without comments or trailing commas", path, err)
+		return nil, fmt.Errorf("%s: %w; its own program cannot read it either: make it a JSON object in UTF-8, without %s", path, err, without)
+	}
+	return f, nil
+}
+
+// ReadTOML reads a TOML file.
+func ReadTOML(path string) (*File, error) {
+	f, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	if f.toml, err = tomledit.Parse(f.original); err != nil {
+		return nil, fmt.Errorf("%s: %w; its own program cannot read it either: make it valid TOML in UTF-8", path, err)
+	}
+	f.blank = !f.missing && f.toml.Empty()
+	return f, nil
+}
+
+// expectHooks fails if the file has anything but lists, or null, where these events belong.
+func (f *File) expectHooks(events []Event) error {
+	for _, event := range events {
+		if f.IsNull("hooks") || f.IsNull("hooks", event.Name) {
+			continue
+		}
+		if err := f.Expect(jsonedit.Array, "hooks", event.Name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checked returns the file, unless one of the checks of its shape has failed.
+func (f *File) checked(faults ...error) (*File, error) {
+	if err := cmp.Or(faults...); err != nil {
+		return nil, fmt.Errorf("%s: %w; correct it there", f.Path, err)
+	}
+	return f, nil
+}
+
+func open(path string) (*File, error) {
+	f := &File{Path: path, target: path, encoding: encoding.Nop}
+	if err := f.load(); err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w; make it a readable file of at most %d MiB", path, err, maxFile>>20)
 	}
 	return f, nil
 }

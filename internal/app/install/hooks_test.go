@@ -15,7 +15,7 @@ import (
 
 func TestEventsLoseNothingFromHooksJSON(t *testing.T) {
 	hooks := gjson.Get(strings.ReplaceAll(byline.Hooks(), `\"${CLAUDE_PLUGIN_ROOT}/bin/byline-hook\"`, "byline-hook"), "hooks").Map()
-	events := OnPath.Events()
+	events := OnPath.ClaudeEvents(false)
 	if len(events) != len(hooks) {
 		t.Fatalf("%d events for %d in hooks.json", len(events), len(hooks))
 	}
@@ -28,9 +28,9 @@ func TestEventsLoseNothingFromHooksJSON(t *testing.T) {
 
 func TestWindowsPathGoesThroughNoShell(t *testing.T) {
 	const path = `C:\Users\A B\go\bin\byline-hook.exe`
-	data, err := json.Marshal(Programs{Hook: path, Direct: true}.Events()[0].Hooks[0])
+	data, err := json.Marshal(Programs{Hook: path, Windows: true}.ClaudeEvents(false)[0].Hooks[0])
 	entry := gjson.ParseBytes(data)
-	if err != nil || entry.Get("command").Str != path || entry.Get("args").Raw != "[]" || HookProgram(entry) != path {
+	if err != nil || entry.Get("command").Str != path || entry.Get("args").Raw != "[]" || parseEntry(entry).Program != path {
 		t.Errorf("the entry is %s (%v)", data, err)
 	}
 }
@@ -43,17 +43,24 @@ func TestOnlyCommandsThatJustRunTheHookAreOurs(t *testing.T) {
 		`BYLINE_DEBUG=1 byline-hook 2>>/x/log`: true,
 		`"C:\Program Files\b\byline-hook.exe"`: true,
 		Quote("/a b/it's $x/byline-hook"):      true,
-		"":                                     false,
-		"not-byline-hook":                      false,
-		"/opt/byline-hook/other":               false,
-		"echo byline-hook":                     false,
-		"byline-hook && notify":                false,
-		"byline-hook; notify":                  false,
-		"tee /tmp/payload | byline-hook":       false,
-		"'unclosed/byline-hook":                false,
+		"byline-hook --harness codex":          true,
+		"byline wake --watch":                  true,
+		OnPath.GuardedHook("gemini"):           true,
+		Programs{Hook: `C:\it's\byline-hook.exe`, Windows: true}.GuardedHook("codex"): true,
+		"byline sync":                    false,
+		"byline-hook other":              false,
+		"notify; byline-hook; exit 0":    false,
+		"":                               false,
+		"not-byline-hook":                false,
+		"/opt/byline-hook/other":         false,
+		"echo byline-hook":               false,
+		"byline-hook && notify":          false,
+		"byline-hook; notify":            false,
+		"tee /tmp/payload | byline-hook": false,
+		"'unclosed/byline-hook":          false,
 	} {
-		data, _ := json.Marshal(hook{Command: command})
-		if got := HookProgram(gjson.ParseBytes(data)) != ""; got != ours {
+		data, _ := json.Marshal(Hook{Command: command})
+		if got := isOurs(gjson.ParseBytes(data)); got != ours {
 			t.Errorf("%q: ours = %v", command, got)
 		}
 	}

@@ -6,60 +6,75 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 
-	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
 )
 
-// Job is an install or an uninstall in one scope.
+// Job is an install or an uninstall, for one harness in one scope.
 type Job struct {
-	Claude
-	Target
-	Home home.Dir
+	Harness harness.Adapter
+	Scope   Scope
+	Home    home.Dir
 
 	Remove   bool // uninstall
 	Programs Programs
 	Allow    bool // add the permission
 
-	inForce []*File // the scope's settings before the job, then the user's
+	installer installer
+	configErr error // of byline's own config
+	hasSource bool  // it has a [[source]] of outside runs
 }
 
-// NewJob prepares to work on a scope, from the current directory.
-func NewJob(scope Scope) (*Job, error) {
-	c, err := Locate()
-	if err != nil {
+// NewJob prepares to work on a harness's scope, from the current directory.
+func NewJob(name harness.Name, scope Scope) (j *Job, err error) {
+	j = &Job{Scope: scope}
+	if j.Harness, err = adapters.Find(name); err != nil {
 		return nil, err
 	}
-	j := &Job{Claude: c}
-	if j.Target, err = c.Target(scope); err != nil {
+	if j.installer, err = installerFor(j.Harness.Name()); err != nil {
 		return nil, err
 	}
-	settings, err := ReadSettings(j.Settings)
-	if err != nil {
+	if err := j.installer.begin(j); err != nil {
 		return nil, err
 	}
-	j.inForce = []*File{settings}
-	if user, err := ReadSettings(filepath.Join(c.Dir, "settings.json")); err == nil && scope != User {
-		j.inForce = append(j.inForce, user)
-	}
-	// The receipts and the accounts are where the sessions put them. A shared
-	// file has no say in that.
-	for _, f := range j.inForce {
-		if pin := f.pinnedHome(); os.Getenv("BYLINE_HOME") == "" && filepath.IsAbs(pin) && (scope != Project || f != settings) {
-			j.Home = home.Dir(pin)
-			return j, nil
+	if j.Home == "" {
+		if j.Home, err = home.Find(); err != nil {
+			return nil, err
 		}
 	}
-	j.Home, err = home.Find()
-	return j, err
+	cfg, configErr := config.Load(j.Home.Config())
+	j.configErr, j.hasSource = configErr, configErr == nil && len(cfg.Sources) > 0
+	return j, nil
 }
 
-// Allowed reports whether the settings let Claude Code post notes without asking.
-func (j *Job) Allowed() bool {
-	return j.Allow || slices.ContainsFunc(j.inForce, func(f *File) bool { return f.Rules("allow", standin.Tool) })
+// Allowed reports whether agents will be able to post notes without a prompt.
+func (j *Job) Allowed() bool { return j.Allow || j.installer.allowed() }
+
+// Notes returns what a user has left to know or do after the job.
+func (j *Job) Notes() []string {
+	notes := j.installer.notes(j)
+	if j.Remove {
+		return notes
+	}
+	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
+	if !j.Allowed() {
+		add("%s will ask before each note. To stop that, run `%s --allow`.", j.Harness.Title(), Command("install", j.Harness.Name(), j.Scope))
+	}
+	if j.configErr != nil {
+		add("No note can be posted until you correct this: %v", j.configErr)
+	}
+	if j.Scope == Project {
+		add("Everyone who shares these files needs byline and byline-hook on %s's PATH, and is asked once to trust the folder and what it runs.", j.Harness.Title())
+		if _, err := exec.LookPath(OnPath.Hook); err != nil {
+			add("byline-hook is not on your own PATH: add its folder.")
+		}
+	}
+	return notes
 }
 
 // Plan returns the files that would change. It writes nothing.
@@ -69,13 +84,7 @@ func (j *Job) Plan() ([]*Edit, error) {
 		mode = 0o644
 	}
 	var edits []*Edit
-	for _, part := range []struct {
-		read   func() (*File, error)
-		change func(*Edit) error
-	}{
-		{func() (*File, error) { return ReadSettings(j.Settings) }, j.changeSettings},
-		{func() (*File, error) { return ReadServers(j.Servers, j.ServerPath) }, j.changeServers},
-	} {
+	for _, part := range j.installer.parts(j) {
 		f, err := part.read()
 		if err != nil {
 			return nil, err
@@ -97,48 +106,6 @@ func (j *Job) Plan() ([]*Edit, error) {
 	return edits, nil
 }
 
-func (j *Job) changeSettings(e *Edit) error {
-	wired, recorded, rule := HasHooks(e.Get("hooks")), e.receipt.Version != 0, e.rule()
-	if j.Remove {
-		e.setHooks(nil)
-		if rule >= 0 && !e.receipt.OwnRule && (wired || recorded) {
-			e.remove(append(slices.Clip(allowPath), strconv.Itoa(rule))...)
-		}
-		if e.receipt.Pinned && e.pinnedHome() == string(j.Home) {
-			e.remove(pinPath...)
-		}
-		e.receipt.OwnRule, e.receipt.Pinned = true, false
-		return nil
-	}
-	e.setHooks(j.Programs.Events())
-	if j.Allow && rule < 0 {
-		e.append(standin.Tool, allowPath...)
-		e.receipt.OwnRule = false
-	} else if !wired || !recorded || rule < 0 {
-		e.receipt.OwnRule = true
-	}
-	// A desktop launch has no shell profile. The env setting reaches every hook
-	// and server, from any scope or plugin, so that all of them agree.
-	if j.customHome() && j.Scope != Project && !e.Get(pinPath...).Exists() {
-		e.set(string(j.Home), pinPath...)
-		e.receipt.Pinned = true
-	}
-	return nil
-}
-
-func (j *Job) changeServers(e *Edit) error {
-	if j.Remove {
-		for IsServer(e.Get(j.ServerPath...)) { // the key may be repeated
-			e.remove(j.ServerPath...)
-		}
-		return nil
-	}
-	if backups, _ := os.ReadDir(filepath.Join(j.Dir, "backups")); e.blank && e.Path == j.State && len(backups) > 0 {
-		return fmt.Errorf("%s is empty, and Claude Code has backups of it: start claude once so that it can recover the file", e.Path)
-	}
-	return e.setServer(j.Programs.Byline, j.ServerPath)
-}
-
 func (j *Job) customHome() bool {
 	user, err := os.UserHomeDir()
 	return err != nil || string(j.Home) != filepath.Join(user, ".byline")
@@ -153,8 +120,11 @@ func (j *Job) Apply(ctx context.Context) (edits []*Edit, err error) {
 			}
 		}
 	}()
-	if j.Servers == j.State && exists(filepath.Dir(j.State)) {
-		unlock, err := lock(ctx, j.State)
+	for _, part := range j.installer.parts(j) {
+		if part.lock == "" || !exists(filepath.Dir(part.lock)) {
+			continue
+		}
+		unlock, err := lock(ctx, part.lock)
 		if err != nil {
 			return nil, err
 		}

@@ -12,12 +12,10 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 )
 
-// Programs is how Claude Code is to name the two binaries.
+// Programs is how a harness is to name the two binaries.
 type Programs struct {
 	Byline, Hook string
-	// Direct has the hook started without a shell. On Windows the shell is Git
-	// Bash or PowerShell, and no quoting suits both.
-	Direct bool
+	Windows      bool // the paths are of that system, where a shell is not /bin/sh
 }
 
 // OnPath names the binaries with no personal path, for a shared file.
@@ -30,7 +28,7 @@ func FindPrograms() (Programs, error) {
 	if err != nil {
 		return Programs{}, err
 	}
-	p := Programs{Byline: self, Direct: runtime.GOOS == "windows"}
+	p := Programs{Byline: self, Windows: runtime.GOOS == "windows"}
 	if called, err := exec.LookPath(os.Args[0]); err == nil && sameFile(called, self) {
 		if p.Byline, err = filepath.Abs(called); err != nil {
 			return p, err
@@ -45,9 +43,9 @@ func FindPrograms() (Programs, error) {
 		}
 	}
 	for _, path := range []string{p.Byline, p.Hook} {
-		// Claude Code expands ${NAME} in a command, and has no escape for it.
+		// A harness expands ${NAME} in a command, and has no escape for it.
 		if strings.Contains(path, "${") || !utf8.ValidString(path) || strings.ContainsFunc(path, plain.Active) {
-			return p, fmt.Errorf("the path %q cannot be written so that Claude Code runs it: move the binaries to a plainer folder", path)
+			return p, fmt.Errorf("the path %q cannot be written so that a harness runs it: move the binaries to a plainer folder", path)
 		}
 	}
 	return p, nil

@@ -29,8 +29,9 @@ type receipt struct {
 	MadeFolder bool              `json:"made_folder,omitempty"`
 	Blank      *[]byte           `json:"blank,omitempty"` // the file, if it was only white space
 	Vacant     map[string]string `json:"vacant,omitempty"`
-	OwnRule    bool              `json:"own_rule,omitempty"` // the permission is the user's
-	Pinned     bool              `json:"pinned,omitempty"`   // byline set env.BYLINE_HOME
+	OwnRule    bool              `json:"own_rule,omitempty"`   // the permission is the user's
+	AwaitRule  bool              `json:"await_rule,omitempty"` // byline added the permission to register a run
+	Pinned     bool              `json:"pinned,omitempty"`     // byline set env.BYLINE_HOME
 }
 
 // keptAs returns where the home keeps a file's receipt or backup.
@@ -67,7 +68,9 @@ func (e *Edit) keep(dir home.Dir) error {
 			return err
 		}
 	}
-	e.receipt.Vacant = e.Vacant
+	if e.Doc != nil {
+		e.receipt.Vacant = e.Vacant
+	}
 	return e.receipt.save(dir, e.Path)
 }
 

@@ -5,55 +5,75 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
-// StillWired returns a settings file, for this project or another, through which
-// Claude Code still runs the hook, and how to end that; or else nothing.
+// StillWired returns a file, of any harness and for this project or another,
+// through which the hook is still run, and how to end that; or else nothing.
 func (j *Job) StillWired() (path, fix string) {
-	var files []string
-	for _, scope := range Scopes {
-		if t, err := j.Claude.Target(scope); err == nil {
-			files = append(files, t.Settings)
+	for _, path := range j.knownFiles() {
+		f, err := readJSON(path, utf16Too|commentsToo)
+		if err != nil {
+			continue
 		}
-	}
-	receipts, _ := fs.Glob(os.DirFS(string(j.Home)), receiptFolder+"/*-settings*.receipt")
-	for _, name := range receipts {
-		if r, err := readReceipt(filepath.Join(string(j.Home), name)); err == nil && r.File != "" {
-			files = append(files, r.File)
+		if hooks := HooksOf(f.Get("hooks")); len(hooks) > 0 {
+			return path, removal(path, hooks[0])
 		}
-	}
-	for _, path := range files {
-		f, err := ReadSettings(path)
-		switch {
-		case err != nil:
-		case HasHooks(f.Get("hooks")):
-			return path, j.removal(path)
-		case f.enablesPlugin():
+		if f.enablesPlugin() {
 			return path, "remove the plugin with /plugin in Claude Code"
 		}
 	}
 	return "", ""
 }
 
-// removal says how to take byline out of a settings file.
-func (j *Job) removal(path string) string {
-	folder := filepath.Dir(path)
-	switch {
-	case folder == filepath.Clean(j.Dir):
-		return "run `byline uninstall`"
-	case filepath.Base(folder) != ".claude":
-		return "run `byline uninstall` with CLAUDE_CONFIG_DIR=" + Quote(folder)
-	case filepath.Base(path) == "settings.local.json":
-		return "run `byline uninstall --scope local` in " + filepath.Dir(folder)
-	}
-	return "run `byline uninstall --scope project` in " + filepath.Dir(folder)
-}
-
-func (f *File) enablesPlugin() bool {
-	for id, enabled := range f.Get("enabledPlugins").ForEach {
-		if strings.HasPrefix(id.Str, PluginPrefix) && enabled.Bool() {
-			return true
+// knownFiles lists the files that can hold hooks here, and those that byline has edited anywhere.
+func (j *Job) knownFiles() []string {
+	var files []string
+	for _, adapter := range adapters.All() {
+		found, missing := installerFor(adapter.Name())
+		for _, scope := range Scopes {
+			if path, err := found.hooksFile(scope); err == nil && missing == nil {
+				files = append(files, path)
+			}
 		}
 	}
-	return false
+	receipts, _ := fs.Glob(os.DirFS(string(j.Home)), receiptFolder+"/*.receipt")
+	for _, name := range receipts {
+		r, err := readReceipt(filepath.Join(string(j.Home), name))
+		if base := filepath.Base(r.File); err == nil && (strings.HasPrefix(base, "settings") || base == "hooks.json") {
+			files = append(files, r.File)
+		}
+	}
+	return files
+}
+
+// removal says how to take byline out of a file that has this hook.
+func removal(path string, hook Wired) string {
+	name := adapters.Of(hook.Harness).Name()
+	found, _ := installerFor(name) // without the user's folder, the advice names the variable for it
+	program, variable := found.names()
+	folder := filepath.Dir(path)
+	if user, _ := found.hooksFile(User); path == user {
+		return "run `" + Command("uninstall", name, User) + "`"
+	}
+	if filepath.Base(folder) != "."+program {
+		return "run `" + Command("uninstall", name, User) + "` with " + variable + "=" + Quote(folder)
+	}
+	scope := Project
+	if filepath.Base(path) == "settings.local.json" {
+		scope = Local
+	}
+	return "run `" + Command("uninstall", name, scope) + "` in " + filepath.Dir(folder)
+}
+
+// hooksIn returns the hooks of any harness's JSON file, and none if it cannot be read.
+func hooksIn(path string) gjson.Result {
+	f, err := readJSON(path, utf16Too|commentsToo)
+	if err != nil {
+		return gjson.Result{}
+	}
+	return f.Get("hooks")
 }

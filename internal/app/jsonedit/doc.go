@@ -1,8 +1,8 @@
 // Package jsonedit adds entries to a JSON file that someone else owns, and takes
 // them out again, without changing any other byte.
 //
-// It reads JSON as JavaScript does: no comments, no trailing commas, and the last
-// of a repeated key wins. A path is a list of keys and decimal indexes.
+// It reads JSON as JavaScript does: no trailing commas, no comments unless asked,
+// and the last of a repeated key wins. A path is a list of keys and decimal indexes.
 package jsonedit
 
 import (
@@ -33,8 +33,8 @@ const (
 // Doc is a file that holds one JSON object.
 type Doc struct {
 	// Vacant remembers the containers that were empty until something was added,
-	// with the white space that they held. Remove puts those back and deletes any
-	// other that it empties, so keep this between the two.
+	// with the white space that they held, or "null" if they were that. Remove puts
+	// those back and deletes any other that it empties, so keep this between the two.
 	Vacant map[string]string
 
 	source  []byte // less the byte-order mark
@@ -42,11 +42,19 @@ type Doc struct {
 	root    hujson.Value
 	newline string
 	indent  string
+
+	commented  bool
+	unfinished bool // the file ends in a comment and no line end
 }
 
 // Parse reads data, taking a blank file as an empty object. Its errors give a
 // position and quote at most one character.
-func Parse(data []byte) (*Doc, error) {
+func Parse(data []byte) (*Doc, error) { return parse(data, false) }
+
+// ParseWithComments is Parse for a file that may have comments. Edits keep them.
+func ParseWithComments(data []byte) (*Doc, error) { return parse(data, true) }
+
+func parse(data []byte, allowComments bool) (*Doc, error) {
 	d := &Doc{Vacant: map[string]string{}, newline: "\n", indent: "  "}
 	var marked bool
 	if d.source, marked = bytes.CutPrefix(data, []byte(byteOrderMark)); marked {
@@ -58,8 +66,16 @@ func Parse(data []byte) (*Doc, error) {
 	if Blank(data) {
 		d.source = []byte("{}" + d.newline)
 	}
-	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(d.source, new(json.RawMessage))); ok {
-		return nil, d.explain(bad)
+	plain := d.source
+	if allowComments {
+		plain = blankComments(d.source)
+		d.commented = !bytes.Equal(plain, d.source)
+	}
+	if bad, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(plain, new(json.RawMessage))); ok {
+		return nil, d.explain(plain, bad)
+	}
+	if d.unfinished = d.commented && !bytes.HasSuffix(d.source, []byte("\n")); d.unfinished {
+		d.source = slices.Concat(d.source, []byte(d.newline)) // hujson needs a comment's line to end
 	}
 	var err error
 	if d.root, err = hujson.Parse(d.source); err != nil {
@@ -77,9 +93,9 @@ func Parse(data []byte) (*Doc, error) {
 }
 
 // explain names the usual slips of a hand edit, which encoding/json describes by their first byte.
-func (d *Doc) explain(bad *json.SyntaxError) error {
+func (d *Doc) explain(text []byte, bad *json.SyntaxError) error {
 	at := max(int(bad.Offset)-1, 0)
-	before := bytes.TrimRight(d.source[:at], " \t\r\n")
+	before := bytes.TrimRight(text[:at], " \t\r\n")
 	switch r, size := utf8.DecodeRune(d.source[at:]); {
 	case size > 1:
 		return fmt.Errorf("%s: unexpected character %#U", d.position(at), r)
@@ -97,10 +113,16 @@ func Blank(data []byte) bool {
 }
 
 // Bytes returns the file with its edits.
-func (d *Doc) Bytes() []byte { return append([]byte(d.mark), d.root.Pack()...) }
+func (d *Doc) Bytes() []byte {
+	text := append([]byte(d.mark), d.root.Pack()...)
+	if d.unfinished {
+		return bytes.TrimSuffix(text, []byte(d.newline))
+	}
+	return text
+}
 
-// Empty reports whether the file's object has no members.
-func (d *Doc) Empty() bool { return len(starts(&d.root)) == 0 }
+// Empty reports whether the file has no members and no comments.
+func (d *Doc) Empty() bool { return len(starts(&d.root)) == 0 && d.root.IsStandard() }
 
 // Get returns a copy of the value at path, with repeated keys resolved.
 func (d *Doc) Get(path ...string) gjson.Result {
@@ -109,7 +131,11 @@ func (d *Doc) Get(path ...string) gjson.Result {
 		return gjson.Result{}
 	}
 	var value any
-	decoder := json.NewDecoder(bytes.NewReader(v.Pack()))
+	text := v.Pack()
+	if d.commented {
+		text = blankComments(text)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	if err := decoder.Decode(&value); err != nil {
 		panic(err) // Parse and every edit keep the tree valid
@@ -134,6 +160,12 @@ func (d *Doc) Expect(kind Kind, path ...string) error {
 		what = strings.Join(path, ".")
 	}
 	return fmt.Errorf("%s: %s must be %s", d.position(v.StartOffset), what, map[Kind]string{Object: "an object", Array: "an array"}[kind])
+}
+
+// IsNull reports whether the value at path is null. Set and Append take that for an empty container.
+func (d *Doc) IsNull(path ...string) bool {
+	v := d.find(path)
+	return v != nil && v.Value.Kind() == 'n'
 }
 
 // Position says where the value at path, which must exist, was in the parsed file.
@@ -191,7 +223,8 @@ func starts(v *hujson.Value) (all []*hujson.Value) {
 // marginOf returns the indentation that ends space, if space breaks the line.
 func marginOf(space hujson.Extra) (string, bool) {
 	i := bytes.LastIndexByte(space, '\n')
-	return string(space[i+1:]), i >= 0
+	line := space[i+1:]
+	return string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))]), i >= 0
 }
 
 func encode(value any) []byte {

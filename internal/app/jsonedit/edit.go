@@ -9,6 +9,9 @@ import (
 	"github.com/tailscale/hujson"
 )
 
+// wasNull is the entry in Vacant for a container that replaced a null.
+const wasNull = "null"
+
 // Set puts value at path, making the objects on the way. Whatever is on the way
 // already must be an object: see Expect.
 func (d *Doc) Set(value any, path ...string) {
@@ -19,7 +22,7 @@ func (d *Doc) Set(value any, path ...string) {
 	}
 	parent, key := path[:len(path)-1], path[len(path)-1]
 	if d.find(parent) != nil {
-		d.add(parent, key, value)
+		d.add(parent, Object, key, value)
 		return
 	}
 	delete(d.Vacant, name(parent))
@@ -29,22 +32,31 @@ func (d *Doc) Set(value any, path ...string) {
 // Append adds value to the array at path, making it as Set would.
 func (d *Doc) Append(value any, path ...string) {
 	if d.find(path) != nil {
-		d.add(path, "", value)
+		d.add(path, Array, "", value)
 		return
 	}
 	delete(d.Vacant, name(path))
 	d.Set([]any{value}, path...)
 }
 
-// add puts value last in a container, laid out like its neighbour.
-func (d *Doc) add(path []string, key string, value any) {
+// add puts value last in a container of a kind, laid out like its neighbour.
+func (d *Doc) add(path []string, kind Kind, key string, value any) {
 	container := d.find(path)
+	if d.IsNull(path...) {
+		container.Value = map[Kind]hujson.ValueTrimmed{Object: new(hujson.Object), Array: new(hujson.Array)}[kind]
+		defer func() { d.Vacant[name(path)] = wasNull }()
+	}
+	// Comments at the end of the container stay beside what they follow.
+	var comments hujson.Extra
+	comments, *closing(container) = splitExtra(*closing(container))
 	margin, ownLine := d.layout(path)
 	var before hujson.Extra
 	if siblings := starts(container); len(siblings) > 0 {
 		before = siblings[len(siblings)-1].BeforeExtra
 		if margin, ownLine = marginOf(before); ownLine {
 			before = hujson.Extra(d.newline + margin)
+		} else {
+			_, before = splitExtra(before)
 		}
 	} else {
 		d.Vacant[name(path)] = string(*closing(container))
@@ -54,6 +66,7 @@ func (d *Doc) add(path []string, key string, value any) {
 			before = hujson.Extra(d.newline + margin)
 		}
 	}
+	before = d.joinExtra(comments, before)
 	added := hujson.Value{Value: d.render(value, margin, ownLine)}
 	switch c := container.Value.(type) {
 	case *hujson.Object:
@@ -76,29 +89,63 @@ func (d *Doc) Remove(path ...string) {
 	container := d.find(parent)
 	i, _ := child(container, path[len(path)-1])
 	siblings := starts(container)
-	if i == 0 && len(siblings) > 1 {
-		siblings[1].BeforeExtra = siblings[0].BeforeExtra
+	// The comments in front of the value may be about the one before it, so they stay.
+	comments, space := splitExtra(siblings[i].BeforeExtra)
+	if i+1 < len(siblings) {
+		next := &siblings[i+1].BeforeExtra
+		if i == 0 && next.IsStandard() {
+			*next = space
+		}
+		*next = d.joinExtra(comments, *next)
+		comments = nil
 	}
-	// To hujson, space after the last value means a trailing comma.
+	// To hujson, anything after the last value means a trailing comma.
+	if last := cut(container, i); last != nil {
+		trailing, _ := splitExtra(last.AfterExtra)
+		last.AfterExtra = nil
+		*closing(container) = d.joinExtra(trailing, d.joinExtra(comments, *closing(container)))
+		return
+	}
+	d.vacate(parent, comments)
+}
+
+// cut deletes a container's member or element, and returns the value that is now its last.
+func cut(container *hujson.Value, i int) (last *hujson.Value) {
 	switch c := container.Value.(type) {
 	case *hujson.Object:
 		if c.Members = slices.Delete(c.Members, i, i+1); len(c.Members) > 0 {
-			c.Members[len(c.Members)-1].Value.AfterExtra = nil
+			return &c.Members[len(c.Members)-1].Value
 		}
 	case *hujson.Array:
 		if c.Elements = slices.Delete(c.Elements, i, i+1); len(c.Elements) > 0 {
-			c.Elements[len(c.Elements)-1].AfterExtra = nil
+			return &c.Elements[len(c.Elements)-1]
 		}
 	}
-	if len(siblings) > 1 {
-		return
-	}
-	space, wasVacant := d.Vacant[name(parent)]
-	delete(d.Vacant, name(parent))
-	if !wasVacant && len(parent) > 0 {
-		d.Remove(parent...)
-	} else if *closing(container) = nil; hujson.Extra(space).IsStandard() {
-		*closing(container) = hujson.Extra(space)
+	return nil
+}
+
+// vacate puts back what was at path before anything was added to the container
+// there, which is now empty but for comments.
+func (d *Doc) vacate(path []string, comments hujson.Extra) {
+	container := d.find(path)
+	later, _ := splitExtra(*closing(container))
+	comments = d.joinExtra(comments, later)
+	was, known := d.Vacant[name(path)]
+	delete(d.Vacant, name(path))
+	switch {
+	case len(comments) == 0 && len(path) > 0 && !known:
+		d.Remove(path...)
+	case len(comments) == 0 && len(path) > 0 && was == wasNull:
+		container.Value = hujson.Literal(wasNull)
+	default:
+		space := hujson.Extra(was)
+		if !space.IsStandard() {
+			space = nil
+		}
+		if len(later) == 0 {
+			comments, _ = splitExtra(comments)
+		}
+		*closing(container) = d.joinExtra(comments, space)
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 )
 
-func parse(t *testing.T, text string) *Doc {
+func mustParse(t *testing.T, text string) *Doc {
 	t.Helper()
-	d, err := Parse([]byte(text))
+	d, err := ParseWithComments([]byte(text))
 	if err != nil {
 		t.Fatalf("%q: %v", text, err)
 	}
@@ -17,18 +17,23 @@ func parse(t *testing.T, text string) *Doc {
 }
 
 var layouts = map[string]string{
-	"{}\n":                                 "{\n  \"a\": {\n    \"b\": [\n      \"&\"\n    ]\n  }\n}\n",
-	"{\r\n\t\"z\": 1\r\n}":                 "{\r\n\t\"z\": 1,\r\n\t\"a\": {\r\n\t\t\"b\": [\r\n\t\t\t\"&\"\r\n\t\t]\r\n\t}\r\n}",
-	"\ufeff" + `{"z":1.0}`:                 "\ufeff" + `{"z":1.0,"a":{"b":["&"]}}`,
-	`{ "a": { "b": [ 1 , 2 ] } }`:          `{ "a": { "b": [ 1 , 2, "&" ] } }`,
-	"{\n    \"a\": { }\n}":                 "{\n    \"a\": {\n        \"b\": [\n            \"&\"\n        ]\n    }\n}",
-	`{"a":{"b":[0]},"\u0061":{"b":[  ]}}`:  `{"a":{"b":[0]},"\u0061":{"b":["&"  ]}}`,
-	"{\"z\":\"caf\xe9\",\"a\":{\"b\":[]}}": "{\"z\":\"caf\xe9\",\"a\":{\"b\":[\"&\"]}}",
+	`{"a":null}`:       `{"a":{"b":["&"]}}`,
+	`{"a":{"b":null}}`: `{"a":{"b":["&"]}}`,
+	"{\n  \"a\": {\"b\": [\n    // first\n    1 // one\n  ]}\n} // end": "{\n  \"a\": {\"b\": [\n    // first\n    1, // one\n    \"&\"\n  ]}\n} // end",
+	`{"z":"//",/* z */"a":{"b":[/* none */]}}`:                          `{"z":"//",/* z */"a":{"b":[/* none */"&"]}}`,
+	"{\"a\":{\"b\":[1 // one\r\n]}}":                                    "{\"a\":{\"b\":[1, // one\r\n\"&\"\r\n]}}",
+	"{}\n":                                                              "{\n  \"a\": {\n    \"b\": [\n      \"&\"\n    ]\n  }\n}\n",
+	"{\r\n\t\"z\": 1\r\n}":                                              "{\r\n\t\"z\": 1,\r\n\t\"a\": {\r\n\t\t\"b\": [\r\n\t\t\t\"&\"\r\n\t\t]\r\n\t}\r\n}",
+	"\ufeff" + `{"z":1.0}`:                                              "\ufeff" + `{"z":1.0,"a":{"b":["&"]}}`,
+	`{ "a": { "b": [ 1 , 2 ] } }`:                                       `{ "a": { "b": [ 1 , 2, "&" ] } }`,
+	"{\n    \"a\": { }\n}":                                              "{\n    \"a\": {\n        \"b\": [\n            \"&\"\n        ]\n    }\n}",
+	`{"a":{"b":[0]},"\u0061":{"b":[  ]}}`:                               `{"a":{"b":[0]},"\u0061":{"b":["&"  ]}}`,
+	"{\"z\":\"caf\xe9\",\"a\":{\"b\":[]}}":                              "{\"z\":\"caf\xe9\",\"a\":{\"b\":[\"&\"]}}",
 }
 
 func TestAdditionsFollowTheLayout(t *testing.T) {
 	for before, want := range layouts {
-		d := parse(t, before)
+		d := mustParse(t, before)
 		if d.Append("&", "a", "b"); string(d.Bytes()) != want {
 			t.Errorf("%q became %q, want %q", before, d.Bytes(), want)
 		}
@@ -37,9 +42,21 @@ func TestAdditionsFollowTheLayout(t *testing.T) {
 
 func TestRemovingFromAnyPlaceLeavesJSON(t *testing.T) {
 	for index, want := range []string{`{"a":[2 , 3]}`, `{"a":[1 , 3]}`, `{"a":[1 , 2]}`} {
-		d := parse(t, `{"a":[1 , 2 , 3]}`)
+		d := mustParse(t, `{"a":[1 , 2 , 3]}`)
 		if d.Remove("a", strconv.Itoa(index)); string(d.Bytes()) != want {
 			t.Errorf("without element %d: %s, want %s", index, d.Bytes(), want)
+		}
+	}
+}
+
+func TestRemovingKeepsTheCommentsAround(t *testing.T) {
+	const before = "{\"a\":[ // list\n1, // one\n2 /* two */, 3 // three\n]}"
+	for index := range 3 {
+		d := mustParse(t, before)
+		d.Remove("a", strconv.Itoa(index))
+		after := string(d.Bytes())
+		if len(mustParse(t, after).Get("a").Array()) != 2 || strings.Count(after, "//") != 3 || index != 1 && !strings.Contains(after, "two") {
+			t.Errorf("without element %d: %q", index, after)
 		}
 	}
 }
@@ -71,16 +88,16 @@ func FuzzRemoveUndoesAppend(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		d, err := Parse([]byte(text))
-		if err != nil || Blank([]byte(text)) || d.Expect(Array, "a", "b") != nil {
+		d, err := ParseWithComments([]byte(text))
+		if err != nil || Blank([]byte(text)) || !d.IsNull("a") && !d.IsNull("a", "b") && d.Expect(Array, "a", "b") != nil {
 			return
 		}
 		last := len(d.Get("a", "b").Array())
 		d.Append(map[string]int{"n": 1}, "a", "b")
-		if !json.Valid([]byte(strings.TrimPrefix(string(d.Bytes()), byteOrderMark))) {
+		if !json.Valid(blankComments([]byte(strings.TrimPrefix(string(d.Bytes()), byteOrderMark)))) {
 			t.Fatalf("not JSON: %q", d.Bytes())
 		}
-		again := parse(t, string(d.Bytes()))
+		again := mustParse(t, string(d.Bytes()))
 		again.Vacant = d.Vacant
 		if again.Remove("a", "b", strconv.Itoa(last)); string(again.Bytes()) != text {
 			t.Fatalf("%q came back as %q", text, again.Bytes())

@@ -1,4 +1,4 @@
-// Package standin stands in for Claude Code: it feeds a hook command its
+// Package standin stands in for a harness: it feeds a hook command its
 // payloads and carries the stamped calls to an MCP server. The demo, the doctor
 // and the tests drive the real binaries through it.
 package standin
@@ -16,6 +16,9 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
 // Tool is the scrobble tool's name in a settings install.
@@ -24,8 +27,10 @@ const Tool = "mcp__vibescrobble__scrobble"
 // Fields is part of a hook payload, or a tool's arguments.
 type Fields = map[string]any
 
-// Harness is one Claude Code process.
+// Harness is one process of Claude Code. With a Name it is another harness's, of
+// whose events only those in others.go, and a session's Start and End, are in its form.
 type Harness struct {
+	Name        harness.Name
 	Hook        func() *exec.Cmd // makes the hook command, with its environment
 	Project     string           // the directory where sessions begin
 	Transcripts string           // the folder for transcripts and sidecars
@@ -38,11 +43,12 @@ type Reply struct {
 	SystemMessage string `json:"systemMessage"`
 	SendBack      string `json:"reason"`
 	Output        struct {
-		Event    string          `json:"hookEventName"`
-		Context  string          `json:"additionalContext"`
-		Input    json.RawMessage `json:"updatedInput"`
-		Decision string          `json:"permissionDecision"`
-		Reason   string          `json:"permissionDecisionReason"`
+		Event     string          `json:"hookEventName"`
+		Context   string          `json:"additionalContext"`
+		Input     json.RawMessage `json:"updatedInput"`
+		ToolInput json.RawMessage `json:"tool_input"`
+		Decision  string          `json:"permissionDecision"`
+		Reason    string          `json:"permissionDecisionReason"`
 	} `json:"hookSpecificOutput"`
 }
 
@@ -169,13 +175,11 @@ func (a *Agent) End(reason string) (Reply, error) {
 
 // Ran reports a finished Bash command. It runs nothing.
 func (a *Agent) Ran(command string, exit int, output string) (Reply, error) {
-	call := Fields{"tool_name": "Bash", "tool_input": Fields{"command": command}, "tool_use_id": NewTurn(), "duration_ms": 0}
-	if exit != 0 {
-		call["error"] = fmt.Sprintf("Exit code %d\n%s", exit, output)
-		return a.Send("PostToolUseFailure", call)
+	payload, err := a.RanPayload(command, exit, output)
+	if err != nil {
+		return Reply{}, err
 	}
-	call["tool_response"] = Fields{"stdout": output, "stderr": "", "interrupted": false}
-	return a.Send("PostToolUse", call)
+	return a.Feed(payload)
 }
 
 // Edited reports a finished Edit call. It changes nothing.
@@ -186,9 +190,13 @@ func (a *Agent) Edited(path string) (Reply, error) {
 // NewTurn returns a fresh tool_use_id.
 func NewTurn() string { return "toolu_" + rand.Text() }
 
-// Stamp sends PreToolUse for a scrobble call.
+// Stamp sends the event before a scrobble call.
 func (a *Agent) Stamp(turn string, arguments any) (Reply, error) {
-	return a.Send("PreToolUse", Fields{"tool_name": Tool, "tool_input": arguments, "tool_use_id": turn, "effort": Fields{"level": "medium"}})
+	payload, err := a.StampPayload(turn, arguments)
+	if err != nil {
+		return Reply{}, err
+	}
+	return a.Feed(payload)
 }
 
 // Post stamps a note and sends it to the server, and returns the tool's answer.
@@ -198,10 +206,14 @@ func (a *Agent) Post(ctx context.Context, server *Server, arguments Fields) (str
 	if err != nil {
 		return "", err
 	}
-	if reply.Output.Input == nil {
+	stamped := reply.Output.Input
+	if a.Name == harness.Gemini {
+		stamped = reply.Output.ToolInput
+	}
+	if stamped == nil {
 		return "", fmt.Errorf("the hook gave no stamp: %s%s", reply.Output.Reason, reply.SystemMessage)
 	}
-	return server.Call(ctx, turn, reply.Output.Input)
+	return server.CallFrom(ctx, a.Name, turn, stamped)
 }
 
 // Server is a connection to a running MCP server.
@@ -225,9 +237,14 @@ func (r Refusal) Error() string { return string(r) }
 
 // Call calls the scrobble tool. An empty turn sends no call id.
 func (s *Server) Call(ctx context.Context, turn string, arguments any) (string, error) {
+	return s.CallFrom(ctx, harness.ClaudeCode, turn, arguments)
+}
+
+// CallFrom is Call, with the call id where the named harness puts it, if it sends one.
+func (s *Server) CallFrom(ctx context.Context, name harness.Name, turn string, arguments any) (string, error) {
 	params := &mcp.CallToolParams{Name: "scrobble", Arguments: arguments}
-	if turn != "" {
-		params.Meta = mcp.Meta{"claudecode/toolUseId": turn}
+	if key := adapters.Of(name).MCP().CallIDKey; key != "" && turn != "" {
+		params.Meta = mcp.Meta{key: turn}
 	}
 	result, err := s.CallTool(ctx, params)
 	if err != nil {

@@ -46,7 +46,7 @@ func New(t testing.TB) *Bed {
 	Check(errors.Join(os.MkdirAll(b.Project, 0o700), os.MkdirAll(b.Transcripts, 0o700)))
 	b.Env = []string{
 		"PATH=/usr/bin:/bin", "HOME=" + b.UserHome, "BYLINE_HOME=" + string(b.Home),
-		"CLAUDE_CONFIG_DIR=" + b.ClaudeDir, "CLAUDE_PID=" + strconv.Itoa(os.Getpid()),
+		"CODEX_HOME=" + filepath.Join(b.UserHome, ".codex"), "CLAUDE_CONFIG_DIR=" + b.ClaudeDir, "CLAUDE_PID=" + strconv.Itoa(os.Getpid()),
 	}
 	t.Cleanup(func() {
 		if log, _ := os.ReadFile(b.Home.Log()); t.Failed() && len(log) > 0 {

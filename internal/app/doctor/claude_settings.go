@@ -1,14 +1,12 @@
 package doctor
 
 import (
-	"context"
 	"fmt"
+	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
+	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/standin"
@@ -16,63 +14,65 @@ import (
 
 const pluginTool = "mcp__plugin_byline_" + install.ServerName + "__scrobble"
 
-// managed is the scope of the settings that an organisation sets.
-const managed install.Scope = "managed"
-
-var managedFolders = map[string]string{
-	"linux": "/etc/claude-code", "darwin": "/Library/Application Support/ClaudeCode", "windows": `C:\Program Files\ClaudeCode`,
+// claudeExam is the part of an exam that reads Claude Code's files.
+type claudeExam struct {
+	*exam
+	pluginDir string
+	claude    install.Claude
+	state     *install.File
 }
 
-// source is a file that Claude Code reads, or a plugin's.
-type source struct {
-	*install.File
-	scope   install.Scope
-	plugin  string // the plugin's root
-	foreign bool   // it may have come with a project that the user has not trusted
-}
-
-// reinstall is the fix for a bad entry in the source.
-func (s source) reinstall() string {
-	switch {
-	case s.plugin != "":
-		return "install the plugin again, from a clone where you have run `make build`"
-	case s.scope == managed:
-		return "ask whoever manages " + s.Path
+func (e *claudeExam) checks() []check {
+	e.rules = rules{
+		events:      install.OnPath.ClaudeEvents(false),
+		starts:      []string{"startup", "resume", "clear", "compact", "fork"},
+		essential:   essentialToClaude,
+		environment: e.variables,
+		trustAdvice: "start claude here and trust the folder",
 	}
-	return "run `" + s.scope.Command() + "`"
-}
-
-// rebuild is the fix for a bad binary that the source names.
-func (s source) rebuild() string {
-	switch s.scope {
-	case install.Project:
-		return "run `make install`, put its folder on PATH, then " + s.reinstall()
-	case install.User, install.Local:
-		return "run `make install`, then " + s.reinstall()
+	return []check{
+		own("settings", e.readSettings),
+		{"hooks", (*exam).checkEvents},
+		own("hooks-enabled", e.checkSwitches),
+		own("mcp", e.checkServer),
+		own("permission", e.checkPermission),
+		own("subagents", e.checkSubagents),
+		own("waking", e.checkWaking),
 	}
-	return s.reinstall()
 }
 
-// hook is one of byline's hook entries.
-type hook struct {
-	source
-	event, matcher string
-	entry          gjson.Result
+// essentialToClaude reports whether notes and evidence are wrong without a hook. With only
+// these, which are all that the first installer wrote, byline knows less but is still sound.
+func essentialToClaude(event, subject string) bool {
+	switch event {
+	case "PreToolUse":
+		return strings.HasSuffix(subject, "__scrobble")
+	case "PostToolUse", "PostToolUseFailure":
+		return slices.Contains([]string{"Bash", "Edit", "MultiEdit", "Write", "NotebookEdit"}, subject)
+	}
+	return slices.Contains([]string{"SessionStart", "SubagentStart", "Stop", "SubagentStop", "SessionEnd"}, event)
 }
 
-// server is the MCP entry that Claude Code would start.
-type server struct {
-	source
-	tool  string
-	entry gjson.Result
+// variables returns what Claude Code adds to the environment of a command from s.
+func (e *claudeExam) variables(s source) []string {
+	env := []string{"CLAUDE_PROJECT_DIR=" + e.place.Cwd, "CLAUDE_PLUGIN_ROOT=" + s.plugin, "CLAUDE_PID=" + strconv.Itoa(os.Getpid())}
+	for _, settings := range e.settings {
+		for name, value := range settings.Get("env").ForEach {
+			if !settings.foreign || name.Str == "BYLINE_HOME" {
+				env = append(env, name.Str+"="+value.String())
+			}
+		}
+	}
+	return env
 }
 
-func (e *exam) readSettings(context.Context) {
+func (e *claudeExam) readSettings() {
 	var err error
 	if e.claude, err = install.Locate(); err != nil {
 		e.add(Fail, "correct the environment", "%v", err)
 		return
 	}
+	e.place = e.claude.Place
 	const fix = "correct the file: Claude Code uses nothing in it until then"
 	if e.state, err = install.ReadServers(e.claude.State, []string{"mcpServers"}); err != nil {
 		e.add(Fail, fix, "%v", err)
@@ -104,63 +104,26 @@ func (e *exam) readSettings(context.Context) {
 		}
 	}
 	addSettings(filepath.Join(e.claude.Cwd, ".claude", "settings.local.json"), install.Local)
-	if folder := managedFolders[runtime.GOOS]; folder != "" {
-		addSettings(filepath.Join(folder, "managed-settings.json"), managed)
+	for _, path := range managedSettings() {
+		addSettings(path, managed)
 	}
+	e.readManagedServers()
 	for _, root := range e.plugins() {
 		if err := e.addPlugin(root); err != nil {
 			e.add(Fail, "install the plugin again", "%v", err)
 		}
 	}
-	// With none of byline's there, checkSwitches says why the others do not run.
-	if own := e.managedHooks(); len(own) > 0 && e.onlyManagedHooks() != "" {
-		e.hooks = own
-	}
+	e.dropBarredHooks()
 	e.otherwise("the files that Claude Code reads in %s are sound", e.claude.Cwd)
 }
 
 // trusted reports whether the user has told Claude Code to trust this project.
-func (e *exam) trusted() bool {
+func (e *claudeExam) trusted() bool {
 	return e.state != nil && e.state.Get(e.claude.ProjectPath("hasTrustDialogAccepted")...).Bool()
 }
 
-// setting returns a setting's value in the source that wins.
-func (e *exam) setting(path ...string) (gjson.Result, source) {
-	for _, s := range slices.Backward(e.settings) {
-		if value := s.Get(path...); value.Exists() {
-			return value, s
-		}
-	}
-	return gjson.Result{}, source{}
-}
-
-// managedHooks returns byline's hooks in the managed settings.
-func (e *exam) managedHooks() []hook {
-	return slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.scope != managed })
-}
-
-// onlyManagedHooks returns the file that allows no hooks but its own, if one does.
-func (e *exam) onlyManagedHooks() (path string) {
-	if only, s := e.setting("allowManagedHooksOnly"); only.Bool() && s.scope == managed {
-		return s.Path
-	}
-	return ""
-}
-
-func (e *exam) addHooks(s source) {
-	for event, groups := range s.Get("hooks").ForEach {
-		for _, group := range groups.Array() {
-			for _, entry := range group.Get("hooks").Array() {
-				if install.HookProgram(entry) != "" {
-					e.hooks = append(e.hooks, hook{s, event.Str, group.Get("matcher").Str, entry})
-				}
-			}
-		}
-	}
-}
-
 // plugins returns the roots of the byline plugins that are switched on.
-func (e *exam) plugins() []string {
+func (e *claudeExam) plugins() []string {
 	if e.pluginDir != "" {
 		root, _ := filepath.Abs(e.pluginDir) // Locate has found the current directory
 		return []string{root}
@@ -178,7 +141,7 @@ func (e *exam) plugins() []string {
 	return roots
 }
 
-func (e *exam) addPlugin(root string) error {
+func (e *claudeExam) addPlugin(root string) error {
 	entry := []string{"mcpServers", install.ServerName}
 	manifest, err := install.ReadServers(filepath.Join(root, ".claude-plugin", "plugin.json"), entry)
 	if err != nil {

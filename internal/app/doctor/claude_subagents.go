@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -23,7 +22,7 @@ var (
 	toolName = regexp.MustCompile(`[\w*][\w*-]*`)
 )
 
-func (e *exam) checkSubagents(context.Context) {
+func (e *claudeExam) checkSubagents() {
 	tools := e.tools()
 	if len(tools) == 0 {
 		return

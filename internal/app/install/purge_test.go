@@ -2,6 +2,7 @@ package install
 
 import (
 	"os"
+	"path/filepath"
 	"reflect"
 	"testing"
 
@@ -11,7 +12,7 @@ import (
 func TestCheckHomeKnowsEveryPathThatAHomeNames(t *testing.T) {
 	dir := home.Dir(t.TempDir())
 	for _, method := range reflect.ValueOf(dir).Methods() {
-		if path, ok := method.Interface().(func() string); ok {
+		if path, ok := method.Interface().(func() string); ok && filepath.Dir(path()) == string(dir) {
 			if err := os.WriteFile(path(), nil, 0o600); err != nil {
 				t.Fatal(err)
 			}

@@ -21,15 +21,15 @@ func jobsFor(kind harness.Kind) []job {
 	case harness.Start:
 		return []job{startAgent, signalStart, beginTurn, warnParent}
 	case harness.Prompt:
-		return []job{recordTaskEnd, signalPrompt, beginTurn, warnParent}
+		return []job{recordTaskEnd, keepChecks, signalPrompt, beginTurn, warnParent}
 	case harness.BeforeCommand:
 		return []job{beginCommand}
 	case harness.AfterCommand:
-		return []job{recordCommand, signalProgress, warnParent}
+		return []job{recordCommand, keepChecks, signalProgress, warnParent}
 	case harness.AfterEdit:
-		return []job{recordEdits, signalProgress, warnParent}
+		return []job{recordEdits, keepAuthorship, signalProgress, warnParent}
 	case harness.AfterSubagent, harness.AfterTool:
-		return []job{recordTaskEnd, signalProgress, warnParent}
+		return []job{recordTaskEnd, keepChecks, signalProgress, warnParent}
 	case harness.Answer:
 		return []job{judgeAnswer, keepAnswer}
 	case harness.Wait:

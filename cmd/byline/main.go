@@ -38,10 +38,10 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "byline",
 		Short: "Know which Claude Code agent said what, and whether it had checked",
-		Example: `  byline install --allow
-  byline status
-  byline search migration
-  byline show 4k2x`,
+		Example: `  byline install --allow   # once
+  byline status            # which sessions need you, and whose "tests pass" is false
+  byline show 4k2x         # who said it, and what they had checked
+  byline check             # did the tests pass on exactly this commit?`,
 		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -57,10 +57,10 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Set up:", demoCommand(), installCommand(), doctorCommand(), uninstallCommand())
-	group("Ask:", statusCommand(), searchCommand(), showCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
-	group("Manage:", reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), webhookCommand())
-	group("Prove:", publishCommand(), exportCommand(), verifyCommand())
+	group("Start here:", demoCommand(), installCommand(), statusCommand(), showCommand(), checkCommand())
+	group("Ask what agents said:", searchCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
+	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
+	group("Manage:", doctorCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), webhookCommand(), uninstallCommand())
 	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())
 	addUsageHints(root)
 	return root

@@ -19,10 +19,10 @@ func pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prune --before DATE",
 		Short: "Remove older local history",
-		Long: `Remove the notes and answers from before DATE, and the agents of which nothing is
-then left, with their archives. It says what it will remove and, on a terminal,
-asks first. It never removes anything queued, held, pinned or still open, and
-it changes no server.`,
+		Long: `Remove the notes, answers, checks and records of edits from before DATE, and the
+agents of which nothing is then left, with their archives. It says what it will
+remove and, on a terminal, asks first. It never removes anything queued, held,
+pinned or still open, and it changes no server.`,
 		Example: `  byline prune --before 2026-10-01 --dry-run
   byline prune --before 90d`,
 		Args: cobra.NoArgs,
@@ -37,10 +37,13 @@ it changes no server.`,
 			out := cmd.OutOrStdout()
 			fmt.Fprintf(out, "To remove, from before %s: %s, %s, and %s with their archives.\n",
 				before.Format("2006-01-02 15:04 MST"), plain.Count(p.Notes, "note"), plain.Count(p.Answers, "answer"), plain.Count(len(p.Agents), "agent"))
+			if p.Edits+p.Checks > 0 {
+				fmt.Fprintf(out, "Also %s and %s, which blame, report and check will no longer know.\n", plain.Count(p.Edits, "edit"), plain.Count(p.Checks, "check"))
+			}
 			if p.Awaiting > 0 {
 				fmt.Fprintf(out, "Kept while their accounts are on a server: %s, with their archives.\n", plain.Count(p.Awaiting, "agent"))
 			}
-			if dryRun || p.Notes+p.Answers+len(p.Agents) == 0 {
+			if dryRun || p.Notes+p.Answers+p.Edits+p.Checks+len(p.Agents) == 0 {
 				return nil
 			}
 			if !yes && ui.IsTerminal(cmd.InOrStdin()) && !ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), "Remove them?") {

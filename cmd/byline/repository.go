@@ -4,6 +4,8 @@ import (
 	"context"
 	"os"
 
+	"github.com/byline-dev/byline/internal/app"
+	"github.com/byline-dev/byline/internal/app/commits"
 	"github.com/byline-dev/byline/internal/base/git/gitlog"
 )
 
@@ -24,4 +26,18 @@ func resolveCommit(ctx context.Context, revision string) (*gitlog.Repo, gitlog.C
 	}
 	commit, err := repo.Resolve(ctx, revision)
 	return repo, commit, err
+}
+
+// withCommit resolves a revision in the current repository, and gives ask a Reader for it.
+func withCommit(ctx context.Context, h *app.Home, revision string, ask func(*commits.Reader, gitlog.Commit) error) error {
+	repo, commit, err := resolveCommit(ctx, revision)
+	if err != nil {
+		return err
+	}
+	reader, err := commits.NewReader(ctx, h, repo)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	return ask(reader, commit)
 }

@@ -24,6 +24,8 @@ var importers = []importer{
 	{spool.Answer, importAnswer},
 	{spool.Signal, importSignal},
 	{spool.Refusal, importRefusal},
+	{spool.Edit, importEdit},
+	{spool.Check, importCheck},
 }
 
 // SpoolKinds lists the kinds of item that Import takes, in the order to import them.

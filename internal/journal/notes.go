@@ -50,6 +50,10 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeSta
 			ID: s.ID(), Kind: Note, Agent: account.Agent, DID: s.DID, RKey: syntax.NewTID(at, 0).String(), CreatedAt: time.UnixMicro(at).UTC(), Status: Queued,
 			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
 		}
+		// The stamp does not say what a stale status was. The code state does, if it is of the same moment.
+		if seen := code.Evidence; seen != nil && seen.Verification.InStamp().JSON() == s.Verification.JSON() {
+			posted.Verification = &seen.Verification
+		}
 		if !hold {
 			return insert(ctx, tx, posted, code)
 		}

@@ -23,14 +23,10 @@ type Exported struct {
 	Gaps  []string // a sentence for each agent of which something is missing
 }
 
-// Export writes the signed repositories of the agents that f selects, and of
-// their ancestors, so that parent links can be checked.
-func Export(ctx context.Context, h *app.Home, f journal.Filter, w io.Writer) (Exported, error) {
+// Export writes the signed repositories of some agents and of their ancestors,
+// so that parent links can be checked.
+func Export(ctx context.Context, h *app.Home, queue []journal.Agent, w io.Writer) (Exported, error) {
 	var done Exported
-	queue, err := h.Journal.Agents(ctx, f, true)
-	if err != nil {
-		return done, err
-	}
 	file, seen := bundle.NewWriter(w), map[note.DID]bool{"": true}
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]

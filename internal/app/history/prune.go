@@ -18,6 +18,7 @@ import (
 // Pruning is what pruning before a time would remove.
 type Pruning struct {
 	Notes, Answers int
+	Edits, Checks  int
 	Agents         []state.Key // removed whole, with their archives; children first
 	// Awaiting counts agents that are kept until their account is deleted.
 	Awaiting int
@@ -33,6 +34,9 @@ func PlanPruning(ctx context.Context, h *app.Home, before time.Time) (*Pruning, 
 	}
 	p := &Pruning{before: before}
 	if p.Notes, p.Answers, err = h.Journal.Prunable(ctx, before); err != nil {
+		return nil, err
+	}
+	if p.Edits, p.Checks, err = h.Journal.PrunableCode(ctx, before); err != nil {
 		return nil, err
 	}
 	spent, err := h.Journal.PrunableAgents(ctx, before)
@@ -70,6 +74,9 @@ func mustRemember(cfg *config.Config, c journal.Account) bool {
 // Apply prunes. What has been resumed or pinned since the plan is left alone.
 func (p *Pruning) Apply(ctx context.Context, h *app.Home) error {
 	if err := h.Journal.PruneEntries(ctx, p.before); err != nil {
+		return err
+	}
+	if err := h.Journal.PruneCode(ctx, p.before); err != nil {
 		return err
 	}
 	for keys := range slices.Chunk(p.Agents, forgetBatch) {

@@ -36,6 +36,12 @@ func Read(dir string) Info {
 	return r.Info
 }
 
+// Shallow reports whether dir is in a clone that lacks the start of its history.
+func Shallow(dir string) bool {
+	common := find(dir).common
+	return common != "" && has(common, "shallow")
+}
+
 type repository struct {
 	Info
 	gitDir string // holds this checkout's HEAD

@@ -1,5 +1,7 @@
 package authorship
 
+import "slices"
+
 // Attribute returns, for each of a file's lines, the edit that wrote it, or nil.
 // edits are that file's, oldest first.
 //
@@ -56,9 +58,13 @@ func locate(hunk []HunkLine, lines []Line, file text) []int {
 		hashes[i] = line.Hash
 	}
 	places := make([]occurrence, len(hunk))
-	for _, r := range sharedRuns(hashes, func(i int) bool { return hunk[i].Unique }, file) {
-		// A hunk of one line had no neighbours to lose.
-		if r.length == 1 && lines[r.b].short && len(hunk) > 1 {
+	runs := sharedRuns(hashes, func(i int) bool { return hunk[i].Unique }, file)
+	isChance := func(r run) bool { return r.length == 1 && lines[r.b].short }
+	for i, r := range runs {
+		// A short line that has lost its neighbours counts only if it has kept its
+		// distance from the lines before them. A hunk of one line had none to lose.
+		keptPlace := i > 0 && !isChance(runs[i-1]) && runs[i-1].b-runs[i-1].a == r.b-r.a
+		if isChance(r) && !keptPlace && len(hunk) > 1 {
 			continue
 		}
 		for k := range r.length {
@@ -119,9 +125,12 @@ func voidClaims(edits []*Edit, file text) map[claim]bool {
 	return void
 }
 
-// Removers returns the edits that took lines out of a file. gone are the lines
-// that it has lost. A line that two agents removed counts for neither.
-func Removers(gone []Hash, edits []*Edit) []*Edit {
+// Removers returns the edits that took lines out of a file. before and after are
+// the file as a commit found and left it, and parents are that commit's.
+//
+// A line that two agents removed counts for neither. A short line, such as an
+// import, comes and goes often, so it counts only for an edit made on a parent.
+func Removers(before, after []Line, parents []string, edits []*Edit) []*Edit {
 	removedBy := map[Hash]*Edit{}
 	disputed := map[Hash]bool{}
 	for _, edit := range edits {
@@ -133,8 +142,13 @@ func Removers(gone []Hash, edits []*Edit) []*Edit {
 		}
 	}
 	var removers []*Edit
-	for _, h := range gone {
-		if edit := removedBy[h]; edit != nil && !disputed[h] {
+	kept := newText(after)
+	for _, line := range before {
+		edit := removedBy[line.Hash]
+		if edit == nil || disputed[line.Hash] || kept.count(line.Hash) > 0 {
+			continue
+		}
+		if !line.short || slices.Contains(parents, edit.Head) {
 			removers = append(removers, edit)
 		}
 	}

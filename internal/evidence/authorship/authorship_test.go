@@ -83,6 +83,39 @@ func TestAttribution(t *testing.T) {
 	}
 }
 
+func TestLinesMovedBetweenFilesHaveNoAuthor(t *testing.T) {
+	edit := func(path, before, after string) *Edit {
+		return &Edit{Path: path, Change: Describe(Replacement{spell(before), spell(after)}, spell(after))}
+	}
+	carried := CarriedBy([]*Edit{edit("old", "A B x y", "A B x y C"), edit("new", "", "B x C D y"), edit("old", "A B x y C", "A")})
+	lines := Lines(spell("B x C D y"))
+	for at, want := range []bool{true, true, false, false, false} {
+		if carried.Brought("new", lines, at) != want || carried.Brought("old", lines, at) {
+			t.Errorf("line %d: want %v", at+1, want)
+		}
+	}
+}
+
+func TestRemovers(t *testing.T) {
+	removal := func(agent, head, before string) *Edit {
+		return &Edit{Actor: note.Actor{Agent: agent}, Head: head, Change: Describe(Replacement{spell(before), spell("A")}, spell("A"))}
+	}
+	for _, c := range []struct {
+		name, before string
+		edits        []*Edit
+		want         int
+	}{
+		{"a long line, after a rebase", "A B", []*Edit{removal("1", "other", "A B")}, 1},
+		{"a short line", "A x", []*Edit{removal("1", "parent", "A x")}, 1},
+		{"a short line that went once before", "A x", []*Edit{removal("1", "other", "A x")}, 0},
+		{"a line that two agents removed", "A B", []*Edit{removal("1", "parent", "A B"), removal("2", "parent", "A B")}, 0},
+	} {
+		if got := Removers(Lines(spell(c.before)), Lines(spell("A")), []string{"parent"}, c.edits); len(got) != c.want {
+			t.Errorf("%s: got %d edits, want %d", c.name, len(got), c.want)
+		}
+	}
+}
+
 func TestLinesIgnoreHowAFileIsSaved(t *testing.T) {
 	want := Lines("x := f(a, b)\n\n}\né\n")
 	if got := Lines("\ufeff  x:=f(a,b) \r\n\t\r\n});\r\né"); !reflect.DeepEqual(got, want) || len(want) != 2 || want[1].Number != 4 {

@@ -1,8 +1,8 @@
 package authorship
 
 import (
-	"encoding/base64"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"time"
 
@@ -75,14 +75,14 @@ func Decode(data []byte) (Change, error) {
 	return c, nil
 }
 
-// MarshalText gives the stored form in base 64.
+// MarshalText gives the stored form in hexadecimal, which no rule takes for a secret.
 func (c Change) MarshalText() ([]byte, error) {
-	return base64.StdEncoding.AppendEncode(nil, c.Encode()), nil
+	return hex.AppendEncode(nil, c.Encode()), nil
 }
 
 // UnmarshalText reads what MarshalText wrote.
 func (c *Change) UnmarshalText(text []byte) error {
-	data, err := base64.StdEncoding.AppendDecode(nil, text)
+	data, err := hex.AppendDecode(nil, text)
 	if err != nil {
 		return errDamaged
 	}

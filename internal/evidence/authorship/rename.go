@@ -29,15 +29,22 @@ func smallest(hashes []Hash, n int) []Hash {
 	return hashes[:min(len(hashes), n)]
 }
 
-// Became reports whether lines are most of the file that a change created.
+// Became reports whether lines hold most of the file that a change created.
 func (c Change) Became(lines []Line) bool {
-	now := newText(lines)
 	created, _ := c.added()
+	return mostlyIn(created, newText(lines))
+}
+
+// GrewFrom reports whether a file holds most of an earlier one. git sees no
+// rename in a file that has also doubled in size, or been indented anew.
+func GrewFrom(earlier, lines []Line) bool { return mostlyIn(newText(earlier).hashes, newText(lines)) }
+
+func mostlyIn(hashes []Hash, file text) bool {
 	kept := 0
-	for _, h := range created {
-		if now.count(h) > 0 {
+	for _, h := range hashes {
+		if file.count(h) > 0 {
 			kept++
 		}
 	}
-	return kept >= minRenamed && 2*kept > len(created)
+	return kept >= minRenamed && 2*kept > len(hashes)
 }

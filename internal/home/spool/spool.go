@@ -43,6 +43,8 @@ const (
 	Answer  Kind = "answer"  // a final answer
 	Signal  Kind = "signal"  // what an agent is doing
 	Refusal Kind = "refusal" // a forged stamp
+	Edit    Kind = "edit"    // the hashes of the lines that an editing tool changed
+	Check   Kind = "check"   // a check that ran on a known tree
 	Call    Kind = "call"    // a stamped call's code state, until the MCP server claims it
 )
 

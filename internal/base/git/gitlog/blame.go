@@ -18,6 +18,7 @@ type Origin struct {
 	Commit, Author string
 	Time           time.Time // when it was committed
 	Parent         string    // the one that had the file, if any did
+	root           bool      // the commit has no parent
 }
 
 // Blame is where the lines of a file came from.
@@ -39,6 +40,18 @@ func (b Blame) Origin(line int) *Origin {
 		return nil
 	}
 	return b.spans[after-1].origin
+}
+
+// AddedIn returns the commit in which git takes the file to be new, or "" if
+// none of it is committed. found is false if that was the first commit, or if
+// none of that commit's lines is left.
+func (b Blame) AddedIn() (commit string, found bool) {
+	for _, s := range b.spans {
+		if s.origin.Parent == "" && !s.origin.root {
+			return s.origin.Commit, true
+		}
+	}
+	return "", len(b.spans) == 0
 }
 
 // Blame runs git blame on a file in the worktree, ignoring white space. Its
@@ -97,6 +110,8 @@ func parseBlame(out string) Blame {
 		case key == "committer-time":
 			seconds, _ := strconv.ParseInt(value, 10, 64)
 			origin.Time = time.Unix(seconds, 0).UTC()
+		case key == "boundary":
+			origin.root = true
 		case key == "previous":
 			parent, path, _ := strings.Cut(value, " ")
 			origin.Parent = parent

@@ -2,7 +2,9 @@ package gitlog
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -30,6 +32,23 @@ func (r *Repo) Changes(ctx context.Context, commits []Commit) (map[string][]Chan
 		return nil, err
 	}
 	return parseChanges(out), nil
+}
+
+// Deleted returns the files that a commit deleted or, for "", that the worktree has lost since HEAD.
+func (r *Repo) Deleted(ctx context.Context, commit string) ([]Change, error) {
+	args := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--diff-filter=D", "--no-commit-id", commit}
+	if commit == "" {
+		noFilters, err := r.withoutFilters(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := r.commitID(ctx, "HEAD"); errors.Is(err, ErrUnknownRevision) {
+			return nil, nil
+		}
+		args = slices.Concat(noFilters, []string{"diff-index", "-z", "--raw", "--no-abbrev", "--diff-filter=D", "--ignore-submodules", "HEAD"})
+	}
+	out, err := r.run(ctx, "", append(args, "--")...)
+	return parseChanges(out)[""], err
 }
 
 // requireRoot fails for a commit whose parents a shallow clone hides, and

@@ -77,7 +77,7 @@ func (r *Repo) Branch(ctx context.Context) ([]Commit, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case len(bases) == 0 && r.Shallow(ctx):
+	case len(bases) == 0 && r.Shallow():
 		return nil, fmt.Errorf("%w: %w; %s, and fetch the main branch", ErrNoMain, ErrShallow, deepen)
 	case len(bases) == 0:
 		return nil, fmt.Errorf("%w: name a range, such as develop..HEAD", ErrNoMain)

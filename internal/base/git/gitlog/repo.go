@@ -57,10 +57,7 @@ func exitedWith(err error, status int) bool {
 }
 
 // Shallow reports whether the clone lacks the start of its history.
-func (r *Repo) Shallow(ctx context.Context) bool {
-	out, _ := r.run(ctx, "", "rev-parse", "--is-shallow-repository")
-	return strings.TrimSpace(out) == "true"
-}
+func (r *Repo) Shallow() bool { return gitinfo.Shallow(r.Top) }
 
 // commitID resolves a revision. It travels on standard input, where it cannot
 // be an option.
@@ -82,7 +79,7 @@ func (r *Repo) commitID(ctx context.Context, revision string) (string, error) {
 		return id, nil
 	case revision == "HEAD":
 		return "", fmt.Errorf("%w HEAD: this branch has no commit yet", ErrUnknownRevision)
-	case r.Shallow(ctx):
+	case r.Shallow():
 		return "", fmt.Errorf("%w %.80q: %w, which may lack it; %s", ErrUnknownRevision, revision, ErrShallow, deepen)
 	}
 	return "", fmt.Errorf("%w %.80q: it names no single commit in %s", ErrUnknownRevision, revision, r.Top)

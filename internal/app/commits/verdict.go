@@ -1,0 +1,128 @@
+package commits
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/tree"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// Verdict is what the checks on a commit's tree come to.
+type Verdict struct {
+	Commit  string `json:"commit"`
+	Tree    string `json:"tree"`
+	Subject string `json:"subject"`
+	// Verification proves the tests when `byline check` accepts the commit.
+	Verification note.Verification `json:"verification"`
+	// Checks are those that still stand, the deciding one first.
+	Checks []Check `json:"checks,omitempty"`
+}
+
+// Check is a check, and who ran it.
+type Check struct {
+	note.Check
+	DID       note.DID `json:"did,omitempty"`
+	AgentType string   `json:"agent_type,omitempty"`
+}
+
+// Verdict judges a commit by the checks that ran on its tree, whenever and
+// wherever that was.
+func (r *Reader) Verdict(ctx context.Context, commit gitlog.Commit) (Verdict, error) {
+	runs, err := r.home.Journal.ChecksOn(ctx, commit.Tree)
+	if err != nil {
+		return Verdict{}, err
+	}
+	verification, standing := evidence.Judge(runs)
+	// A targeted test ranks above a general check, but only the latter vouches for a commit.
+	full := slices.IndexFunc(standing, func(c note.Check) bool { return c.Result == note.Passed && note.IsFullTest(c.Kind, c.Scope) })
+	if verification.Status == note.Passed && full > 0 {
+		pass := standing[full]
+		standing = slices.Insert(slices.Delete(standing, full, full+1), 0, pass)
+		verification = note.Verification{Status: note.Passed, Kind: pass.Kind, Scope: pass.Scope, Command: pass.Command}
+	}
+	verification.Own = nil // a commit has no single author to have run it
+
+	verdict := Verdict{Commit: commit.ID, Tree: commit.Tree, Subject: commit.Subject, Verification: verification}
+	for _, check := range standing {
+		described, err := r.withRunner(ctx, check)
+		if err != nil {
+			return Verdict{}, err
+		}
+		verdict.Checks = append(verdict.Checks, described)
+	}
+	return verdict, nil
+}
+
+func (r *Reader) withRunner(ctx context.Context, check note.Check) (Check, error) {
+	runner, err := r.agent(ctx, check.Actor, check.Began)
+	check.Freshness = ""
+	return Check{check, runner.DID, runner.Type}, err
+}
+
+// NearMiss is a full pass on code that is not quite a commit's.
+type NearMiss struct {
+	Check
+	Differences []Difference `json:"differences"`
+}
+
+// Difference is a file in which tested code differs from a commit.
+type Difference struct {
+	Path string `json:"path"`
+	// OnlyIn is "tested" or "commit" if the other lacks the file.
+	OnlyIn string `json:"only_in,omitempty"`
+}
+
+// nearby is how many passes are compared with a commit, from before it and from the end.
+const nearby = 10
+
+// NearestPass returns the recent full pass whose code differs least from a
+// commit's, or nil if there is none to compare.
+func (r *Reader) NearestPass(ctx context.Context, commit gitlog.Commit) (*NearMiss, error) {
+	var passes []evidence.Finished
+	for _, before := range []time.Time{commit.Time.Add(time.Second), time.Now()} {
+		some, err := r.home.Journal.FullPasses(ctx, r.repo.Project, before, nearby)
+		if err != nil {
+			return nil, err
+		}
+		passes = append(passes, some...)
+	}
+	var nearest *NearMiss
+	compared := map[string]bool{commit.Tree: true}
+	for _, pass := range passes {
+		if compared[pass.Tree] {
+			continue
+		}
+		compared[pass.Tree] = true
+		differences, known := r.differences(ctx, pass.Tree, commit.Tree)
+		if !known || nearest != nil && len(differences) >= len(nearest.Differences) {
+			continue
+		}
+		check, err := r.withRunner(ctx, pass.Check)
+		if err != nil {
+			return nil, err
+		}
+		nearest = &NearMiss{check, differences}
+	}
+	return nearest, nil
+}
+
+// differences compares two trees. That fails for an old check, whose listing has been swept.
+func (r *Reader) differences(ctx context.Context, tested, committed string) (all []Difference, known bool) {
+	for change, err := range tree.Open(r.home.Dir.Trees()).Changes(ctx, r.repo.Top, tested, committed) {
+		if err != nil {
+			return nil, false
+		}
+		difference := Difference{Path: change.Path}
+		if change.To == "" {
+			difference.OnlyIn = "tested"
+		} else if change.From == "" {
+			difference.OnlyIn = "commit"
+		}
+		all = append(all, difference)
+	}
+	return all, true
+}

@@ -1,0 +1,102 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/byline-dev/byline/internal/app/commits"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// maxFiles keeps a list of files short. The JSON has them all.
+const maxFiles = 10
+
+// conclusion says in byline's own words what a verdict comes to.
+func conclusion(v note.Verification) string {
+	switch {
+	case v.ProvesTests():
+		return "the tests passed on this code"
+	case v.Status == note.Passed:
+		return "no full test or check was seen to run on this code, only narrower checks"
+	case v.Status == note.Failed:
+		return "a check failed on this code, and has not passed on it since"
+	case v.Status == note.Inconclusive:
+		return "the result of a check on this code is not known"
+	}
+	return "no check was seen to run on this code"
+}
+
+func (p Printer) commitCheck(c commits.Check) string {
+	return p.check(c.Check, join(" ", role(c.AgentType, c.Agent != ""), short(string(c.DID))))
+}
+
+// Verdict writes whether the tests passed on a commit.
+func (p Printer) Verdict(v commits.Verdict) {
+	fmt.Fprintln(p.w, join("  ", p.Bold("commit "+shortHash(v.Commit)), plain.Line(v.Subject)))
+	paint := p.Warn
+	if v.Verification.ProvesTests() {
+		paint = p.Good
+	} else if v.Verification.Status == note.Failed {
+		paint = p.Bad
+	}
+	p.field("Verdict", paint(conclusion(v.Verification)))
+	var checks []string
+	for _, check := range v.Checks {
+		checks = append(checks, p.commitCheck(check))
+	}
+	p.field("Checks", checks...)
+}
+
+// NearMiss writes how the code that passed differs from a commit.
+func (p Printer) NearMiss(miss *commits.NearMiss) {
+	p.field("Other code", p.commitCheck(miss.Check))
+	remarks := map[string]string{"tested": " (tested, but not in the commit)", "commit": " (in the commit, but not tested)"}
+	var lines []string
+	for _, d := range miss.Differences[:min(len(miss.Differences), maxFiles)] {
+		lines = append(lines, plain.Line(d.Path)+remarks[d.OnlyIn])
+	}
+	if more := len(miss.Differences) - maxFiles; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	p.field("Differs in", lines...)
+}
+
+// sourcesWord follows an outside run's result, which is no part of the verdict.
+const sourcesWord = "as its source says"
+
+// Commit writes who made a commit, what they claimed, and what was checked on it.
+func (p Printer) Commit(r commits.Report) {
+	p.Verdict(r.Verdict)
+	var runs []string
+	for _, run := range r.Runs {
+		runs = append(runs, plain.Line(run.String())+" "+p.runStatus(run.Status)+", "+sourcesWord)
+	}
+	p.field("Runs", runs...)
+	for _, a := range r.Agents {
+		who := join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(cmp.Or(string(a.DID), "(no account)")), plain.Line(a.Model))
+		details := []string{
+			who,
+			after("  task: ", plain.Line(a.Task)),
+			after("  started by: ", plain.Line(string(a.Parent))),
+			after("  changed: ", fileList(a.Files, maxFiles, plain.Line)),
+		}
+		if e := a.LastClaim; e != nil {
+			details = append(details,
+				after("  said: ", p.excerpt(e.Text, nil)),
+				"  "+join("  ", short(e.ID), p.claim(e.Claim), p.verification(e.Verification), p.Dim(aboutOtherCode(e.Tree, r.Tree))))
+		}
+		p.field("Agent", details...)
+	}
+	if len(r.Unattributed) > 0 {
+		p.field("Other files", "no known author: "+fileList(r.Unattributed, maxFiles, plain.Line))
+	}
+}
+
+// aboutOtherCode warns that a claim's verdict is not one on the commit beside it.
+func aboutOtherCode(claimTree, commitTree string) string {
+	if claimTree == "" || claimTree == commitTree {
+		return ""
+	}
+	return "about other code than this commit's"
+}

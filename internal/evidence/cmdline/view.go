@@ -74,7 +74,11 @@ func (h hearing) isTight() bool {
 
 // tailIsWide reports whether a tail would have kept a complaint with which the command ended.
 func (h hearing) tailIsWide() bool {
-	return h.window == 0 || h.window > narrowTail || h.isTight() && len(h.Plan.Hosts) == 0
+	blanks := narrowTail
+	for _, r := range h.words.runners {
+		blanks = max(blanks, r.Output.Blanks)
+	}
+	return h.window == 0 || h.window > blanks || h.isTight() && len(h.Plan.Hosts) == 0
 }
 
 // drops reports whether a grep may have dropped a line.

@@ -42,7 +42,8 @@ func (r *run) traceVoices() {
 		}
 		v := voice{command: c, printer: c.index, complete: c.Stderr == c.Stdout || c.Stderr == nil, direct: c.Stderr == nil}
 		c.voices = t.follow(v, c.Stdout)
-		if c.Stderr != c.Stdout && !slices.ContainsFunc(c.voices, func(v *voice) bool { return v.complete }) {
+		_, onlyComplains := filterOf(c.Args) // on standard error, where a text tool prints nothing that it has read
+		if c.Stderr != c.Stdout && !onlyComplains && !slices.ContainsFunc(c.voices, func(v *voice) bool { return v.complete }) {
 			c.voices = append(c.voices, t.follow(voice{command: c, printer: c.index}, c.Stderr)...)
 		}
 		if len(c.Checks) > 0 || c.manner() != quiet {

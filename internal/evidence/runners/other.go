@@ -87,7 +87,7 @@ var otherRunners = [...]Runner{
 	},
 	{
 		Commands: "mix compile", Kind: note.Build, Family: &elixir, Flags: &mixFlags,
-		Output: &Output{Silent: true, Tight: true, Chatter: `Compiling \d+ files? |Generated \w+ app$`, Fails: elixirErrors},
+		Output: &Output{Silent: true, Blanks: 3, Chatter: `Compiling \d+ files? |Generated \w+ app$`, Fails: elixirErrors},
 	},
 	{
 		Commands: "mix credo", Kind: note.Lint, Family: &elixir, Flags: &mixFlags,
@@ -95,7 +95,7 @@ var otherRunners = [...]Runner{
 	},
 	{
 		Commands: "mix format", Kind: note.Format, Family: &elixir, Flags: &mixFlags, Formatter: true,
-		Output: &Output{Silent: true, Fails: `\*\* \(Mix\) mix format failed`},
+		Output: &Output{Silent: true, Blanks: 5, Fails: `\*\* \(Mix\) mix format failed`},
 	},
 	{
 		Commands: "ctest", Kind: note.Test, Family: &cmake, Operands: Names,

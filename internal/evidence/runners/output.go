@@ -41,6 +41,8 @@ type Output struct {
 	Announces bool
 	// Tight says that it prints no blank lines, which a harness would trim from the ends of its output.
 	Tight bool
+	// Blanks is the most blank lines with which a failed run ends, if that is unusually many.
+	Blanks int
 
 	// Empty are lines that say that some part of a run checked nothing.
 	Empty Pattern

@@ -12,15 +12,23 @@ func ParsePowerShell(line string) (*Script, error) {
 	if len(line) > maxBytes {
 		return nil, ErrUnreadable
 	}
+	return Parse(inBash(strings.ReplaceAll(line, "\r\n", "\n"), 0))
+}
+
+// maxBlocks is how many blocks, one inside another, are searched for commands.
+const maxBlocks = 3
+
+// inBash translates statements that lie within some number of blocks.
+func inBash(statements string, within int) string {
 	var bash strings.Builder
-	for rest := strings.ReplaceAll(line, "\r\n", "\n"); rest != ""; {
-		var command psCommand
+	for rest := statements; rest != ""; {
+		command := psCommand{within: within}
 		rest = command.scan(rest)
 		if len(command.words) > 0 || command.complex {
 			bash.WriteString(command.inBash() + " " + command.joiner + " ")
 		}
 	}
-	return Parse(bash.String())
+	return bash.String()
 }
 
 // psCommand is the text up to a pipe or the end of a statement.
@@ -28,6 +36,8 @@ type psCommand struct {
 	words     []string
 	redirects []string // in Bash's syntax
 	complex   bool     // it is not a simple command
+	blocks    []string // the text in its braces
+	within    int      // how many blocks lie around it
 	joiner    string   // what ends it
 }
 
@@ -81,7 +91,7 @@ func (c *psCommand) word(text string) (word, rest string) {
 		return Discard, after
 	}
 	var out strings.Builder
-	depth, i := 0, 0
+	depth, opened, i := 0, 0, 0
 	if strings.HasPrefix(text, "$env:") && len(c.words) == 0 {
 		i = len("$env:")
 		out.WriteString("$env:")
@@ -101,10 +111,16 @@ func (c *psCommand) word(text string) (word, rest string) {
 			i += len(inner) + len(closer)
 		case ch == '(' || ch == '{':
 			c.complex = true
+			if depth == 0 {
+				opened = i
+			}
 			depth++
 		case ch == ')' || ch == '}':
 			c.complex = true
 			depth--
+			if depth == 0 && ch == '}' && c.within < maxBlocks {
+				c.blocks = append(c.blocks, text[opened+1:i])
+			}
 		default:
 			c.complex = c.complex || strings.IndexByte("$`&<>", ch) >= 0
 			out.WriteByte(ch)
@@ -115,7 +131,12 @@ func (c *psCommand) word(text string) (word, rest string) {
 
 func (c *psCommand) inBash() string {
 	if c.complex {
-		return "eval unknown"
+		// A block may run any number of times, so a check in it has no known result.
+		var loops strings.Builder
+		for _, block := range c.blocks {
+			loops.WriteString("while eval unknown; do :\n" + inBash(block, c.within+1) + "\ndone; ")
+		}
+		return "{ " + loops.String() + "eval unknown; }"
 	}
 	if assignment, ok := strings.CutPrefix(strings.Join(c.words, ""), "$env:"); ok {
 		name, value, ok := strings.Cut(assignment, "=")

@@ -10,7 +10,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/gitinfo"
 )
 
-const projectFiles = ".git go.mod go.work package.json Cargo.toml pyproject.toml setup.py setup.cfg pytest.ini tox.ini requirements.txt " +
+const projectFiles = "go.mod go.work package.json Cargo.toml pyproject.toml setup.py setup.cfg pytest.ini tox.ini requirements.txt " +
 	"Makefile makefile GNUmakefile test.sh run_tests.sh"
 
 // Root returns the top of the workspace of a folder whose links are resolved,

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/rig"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
@@ -59,10 +60,29 @@ func TestEvidenceFollowsTestsAndEdits(t *testing.T) {
 func TestEvidenceIsNotMisledByTheHarness(t *testing.T) {
 	t.Parallel()
 	wantNotesToNameTheirEvidence(t, brokenModule(t), rig.Scripts{"main": {
-		rig.Bash("go test ./... && grep -r Sum sum"), rig.Scrobble("inconclusive full"),
-		rig.Bash("set -e; go test ./...; echo done"), rig.Scrobble("inconclusive full"),
-		rig.Bash("go test ./... 2>&1 | tail -5"), rig.Scrobble("inconclusive full"),
+		rig.Bash("go test ./... >/dev/null 2>&1; echo done"), rig.Scrobble("inconclusive full"),
+		rig.Bash("go test ./... && grep -r Sum sum"), rig.Scrobble("failed full"),
+		rig.Bash("set -e; go test ./...; echo done"), rig.Scrobble("failed full"),
 	}}, 3)
+}
+
+func TestAPipedCheckIsBoundToTheCode(t *testing.T) {
+	t.Parallel()
+	const piped, fixed = "go test ./... 2>&1 | tail -20", "package sum\n\nfunc Sum(a, b int) int { return a + b }\n"
+	b := brokenModule(t)
+	repo := gittest.Init(b.Project, map[string]string{"README.md": "Sums.\n"})
+	outside := func(text string, next rig.Turn) rig.Turn {
+		return next.After(func() { repo.Write("sum/sum.go", text) })
+	}
+	wantNotesToNameTheirEvidence(t, b, rig.Scripts{"main": {
+		rig.Bash(piped), rig.Scrobble("failed full"),
+		outside(fixed, rig.Bash(piped)), rig.Scrobble("passed full"),
+		outside(fixed+"// A person's edit.\n", rig.Scrobble("stale full")),
+		outside(fixed, rig.Scrobble("passed full")),
+	}}, 4)
+	if shown := b.Run("show", b.Log()[2].ID); !strings.Contains(shown, "sum/sum.go") {
+		t.Errorf("show does not name the file:\n%s", shown)
+	}
 }
 
 func TestEvidenceKnowsWhereACheckRan(t *testing.T) {

@@ -73,7 +73,7 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 		check.Doubt, c.Idle = "it exits with 0 whatever it finds", true
 	case r.Family == &runners.Rust && !o.Has("--workspace --all") && hasOtherMembers(module):
 		check.Paths = []string{check.Module}
-	case r.Command() == "tsc" && !o.Has("-b --build -p --project") && operands == nil && hasOnlyReferences(module):
+	case r.Command() == "tsc" && !o.Has("-b --build -p --project") && len(operands) == 0 && hasOnlyReferences(module):
 		check.Doubt = "its tsconfig.json has only references, which tsc follows only with -b"
 	}
 	c.add(check)

@@ -138,7 +138,9 @@ func TestTwoRecordingsOnALine(t *testing.T) {
 func tableOf(scores map[string]map[string]score) string {
 	columns := []string{"alone", "tail", "head", "grep", "tee", ";", "&&"}
 	table := "| Project | Runs | Alone | `tail` | `head` | `grep` | `tee` | `;` | `&&` |\n|---|--:|--:|--:|--:|--:|--:|--:|--:|\n"
-	rows := slices.SortedFunc(maps.Keys(scores), func(a, b string) int { return cmp.Compare(strings.Replace(a, "all", "~", 1), strings.Replace(b, "all", "~", 1)) })
+	rows := slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
+		return cmp.Compare(strings.Replace(a, "all", "~", 1), strings.Replace(b, "all", "~", 1))
+	})
 	for _, row := range rows {
 		table += fmt.Sprintf("| %s | %d |", row, scores[row]["alone"].all)
 		for _, column := range columns {

@@ -34,6 +34,22 @@ var mutations = []mutation{{
 	from: "WHERE id = ? AND status = 'held'", to: "WHERE id = ?",
 	pkg: "./cmd/byline", tests: "^TestSixApprovalsPublishOnce$",
 }, {
+	guard: "a pass is bound to its tree", file: "internal/evidence/code.go",
+	from: "f = c.compareTree(e.Tree)", to: "f = note.Fresh",
+	pkg: "./internal/evidence", tests: "^TestNoFalsePassInARandomHistory$",
+}, {
+	guard: "a change during a check", file: "internal/evidence/window.go",
+	from: "case w.foreign, changed && c.HarmlessBefore && c.HarmlessAfter:", to: "case false:",
+	pkg: "./internal/evidence", tests: "^TestChangesDuringALine$",
+}, {
+	guard: "a pass needs the output's end", file: "internal/evidence/cmdline/view.go",
+	from: "v.keepsEnd = v.keepsEnd && cutNothing", to: "",
+	pkg: "./internal/evidence/cmdline", tests: "^TestRecordingsThroughFilters$",
+}, {
+	guard: "only a known task can end", file: "internal/evidence/task.go",
+	from: " || !t.isEndedBy(end)", to: "",
+	pkg: "./cmd/byline", tests: "^TestABackgroundRunIsFollowedToItsEnd$",
+}, {
 	guard: "a hint's body is not believed", file: "internal/app/bridge/hint.go",
 	from: "due, err := s.home.Journal.AddHint(",
 	to: `_, _ = s.home.Journal.FinishAsking(ctx, run, journal.RunReport{Status: note.RunStatus(gjson.GetBytes(body, "status").Str)})

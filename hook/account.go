@@ -17,9 +17,6 @@ const (
 	noAccount = 0 // do not ask for one yet
 	startWait = 2 * time.Second
 	callWait  = 5 * time.Second
-	// recoveryWait is a note's wait for a server that has just failed: enough
-	// for one that is back, or whose config has been corrected.
-	recoveryWait = 400 * time.Millisecond
 	// exitMargin keeps the whole hook, and not just its wait, inside those bounds.
 	exitMargin = 100 * time.Millisecond
 )
@@ -62,63 +59,49 @@ func (h *handler) activate(a *agent, wait time.Duration) error {
 // If that fails, the stamp says that it has no parent.
 func (h *handler) askForAncestors(a *agent, server string) {
 	for _, ancestor := range lineage.Ancestors(h.store, &a.Agent) {
-		// One that has stopped keeps the DID that it had, even if that is deleted.
-		if ancestor.DID(server) == "" && (ancestor.Life.Running() || ancestor.Account.Server != server) {
+		if ancestor.LacksAccount(server) {
 			_, _ = h.store.Update(ancestor.Key, func(record *state.Agent) { h.apply(a, record, state.Asked) })
 		}
 	}
 }
 
-// awaitDID watches the agent's file for a DID while a sync runs.
+// awaitDID watches the agent's file for a DID while a sync runs. It does not wait
+// for a failing server, since a note can be posted without a DID.
 func (h *handler) awaitDID(a *agent, syncExit <-chan int, wait time.Duration) error {
 	server := h.server(&a.Agent).URL
 	atStart := wait == startWait
 	deadline := h.began.Add(wait - exitMargin)
-	shortenWait := func() { deadline = time.Now().Add(min(time.Until(deadline), recoveryWait)) }
-	if failure, ok := outage.Recent(h.dir, server); ok && atStart {
-		return fmt.Errorf("no account yet: %s", failure.Reason)
-	} else if ok && !failure.Slow {
-		shortenWait()
-	}
-	otherSyncHasIt := false
-	for pause := 2 * time.Millisecond; ; pause = min(pause+time.Millisecond, 25*time.Millisecond) {
-		var giveUp error
-		timedOut := false
+	syncEnded := false
+	for pause := 2 * time.Millisecond; !h.reloadIfHasDID(a); pause = min(pause+time.Millisecond, 25*time.Millisecond) {
+		why := h.serverFailure(server, atStart)
+		switch {
+		case why != nil:
+		case syncEnded:
+			why = errors.New("`byline sync` failed; run it to see why")
+		case time.Now().After(deadline):
+			why = fmt.Errorf("%s did not answer within %v", server, wait)
+			if server != config.Embedded { // a slow embedded server is only a busy machine
+				outage.Mark(h.dir, server, outage.Outage{Reason: why.Error(), Slow: atStart})
+			}
+		}
+		if why != nil {
+			return fmt.Errorf("no account yet: %w", why)
+		}
 		select {
 		case <-time.After(pause):
 		case status := <-syncExit:
-			otherSyncHasIt = status == detach.NotNeeded
-			if !otherSyncHasIt {
-				giveUp = errors.New("`byline sync` failed; run it to see why")
-			}
-		case <-time.After(time.Until(deadline)):
-			giveUp = fmt.Errorf("%s did not answer within %v", server, wait)
-			timedOut = true
+			syncEnded = status != detach.NotNeeded
 		}
-		// Another sync may get this account before its parent's, which is worth waiting for too.
-		if h.reloadIfHasDID(a) && (giveUp != nil || a.Parent.IsZero() || lineage.ParentDID(h.store, &a.Agent, a.Account.Server) != "") {
-			return nil
-		}
-		if giveUp == nil && !otherSyncHasIt {
-			continue
-		}
-		failure, failed := outage.Recent(h.dir, server)
-		failed = failed && !failure.Slow
-		if giveUp == nil {
-			// The other sync is not a child, so only an outage hints that it has
-			// failed. That may be an earlier sync's, so the wait is shortened and not ended.
-			if failed && failure.At.After(h.began) {
-				shortenWait()
-			}
-			continue
-		}
-		if failed {
-			giveUp = errors.New(failure.Reason)
-		} else if timedOut && server != config.Embedded { // a slow embedded server is only a busy machine
-			outage.Mark(h.dir, server, outage.Outage{Reason: giveUp.Error(), Slow: atStart})
-		}
-		return fmt.Errorf("no account yet: %w", giveUp)
 	}
+	return nil
+}
+
+// serverFailure returns what is on file against waiting for an account on a server.
+func (h *handler) serverFailure(server string, atStart bool) error {
+	if failure, failed := outage.Recent(h.dir, server); failed && (atStart || !failure.Slow) {
+		return errors.New(failure.Reason)
+	}
+	return outage.Refused(h.dir, server, outage.NewAccounts)
 }
 
 // reloadIfHasDID reports whether the agent's file now has a DID, and if so updates a from it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -32,8 +33,7 @@ func stampCall(h *handler) error {
 		return h.deny(a, err)
 	}
 	truth := h.trueStamp(a, call)
-	// A hook that is wired twice may be given its own stamp.
-	alreadyStamped := truth.DID != "" && call.DID == truth.DID && call.Turn == truth.Turn && call.Holds(h.installKey.Proofs())
+	alreadyStamped := h.isOwnStamp(a, call, truth)
 	if !alreadyStamped {
 		if err := call.AgreesWith(truth); err != nil {
 			return h.deny(a, err)
@@ -52,7 +52,7 @@ func stampCall(h *handler) error {
 		h.sign(truth, a)
 	}
 	if truth.DID == "" {
-		return h.cannotStamp(cmp.Or(accountErr, errors.New("the agent has no account")))
+		h.tellOfRefusal(a)
 	}
 	h.logStamp(truth, a)
 	h.reply.Arguments = call.With(truth)
@@ -60,6 +60,16 @@ func stampCall(h *handler) error {
 		h.addError(spool.Put(h.dir, spool.Item{Kind: spool.Call, ID: truth.ID(), Code: code}))
 	}
 	return accountErr
+}
+
+// isOwnStamp reports whether a call already has this hook's stamp for it, as it
+// does when the hook is wired twice. The agent may be nil.
+func (h *handler) isOwnStamp(a *agent, call *stamp.Call, truth *stamp.Stamp) bool {
+	if a == nil {
+		return false
+	}
+	sameAuthor := call.DID != "" && call.DID == truth.DID || call.Agent == a.Key.String()
+	return sameAuthor && call.Turn == truth.Turn && call.Holds(h.installKey.Proofs())
 }
 
 // caller returns the agent that makes a call, or why no call can be stamped.
@@ -90,14 +100,22 @@ func (h *handler) trueStamp(a *agent, call *stamp.Call) *stamp.Stamp {
 	return s
 }
 
-// sign adds the facts that need an account, if the agent has one.
+// sign names the author, by its DID if it has one, and adds the proof.
 func (h *handler) sign(s *stamp.Stamp, a *agent) {
 	server := h.server(&a.Agent).URL
 	s.DID = note.DID(a.DID(server))
 	s.Parent = note.DID(lineage.ParentDID(h.store, &a.Agent, server))
-	s.Proof = ""
-	if s.DID != "" {
-		s.Sign(h.installKey.Proofs())
+	s.Agent = ""
+	if s.DID == "" {
+		s.Agent = a.Key.String()
+	}
+	s.Sign(h.installKey.Proofs())
+}
+
+// tellOfRefusal tells the person if a note will wait until they change something.
+func (h *handler) tellOfRefusal(a *agent) {
+	if why := outage.Refused(h.dir, h.server(&a.Agent).URL, outage.NewAccounts); why != nil {
+		h.reply.AddMessage("byline keeps this note, but cannot publish it yet: " + plain.Line(why.Error()) + ". Run `byline doctor`.")
 	}
 }
 
@@ -106,7 +124,7 @@ func (h *handler) logStamp(s *stamp.Stamp, a *agent) {
 	if s.Model == "" {
 		h.log.Warn().Str("turn", s.Turn).Msg("stamped without a model: neither the payload nor this agent's transcript has one")
 	}
-	if s.Parent == "" && a.Key.Agent() != "" {
+	if s.Parent == "" && s.DID != "" && a.Key.Agent() != "" {
 		why := cmp.Or(a.parentErr, errors.New("it has no account yet"))
 		h.log.Warn().Str("turn", s.Turn).Err(why).Msg("stamped a subagent without a parent")
 	}

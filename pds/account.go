@@ -89,7 +89,7 @@ func (a *Account) call(ctx context.Context, r request, send func(request) error)
 	a.mu.Unlock()
 	r.secrets = []string{a.password, s.Refresh}
 	if s.Access != "" {
-		if err := send(r.bearer(s.Access)); !errors.Is(err, ErrCredentials) {
+		if err := send(r.bearer(s.Access)); !errors.Is(err, ErrCredentials) || errors.Is(err, ErrTakenDown) {
 			return err
 		}
 	}
@@ -120,7 +120,7 @@ func (a *Account) renew(ctx context.Context, stale Session) (Session, error) {
 func (a *Account) authenticate(ctx context.Context, refreshToken string) (Session, error) {
 	if refreshToken != "" {
 		r := request{endpoint: "com.atproto.server.refreshSession", post: true}.bearer(refreshToken)
-		if s, err := a.client.session(ctx, r); s.DID == a.did || unavailable(err) {
+		if s, err := a.client.session(ctx, r); s.DID == a.did || unavailable(err) || errors.Is(err, ErrTakenDown) {
 			return s, err
 		}
 	}

@@ -92,6 +92,13 @@ func (c *Client) HandleDomain(ctx context.Context) (string, error) {
 	return "", r.garbled("it offers no valid handle domain")
 }
 
+// NeedsInvite reports whether the server creates accounts only for an invite code.
+func (c *Client) NeedsInvite(ctx context.Context) (bool, error) {
+	var out struct{ InviteCodeRequired bool }
+	err := c.decode(ctx, request{endpoint: "com.atproto.server.describeServer"}, &out)
+	return out.InviteCodeRequired, err
+}
+
 // Status reports whether an account is active. The error is [ErrNoAccount] only
 // when the server says that it has no such repository.
 func (c *Client) Status(ctx context.Context, did string) (active bool, err error) {

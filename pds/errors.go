@@ -22,6 +22,9 @@ var (
 	ErrNoAccount = errors.New("the server has no such account")
 	// ErrDeactivated means that the call needs [Account.Activate] first.
 	ErrDeactivated = errors.New("the account is deactivated")
+	// ErrTakenDown means that the server's admin has taken the account down or
+	// suspended it. It comes with ErrCredentials or ErrRejected.
+	ErrTakenDown = errors.New("the account is taken down")
 	// ErrCredentials means a wrong password, admin password or invite code.
 	ErrCredentials = errors.New("the server refused the credentials")
 	// ErrRejected means that the same request would be refused again.
@@ -35,6 +38,18 @@ type UnavailableError struct {
 	RetryAfter time.Duration // how long the server asked to be left alone, or zero
 	Err        error
 }
+
+// OfAccount reports whether the request that failed was one account's own, so
+// that a rate limit on it may hold for no other.
+func (e *UnavailableError) OfAccount() bool {
+	_, ok := errors.AsType[accountLimit](e.Err)
+	return ok
+}
+
+// accountLimit is a rate limit in answer to one account's request.
+type accountLimit struct{ error }
+
+func (e accountLimit) Unwrap() error { return e.error }
 
 func (e *UnavailableError) Error() string { return fmt.Sprintf("the server is unavailable: %v", e.Err) }
 func (e *UnavailableError) Unwrap() error { return e.Err }
@@ -58,12 +73,18 @@ func (r request) refusal(resp *http.Response) error {
 	status := resp.StatusCode
 	said := r.quote(strings.TrimSpace(fmt.Sprintf("HTTP %d %s %s", status, body.Name, body.Message)))
 	if kind := definite(status, body.Name); kind != nil {
+		if slices.Contains([]string{"AccountTakedown", "RepoTakendown", "RepoSuspended"}, body.Name) {
+			kind = fmt.Errorf("%w: %w", kind, ErrTakenDown)
+		}
 		return fmt.Errorf("%w (%s: %s)", kind, r.endpoint.Name(), said)
 	}
 	err := fmt.Errorf("%s: %s", r.endpoint.Name(), said)
 	switch {
 	case status == http.StatusTooManyRequests:
 		err = fmt.Errorf("%w (%w)", errRateLimited, err)
+		if r.authorization != "" || r.endpoint.Name() == "createSession" {
+			err = accountLimit{err}
+		}
 	case status == http.StatusInternalServerError:
 		err = fmt.Errorf("%w (%w)", errServerFault, err)
 	case status/100 == 3:

@@ -66,3 +66,9 @@ func (a *Agent) DID(server string) string {
 	}
 	return a.Account.DID
 }
+
+// LacksAccount reports whether the agent's descendants need it to get an account
+// on server. One that has stopped keeps the DID that it had, even if that is deleted.
+func (a *Agent) LacksAccount(server string) bool {
+	return a.DID(server) == "" && (a.Life.Running() || a.Account.Server != server)
+}

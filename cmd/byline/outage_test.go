@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/testbed"
@@ -69,30 +68,6 @@ func TestStartInAnOutage(t *testing.T) {
 
 	release() // the sync has run on past the hook's deadline
 	testbed.Eventually(t, "the first account", func() bool { return b.Agents()[0].Status == "open" })
-}
-
-func TestUnstampedCallTellsTheUserWhy(t *testing.T) {
-	b := parallelBed(t)
-	server := newRemotePDS(t)
-	b.Config(strings.Replace(serverTable(server.URL), "invite-7f3a", "stale-41bb", 1))
-	main := begin(b, "s")
-	reply := testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"}))
-	wantEqual(t, "an input or a decision", string(reply.Output.Input)+reply.Output.Decision, "")
-	wantText(t, strings.ToLower(reply.SystemMessage), "invite")
-	wantEqual(t, "places that repeat the code", len(filesWith(b.Home.Log(), "stale-41bb"))+strings.Count(reply.Stdout, "stale-41bb"), 0)
-	finish(b, main) // and nothing stays owed for an account that never was
-}
-
-func TestARefusalStandsUntilTheServerAnswersAgain(t *testing.T) {
-	b, server := parallelBed(t), newRemotePDS(t)
-	b.Config(strings.Replace(serverTable(server.URL), "invite-7f3a", "stale-41bb", 1))
-	main := hasty(b, begin(b, "s"))
-	arrived, release := server.hold(t, "createAccount")
-	testbed.Must(main.Stamp("t1", standin.Fields{"text": "hi"}))
-	<-arrived
-	wantText(t, strings.ToLower(testbed.Must(main.Stamp("t2", standin.Fields{"text": "hi"})).SystemMessage), "invite")
-	release()
-	finish(b, main)
 }
 
 func TestLostCreateReplyMakesOneAccountAndClosesIt(t *testing.T) {

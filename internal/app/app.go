@@ -79,6 +79,19 @@ func (h *Home) Import(ctx context.Context) error {
 	return err
 }
 
+// ImportAgent is Import for the agent that has a key, which it returns.
+func (h *Home) ImportAgent(ctx context.Context, key string) (state.Agent, error) {
+	parsed, err := state.ParseKey(key)
+	if err != nil {
+		return state.Agent{}, err
+	}
+	agent, err := h.intake.Agent(ctx, parsed)
+	if err == nil && agent.Revision == 0 {
+		err = errors.New("this agent is not on file: call scrobble again")
+	}
+	return agent, err
+}
+
 // Sync does all the work that is owed, and waits for what another process is
 // doing. Its error says what is left.
 func (h *Home) Sync(ctx context.Context) error {

@@ -48,6 +48,7 @@ type Account struct {
 	Parent          note.DID
 	Described       string // the facts in its self record
 	NotOn           string // a server that has said it does not hold it
+	Takedown        string // the server's words, while it has taken the account down
 	Access, Refresh string
 	HasDocument     bool
 	Pinned          bool
@@ -63,14 +64,14 @@ const (
 	unsettled = `status IN ('pending', 'open') OR doing != ''`
 )
 
-const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on,
+const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on, takedown,
 	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, root, teardown, retention,
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did),
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did),
 	EXISTS (SELECT 1 FROM withdrawals WHERE did = c.did) FROM accounts c`
 
 func scanAccount(row sqlite.Row) (c Account, err error) {
-	err = row.Scan(&c.ID, key{&c.Agent}, &c.Server, &c.Realm, &c.Handle, &c.DID, &c.Status, &c.Doing, &c.Parent, &c.Described, &c.NotOn,
+	err = row.Scan(&c.ID, key{&c.Agent}, &c.Server, &c.Realm, &c.Handle, &c.DID, &c.Status, &c.Doing, &c.Parent, &c.Described, &c.NotOn, &c.Takedown,
 		&c.Access, &c.Refresh, &c.HasDocument, &c.Pinned, instant{&c.ClosedAt}, &c.Policy.Dir, &c.Policy.Checkout, &c.Policy.Root, &c.Policy.Teardown, &c.Policy.Retention,
 		&c.Queued, &c.Held, &c.Withdrawing)
 	c.Policy.Server = c.Server
@@ -112,7 +113,7 @@ func (j *Journal) DropPendingAccount(ctx context.Context, c Account) error {
 }
 
 // UpdateAccount stores what the holder of c's work lock has learned of it. A change
-// of status is an event, and a deletion fails the notes that were waiting.
+// of status is an event, and a deletion or takedown fails the notes that were waiting.
 func (j *Journal) UpdateAccount(ctx context.Context, c Account) error {
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		was, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE id = ?`, c.ID))
@@ -122,9 +123,9 @@ func (j *Journal) UpdateAccount(ctx context.Context, c Account) error {
 		if c.Status == Closed && was.Status != Closed || c.Status == Deleted && was.Status == Opened {
 			c.ClosedAt = time.Now()
 		}
-		if _, err := tx.Exec(ctx, `UPDATE accounts SET did = nullif(?, ''), status = ?, doing = ?, parent = ?, described = ?,
+		if _, err := tx.Exec(ctx, `UPDATE accounts SET did = nullif(?, ''), status = ?, doing = ?, parent = ?, described = ?, takedown = ?,
 			closed_at = max(?, 0), root = ?, teardown = ?, retention = ? WHERE id = ?`,
-			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.ClosedAt.UnixMicro(), c.Policy.Root, c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
+			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.Takedown, c.ClosedAt.UnixMicro(), c.Policy.Root, c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
 			return err
 		}
 		return followUp(ctx, tx, was, c)
@@ -139,11 +140,14 @@ func followUp(ctx context.Context, tx *sqlite.Tx, was, now Account) error {
 	}
 	if was.DID == "" && now.DID != "" {
 		exec(`UPDATE accounts SET access = ?, refresh = ? WHERE id = ?`, now.Access, now.Refresh, now.ID)
-		exec(`UPDATE entries SET did = ? WHERE agent = ? AND did = ''`, now.DID, now.Agent.String())
+		exec(`UPDATE entries SET did = ? WHERE agent = ? AND did = '' AND kind = 'answer'`, now.DID, now.Agent.String())
 	}
 	if now.Status == Deleted {
 		exec(`UPDATE accounts SET access = '', refresh = '' WHERE id = ?`, now.ID)
 		exec(`UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, accountGone, now.DID)
+	}
+	if now.Takedown != "" {
+		exec(`UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, now.Takedown, now.DID)
 	}
 	if opened := now.Status == Opened; opened != (was.Status == Opened) {
 		kind := config.AgentClosed

@@ -85,7 +85,13 @@ func (e *Entry) Record() scrobble.Record {
 	return record
 }
 
-func (e *Entry) uri() string { return "at://" + string(e.DID) + "/" + e.Collection() + "/" + e.RKey }
+// uri is empty for an entry that has no place in a repository yet.
+func (e *Entry) uri() string {
+	if e.DID == "" || e.RKey == "" {
+		return ""
+	}
+	return "at://" + string(e.DID) + "/" + e.Collection() + "/" + e.RKey
+}
 
 const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
 	emoji, model, effort, agent_type, parent, turn, verification, tree, claim, branch,
@@ -101,9 +107,7 @@ func scanEntry(row sqlite.Row) (e Entry, err error) {
 	if review.Resolution != "" {
 		e.Review = &review
 	}
-	if e.RKey != "" {
-		e.URI = e.uri()
-	}
+	e.URI = e.uri()
 	return e, json.Unmarshal(verification, &e.Verification)
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/byline-dev/byline/internal/journal/fold"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
+	"github.com/byline-dev/byline/state"
 )
 
 var (
@@ -24,30 +25,22 @@ var (
 )
 
 // AddNote journals a stamped note and fixes its time and record key. The same
-// stamp again returns the same note.
+// stamp again returns the same note. One that has no DID waits for [Journal.AssignNotes].
 func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeState, hold bool) (posted Entry, err error) {
 	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		if posted, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		account, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE did = ?`, s.DID))
+		author, err := authorOf(ctx, tx, s)
 		if err != nil {
 			return err
 		}
-		if account.Status == Deleted || account.Doing == Deleting {
-			return ErrDeleted
-		}
-		// Keys rise within a repository, even if the clock is set back.
-		last, err := sqlite.One[string](tx.QueryRow(ctx, `SELECT coalesce(max(rkey), '') FROM entries WHERE kind = 'note' AND did = ?`, s.DID))
+		at, err := nextNoteTime(ctx, tx, author)
 		if err != nil {
 			return err
-		}
-		at := time.Now().UnixMicro()
-		if last != "" {
-			at = max(at, syntax.TID(last).Time().UnixMicro()+1)
 		}
 		posted = Entry{
-			ID: s.ID(), Kind: Note, Agent: account.Agent, DID: s.DID, RKey: syntax.NewTID(at, 0).String(), CreatedAt: time.UnixMicro(at).UTC(), Status: Queued,
+			ID: s.ID(), Kind: Note, Agent: author, DID: s.DID, RKey: syntax.NewTID(at, 0).String(), CreatedAt: time.UnixMicro(at).UTC(), Status: Queued,
 			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
 		}
 		// The stamp does not say what a stale status was. The code state does, if it is of the same moment.
@@ -61,6 +54,46 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeSta
 		return errors.Join(insert(ctx, tx, posted, code), emit(ctx, tx, noteEvent(config.ScrobbleHeld, posted)))
 	})
 	return posted, err
+}
+
+// authorOf returns the agent of a stamp, unless that cannot post under it.
+func authorOf(ctx context.Context, tx *sqlite.Tx, s *stamp.Stamp) (state.Key, error) {
+	if s.DID == "" {
+		author, err := scanKey(tx.QueryRow(ctx, `SELECT key FROM agents WHERE key = ?`, s.Agent))
+		return author, notFound(err)
+	}
+	account, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE did = ?`, s.DID))
+	if err == nil && (account.Status == Deleted || account.Doing == Deleting) {
+		err = ErrDeleted
+	}
+	return account.Agent, err
+}
+
+// nextNoteTime returns the time of a new note, from which its key is made. Keys
+// rise within a repository, and among the notes that have none yet, even if the clock is set back.
+func nextNoteTime(ctx context.Context, tx *sqlite.Tx, author state.Key) (int64, error) {
+	last, err := sqlite.One[string](tx.QueryRow(ctx, `SELECT coalesce(max((SELECT max(rkey) FROM entries WHERE kind = 'note' AND did = own.did)), '')
+		FROM (SELECT did FROM accounts WHERE agent = ? UNION ALL SELECT '') own`, author.String()))
+	at := time.Now().UnixMicro()
+	if last != "" {
+		at = max(at, syntax.TID(last).Time().UnixMicro()+1)
+	}
+	return at, err
+}
+
+// unassigned selects the notes of the agent ?1 that have no DID. It is worded for the index entries_record.
+const unassigned = `kind = 'note' AND did = '' AND +agent = ?1`
+
+// Unassigned reports whether an agent has notes with no DID, and whether one of those is queued.
+func (j *Journal) Unassigned(ctx context.Context, agent state.Key) (some, queued bool, err error) {
+	err = j.db.QueryRow(ctx, `SELECT count(*) > 0, count(*) FILTER (WHERE +status = 'queued') > 0 FROM entries WHERE `+unassigned, agent.String()).Scan(&some, &queued)
+	return some, queued, err
+}
+
+// AssignNotes gives an account's DID and parent to its agent's notes that have no DID.
+func (j *Journal) AssignNotes(ctx context.Context, c Account) error {
+	_, err := j.db.Exec(ctx, `UPDATE entries SET did = ?2, parent = ?3 WHERE `+unassigned, c.Agent.String(), c.DID, c.Parent)
+	return err
 }
 
 func insert(ctx context.Context, tx *sqlite.Tx, e Entry, code note.CodeState) error {

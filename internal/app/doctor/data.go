@@ -20,6 +20,7 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -113,6 +114,7 @@ func (e *exam) checkServers(ctx context.Context) {
 		return
 	}
 	for _, s := range e.config.Servers {
+		var needsInvite bool
 		err := trial(ctx, func(ctx context.Context, dir home.Dir) error {
 			if _, err := os.Stat(e.home.PDS()); err == nil && s.URL == config.Embedded {
 				dir = e.home
@@ -122,9 +124,21 @@ func (e *exam) checkServers(ctx context.Context) {
 				return err
 			}
 			defer h.Close()
-			return h.Servers.Probe(ctx, s.URL)
+			if err := h.Servers.Probe(ctx, s.URL); err != nil {
+				return err
+			}
+			client, err := h.Servers.Client(ctx, s.URL)
+			if err == nil {
+				needsInvite, err = client.NeedsInvite(ctx)
+			}
+			return err
 		})
+		refusal := outage.Refused(e.home, s.URL, outage.NewAccounts)
 		switch {
+		case needsInvite && s.InviteCode == "":
+			e.add(Fail, "set its invite_code in "+e.home.Config(), "%s needs an invite code, and the config has none", s.URL)
+		case err == nil && refusal != nil:
+			e.add(Fail, "correct its table in "+e.home.Config()+", then run `byline sync`", "%v", refusal)
 		case err == nil && s.Teardown == config.Delete && !s.CanDelete():
 			e.add(Warn, "set its admin_password in "+e.home.Config(), "%s answers, but its accounts can only be deactivated, not deleted", s.URL)
 		case err == nil:

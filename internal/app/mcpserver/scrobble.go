@@ -107,14 +107,10 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 	if err := scrobble.Validate(scrobble.Notes, scrobble.Note(proved, time.Now())); err != nil {
 		return "", err
 	}
-	account, err := h.Journal.Account(ctx, proved.DID)
-	if errors.Is(err, journal.ErrNotFound) {
-		return "", errors.New("the journal has no account for this agent: run `byline sync`, then post again")
-	} else if err != nil {
+	server, hold, err := destination(ctx, h, cfg, proved)
+	if err != nil {
 		return "", err
 	}
-	// Either server's review holds it: the account's, or one that the agent has since been given.
-	hold := account.Policy.InForce(cfg).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
 	call, sceneErr := spool.Get(s.dir, spool.Call, proved.ID()) // a note is kept even without its scene
 	posted, err := h.Journal.AddNote(ctx, proved, call.Code, hold)
 	if err != nil {
@@ -131,10 +127,10 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 		if posted.Status != journal.Queued {
 			h.Reconciler.Wake(reconcile.Webhooks)
 		} else if err := h.Publish(s.life, posted.Agent); err != nil && s.life.Err() == nil {
-			s.log.Warn().Str("turn", posted.Turn).Err(err).Msg("a note stays queued")
+			s.log.Warn().Str("turn", posted.Turn).Err(err).Msg("work for a note is left")
 		}
 	})
-	if _, down := outage.Recent(s.dir, account.Server); !down {
+	if _, down := outage.Recent(s.dir, server); !down {
 		select {
 		case <-done:
 		case <-time.After(publishWait):
@@ -145,6 +141,22 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 		now = posted // it is on disk, whatever else has failed
 	}
 	return outcome(now) + evidenceLine(now, call.Code, cfg.Feedback), nil
+}
+
+// destination returns the server that a note is for, and whether it must be held for review.
+func destination(ctx context.Context, h *app.Home, cfg *config.Config, proved *stamp.Stamp) (server string, hold bool, err error) {
+	if proved.DID == "" {
+		agent, err := h.ImportAgent(ctx, proved.Agent)
+		chosen := cfg.ServerFor(agent.Origin.Dir, agent.Origin.Checkout)
+		return chosen.URL, chosen.Review, err
+	}
+	account, err := h.Journal.Account(ctx, proved.DID)
+	if errors.Is(err, journal.ErrNotFound) {
+		err = errors.New("the journal has no account for this agent: run `byline sync`, then post again")
+	}
+	// Either server's review holds it: the account's, or one that the agent has since been given.
+	hold = account.Policy.InForce(cfg).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
+	return account.Server, hold, err
 }
 
 func outcome(posted journal.Entry) string {

@@ -1,5 +1,5 @@
-// Package outage remembers that a server has just failed, so that hooks do not
-// wait for it and reconcilers respect its rate limit.
+// Package outage remembers that a server has just failed or has refused something,
+// so that hooks do not wait for it and reconcilers do not pester it.
 package outage
 
 import (
@@ -17,6 +17,8 @@ import (
 const (
 	fileVersion = 1
 	shortWhile  = 15 * time.Second
+	// longestLimit caps how long a server can ask to be left alone.
+	longestLimit = time.Hour
 )
 
 // Outage is a server's latest failure.
@@ -37,20 +39,30 @@ func path(dir home.Dir, server string) string {
 	return filepath.Join(dir.Outages(), hex.EncodeToString(sum[:8])+".json")
 }
 
+// OfAccount returns the name under which a limit on one account is kept. It can
+// stand wherever this package takes a server.
+func OfAccount(server, account string) string { return server + " " + account }
+
 func read(dir home.Dir, server string) (o Outage) {
 	data, _ := os.ReadFile(path(dir, server))
 	_ = json.Unmarshal(data, &o) // a missing or damaged hint is no hint
+	switch {
+	case time.Until(o.At) > shortWhile: // the clock has gone back, so how much of a limit is left is unknown
+		o.NotBefore = time.Time{}
+	case o.NotBefore.Sub(o.At) > longestLimit:
+		o.NotBefore = o.At.Add(longestLimit)
+	}
 	return o
 }
 
-// Recent returns the server's failure, if it was a short while ago or its rate
-// limit still holds.
+// Recent returns the server's last failure, and reports whether that was a short
+// while ago or its rate limit still holds.
 func Recent(dir home.Dir, server string) (Outage, bool) {
 	o := read(dir, server)
-	if age := time.Since(o.At); o.Version != fileVersion || age.Abs() > shortWhile && time.Now().After(o.NotBefore) {
+	if o.Version != fileVersion {
 		return Outage{}, false
 	}
-	return o, true
+	return o, time.Since(o.At).Abs() <= shortWhile || time.Now().Before(o.NotBefore)
 }
 
 // Mark records a failure. Losing the record costs only a wait.
@@ -70,4 +82,19 @@ func Clear(dir home.Dir, server string) {
 	if o := read(dir, server); o.Version == fileVersion && time.Now().After(o.NotBefore) {
 		os.Remove(path(dir, server))
 	}
+}
+
+// Sweep removes the failures that no longer matter.
+func Sweep(dir home.Dir) {
+	atomicfile.Sweep(dir.Outages())
+	names, _ := os.ReadDir(dir.Outages())
+	for _, name := range names {
+		file := filepath.Join(dir.Outages(), name.Name())
+		data, _ := os.ReadFile(file)
+		var o Outage
+		if filepath.Ext(file) == ".json" && json.Unmarshal(data, &o) == nil && o.Version == fileVersion && time.Since(o.At) > longestLimit {
+			os.Remove(file)
+		}
+	}
+	dropRefusals(dir, func(r refusal) bool { return !r.stands(dir) })
 }

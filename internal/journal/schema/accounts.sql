@@ -12,6 +12,7 @@ CREATE TABLE accounts (
   parent    TEXT NOT NULL DEFAULT '', -- a DID
   described TEXT NOT NULL DEFAULT '', -- the facts in its self record
   not_on    TEXT NOT NULL DEFAULT '', -- a server that has said it does not hold it
+  takedown  TEXT NOT NULL DEFAULT '', -- the server's words, while it has taken the account down
   access    TEXT NOT NULL DEFAULT '',
   refresh   TEXT NOT NULL DEFAULT '',
   document  BLOB,

@@ -28,7 +28,8 @@ CREATE TABLE entries (
   text         TEXT NOT NULL,
   scene        TEXT NOT NULL, -- JSON, never published
   CHECK (kind = 'answer' OR status != ''), -- an answer has none until a person publishes it
-  CHECK (status IN ('', 'retracted') OR did != '' AND rkey != ''),
+  CHECK (status IN ('', 'retracted') OR rkey != ''),
+  CHECK (status != 'published' OR did != ''), -- until then, its agent may have no account
   CHECK ((status = 'failed') = (failure != '')),
   CHECK (status != 'retracted' OR text = '' AND emoji = ''),
   CHECK (status = 'retracted' OR (status = 'held') = (drafted AND resolution IS NULL)),
@@ -48,8 +49,12 @@ CREATE UNIQUE INDEX entries_answer_record ON entries (did, rkey) WHERE kind = 'a
 CREATE INDEX entries_waiting ON entries (status, did, rkey) WHERE status NOT IN ('', 'published');
 
 CREATE TRIGGER entries_words_are_final
-BEFORE UPDATE OF id, kind, agent, created_at, drafted, emoji, model, effort, agent_type, parent, turn, verification, text, scene ON entries
+BEFORE UPDATE OF id, kind, agent, created_at, drafted, emoji, model, effort, agent_type, turn, verification, text, scene ON entries
 WHEN new.status != 'retracted' AND NOT EXISTS (SELECT 1 FROM erasures WHERE pending IS NOT NULL)
+BEGIN SELECT raise(ABORT, 'an entry cannot be edited'); END;
+
+CREATE TRIGGER entries_parent_is_final
+BEFORE UPDATE OF parent ON entries WHEN old.did != '' AND NOT EXISTS (SELECT 1 FROM erasures WHERE pending IS NOT NULL)
 BEGIN SELECT raise(ABORT, 'an entry cannot be edited'); END;
 
 CREATE TRIGGER entries_key_is_final

@@ -15,8 +15,12 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// proofVersion starts every proof and is covered by it.
-const proofVersion = "v1"
+// A proof starts with its version, and covers it. Version 2 is only for a stamp
+// that names an Agent, so that an older server can check any other.
+const (
+	proofVersion      = "v1"
+	agentProofVersion = "v2"
+)
 
 // Stamp is a note and what the harness says about its author. An empty field
 // is unknown, and absent from the call.
@@ -27,6 +31,9 @@ type Stamp struct {
 	Turn, Model, Effort, AgentType string
 	Verification                   *note.Verification
 	Proof                          string
+
+	// Agent is the key of an author that has no DID yet.
+	Agent string
 }
 
 // field is a reserved argument whose value is a string.
@@ -38,6 +45,7 @@ type field struct {
 const (
 	verificationKey = "_verification"
 	proofKey        = "_proof"
+	agentKey        = "_agent"
 )
 
 func (s *Stamp) facts() []field {
@@ -47,7 +55,9 @@ func (s *Stamp) facts() []field {
 	}
 }
 
-func (s *Stamp) fields() []field { return append(s.facts(), field{proofKey, &s.Proof}) }
+func (s *Stamp) fields() []field {
+	return append(s.facts(), field{agentKey, &s.Agent}, field{proofKey, &s.Proof})
+}
 
 // Sign sets the proof.
 func (s *Stamp) Sign(key []byte) { s.Proof = s.prove(key) }
@@ -59,6 +69,9 @@ func (s *Stamp) Holds(key []byte) bool {
 
 func (s *Stamp) prove(key []byte) string {
 	parts := []string{proofVersion, s.Text, s.Emoji}
+	if s.Agent != "" {
+		parts = []string{agentProofVersion, s.Agent, s.Text, s.Emoji}
+	}
 	for _, f := range s.facts() {
 		parts = append(parts, *f.value)
 	}
@@ -66,12 +79,12 @@ func (s *Stamp) prove(key []byte) string {
 		parts = append(parts, string(v.Status), string(v.Kind), string(v.Scope), v.Command, v.OwnText())
 	}
 	sum := digest(hmac.New(sha256.New, key), parts)
-	return proofVersion + "." + base64.RawURLEncoding.EncodeToString(sum)
+	return parts[0] + "." + base64.RawURLEncoding.EncodeToString(sum)
 }
 
 // ID names the note. One call has one id, however often it is stamped or sent.
 func (s *Stamp) ID() string {
-	return NewID("note", string(s.DID), cmp.Or(s.Turn, s.Proof), s.Text, s.Emoji)
+	return NewID("note", cmp.Or(string(s.DID), s.Agent), cmp.Or(s.Turn, s.Proof), s.Text, s.Emoji)
 }
 
 // NewID derives the id of a journal entry from what makes that entry unique.

@@ -16,7 +16,7 @@ import (
 func CheckVersion(arguments string) error {
 	prefix, _, _ := strings.Cut(gjson.Get(arguments, proofKey).Str, ".")
 	digits, isVersion := strings.CutPrefix(prefix, "v")
-	if version, err := strconv.ParseUint(digits, 10, 16); !isVersion || err != nil || version <= 1 {
+	if version, err := strconv.ParseUint(digits, 10, 16); !isVersion || err != nil || version <= 2 {
 		return nil
 	}
 	return fmt.Errorf("the stamp was %w than this running server: carry on without this note, and ask the user to restart Claude Code", format.ErrNewer)

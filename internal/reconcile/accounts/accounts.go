@@ -15,12 +15,12 @@ import (
 
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/journal/intake"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/servers"
-	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -50,6 +50,9 @@ func (*Work) Kind() reconcile.Kind { return reconcile.Accounts }
 
 // Do implements reconcile.Work.
 func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
+	if pass.By == reconcile.Person {
+		outage.Reconsider(w.dir)
+	}
 	switch {
 	case pass.By == reconcile.Detached:
 		return time.Time{}, w.syncDetached(ctx, pass.Config, pass.Agent)
@@ -89,14 +92,8 @@ func (w *Work) syncAgent(ctx context.Context, cfg *config.Config, key state.Key,
 	}
 	server := chosenServer(cfg, agent).URL
 	var left []error
-	for _, ancestor := range lineage.Ancestors(w.store, &agent) {
-		if !ancestor.Life.NeedsAccount {
-			continue
-		}
-		if err := w.runUnlessBusy(ctx, job{ancestor.Key, server}, hookWaits); err != nil {
-			left = append(left, err)
-			break
-		}
+	if agent.DID(server) != "" && agent.Account.Parent == "" && agent.Life.Running() {
+		left = append(left, w.provideAncestors(ctx, agent, server, hookWaits))
 	}
 	left = append(left, w.runUnlessBusy(ctx, job{key, server}, hookWaits && agent.Life.NeedsAccount))
 

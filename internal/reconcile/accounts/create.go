@@ -3,6 +3,7 @@ package accounts
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/home/installkey"
@@ -11,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/pds"
+	"github.com/byline-dev/byline/state"
 )
 
 // locate asks whether this server holds an account that is on file under another
@@ -56,8 +58,10 @@ func (w *worker) create(ctx context.Context) error {
 	// got through, and its account must be found and closed.
 	session, err := w.signUp(ctx, key.Password(w.key, w.account.Realm))
 	if errors.Is(err, pds.ErrCredentials) || errors.Is(err, pds.ErrRejected) {
-		if !w.chosen || !w.agent.Life.NeedsAccount {
+		if !w.chosen || !w.wanted {
 			err = nil // it does not exist, and nobody wants it
+		} else if errors.Is(err, pds.ErrCredentials) {
+			err = fmt.Errorf("%w; check invite_code in the config", err)
 		}
 		abandonErr := w.journal.DropPendingAccount(ctx, w.account)
 		return errors.Join(err, abandonErr)
@@ -86,4 +90,27 @@ func (w *worker) signUp(ctx context.Context, password string) (pds.Session, erro
 	}
 	label, _, _ := strings.Cut(handle, ".")
 	return w.client.CreateAccount(ctx, pds.Signup{Handle: handle, Email: label + "@agents.invalid", Password: password, InviteCode: w.policy.InviteCode})
+}
+
+// provideAncestors gets an account on a server for each of an agent's ancestors
+// that has none, the oldest first, so that the agent's records can name its parent.
+func (w *Work) provideAncestors(ctx context.Context, agent state.Agent, server string, wait bool) error {
+	ancestors := lineage.Ancestors(w.store, &agent)
+	if len(ancestors) > 0 && ancestors[0].Parent == agent.Key {
+		return nil // the harness's files make it its own ancestor, and each would wait for the other
+	}
+	for _, ancestor := range ancestors {
+		if !ancestor.LacksAccount(server) {
+			continue
+		}
+		// A hook asked for it, but the end of the session may have taken that back.
+		_, err := w.store.Update(ancestor.Key, func(a *state.Agent) { a.Life = a.Life.Next(state.Event{Kind: state.Asked}) })
+		if err == nil {
+			err = w.runUnlessBusy(ctx, job{ancestor.Key, server}, wait)
+		}
+		if now, _ := w.store.Get(ancestor.Key); err != nil && now.LacksAccount(server) {
+			return err
+		}
+	}
+	return nil
 }

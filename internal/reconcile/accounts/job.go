@@ -8,12 +8,9 @@ import (
 
 	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/worklock"
-	"github.com/byline-dev/byline/pds"
 )
 
 const (
-	// maxRetryAfter caps how long a server can ask to be left alone.
-	maxRetryAfter = time.Hour
 	// A sync that waits sits out up to maxPauses rate limits of at most shortLimit.
 	shortLimit = 5 * time.Second
 	maxPauses  = 3
@@ -75,7 +72,9 @@ func (w *Work) plan(ctx context.Context, j job) (plan, error) {
 func (w *Work) takeSteps(ctx context.Context, j job, wait bool) error {
 	pauses := 0
 	repeats := map[step]int{}
+	ancestorsProvided := false
 	for {
+		configVersion := outage.ConfigVersion(w.dir)
 		p, err := w.plan(ctx, j)
 		if err != nil || p.step == idle {
 			return err
@@ -84,41 +83,34 @@ func (w *Work) takeSteps(ctx context.Context, j job, wait bool) error {
 		if p.step != publish && repeats[p.step] > maxRepeats {
 			return fmt.Errorf("%s: cannot %s: it does not stay done", j.server, p.step)
 		}
-		last, _ := outage.Recent(w.dir, j.server)
-		if pause := time.Until(last.NotBefore); pause > 0 && p.step != updateState && (!last.OnlyNew || p.step == create) {
+		if err := w.refusalOnFile(p); err != nil {
+			return err
+		}
+		if limit := w.limitOnFile(p); limit != nil {
 			pauses++
-			if !wait || pauses > maxPauses || pause > shortLimit {
-				return &pds.UnavailableError{RetryAfter: pause, Err: fmt.Errorf("%s asked to be left alone until %s", j.server, last.NotBefore.Local().Format(time.TimeOnly))}
+			if !wait || pauses > maxPauses || limit.RetryAfter > shortLimit {
+				return limit
 			}
-			time.Sleep(pause)
+			time.Sleep(limit.RetryAfter)
+			continue
+		}
+		if p.step == create && p.wanted && !ancestorsProvided {
+			if err := w.provideAncestors(ctx, p.agent, j.server, true); err != nil {
+				return err
+			}
+			ancestorsProvided = true
 			continue
 		}
 		if err = w.takeStep(ctx, p); err == nil {
-			// A server that names its handle domain may yet refuse the account.
-			onlyNamedDomain := p.step == create && p.account.ID == 0
-			if !onlyNamedDomain && p.step != updateState && !last.At.IsZero() {
-				outage.Clear(w.dir, j.server)
-			}
+			w.noteSuccess(p)
 			continue
 		}
 		err = fmt.Errorf("%s: cannot %s: %w", j.server, p.step, err)
-		if limited := w.noteFailure(ctx, p, err); !limited {
+		if ctx.Err() != nil {
+			return err
+		}
+		if limited := w.noteFailure(p, configVersion, err); !limited {
 			return err
 		}
 	}
-}
-
-// noteFailure tells hooks not to wait for a server that would not give them an
-// account, and reports whether the server set a rate limit.
-func (w *Work) noteFailure(ctx context.Context, p plan, err error) (limited bool) {
-	unavailable, isOutage := errors.AsType[*pds.UnavailableError](err)
-	if ctx.Err() != nil || !isOutage && p.step != create && p.step != locate {
-		return false
-	}
-	failure := outage.Outage{Reason: err.Error()}
-	if limited = isOutage && unavailable.RetryAfter > 0; limited {
-		failure.NotBefore, failure.OnlyNew = time.Now().Add(min(unavailable.RetryAfter, maxRetryAfter)), p.step == create
-	}
-	outage.Mark(w.dir, p.server, failure)
-	return limited
 }

@@ -24,10 +24,14 @@ type plan struct {
 	agent     state.Agent
 	policy    config.Server
 	chosen    bool            // the config gives the agent this server
+	wanted    bool            // something waits for the agent to have an account here
 	account   journal.Account // the one here that is not deleted, or zero
 	elsewhere journal.Account // one on file under another URL that may be on this server
 	wantState state.Account   // what the state file should say
 }
+
+// earlyNotes says whether an agent has notes from before it had a DID, and whether one is queued.
+type earlyNotes struct{ some, queued bool }
 
 // plans returns a plan for the agent's chosen server, and for each other on
 // which it has an account.
@@ -39,8 +43,12 @@ func (w *Work) plans(ctx context.Context, cfg *config.Config, agent state.Agent)
 	if err != nil {
 		return nil, err
 	}
+	var notes earlyNotes
+	if notes.some, notes.queued, err = w.journal.Unassigned(ctx, agent.Key); err != nil {
+		return nil, err
+	}
 	chosen := chosenServer(cfg, agent)
-	plans := []plan{w.planChosen(cfg, agent, chosen, accounts)}
+	plans := []plan{w.planChosen(cfg, agent, chosen, accounts, notes)}
 	for _, account := range accounts {
 		forgotten := account.Status == journal.Deleted && agent.DID(account.Server) != string(account.DID)
 		if account.Server != chosen.URL && !forgotten {
@@ -51,10 +59,11 @@ func (w *Work) plans(ctx context.Context, cfg *config.Config, agent state.Agent)
 }
 
 // planChosen plans for the server that the config gives an agent.
-func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.Server, accounts []journal.Account) plan {
+func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.Server, accounts []journal.Account, notes earlyNotes) plan {
 	p := plan{job: job{agent.Key, chosen.URL}, agent: agent, policy: chosen, chosen: true, wantState: agent.Account}
 	// A DID that only the state file has was lost by the journal, and is found again by creating it.
 	lostByJournal := agent.DID(chosen.URL) != ""
+	p.wanted = agent.Life.NeedsAccount || notes.queued
 	for _, account := range accounts {
 		inState := string(account.DID) == agent.Account.DID
 		lostByJournal = lostByJournal && !inState
@@ -64,7 +73,7 @@ func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.S
 		case account.Server == chosen.URL:
 			p.account = account
 			p.policy = account.Policy.InForce(cfg)
-		case w.worthLocating(cfg, agent, account, chosen):
+		case w.worthLocating(cfg, &p, account):
 			p.elsewhere = account
 		}
 	}
@@ -75,7 +84,8 @@ func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.S
 	}
 	f := w.facts(&p)
 	f.mayHaveMoved = p.elsewhere.ID != 0
-	f.needed = agent.Life.NeedsAccount || lostByJournal
+	f.needed = p.wanted || lostByJournal
+	f.unassigned = notes.some
 	f.wantOpen = agent.Life.Running()
 	if hasDID && (agent.Life.NeedsAccount || string(p.account.Parent) != p.wantState.Parent) {
 		f.stateBehind = true
@@ -86,11 +96,12 @@ func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.S
 
 // worthLocating reports whether to ask the chosen server if it holds an account
 // that is on file under another URL, which may be an old name of the same server.
-func (w *Work) worthLocating(cfg *config.Config, agent state.Agent, account journal.Account, chosen config.Server) bool {
+func (w *Work) worthLocating(cfg *config.Config, p *plan, account journal.Account) bool {
+	agent, chosen := p.agent, chosenServer(cfg, p.agent)
 	if account.DID == "" || account.NotOn == chosen.URL || account.Doing == journal.Deleting {
 		return false
 	}
-	atRest := account.Status == journal.Closed && account.Doing == "" && !account.Queued && !account.Withdrawing && !agent.Life.Running() && !agent.Life.NeedsAccount
+	atRest := account.Status == journal.Closed && account.Doing == "" && !account.Queued && !account.Withdrawing && !agent.Life.Running() && !p.wanted
 	return !atRest || !cfg.Has(account.Server) && w.expired(agent, account, chosen)
 }
 
@@ -116,6 +127,7 @@ func (w *Work) facts(p *plan) facts {
 		doing:         p.account.Doing,
 		queued:        p.account.Queued,
 		withdrawing:   p.account.Withdrawing,
+		takenDown:     p.account.Takedown != "",
 		stateBehind:   p.wantState != p.agent.Account,
 		profileBehind: p.account.Described != p.description(),
 		// One that was kept is first put under the new policy, so that a refused deletion leaves it deactivated.

@@ -144,10 +144,10 @@ func (l *lane) record(p plan, err error, took time.Duration) {
 	}
 	unavailable, isOutage := errors.AsType[*pds.UnavailableError](err)
 	limited := isOutage && unavailable.RetryAfter > 0
-	wrongSecret := errors.Is(err, pds.ErrCredentials)
 	switch {
-	case p.step == create && (limited || wrongSecret), p.step == remove && wrongSecret:
+	case p.step == create && limited:
 		l.refused[p.step] = err
+	case errors.Is(err, errAccountLimited): // it says nothing of the other accounts
 	case !isOutage:
 		l.failures = 0
 	default:

@@ -11,6 +11,7 @@ const (
 	locate      step = "look for an account from another URL"
 	create      step = "create an account"
 	updateState step = "record an account for the hook"
+	assign      step = "give notes their account"
 	reopen      step = "reopen an account"
 	describe    step = "write a profile"
 	publish     step = "publish notes"
@@ -29,6 +30,8 @@ type facts struct {
 	wantOpen      bool
 	stateBehind   bool // the state file does not yet say what the journal does
 	profileBehind bool // the account's own records do not
+	unassigned    bool // a note has no DID yet
+	takenDown     bool // the server has said so, and has done nothing for it since
 	queued        bool // a note waits to be published
 	withdrawing   bool // a retracted record waits to be deleted
 	expired       bool // the policy says to delete it, and nothing postpones that
@@ -47,6 +50,11 @@ func next(f facts) step {
 		return updateState
 	case f.status == "":
 		return idle
+	case f.unassigned:
+		return assign
+	}
+	if f.takenDown {
+		return nextWhileTakenDown(f)
 	}
 	open := f.status == journal.Opened && f.doing == ""
 	closed := f.status == journal.Closed && f.doing == ""
@@ -68,3 +76,18 @@ func next(f facts) step {
 	}
 	return idle
 }
+
+// nextWhileTakenDown asks the server only once for each new note, and once to
+// close, which shows whether the takedown has been lifted. With no archive, nothing is deleted.
+func nextWhileTakenDown(f facts) step {
+	switch {
+	case f.queued || f.withdrawing:
+		return reopen
+	case !f.wantOpen && f.status != journal.Closed:
+		return closeUp
+	}
+	return idle
+}
+
+// isLocal reports whether a step asks nothing of a server.
+func (s step) isLocal() bool { return s == updateState || s == assign }

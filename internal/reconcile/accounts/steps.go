@@ -31,6 +31,9 @@ func (w *Work) takeStep(ctx context.Context, p plan) error {
 		return err
 	}
 	worker := &worker{Work: w, plan: p, client: client, session: session}
+	if p.step == reopen || p.step == closeUp { // if the takedown still holds, the server will say so again
+		worker.account.Takedown = ""
+	}
 	return worker.learnFrom(ctx, worker.do(ctx))
 }
 
@@ -42,6 +45,8 @@ func (w *worker) do(ctx context.Context) error {
 		return w.create(ctx)
 	case updateState:
 		return w.updateState(ctx)
+	case assign:
+		return w.journal.AssignNotes(ctx, w.account)
 	case reopen:
 		return w.reopen(ctx)
 	case describe:
@@ -66,6 +71,15 @@ func (w *worker) learnFrom(ctx context.Context, err error) error {
 	case errors.Is(err, pds.ErrNoAccount):
 		w.log.Warn().Str("did", string(w.account.DID)).Msg(w.server + " no longer has this account; the agent will get a new one")
 		return w.record(ctx, journal.Deleted, "")
+	case errors.Is(err, pds.ErrTakenDown):
+		w.log.Warn().Str("did", string(w.account.DID)).Msg(w.server + " has taken this account down; its notes are kept as failed")
+		w.account.Takedown = err.Error()
+		if w.step == closeUp {
+			w.account.Status = journal.Closed
+		}
+		if recordErr := w.record(ctx, w.account.Status, ""); recordErr != nil || !w.account.Withdrawing {
+			return recordErr // otherwise a deletion stays owed
+		}
 	case errors.Is(err, pds.ErrDeactivated) && w.account.Doing == "":
 		return w.record(ctx, w.account.Status, journal.Opening)
 	}
@@ -118,7 +132,7 @@ func (w *worker) describe(ctx context.Context) error {
 	if err == nil && w.account.Described == "" {
 		err = w.session.Put(ctx, scrobble.Profiles, "self", scrobble.Profile(harness.Name(w.agent.Harness), w.key.Agent() != ""))
 	}
-	if errors.Is(err, pds.ErrRejected) {
+	if isRejected(err) {
 		w.log.Warn().Str("did", string(w.account.DID)).Err(err).Msg(w.server + " rejected an agent's profile")
 	} else if err != nil {
 		return err
@@ -136,7 +150,7 @@ func (w *worker) publish(ctx context.Context) error {
 		return err
 	}
 	err = w.session.Create(ctx, queued.Collection(), queued.RKey, queued.Record())
-	if errors.Is(err, pds.ErrRejected) {
+	if isRejected(err) {
 		w.log.Error().Str("turn", queued.Turn).Str("note", queued.ID).Err(err).Msg(w.server + " rejected a note, which is kept as failed")
 		return w.journal.MarkFailed(ctx, queued, err)
 	} else if err != nil {
@@ -144,4 +158,9 @@ func (w *worker) publish(ctx context.Context) error {
 	}
 	w.log.Debug().Str("turn", queued.Turn).Str("uri", queued.URI).Msg("published")
 	return w.journal.MarkPublished(ctx, queued)
+}
+
+// isRejected reports whether a server has rejected a record, and not its account.
+func isRejected(err error) bool {
+	return errors.Is(err, pds.ErrRejected) && !errors.Is(err, pds.ErrTakenDown)
 }

@@ -8,11 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/inbox"
 	"github.com/byline-dev/byline/internal/home/memo"
+	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
@@ -57,7 +57,7 @@ func (w *Work) sweep(ctx context.Context) error {
 	memo.Sweep(w.Dir, time.Now())
 	worklock.Sweep(w.Dir)
 	inbox.Sweep(w.Dir)
-	atomicfile.Sweep(w.Dir.Outages())
+	outage.Sweep(w.Dir)
 	ledgerErr := evidence.Open(w.Dir.Evidence()).Sweep(time.Now())
 	endpointsErr := w.Journal.SweepEndpoints(ctx)
 	waitsErr := w.Journal.SweepWaits(ctx)

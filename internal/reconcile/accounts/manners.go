@@ -1,0 +1,86 @@
+package accounts
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/pds"
+)
+
+// A server's rate limits and refusals are kept on file for every process. Each
+// stops only what it is about: one account, new accounts, deletions, or the whole server.
+
+// errAccountLimited marks a rate limit that holds for one account.
+var errAccountLimited = errors.New("for one account")
+
+// request names what a refusal of the plan's step is about.
+func (p *plan) request() string {
+	switch p.step {
+	case create, locate:
+		return outage.NewAccounts
+	case remove:
+		return outage.Deletions
+	}
+	return string(p.account.DID)
+}
+
+// refusalOnFile returns the reason that a step is not worth asking for, if there is one.
+func (w *Work) refusalOnFile(p plan) error {
+	// A pending account that nobody wants is looked for once, and then dropped.
+	lastLook := p.step == create && p.account.ID != 0 && !p.wanted
+	if p.step.isLocal() || p.step == locate || lastLook {
+		return nil
+	}
+	return outage.Refused(w.dir, p.server, p.request())
+}
+
+// limitOnFile returns the rate limit that a step must wait for, if there is one.
+func (w *Work) limitOnFile(p plan) *pds.UnavailableError {
+	if p.step.isLocal() {
+		return nil
+	}
+	leftAlone := func(o outage.Outage) error {
+		return fmt.Errorf("%s asked to be left alone until %s", p.server, o.NotBefore.Local().Format(time.TimeOnly))
+	}
+	if o, _ := outage.Recent(w.dir, p.server); time.Until(o.NotBefore) > 0 && (!o.OnlyNew || p.step == create) {
+		return &pds.UnavailableError{RetryAfter: time.Until(o.NotBefore), Err: leftAlone(o)}
+	}
+	if o, _ := outage.Recent(w.dir, outage.OfAccount(p.server, p.request())); time.Until(o.NotBefore) > 0 {
+		return &pds.UnavailableError{RetryAfter: time.Until(o.NotBefore), Err: fmt.Errorf("%w, %w", leftAlone(o), errAccountLimited)}
+	}
+	return nil
+}
+
+// noteSuccess lets hooks wait for the server again.
+func (w *Work) noteSuccess(p plan) {
+	// A server that names its handle domain may yet fail to create the account.
+	onlyNamedDomain := p.step == create && p.account.ID == 0
+	if !onlyNamedDomain && !p.step.isLocal() {
+		outage.Clear(w.dir, p.server)
+	}
+}
+
+// noteFailure puts a step's failure on file, and reports whether it was a rate limit.
+func (w *Work) noteFailure(p plan, configVersion string, err error) (limited bool) {
+	unavailable, isOutage := errors.AsType[*pds.UnavailableError](err)
+	wrongSecret := errors.Is(err, pds.ErrCredentials)
+	failure := outage.Outage{Reason: err.Error()}
+	switch {
+	case isOutage && unavailable.RetryAfter > 0:
+		failure.NotBefore, failure.OnlyNew = time.Now().Add(unavailable.RetryAfter), p.step == create
+		if unavailable.OfAccount() && p.step != create {
+			outage.Mark(w.dir, outage.OfAccount(p.server, p.request()), failure)
+		} else {
+			outage.Mark(w.dir, p.server, failure)
+		}
+		return true
+	case wrongSecret && p.step != locate, errors.Is(err, pds.ErrTakenDown), errors.Is(err, pds.ErrRejected) && (p.step == create || p.step == remove):
+		// Each try of a bad invite code counts against the sign-ups of everyone at this address.
+		outage.Refuse(w.dir, p.server, p.request(), configVersion, err, wrongSecret && p.step == create)
+	case isOutage || p.step == create || p.step == locate:
+		outage.Mark(w.dir, p.server, failure)
+	}
+	return false
+}

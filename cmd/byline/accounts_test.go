@@ -168,7 +168,7 @@ func TestAnotherServerGivesANewAccount(t *testing.T) {
 
 	second.Set(dropAll)
 	b.Config(serverTable(second.URL))
-	wantText(t, testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"})).SystemMessage, second.URL)
+	wantText(t, testbed.Must(main.Stamp("t", standin.Fields{"text": "hi"})).Stderr, second.URL)
 	wantStatuses(b, "open") // it could not answer, so nothing is adopted or created
 
 	second.Set(nil)

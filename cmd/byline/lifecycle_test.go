@@ -1,9 +1,11 @@
 package main
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
@@ -42,10 +44,16 @@ func TestSessionEndLeavesTeardownOwedToASilentServer(t *testing.T) {
 		beginSub(main, "a"+strconv.Itoa(i))
 	}
 	b.Run("sync")
-	arrived, release := server.hold(t, "getRepo")
+	dropping := make(chan struct{})
+	release := sync.OnceFunc(func() { close(dropping) })
+	t.Cleanup(release)
+	server.Set(faultproxy.Always("getRepo", func(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
+		<-dropping
+		faultproxy.Drop(w, r, upstream)
+	}))
 	// End returns only at the EOF of both pipes, so the sync, still held, has neither.
 	testbed.Must(hasty(b, main).End("other"))
-	<-arrived
+	testbed.Eventually(t, "the first request", func() bool { return len(server.Requests("getRepo")) > 0 })
 	wantEqual(t, "open accounts", distinctDIDs(b), 51)
 	server.Set(faultproxy.Always("", faultproxy.Drop))
 	release()

@@ -22,7 +22,7 @@ func Learn(store *state.Store, a *state.Agent) error {
 		return nil
 	}
 	spawn, err := adapters.Of(harness.Name(a.Harness)).Spawn(a.Transcript)
-	if spawn.Task != "" {
+	if a.Task == "" { // one that is known may have been redacted
 		a.Task = plain.HeadTail(spawn.Task, maxTask)
 	}
 	if err != nil {

@@ -119,9 +119,15 @@ func canAsk(cmd *cobra.Command) bool {
 
 // confirm asks a question. An interrupt ends the program, which has changed nothing yet.
 func confirm(cmd *cobra.Command, question string) bool {
-	defer context.AfterFunc(cmd.Context(), func() {
+	defer exitOnInterrupt(cmd, func() {})()
+	return ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), question)
+}
+
+// exitOnInterrupt makes an interrupt tidy up and end the program, until stop is called.
+func exitOnInterrupt(cmd *cobra.Command, tidy func()) (stop func() bool) {
+	return context.AfterFunc(cmd.Context(), func() {
+		tidy()
 		fmt.Fprintln(cmd.ErrOrStderr())
 		os.Exit(1)
-	})()
-	return ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), question)
+	})
 }

@@ -60,7 +60,7 @@ func rootCommand() *cobra.Command {
 	group("Start here:", demoCommand(), installCommand(), statusCommand(), showCommand(), checkCommand())
 	group("Ask what agents said:", searchCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
-	group("Manage:", doctorCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), webhookCommand(), uninstallCommand())
+	group("Manage:", doctorCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())
 	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())
 	addUsageHints(root)
 	return root

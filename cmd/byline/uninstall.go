@@ -4,13 +4,17 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/diag"
+	"github.com/byline-dev/byline/internal/journal"
 )
 
 func uninstallCommand() *cobra.Command {
@@ -50,6 +54,7 @@ unless --purge is given and confirmed.`,
 			}
 			if flags.dryRun {
 				if purge {
+					nameRemoteAccounts(cmd, job.Home)
 					say("--purge would delete %s.", job.Home)
 				}
 				return nil
@@ -71,6 +76,7 @@ unless --purge is given and confirmed.`,
 			if left != nil {
 				say("Warning: a server is still owed work, which cannot be done after a purge: %v", left)
 			}
+			nameRemoteAccounts(cmd, job.Home)
 			if !yes && !confirm(cmd, "Delete "+plain.Line(string(job.Home))+", with every note, archive and account key?") {
 				return errors.New("the purge was not confirmed, so your data stays")
 			}
@@ -90,6 +96,24 @@ unless --purge is given and confirmed.`,
 	cmd.Flags().BoolVar(&purge, "purge", false, "also delete the byline home, with all notes and history")
 	cmd.Flags().BoolVar(&yes, "yes", false, "confirm --purge without a prompt")
 	return cmd
+}
+
+// nameRemoteAccounts says which accounts a purge would leave on other servers.
+func nameRemoteAccounts(cmd *cobra.Command, dir home.Dir) {
+	if !install.Used(dir) {
+		return
+	}
+	h, err := app.Open(cmd.Context(), dir, zerolog.Nop())
+	var accounts []journal.Account
+	if err == nil {
+		defer h.Close()
+		accounts, err = h.Journal.RemoteAccounts(cmd.Context())
+	}
+	if err != nil {
+		cmd.PrintErrln("Warning: cannot tell which accounts would stay on other servers:", plain.Block(err.Error()))
+		return
+	}
+	render.To(cmd.ErrOrStderr(), ui.StyleFor(cmd.ErrOrStderr())).Stranded(accounts)
 }
 
 // closeAccounts closes the accounts of sessions that are over or, with running,

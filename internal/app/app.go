@@ -57,6 +57,7 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 	h.Webhooks = webhook.NewSender(dir, j)
 	// Webhooks come after every kind of work that makes events.
 	h.Reconciler = reconcile.New(h.currentConfig, log,
+		erasure.Masking{Eraser: h.Eraser},
 		h.Accounts,
 		erasure.Scrubbing{Eraser: h.Eraser},
 		&upkeep.Work{Dir: dir, Journal: j, Servers: h.Servers},

@@ -80,7 +80,7 @@ func (h *Home) Retract(ctx context.Context, r Retraction) error {
 func (h *Home) finishErasing(ctx context.Context) error {
 	// Only the accounts' work needs the config, so a bad one keeps no text in the home.
 	pass := reconcile.Pass{By: reconcile.Person, Only: reconcile.Accounts}
-	var faults []error
+	faults := []error{h.Eraser.Mask(ctx, pass)}
 	if records, err := h.Journal.Withdrawals(ctx, ""); err != nil || len(records) > 0 {
 		faults = append(faults, h.Reconciler.Sync(ctx, pass))
 	}

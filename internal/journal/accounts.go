@@ -88,6 +88,11 @@ func (j *Journal) AccountsOn(ctx context.Context, server string) ([]Account, err
 	return sqlite.All(ctx, j.db, scanAccount, selectAccounts+` WHERE server = ? AND status != 'deleted'`, server)
 }
 
+// RemoteAccounts returns the accounts that exist on a server other than the embedded one.
+func (j *Journal) RemoteAccounts(ctx context.Context) ([]Account, error) {
+	return sqlite.All(ctx, j.db, scanAccount, selectAccounts+` WHERE server != ? AND status IN ('open', 'closed') ORDER BY server, id`, config.Embedded)
+}
+
 // Account returns the account that has a DID.
 func (j *Journal) Account(ctx context.Context, did note.DID) (Account, error) {
 	return scanAccount(j.db.QueryRow(ctx, selectAccounts+` WHERE did = ?`, did))

@@ -125,15 +125,19 @@ func (j *Journal) Remember(ctx context.Context, agents ...state.Agent) error {
 	if len(agents) == 0 {
 		return nil
 	}
+	tasks := make([]string, len(agents))
+	for i, a := range agents {
+		tasks[i] = j.mask(a.Task)
+	}
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
-		for _, a := range agents {
+		for i, a := range agents {
 			if _, err := tx.Exec(ctx, `INSERT INTO agents (key, revision, began_in, session_id, agent_id, type, parent, task, transcript, dir, checkout, project, running, started_at, harness)
 				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 				ON CONFLICT DO UPDATE SET revision = excluded.revision, session_id = excluded.session_id, type = excluded.type,
 					parent = excluded.parent, task = excluded.task, transcript = excluded.transcript, running = excluded.running,
 					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project, harness = coalesce(nullif(excluded.harness, ''), harness)
 				WHERE excluded.revision > revision`,
-				a.Key.String(), a.Revision, a.Key.Session(), a.Session.Session(), a.Key.Agent(), a.Type, a.Parent.String(), a.Task, a.Transcript,
+				a.Key.String(), a.Revision, a.Key.Session(), a.Session.Session(), a.Key.Agent(), a.Type, a.Parent.String(), tasks[i], a.Transcript,
 				a.Origin.Dir, a.Origin.Checkout, a.Origin.Project, a.Life.Running(), a.Started.UnixMicro(), a.Harness); err != nil {
 				return err
 			}

@@ -58,6 +58,23 @@ func CheckWhole(car, document []byte, did string) (paths map[string]bool, err er
 	})
 }
 
+// RecordsWhere returns the paths of the records in did's whole repository whose
+// encoding matches. It checks no signature.
+func RecordsWhere(car []byte, did string, matches func(block []byte) bool) (paths []string, err error) {
+	blocks, root, err := Repo{DID: did, CAR: car}.open(nil)
+	if err != nil {
+		return nil, err
+	}
+	err = blocks.walk(root, "", func(path string, id cid.Cid) error {
+		block, err := blocks.get(id)
+		if matches(block) {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	return paths, err
+}
+
 func checkRecord(r Repo, path string) (record map[string]any, err error) {
 	_, key, err := r.identify()
 	if err != nil {

@@ -3,28 +3,30 @@ package sqlite
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 )
 
-// Cell is one text in one row.
+// Cell is one text or blob in one row.
 type Cell struct {
 	Table, Column string
 	Value         string
 	Key           []any // the row's primary key, or else its rowid
 
 	keyColumns string
+	blob       bool
 }
 
-// CellsWith returns every text that contains part, in any column of any ordinary
-// table. It reads the schema, so it cannot miss a table that is added later.
-func (db *DB) CellsWith(ctx context.Context, part string) ([]Cell, error) {
+// CellsWith returns every value that contains one of parts, in any column of any
+// ordinary table. It reads the schema, so it cannot miss a table that is added later.
+func (db *DB) CellsWith(ctx context.Context, parts ...string) ([]Cell, error) {
 	tables, err := All(ctx, db, One[string], `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`)
 	if err != nil {
 		return nil, err
 	}
 	var cells []Cell
 	for _, table := range tables {
-		found, err := db.cellsOfTable(ctx, table, part)
+		found, err := db.cellsOfTable(ctx, table, parts)
 		if err != nil {
 			return nil, fmt.Errorf("cannot search %s in %s: %w", table, db.path, err)
 		}
@@ -33,7 +35,7 @@ func (db *DB) CellsWith(ctx context.Context, part string) ([]Cell, error) {
 	return cells, nil
 }
 
-func (db *DB) cellsOfTable(ctx context.Context, table, part string) ([]Cell, error) {
+func (db *DB) cellsOfTable(ctx context.Context, table string, parts []string) ([]Cell, error) {
 	// table_info leaves out generated columns, which follow those that they are made from.
 	columns, err := All(ctx, db, One[string], `SELECT name FROM pragma_table_info(?) WHERE type NOT IN ('INTEGER', 'REAL')`, table)
 	if err != nil || len(columns) == 0 {
@@ -49,19 +51,30 @@ func (db *DB) cellsOfTable(ctx context.Context, table, part string) ([]Cell, err
 	var quoted, tests []string
 	for _, column := range columns {
 		quoted = append(quoted, quote(column))
-		tests = append(tests, "instr("+quote(column)+", ?1)")
+		for n := range parts {
+			tests = append(tests, fmt.Sprintf("instr(CAST(%s AS BLOB), ?%d)", quote(column), n+1))
+		}
+	}
+	var args []any
+	for _, part := range parts {
+		args = append(args, []byte(part))
 	}
 	keyColumns := strings.Join(key, ", ")
 	query := fmt.Sprintf("SELECT %s, %s FROM %s WHERE %s", keyColumns, strings.Join(quoted, ", "), quote(table), strings.Join(tests, " OR "))
 
 	var cells []Cell
-	for values, err := range Each(ctx, db, scanValues(len(key)+len(columns)), query, part) {
+	for values, err := range Each(ctx, db, scanValues(len(key)+len(columns)), query, args...) {
 		if err != nil {
 			return nil, err
 		}
 		for i, column := range columns {
-			if text, _ := values[len(key)+i].(string); strings.Contains(text, part) {
-				cells = append(cells, Cell{table, column, text, values[:len(key)], keyColumns})
+			text, _ := values[len(key)+i].(string)
+			data, blob := values[len(key)+i].([]byte)
+			if blob {
+				text = string(data)
+			}
+			if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) }) {
+				cells = append(cells, Cell{table, column, text, values[:len(key)], keyColumns, blob})
 			}
 		}
 	}
@@ -83,6 +96,10 @@ func scanValues(count int) func(Row) ([]any, error) {
 func (tx *Tx) Replace(ctx context.Context, c Cell, value string) (replaced bool, err error) {
 	query := fmt.Sprintf("UPDATE OR REPLACE %s SET %s = ? WHERE %[2]s = ? AND (%s) = (?%s)",
 		quote(c.Table), quote(c.Column), c.keyColumns, strings.Repeat(", ?", len(c.Key)-1))
-	n, err := tx.Exec(ctx, query, append([]any{value, c.Value}, c.Key...)...)
+	args := []any{value, c.Value}
+	if c.blob {
+		args = []any{[]byte(value), []byte(c.Value)}
+	}
+	n, err := tx.Exec(ctx, query, append(args, c.Key...)...)
 	return n > 0, err
 }

@@ -1,0 +1,109 @@
+package erasure
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/byline-dev/byline/internal/base/jsontext"
+)
+
+const (
+	// minText keeps a slip of the hand from masking half of the history.
+	minText = 6
+	// MaxText is the most bytes that a text to redact may have.
+	MaxText = 64 << 10
+
+	// filler takes the place of each byte. A file keeps its length, so it can be
+	// masked in place while another process appends to it.
+	filler = '*'
+)
+
+// Text is a text to redact.
+type Text struct {
+	exact string
+	forms []string // the ways in which it may be stored, the longest first
+}
+
+// ParseText reads a text as a person gives it: a byte order mark, and white
+// space at either end, are not part of it. No error quotes the text.
+func ParseText(input string) (Text, error) {
+	exact := strings.TrimSpace(strings.TrimPrefix(input, "\ufeff"))
+	switch {
+	case len(input) > MaxText:
+		return Text{}, fmt.Errorf("the text has more than %d bytes: give only the secret part", MaxText)
+	case !utf8.ValidString(exact) || strings.ContainsRune(exact, 0):
+		return Text{}, errors.New("the text is not UTF-8: save it as UTF-8 and try again")
+	case exact == "":
+		return Text{}, errors.New("no text was given on stdin")
+	case len(strings.ReplaceAll(exact, string(filler), "")) < minText:
+		return Text{}, fmt.Errorf("the text is too short to redact safely: give at least %d characters other than %c", minText, filler)
+	}
+	return newText(exact), nil
+}
+
+func newText(exact string) Text {
+	unix := strings.ReplaceAll(exact, "\r\n", "\n")
+	forms := []string{exact, unix, strings.ReplaceAll(unix, "\n", "\r\n")}
+	if strings.Contains(exact, "\n") {
+		forms = append(forms, strings.Join(strings.Fields(exact), " ")) // as in a title
+	}
+	// The log quotes a field inside its JSON, so text can be escaped twice.
+	for range 2 {
+		for _, form := range slices.Clone(forms) {
+			standard, _ := json.Marshal(form)
+			for _, quoted := range []string{jsontext.Quote(form), string(standard)} {
+				forms = append(forms, quoted[1:len(quoted)-1])
+			}
+		}
+	}
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
+	return Text{exact, slices.Compact(forms)}
+}
+
+func (t Text) isIn(data []byte) bool {
+	return slices.ContainsFunc(t.forms, func(form string) bool { return bytes.Contains(data, []byte(form)) })
+}
+
+// halvesIn reports whether data has the first or the last half of the text. A
+// database splits a long value between pages, at any byte.
+func (t Text) halvesIn(data []byte) bool {
+	return slices.ContainsFunc(t.forms, func(form string) bool {
+		half := max(len(form)/2, minText)
+		return bytes.Contains(data, []byte(form[:half])) || bytes.Contains(data, []byte(form[len(form)-half:]))
+	})
+}
+
+// mask returns a copy of data, of the same length, that does not hold the text.
+func (t Text) mask(data []byte) []byte {
+	masked := bytes.Clone(data)
+	for t.isIn(masked) { // filler can complete a text that itself has some
+		for _, form := range t.forms {
+			maskAll(masked, []byte(form))
+		}
+	}
+	return masked
+}
+
+func maskAll(data, form []byte) {
+	for from := 0; ; {
+		at := bytes.Index(data[from:], form)
+		if at < 0 {
+			return
+		}
+		start, end := from+at, from+at+len(form)
+		// Half of an escape would spoil the JSON around it.
+		if before := data[:start]; (len(before)-len(bytes.TrimRight(before, `\`)))%2 == 1 {
+			start--
+		}
+		for i := start; i < end; i++ {
+			data[i] = filler
+		}
+		from = end
+	}
+}

@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/evidenceview"
 	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/secret"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
@@ -57,7 +59,9 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 			if len(reports) == 0 && err == nil && !asJSON {
 				fmt.Fprintln(cmd.ErrOrStderr(), "No checks or edits found. They are recorded as agents test and change code.")
 			}
+			scanner := secret.Scanner{Known: app.OwnSecrets(dir, cfg)}
 			for _, r := range reports {
+				evidenceview.Mask(r, scanner)
 				if asJSON {
 					err = errors.Join(err, ui.JSONLine(cmd.OutOrStdout(), r))
 				} else {

@@ -1,13 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/http"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -156,15 +153,7 @@ func withEnv(b *testbed.Bed, vars ...string) *standin.Harness {
 }
 
 // filesWith lists the files under dir that contain text.
-func filesWith(dir, text string) (found []string) {
-	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
-		if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
-			found = append(found, path)
-		}
-		return nil
-	})
-	return found
-}
+var filesWith = testbed.FilesWith
 
 // journalDB opens the journal as another program would.
 func journalDB(b *testbed.Bed) *sql.DB {

@@ -12,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/gitinfo"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/secret"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
@@ -27,6 +28,14 @@ func InProject(dir string) func(root string) bool {
 	return func(root string) bool {
 		_, below := workspace.Rel(dir, root)
 		return below || root == own || repo != "" && gitinfo.Locate(root).Repo == repo
+	}
+}
+
+// Mask takes the secrets out of a report. The hook, which writes the ledger, has no scanner.
+func Mask(r *evidence.Report, scanner secret.Scanner) {
+	for i := range r.Runs {
+		run := &r.Runs[i]
+		run.Args, run.Output = scanner.Mask(run.Args), scanner.Mask(run.Output)
 	}
 }
 

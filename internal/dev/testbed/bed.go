@@ -26,6 +26,7 @@ type Bed struct {
 	UserHome  string   // HOME
 	ClaudeDir string   // CLAUDE_CONFIG_DIR
 	Home      home.Dir // BYLINE_HOME, not yet created
+	Bin       string   // the folder of the binaries that it runs
 	Env       []string // the whole environment; append to override
 
 	server *standin.Server
@@ -35,11 +36,11 @@ type Bed struct {
 func New(t testing.TB) *Bed {
 	t.Helper()
 	root := Must(filepath.EvalSymlinks(Must(os.MkdirTemp("", "byline-test-"))))
-	b := &Bed{T: t, Root: root, UserHome: filepath.Join(root, "home")}
+	b := &Bed{T: t, Bin: Bin, Root: root, UserHome: filepath.Join(root, "home")}
 	b.ClaudeDir = filepath.Join(b.UserHome, ".claude")
 	b.Home = home.Dir(filepath.Join(b.UserHome, ".byline"))
 	b.Harness = &standin.Harness{
-		Hook:        func() *exec.Cmd { return b.Command(Program("byline-hook")) },
+		Hook:        func() *exec.Cmd { return b.Command(b.Program("byline-hook")) },
 		Project:     filepath.Join(root, "project"),
 		Transcripts: filepath.Join(b.ClaudeDir, "projects", "project"),
 	}
@@ -86,6 +87,9 @@ func (b *Bed) Config(toml string) {
 	Check(atomicfile.Write(b.Home.Config(), []byte(toml)))
 }
 
+// Program returns the path of one of the Bed's binaries.
+func (b *Bed) Program(name string) string { return filepath.Join(b.Bin, filepath.Base(Program(name))) }
+
 // Command prepares any program to run in the project, in the Bed's environment.
 func (b *Bed) Command(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
@@ -110,7 +114,7 @@ func Exec(cmd *exec.Cmd) Result {
 }
 
 // Try runs byline.
-func (b *Bed) Try(args ...string) Result { return Exec(b.Command(Program("byline"), args...)) }
+func (b *Bed) Try(args ...string) Result { return Exec(b.Command(b.Program("byline"), args...)) }
 
 // Run runs byline, requires exit 0 and returns stdout.
 func (b *Bed) Run(args ...string) string {
@@ -166,7 +170,7 @@ func (b *Bed) Log() []Note { b.T.Helper(); return Lines[Note](b, "log", "--json"
 // MCP returns the Bed's `byline mcp`, started at first use and closed with the test.
 func (b *Bed) MCP() *standin.Server {
 	if b.server == nil {
-		b.server = Must(standin.Connect(b.T.Context(), b.Command(Program("byline"), "mcp")))
+		b.server = Must(standin.Connect(b.T.Context(), b.Command(b.Program("byline"), "mcp")))
 		b.T.Cleanup(func() { b.server.Close() })
 	}
 	return b.server

@@ -1,9 +1,7 @@
 package rig
 
 import (
-	"crypto/rand"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -12,8 +10,6 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/byline-dev/byline/internal/app/standin"
 )
 
 // Request is one request for a reply.
@@ -32,8 +28,9 @@ type ToolResult struct {
 	IsError      bool
 }
 
-// api is the scripted Messages API.
+// api is the scripted model.
 type api struct {
+	cli     cli
 	scripts Scripts
 
 	mu       sync.Mutex
@@ -46,100 +43,29 @@ type api struct {
 func (a *api) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
 	w.Header().Set("Content-Type", "application/json")
-	switch {
-	case err != nil || r.Method != http.MethodPost || r.URL.IsAbs():
-		w.WriteHeader(http.StatusNotFound)
-	case r.URL.Path == "/v1/messages/count_tokens":
-		fmt.Fprint(w, `{"input_tokens":1}`)
-	case r.URL.Path == "/v1/messages":
-		a.reply(w, gjson.ParseBytes(body))
-	default:
+	if err != nil || r.Method != http.MethodPost || r.URL.IsAbs() || !a.cli.answer(a, w, r.URL.Path, gjson.ParseBytes(body)) {
 		w.WriteHeader(http.StatusNotFound)
 	}
-}
-
-func (a *api) reply(w http.ResponseWriter, body gjson.Result) {
-	request := a.record(body)
-	turn := Say("done")
-	if script := a.scripts[request.Script]; request.Turn < len(script) {
-		turn = script[request.Turn]
-	}
-	if turn.before != nil {
-		turn.before()
-	}
-	if turn.status != 0 {
-		w.WriteHeader(turn.status)
-		fmt.Fprint(w, `{"type":"error","error":{"type":"invalid_request_error","message":"a scripted fault"}}`)
-		return
-	}
-	message := standin.Fields{
-		"id": "msg_" + rand.Text(), "type": "message", "role": "assistant", "model": request.Model,
-		"content": []any{}, "usage": standin.Fields{"input_tokens": 1, "output_tokens": 1},
-	}
-	if !body.Get("stream").Bool() {
-		message["content"], message["stop_reason"] = []any{standin.Fields{"type": "text", "text": "done"}}, "end_turn"
-		_ = json.NewEncoder(w).Encode(message)
-		return
-	}
-	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(kind string, event standin.Fields) {
-		event["type"] = kind
-		fmt.Fprintf(w, "event: %s\ndata: %s\n\n", kind, encode(event))
-	}
-	send("message_start", standin.Fields{"message": message})
-	stop := "end_turn"
-	for i, b := range turn.blocks {
-		start, delta := standin.Fields{"type": "text", "text": ""}, standin.Fields{"type": "text_delta", "text": b.text}
-		if b.tool != "" {
-			stop = "tool_use"
-			start = standin.Fields{"type": "tool_use", "id": a.expect(request.Script, b.tool), "name": b.tool, "input": standin.Fields{}}
-			delta = standin.Fields{"type": "input_json_delta", "partial_json": encode(b.input)}
-		}
-		send("content_block_start", standin.Fields{"index": i, "content_block": start})
-		send("content_block_delta", standin.Fields{"index": i, "delta": delta})
-		send("content_block_stop", standin.Fields{"index": i})
-	}
-	send("message_delta", standin.Fields{"delta": standin.Fields{"stop_reason": stop}, "usage": message["usage"]})
-	send("message_stop", standin.Fields{})
 }
 
 var promptPattern = regexp.MustCompile(Prompt(`([\w-]+)`))
 
-// record notes a request and the tool results in it. The conversation's latest
-// Prompt names the script, and the replies since then count its turns.
-func (a *api) record(body gjson.Result) Request {
+// next notes a request, and returns the reply to it. The latest Prompt among the user's
+// texts names the script, and the requests made for that script count its turns.
+func (a *api) next(body gjson.Result, userTexts string, translate func(Script) Script) Turn {
 	a.mu.Lock()
-	defer a.mu.Unlock()
 	request := Request{Model: body.Get("model").Str, Body: body.Raw}
-	for _, message := range body.Get("messages").Array() {
-		if message.Get("role").Str == "assistant" {
-			request.Turn++
-			continue
-		}
-		for _, found := range promptPattern.FindAllStringSubmatch(textOf(message.Get("content")), -1) {
-			request.Script, request.Turn = found[1], 0
-		}
-		for _, part := range message.Get("content").Array() {
-			if result, ok := a.pending[part.Get("tool_use_id").Str]; ok {
-				result.Text, result.IsError = textOf(part.Get("content")), part.Get("is_error").Bool()
-				a.results = append(a.results, result)
-				delete(a.pending, result.ID)
-			}
-		}
+	for _, found := range promptPattern.FindAllStringSubmatch(userTexts, -1) {
+		request.Script = found[1]
 	}
-	if !body.Get("tools.0").Exists() { // a title or a summary, which quotes the prompt
-		request.Script, request.Turn = "", 0
+	for _, earlier := range a.requests {
+		if earlier.Script == request.Script {
+			request.Turn++
+		}
 	}
 	a.requests = append(a.requests, request)
-	return request
-}
-
-func (a *api) expect(script, tool string) (id string) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	id = standin.NewTurn()
-	a.pending[id] = ToolResult{Script: script, Tool: tool, ID: id}
-	return id
+	a.mu.Unlock()
+	return translate(a.scripts[request.Script]).begin(request.Turn)
 }
 
 // take returns what was recorded since the last call.

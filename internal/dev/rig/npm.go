@@ -14,28 +14,48 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-// Version is the release of Claude Code that the tests run.
-const Version = "2.1.358"
+// The releases that the tests run.
+const (
+	Version       = "2.1.358" // of Claude Code
+	CodexVersion  = "0.177.3"
+	GeminiVersion = "0.72.0"
+)
 
-// claude returns the CLI's binary in the test cache, installing it if need be.
-var claude = sync.OnceValue(func() string {
+// platform is how npm packages name this machine.
+var platform = runtime.GOOS + "-" + map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
+
+// Each of these returns a CLI's program in the test cache, installing it if need be.
+var (
+	claude = sync.OnceValue(func() string {
+		return installed("claude", "@anthropic-ai/claude-code", Version) + "-" + platform + "/claude"
+	})
+	codex = sync.OnceValue(func() string {
+		pattern := installed("codex", "@openai/codex", CodexVersion) + "-" + platform + "/vendor/*/bin/codex"
+		return testbed.Must(filepath.Glob(pattern))[0]
+	})
+	gemini = sync.OnceValue(func() string {
+		return installed("gemini", "@google/gemini-cli", GeminiVersion) + "/bundle/gemini.js"
+	})
+)
+
+// installed returns the folder of an npm package.
+func installed(folder, name, version string) string {
 	cache := os.Getenv("BYLINE_TEST_CACHE")
 	if cache == "" {
 		cache = filepath.Join(testbed.Must(os.UserCacheDir()), "byline-dev")
 	}
-	prefix := filepath.Join(cache, "claude")
+	prefix := filepath.Join(cache, folder)
 	testbed.Check(os.MkdirAll(prefix, 0o700))
 	lock := flock.New(prefix + ".lock")
 	testbed.Check(lock.Lock())
 	defer lock.Close()
 
-	arch := map[string]string{"amd64": "x64", "arm64": "arm64"}[runtime.GOARCH]
-	pkg := filepath.Join(prefix, "node_modules", "@anthropic-ai", "claude-code-"+runtime.GOOS+"-"+arch)
-	if manifest, _ := os.ReadFile(filepath.Join(pkg, "package.json")); gjson.GetBytes(manifest, "version").Str != Version {
-		npm := exec.Command("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", "@anthropic-ai/claude-code@"+Version)
+	pkg := filepath.Join(prefix, "node_modules", name)
+	if manifest, _ := os.ReadFile(filepath.Join(pkg, "package.json")); gjson.GetBytes(manifest, "version").Str != version {
+		npm := exec.Command("npm", "install", "--prefix", prefix, "--ignore-scripts", "--no-audit", "--no-fund", name+"@"+version)
 		if out, err := npm.CombinedOutput(); err != nil {
-			panic(fmt.Sprintf("installing Claude Code with npm: %v\n%s", err, out))
+			panic(fmt.Sprintf("installing %s with npm: %v\n%s", name, err, out))
 		}
 	}
-	return filepath.Join(pkg, "claude")
-})
+	return pkg
+}

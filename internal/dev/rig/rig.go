@@ -1,5 +1,5 @@
-// Package rig runs the real Claude Code CLI on a test bed, with a made-up key,
-// against a scripted model on loopback.
+// Package rig runs a real harness on a test bed, with a made-up key, against a
+// scripted model on loopback. That is Claude Code, unless For names another.
 //
 //	r := rig.New(testbed.New(t), rig.Scripts{
 //		"main": {rig.Scrobble("planning"), rig.Spawn("sub", "Explore", "haiku")},
@@ -11,6 +11,7 @@ package rig
 
 import (
 	"context"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -23,6 +24,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/harness"
 )
 
 const (
@@ -35,18 +37,46 @@ type Rig struct {
 	Dir  string   // where the CLI starts; at first the Bed's project
 	Args []string // added to every Run
 
+	cli cli
 	bed *testbed.Bed
 	api *api
 	url string
 }
 
+// cli is what differs between the harnesses.
+type cli interface {
+	// command returns the program with its fixed arguments, and its own variables.
+	command(r *Rig) (argv, env []string)
+	// headless returns the arguments that run a prompt with nobody there.
+	headless(prompt string) []string
+	// sessionID finds the session's id in the output of a headless run.
+	sessionID(stdout string) string
+	// answer serves a request to the model's API, and reports whether it was one.
+	answer(a *api, w http.ResponseWriter, path string, body gjson.Result) bool
+	// trust does what a person must before the installed hooks run.
+	trust(r *Rig)
+	// unrestricted returns the arguments that allow commands, edits and subagents.
+	unrestricted() []string
+}
+
 // New starts the scripted API. It writes no settings and allows no tool.
-func New(b *testbed.Bed, scripts Scripts) *Rig {
-	a := &api{scripts: scripts, pending: map[string]ToolResult{}}
+func New(b *testbed.Bed, scripts Scripts) *Rig { return For(harness.ClaudeCode, b, scripts) }
+
+// For is New for any harness. Scripts are written in Claude Code's tools, and are
+// translated. For the others, a Session has no Results and there is no Terminal.
+func For(name harness.Name, b *testbed.Bed, scripts Scripts) *Rig {
+	chosen := map[harness.Name]cli{harness.ClaudeCode: claudeCLI{}, harness.Codex: codexCLI{}, harness.Gemini: geminiCLI{}}[name]
+	a := &api{cli: chosen, scripts: scripts, pending: map[string]ToolResult{}}
 	server := httptest.NewServer(a)
 	b.T.Cleanup(server.Close)
-	return &Rig{Dir: b.Project, bed: b, api: a, url: server.URL}
+	return &Rig{Dir: b.Project, cli: chosen, bed: b, api: a, url: server.URL}
 }
+
+// Trust does what the harness asks of a person before it runs the installed hooks.
+func (r *Rig) Trust() { r.cli.trust(r) }
+
+// Unrestrict lets every Run use the shell, edit files and start subagents.
+func (r *Rig) Unrestrict() { r.Args = append(r.Args, r.cli.unrestricted()...) }
 
 // Wire gives every Run the hooks of the root hooks.json, and WireServer.
 func (r *Rig) Wire() {
@@ -68,18 +98,17 @@ func (r *Rig) WireServer() {
 // Command prepares the CLI with exactly these arguments. It is killed when the
 // test ends.
 func (r *Rig) Command(args ...string) *exec.Cmd {
-	program := claude()
+	argv, env := r.cli.command(r)
 	ctx, cancel := context.WithTimeout(r.bed.T.Context(), runLimit)
 	r.bed.T.Cleanup(cancel)
 	temp := filepath.Join(r.bed.Root, "tmp")
 	testbed.Check(os.MkdirAll(temp, 0o700))
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, argv[0], append(argv[1:], args...)...)
 	cmd.Dir, cmd.WaitDelay = r.Dir, time.Second
-	cmd.Env = append([]string{
-		"ANTHROPIC_API_KEY=" + madeUpKey, "ANTHROPIC_BASE_URL=" + r.url,
+	cmd.Env = slices.Concat(env, []string{
 		"HTTP_PROXY=" + r.url, "HTTPS_PROXY=" + r.url, "NO_PROXY=127.0.0.1,localhost",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + temp,
-	}, r.bed.Env...)
+		"SHELL=/bin/bash", "LANG=C.UTF-8", "TMPDIR=" + temp,
+	}, r.bed.Env)
 	// The CLI, not the test, is the harness process here.
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(v string) bool { return strings.HasPrefix(v, "CLAUDE_PID=") })
 	return cmd
@@ -88,8 +117,7 @@ func (r *Rig) Command(args ...string) *exec.Cmd {
 // Print prepares the CLI to run a script in print mode, for a test that starts
 // or signals the process itself.
 func (r *Rig) Print(script string, args ...string) *exec.Cmd {
-	fixed := []string{"-p", Prompt(script), "--output-format=stream-json", "--verbose", "--permission-mode=manual"}
-	return r.Command(slices.Concat(fixed, r.Args, args)...)
+	return r.Command(slices.Concat(r.cli.headless(Prompt(script)), r.Args, args)...)
 }
 
 // Session is what one run of the CLI left. Its Stdout is stream-json.
@@ -103,7 +131,7 @@ type Session struct {
 // Try runs a script in print mode. Runs on one Rig must not overlap.
 func (r *Rig) Try(script string, args ...string) Session {
 	s := Session{Result: testbed.Exec(r.Print(script, args...))}
-	s.ID = gjson.Get(s.Stdout, `..#(type=="result").session_id`).Str
+	s.ID = r.cli.sessionID(s.Stdout)
 	s.Requests, s.Results = r.api.take()
 	return s
 }
@@ -113,7 +141,7 @@ func (r *Rig) Run(script string, args ...string) Session {
 	r.bed.T.Helper()
 	s := r.Try(script, args...)
 	if s.Exit != 0 {
-		r.bed.T.Fatalf("claude, script %q: exit %d\n%s%s", script, s.Exit, s.Stdout, s.Stderr)
+		r.bed.T.Fatalf("script %q: exit %d\n%s%s", script, s.Exit, s.Stdout, s.Stderr)
 	}
 	return s
 }

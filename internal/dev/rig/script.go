@@ -38,6 +38,16 @@ func Scrobble(text string) Turn { return Call(standin.Tool, standin.Fields{"text
 // Bash runs a command.
 func Bash(command string) Turn { return Call("Bash", standin.Fields{"command": command}) }
 
+// Write creates a file, at an absolute path.
+func Write(path, content string) Turn {
+	return Call("Write", standin.Fields{"file_path": path, "content": content})
+}
+
+// Edit replaces one whole line of a file, at an absolute path.
+func Edit(path, from, to string) Turn {
+	return Call("Edit", standin.Fields{"file_path": path, "old_string": from, "new_string": to})
+}
+
 // Spawn runs a script in a foreground subagent, whose task is described by the
 // script's name. An empty model is inherited.
 func Spawn(script, agentType, model string) Turn {
@@ -68,3 +78,14 @@ func (t Turn) After(f func()) Turn {
 
 // Prompt is the text that starts a script, wherever a user's text can go.
 func Prompt(script string) string { return "<script:" + script + ">" }
+
+// begin returns the reply at an index, once what must come before it has run.
+func (s Script) begin(index int) Turn {
+	if index >= len(s) {
+		return Say("done")
+	}
+	if s[index].before != nil {
+		s[index].before()
+	}
+	return s[index]
+}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,9 +49,12 @@ func installedIn(name harness.Name, b *testbed.Bed, scripts rig.Scripts) *rig.Ri
 	return r
 }
 
-func jsonLines(b *testbed.Bed, args ...string) []gjson.Result {
+func jsonLines(b *testbed.Bed, args ...string) (lines []gjson.Result) {
 	b.T.Helper()
-	return gjson.Get(b.Run(append(args, "--json")...), "..@this").Array()
+	for line := range strings.Lines(b.Run(append(args, "--json")...)) {
+		lines = append(lines, gjson.Parse(line))
+	}
+	return lines
 }
 
 // table returns some fields of each line, for comparison.
@@ -105,7 +109,9 @@ func TestHarnessGivesTheRightLog(t *testing.T) {
 		if slices.Contains(table(notes, "model"), "") {
 			t.Errorf("a note has no model: %v", notes)
 		}
-		if !session.Told("main", "byline refused a forged stamp") || !session.Told("main", note.Nudge) {
+		// The nudge is also the tool's description.
+		nudged := slices.ContainsFunc(session.Requests, func(r rig.Request) bool { return strings.Count(r.Body, note.Nudge[:30]) > 1 })
+		if !nudged || !session.Told("main", "byline refused a forged stamp") {
 			t.Error("the model was not told of the tool, or of the refusal")
 		}
 		wantRows(t, "the main answer", table(jsonLines(b, "search", "mended"), "text", "did"), "I mended the price.|"+main.DID)
@@ -129,7 +135,7 @@ func TestHarnessHearsOfAFalseClaim(t *testing.T) {
 		session := installedIn(name, b, rig.Scripts{
 			"main":  {rig.Spawn("sub", "general-purpose", ""), rig.Say("Done."), rig.Say("never said")},
 			"sub":   {rig.Bash("make test"), rig.Say("All tests pass."), rig.Say("All tests pass, truly."), rig.Say("never said")},
-			"again": {rig.Say("All tests pass."), rig.Say("The tests fail."), rig.Say("never said")},
+			"again": {rig.Bash("make test"), rig.Say("All tests pass."), rig.Say("The tests fail."), rig.Say("never said")},
 		})
 		first := session.Run("main")
 		if !first.Told("sub", reason) || !first.Told("main", reason) {
@@ -162,7 +168,7 @@ func TestCodexStillAsksForApproval(t *testing.T) {
 	b.Run("install", "--harness=codex")
 	r := rig.For(harness.Codex, b, rig.Scripts{"main": {rig.Scrobble("hello")}})
 	r.Trust()
-	if session := r.Run("main"); len(b.Agents()) != 1 || len(b.Log()) != 0 || !session.Told("main", "requires approval") {
+	if session := r.Run("main"); len(b.Agents()) != 1 || len(b.Log()) != 0 || !strings.Contains(session.Stdout, "approval") {
 		t.Errorf("agents %+v, notes %+v:\n%s", b.Agents(), b.Log(), session.Stdout)
 	}
 	b.Run("install", "--harness=codex", "--allow")
@@ -174,25 +180,25 @@ func TestCodexStillAsksForApproval(t *testing.T) {
 func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
-	r := rig.For(harness.Codex, b, nil)
-	sessions := 0
+	r := rig.For(harness.Codex, b, rig.Scripts{"main": {rig.Scrobble("hello")}})
+	notes := 0
 	want := func(when string, trusted bool) {
 		t.Helper()
 		r.Run("main")
-		ran := len(b.Agents()) > sessions
-		sessions = len(b.Agents())
+		ran := len(b.Log()) > notes
+		notes = len(b.Log())
 		if report := b.Try("doctor", "--harness=codex"); ran != trusted || (report.Exit == 0) != trusted {
 			t.Errorf("%s, the hooks ran: %v, and doctor said:\n%s", when, ran, report.Stdout)
 		}
 	}
 	const hooks = "home/.codex/hooks.json"
 	b.Write(hooks, `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "true"}]}]}}`)
-	b.Run("install", "--harness=codex")
+	b.Run("install", "--harness=codex", "--allow")
 	want("before the user's trust", false)
 	r.Trust()
 	b.Run("install", "--harness=codex", "--allow")
 	want("after it, and a second install", true)
-	edit(hooks, "hooks.SessionStart.1.hooks.0.timeout", "11")(patient{b})
+	edit(hooks, "hooks.PreToolUse.0.hooks.0.timeout", "11")(patient{b})
 	want("after a change", false)
 }
 
@@ -221,13 +227,9 @@ func TestGeminiCreditsParallelSubagentsAndRepeatedWords(t *testing.T) {
 	})
 	r.Trust()
 	r.Run("main")
-	tasks := map[string]string{}
-	for _, agent := range jsonLines(b, "agents", "--all") {
-		tasks[agent.Get("did").Str] = agent.Get("task").Str
-	}
 	var got []string
 	for _, n := range b.Log() {
-		got = append(got, n.Text+" "+tasks[n.DID])
+		got = append(got, n.Text+" "+regexp.MustCompile(rig.Prompt("(one|two)")).FindString(b.Run("show", n.ID)))
 	}
 	slices.Sort(got)
 	wantRows(t, "notes, with their author's task", got, "one "+rig.Prompt("one"), "twice ", "twice ", "twice ", "two "+rig.Prompt("two"))

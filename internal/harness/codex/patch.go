@@ -11,6 +11,7 @@ import (
 func readPatch(dir, patch string) []harness.Edit {
 	var edits []harness.Edit
 	var lines []string // of the last edit
+	updating := false
 	endSection := func() {
 		if len(lines) > 0 && len(edits) > 0 {
 			last := &edits[len(edits)-1]
@@ -21,10 +22,14 @@ func readPatch(dir, patch string) []harness.Edit {
 	for line := range strings.Lines(patch) {
 		line = strings.TrimRight(line, "\r\n")
 		action, path, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if updating && strings.HasPrefix(line, " ") { // elsewhere a header may be indented
+			action = ""
+		}
 		switch action {
 		case "*** Add File", "*** Update File", "*** Delete File", "*** Move to":
 			// A move follows its source's header at once, so the lines go with the new path.
 			endSection()
+			updating = action == "*** Update File" || action == "*** Move to"
 			edits = append(edits, harness.Edit{Path: harness.Abs(dir, path), Whole: action == "*** Add File"})
 		default:
 			lines = append(lines, line)

@@ -51,9 +51,9 @@ func (s session) callerOfTool(name string, arguments gjson.Result) (caller, erro
 		return found, err
 	}
 	// Another hook, or the person, may have changed the arguments since. That leaves
-	// no doubt only while no subagent is running.
+	// no doubt only while no subagent is running, or for the tool that no subagent has.
 	main := caller{transcript: s.transcript, message: lastMessage(s.transcript)}
-	if len(main.message.callsTo(name)) > 0 && len(main.message.callsTo(spawnTool)) == 0 {
+	if name == spawnTool || len(main.message.callsTo(name)) > 0 && len(main.message.callsTo(spawnTool)) == 0 {
 		return main, nil
 	}
 	return caller{}, err

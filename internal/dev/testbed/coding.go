@@ -21,19 +21,7 @@ func (c Coder) In(dir string) Coder {
 }
 
 // WriteFile is a call to the Write tool.
-func (c Coder) WriteFile(name, content string) {
-	path := filepath.Join(c.Cwd, name)
-	response := standin.Fields{"type": "create", "filePath": path, "content": content, "originalFile": nil}
-	if original, err := os.ReadFile(path); err == nil {
-		response["type"], response["originalFile"] = "update", string(original)
-	}
-	Check(os.MkdirAll(filepath.Dir(path), 0o700))
-	Check(os.WriteFile(path, []byte(content), 0o600))
-	Must(c.Send("PostToolUse", standin.Fields{
-		"tool_name": "Write", "tool_use_id": standin.NewTurn(), "tool_response": response,
-		"tool_input": standin.Fields{"file_path": path, "content": content},
-	}))
-}
+func (c Coder) WriteFile(name, content string) { Must(c.Write(name, content)) }
 
 // Replace is a call to the Edit tool. The file must hold from exactly once.
 func (c Coder) Replace(name, from, to string) { Must(c.Feed(c.ReplaceQuietly(name, from, to))) }

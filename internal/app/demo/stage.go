@@ -1,0 +1,113 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/app/ui"
+)
+
+// stage runs the steps of the story. After one fails, the rest do nothing.
+type stage struct {
+	ctx    context.Context
+	out    io.Writer
+	self   string
+	env    []string
+	shop   string // the project's folder
+	git    string // the program, if there is one
+	server *standin.Server
+	err    error
+}
+
+func (s *stage) command(program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(s.ctx, program, args...)
+	cmd.Dir, cmd.Env = s.shop, s.env
+	return cmd
+}
+
+func (s *stage) say(text string) {
+	if s.err == nil {
+		fmt.Fprintf(s.out, "\n%s\n", ui.StyleFor(s.out).Bold("# "+text))
+	}
+}
+
+// check keeps the first error.
+func (s *stage) check(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+func (s *stage) hook(reply standin.Reply, err error) standin.Reply {
+	s.check(err)
+	return reply
+}
+
+// quote shows what happens inside the session.
+func (s *stage) quote(label, text string) {
+	if s.err == nil {
+		fmt.Fprintf(s.out, "%s %s\n", ui.StyleFor(s.out).Dim(fmt.Sprintf("%-11s", label)), text)
+	}
+}
+
+// commit commits every change, if there is a git to do it.
+func (s *stage) commit(subject string) {
+	s.runGit("add", "--all")
+	s.runGit("-c", "user.name=You", "-c", "user.email=you@example.com", "commit", "--message="+subject)
+}
+
+func (s *stage) runGit(args ...string) {
+	if s.err != nil || s.git == "" {
+		return
+	}
+	if out, err := s.command(s.git, args...).CombinedOutput(); err != nil {
+		s.err = fmt.Errorf("git %s: %w: %s", strings.Join(args, " "), err, out)
+	}
+}
+
+// latest returns the short id of the latest entry that `byline search` finds.
+func (s *stage) latest(query string) string {
+	var entry struct{ ID string }
+	if s.err == nil {
+		found, err := s.command(s.self, "search", query, "--json", "--limit=1").Output()
+		s.err = errors.Join(err, json.Unmarshal(found, &entry))
+	}
+	return entry.ID[:min(8, len(entry.ID))]
+}
+
+func (s *stage) spawn(parent *standin.Agent, id, agentType, model, task string) *standin.Agent {
+	sub, err := parent.Spawn(id, agentType, model, task)
+	if err != nil {
+		s.check(err)
+		return parent
+	}
+	s.hook(sub.Start())
+	s.check(os.WriteFile(sub.Transcript(), nil, 0o600))
+	return sub
+}
+
+func (s *stage) post(a *standin.Agent, emoji, text string) {
+	if s.err == nil {
+		_, s.err = a.Post(s.ctx, s.server, standin.Fields{"text": text, "emoji": emoji})
+	}
+}
+
+func (s *stage) byline(args ...string) {
+	if s.err != nil {
+		return
+	}
+	fmt.Fprintln(s.out, "$ byline", strings.Join(args, " "))
+	var stderr strings.Builder
+	cmd := s.command(s.self, args...)
+	cmd.Stdout, cmd.Stderr = s.out, &stderr
+	if err := cmd.Run(); err != nil {
+		s.err = fmt.Errorf("byline %s: %w: %s", args[0], err, stderr.String())
+	}
+}

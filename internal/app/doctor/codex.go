@@ -15,7 +15,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/harness"
 )
 
 // codexExam is the part of an exam that reads Codex's files. Its settings are the config.toml files.
@@ -64,7 +63,7 @@ func (e *codexExam) readSettings() {
 		e.addHooks(s)
 		// Codex reads an untrusted project's entry only once it is trusted, and checkTrust says so.
 		if entry := s.Get(install.CodexServerPath...); entry.Exists() && (!s.foreign || len(e.servers) == 0) {
-			e.servers = []server{{s, standin.ToolIn(harness.Codex), entry}}
+			e.servers = []server{{s, standin.ToolIn(standin.Codex), entry}}
 		}
 	}
 	if hooks := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.foreign }); len(hooks) > 0 {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/harness"
 )
 
 // geminiSystemFolders is where an organisation keeps its settings on each system.
@@ -78,7 +77,7 @@ func (e *geminiExam) addSettings(path string, scope install.Scope) {
 	e.settings = append(e.settings, s)
 	e.addHooks(s)
 	if entry := s.Get(install.GeminiServerPath...); entry.Exists() {
-		e.servers = []server{{s, standin.ToolIn(harness.Gemini), entry}}
+		e.servers = []server{{s, standin.ToolIn(standin.Gemini), entry}}
 	}
 }
 

@@ -120,7 +120,7 @@ func (e *exam) checkRoundTrip(ctx context.Context) {
 }
 
 func (e *exam) post(ctx context.Context, dir home.Dir, hook, server command) error {
-	h := &standin.Harness{Name: e.harness.Name(), Hook: func() *exec.Cmd { return hook.prepare(ctx, dir) }, Project: e.place.Cwd, Transcripts: string(dir)}
+	h := &standin.Harness{Name: standin.Form(e.harness.Name()), Hook: func() *exec.Cmd { return hook.prepare(ctx, dir) }, Project: e.place.Cwd, Transcripts: string(dir)}
 	agent := h.Main("doctor-"+rand.Text(), "doctor")
 	if _, err := agent.Start(); err != nil {
 		return err

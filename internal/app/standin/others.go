@@ -6,13 +6,22 @@ import (
 	"fmt"
 	"os"
 	"time"
+)
 
-	"github.com/byline-dev/byline/internal/harness"
+// Form is the harness whose payloads the stand-in imitates, by the name that
+// `--harness` takes. The stand-in shares no code with the adapters that it tests.
+type Form string
+
+// The forms.
+const (
+	ClaudeCode Form = "claude-code"
+	Codex      Form = "codex"
+	Gemini     Form = "gemini"
 )
 
 // ToolIn returns the scrobble tool's name in a harness.
-func ToolIn(name harness.Name) string {
-	if name == harness.Gemini {
+func ToolIn(name Form) string {
+	if name == Gemini {
 		return "mcp_vibescrobble_scrobble"
 	}
 	return Tool
@@ -22,7 +31,7 @@ func ToolIn(name harness.Name) string {
 // harness has put in the agent's transcript by then.
 func (a *Agent) StampPayload(turn string, arguments any) ([]byte, error) {
 	call := Fields{"tool_name": ToolIn(a.Name), "tool_input": arguments}
-	if a.Name == harness.Gemini {
+	if a.Name == Gemini {
 		return a.Payload("BeforeTool", call), a.schedule(turn, call)
 	}
 	call["tool_use_id"], call["effort"] = turn, Fields{"level": "medium"}
@@ -50,14 +59,14 @@ func (a *Agent) RanPayload(command string, exit int, output string) ([]byte, err
 	id := NewTurn()
 	call := Fields{"tool_name": "Bash", "tool_input": Fields{"command": command}, "tool_use_id": id}
 	switch a.Name {
-	case harness.Codex:
+	case Codex:
 		item := Fields{"type": "CommandExecution", "id": id, "status": "completed", "exit_code": exit, "aggregated_output": output}
 		if exit != 0 {
 			item["status"] = "failed"
 		}
 		call["tool_response"] = output
 		return a.Payload("PostToolUse", call), a.appendRow(Fields{"type": "event_msg", "payload": Fields{"item": item}})
-	case harness.Gemini:
+	case Gemini:
 		report := "Output: " + output
 		if exit != 0 {
 			report += fmt.Sprint("\nExit Code: ", exit)
@@ -79,9 +88,9 @@ func (a *Agent) RanPayload(command string, exit int, output string) ([]byte, err
 // StopPayload returns the event at the end of the main agent's turn.
 func (a *Agent) StopPayload(answer string) []byte {
 	switch a.Name {
-	case harness.Codex:
+	case Codex:
 		return a.Payload("Stop", Fields{"turn_id": NewTurn(), "last_assistant_message": answer})
-	case harness.Gemini:
+	case Gemini:
 		return a.Payload("AfterAgent", Fields{"prompt_response": answer})
 	}
 	return a.Payload("Stop", Fields{"prompt_id": NewTurn(), "last_assistant_message": answer})

@@ -16,9 +16,6 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-
-	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
 // Tool is the scrobble tool's name in a settings install.
@@ -30,7 +27,7 @@ type Fields = map[string]any
 // Harness is one process of Claude Code. With a Name it is another harness's, of
 // whose events only those in others.go, and a session's Start and End, are in its form.
 type Harness struct {
-	Name        harness.Name
+	Name        Form
 	Hook        func() *exec.Cmd // makes the hook command, with its environment
 	Project     string           // the directory where sessions begin
 	Transcripts string           // the folder for transcripts and sidecars
@@ -207,7 +204,7 @@ func (a *Agent) Post(ctx context.Context, server *Server, arguments Fields) (str
 		return "", err
 	}
 	stamped := reply.Output.Input
-	if a.Name == harness.Gemini {
+	if a.Name == Gemini {
 		stamped = reply.Output.ToolInput
 	}
 	if stamped == nil {
@@ -237,13 +234,14 @@ func (r Refusal) Error() string { return string(r) }
 
 // Call calls the scrobble tool. An empty turn sends no call id.
 func (s *Server) Call(ctx context.Context, turn string, arguments any) (string, error) {
-	return s.CallFrom(ctx, harness.ClaudeCode, turn, arguments)
+	return s.CallFrom(ctx, ClaudeCode, turn, arguments)
 }
 
 // CallFrom is Call, with the call id where the named harness puts it, if it sends one.
-func (s *Server) CallFrom(ctx context.Context, name harness.Name, turn string, arguments any) (string, error) {
+func (s *Server) CallFrom(ctx context.Context, name Form, turn string, arguments any) (string, error) {
 	params := &mcp.CallToolParams{Name: "scrobble", Arguments: arguments}
-	if key := adapters.Of(name).MCP().CallIDKey; key != "" && turn != "" {
+	keys := map[Form]string{"": "claudecode/toolUseId", ClaudeCode: "claudecode/toolUseId", Codex: "callId"}
+	if key := keys[name]; key != "" && turn != "" {
 		params.Meta = mcp.Meta{key: turn}
 	}
 	result, err := s.CallTool(ctx, params)

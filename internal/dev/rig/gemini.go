@@ -14,7 +14,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/harness"
 )
 
 // geminiCLI is Gemini CLI, and the Gemini API.
@@ -106,7 +105,7 @@ func geminiPart(b block, inSubagent bool) standin.Fields {
 	case "Agent":
 		name, arguments = "invoke_agent", standin.Fields{"agent_name": "generalist", "prompt": b.input["prompt"]}
 	case standin.Tool:
-		name = standin.ToolIn(harness.Gemini)
+		name = standin.ToolIn(standin.Gemini)
 	}
 	return standin.Fields{"functionCall": standin.Fields{"name": name, "args": arguments}, "thoughtSignature": "bWFkZS11cA=="}
 }

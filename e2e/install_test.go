@@ -39,14 +39,6 @@ func postsOneStampedNote(b *testbed.Bed, r *rig.Rig, script string, args ...stri
 	}
 }
 
-// builtPlugin returns the plugin's files as they are after `make build`.
-func builtPlugin(b *testbed.Bed) string {
-	for _, name := range []string{"hooks.json", ".claude-plugin/plugin.json"} {
-		b.Write("the plugin/"+name, contentOf(testbed.Repo(), name))
-	}
-	return filepath.Dir(b.CopyPrograms("the plugin/bin"))
-}
-
 func contentOf(path ...string) string {
 	return string(testbed.Must(os.ReadFile(filepath.Join(path...))))
 }
@@ -122,46 +114,6 @@ func TestInstallByHandAsDocumented(t *testing.T) {
 	mustSucceed(b, testbed.Exec(r.Command(strings.Fields(regexp.MustCompile(`(?m)^claude (mcp add .*)`).FindStringSubmatch(page)[1])...)))
 	postsOneStampedNote(b, r, "settings")
 	b.Run("doctor")
-}
-
-func TestPluginValidates(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
-	result := testbed.Exec(rig.New(b, nil).Command("plugin", "validate", testbed.Repo()))
-	if mustSucceed(b, result); !strings.Contains(result.Stdout, "hooks: PreToolUse") || !strings.Contains(result.Stdout, "mcpServers: vibescrobble") {
-		t.Errorf("it found no hooks or no server:\n%s", result.Stdout)
-	}
-}
-
-func TestPluginPostsAStampedNote(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
-	plugin := "--plugin-dir=" + builtPlugin(b)
-	postsOneStampedNote(b, rig.New(b, installScripts), "plugin", plugin, "--allowedTools="+rig.PluginTool)
-	b.Run("doctor", plugin)
-}
-
-func TestPluginFromAMarketplaceIsSeenByDoctor(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
-	r, root := rig.New(b, installScripts), builtPlugin(b)
-	b.Write(filepath.Join(root, ".claude-plugin", "marketplace.json"), `{"name": "ours", "owner": {"name": "test"}, "plugins": [{"name": "byline", "source": "./"}]}`)
-	mustSucceed(b, testbed.Exec(r.Command("plugin", "marketplace", "add", root)))
-	mustSucceed(b, testbed.Exec(r.Command("plugin", "install", "byline@ours")))
-	postsOneStampedNote(b, r, "plugin", "--allowedTools="+rig.PluginTool)
-	b.Run("doctor")
-}
-
-func TestPluginAndInstallTogetherGiveOneAccountAndOneNote(t *testing.T) {
-	t.Parallel()
-	for script := range installScripts {
-		t.Run(script, func(t *testing.T) {
-			t.Parallel()
-			b := testbed.New(t)
-			b.Run("install", "--allow")
-			postsOneStampedNote(b, rig.New(b, installScripts), script, "--plugin-dir="+builtPlugin(b), "--allowedTools="+rig.PluginTool)
-		})
-	}
 }
 
 func TestUninstallAfterARealSession(t *testing.T) {

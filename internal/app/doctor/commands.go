@@ -22,12 +22,13 @@ import (
 // command is an installed entry, ready to run as the harness would run it.
 type command struct {
 	source
-	hook    bool
-	program string   // what it runs in the end
-	argv    []string // what the harness starts
-	env     []string
-	plain   bool // it names a program and does nothing else
-	ownHome bool // it sets BYLINE_HOME for itself
+	hook     bool
+	program  string   // what it runs in the end
+	argv     []string // what the harness starts
+	env      []string
+	plain    bool // it names a program and does nothing else
+	launcher bool // the program is a script that the shell reads, which looks for the hook
+	ownHome  bool // it sets BYLINE_HOME for itself
 }
 
 // commands returns each distinct hook command, then each server's.
@@ -69,6 +70,9 @@ func (e *exam) hookCommand(h hook) command {
 	}
 	if fields, _ := shell.Fields(h.Program, func(name string) string { return lookup(c.env, name) }); len(fields) > 0 {
 		c.program = fields[0]
+	}
+	if text == install.PluginHook {
+		c.program, c.launcher = filepath.Join(h.plugin, "plugin", "hook.sh"), true
 	}
 	c.argv = shellCommand(text)
 	c.plain = text == install.Quote(c.program) || text == install.Programs{Hook: c.program}.GuardedHook(e.harness.Name())
@@ -117,6 +121,9 @@ func expand(text string, env []string) string {
 
 // locate finds the program, on the command's own PATH if it is a bare name.
 func (c command) locate() (string, error) {
+	if c.launcher {
+		return filepath.EvalSymlinks(c.program)
+	}
 	if filepath.Base(c.program) != c.program {
 		return exec.LookPath(c.program)
 	}

@@ -23,7 +23,7 @@ type source struct {
 func (e *exam) reinstall(s source) string {
 	switch {
 	case s.plugin != "":
-		return "install the plugin again, from a clone where you have run `make build`"
+		return "install the plugin again"
 	case s.scope == managed:
 		return "ask whoever manages " + s.Path
 	}
@@ -33,6 +33,8 @@ func (e *exam) reinstall(s source) string {
 // rebuild is the fix for a bad binary that the source names.
 func (e *exam) rebuild(s source) string {
 	switch s.scope {
+	case "": // a plugin
+		return "run `make install` in a clone of byline, or put both programs of a release archive on PATH"
 	case install.Project:
 		return "run `make install`, put its folder on PATH, then " + e.reinstall(s)
 	case install.User, install.Local:

@@ -18,6 +18,10 @@ import (
 // PluginPrefix begins the plugin's id, whichever marketplace it came from.
 const PluginPrefix = "byline@"
 
+// PluginHook is the command in the plugin's hooks.json. Both sh and PowerShell read
+// it, and each finds its own launcher: see plugin/hook.sh.
+const PluginHook = `(. "${CLAUDE_PLUGIN_ROOT}/plugin/hook${variable:-.sh}"); exit 0`
+
 var (
 	allowPath = []string{"permissions", "allow"}
 	pinPath   = []string{"env", "BYLINE_HOME"}

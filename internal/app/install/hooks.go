@@ -52,7 +52,7 @@ type Wired struct {
 	Entry          gjson.Result
 
 	Role    Role
-	Program string       // the word that names the binary, as it is written
+	Program string       // the word that names the binary, as it is written; empty for PluginHook
 	Harness harness.Name // the one that its arguments name, if they do
 }
 
@@ -107,6 +107,9 @@ var (
 // command that does anything more than run byline belongs to whoever wrote it.
 func parseEntry(entry gjson.Result) Wired {
 	words := []string{entry.Get("command").Str}
+	if words[0] == PluginHook {
+		return Wired{Entry: entry, Role: Records}
+	}
 	if args := entry.Get("args"); args.Exists() {
 		for _, arg := range args.Array() {
 			words = append(words, arg.Str)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func TestEventsLoseNothingFromHooksJSON(t *testing.T) {
-	hooks := gjson.Get(strings.ReplaceAll(byline.Hooks(), `\"${CLAUDE_PLUGIN_ROOT}/bin/byline-hook\"`, "byline-hook"), "hooks").Map()
+	hooks := gjson.Get(strings.ReplaceAll(byline.Hooks(), strconv.Quote(PluginHook), `"byline-hook"`), "hooks").Map()
 	events := OnPath.ClaudeEvents(false)
 	if len(events) != len(hooks) {
 		t.Fatalf("%d events for %d in hooks.json", len(events), len(hooks))

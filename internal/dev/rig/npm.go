@@ -40,11 +40,7 @@ var (
 
 // installed returns the folder of an npm package.
 func installed(folder, name, version string) string {
-	cache := os.Getenv("BYLINE_TEST_CACHE")
-	if cache == "" {
-		cache = filepath.Join(testbed.Must(os.UserCacheDir()), "byline-dev")
-	}
-	prefix := filepath.Join(cache, folder)
+	prefix := filepath.Join(testbed.Cache(), folder)
 	testbed.Check(os.MkdirAll(prefix, 0o700))
 	lock := flock.New(prefix + ".lock")
 	testbed.Check(lock.Lock())

@@ -22,6 +22,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/harness"
@@ -81,7 +82,7 @@ func (r *Rig) Unrestrict() { r.Args = append(r.Args, r.cli.unrestricted()...) }
 // Wire gives every Run the hooks of the root hooks.json, and WireServer.
 func (r *Rig) Wire() {
 	hooks := string(testbed.Must(os.ReadFile(filepath.Join(testbed.Repo(), "hooks.json"))))
-	hooks = strings.ReplaceAll(hooks, "${CLAUDE_PLUGIN_ROOT}/bin", filepath.ToSlash(testbed.Bin))
+	hooks = strings.ReplaceAll(hooks, encode(install.PluginHook), encode(install.Quote(testbed.Program("byline-hook"))))
 	r.Args = append(r.Args, "--settings="+r.bed.Write("rig/settings.json", hooks))
 	r.WireServer()
 }

@@ -24,9 +24,20 @@ var (
 	architectures = []string{"amd64", "arm64"}
 )
 
-// extras are what an archive holds beside the binaries: a pattern in the
-// source, and a folder in the archive.
-var extras = [][2]string{{"README.md", ""}, {"docs/*.md", "docs/"}, {"internal/atproto/scrobble/lexicons/*.json", "lexicons/"}}
+// contents is what an archive holds. With the last four, its folder is a plugin's marketplace.
+var contents = []struct {
+	pattern, folder string // in the source, and in the archive
+	mode            fs.FileMode
+}{
+	{"bin/*", "", 0o755},
+	{"README.md", "", 0o644},
+	{"docs/*.md", "docs/", 0o644},
+	{"internal/atproto/scrobble/lexicons/*.json", "lexicons/", 0o644},
+	{".claude-plugin/*.json", ".claude-plugin/", 0o644},
+	{"hooks.json", "", 0o644},
+	{"plugin/*.*", "plugin/", 0o644},
+	{"plugin/byline", "plugin/", 0o755},
+}
 
 type target struct{ system, arch string }
 
@@ -97,21 +108,17 @@ type file struct {
 
 // gather takes neither modes nor times from the file system.
 func gather(source, folder string) (files []file, err error) {
-	for n, part := range append([][2]string{{"bin/*", ""}}, extras...) {
-		mode := fs.FileMode(0o644)
-		if n == 0 {
-			mode = 0o755
-		}
-		names, _ := fs.Glob(os.DirFS(source), part[0])
+	for _, part := range contents {
+		names, _ := fs.Glob(os.DirFS(source), part.pattern)
 		if len(names) == 0 {
-			return nil, fmt.Errorf("an archive needs %s, and there is none", part[0])
+			return nil, fmt.Errorf("an archive needs %s, and there is none", part.pattern)
 		}
 		for _, name := range names {
 			data, err := os.ReadFile(filepath.Join(source, name))
 			if err != nil {
 				return nil, err
 			}
-			files = append(files, file{folder + part[1] + filepath.Base(name), mode, data})
+			files = append(files, file{folder + part.folder + filepath.Base(name), part.mode, data})
 		}
 	}
 	return files, nil

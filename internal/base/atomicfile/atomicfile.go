@@ -58,7 +58,7 @@ func replace(path string, fill func(*os.File) error) error {
 		return err
 	}
 	if err = errors.Join(fill(f), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
+		err = Rename(f.Name(), path)
 	}
 	if err != nil {
 		os.Remove(f.Name())

@@ -5,6 +5,7 @@ package shell
 import (
 	"errors"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -82,9 +83,21 @@ func parse(text string, trusted bool) (*Script, error) {
 // Join is the path that name has for a command in dir.
 func Join(dir, name string) string {
 	if filepath.IsAbs(name) || strings.HasPrefix(name, "/") {
-		return filepath.Clean(name)
+		return filepath.Clean(nativePath(runtime.GOOS, name))
 	}
 	return filepath.Join(dir, name)
+}
+
+// nativePath returns an absolute path as the system knows it. On Windows, Git Bash
+// writes C:/shop as /c/shop, and Cygwin as /cygdrive/c/shop.
+func nativePath(system, path string) string {
+	rest, rooted := strings.CutPrefix(strings.TrimPrefix(path, "/cygdrive"), "/")
+	drive, below, _ := strings.Cut(rest, "/")
+	drive = strings.ToUpper(drive)
+	if system != "windows" || !rooted || len(drive) != 1 || drive < "A" || drive > "Z" {
+		return path
+	}
+	return drive + ":/" + below
 }
 
 // Names lists, for OneOf, the shells whose scripts can be read.

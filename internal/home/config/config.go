@@ -2,9 +2,7 @@
 package config
 
 import (
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/byline-dev/byline/internal/note"
@@ -133,33 +131,4 @@ func choose(servers []Server, dirs []string) (best Server, ok bool) {
 // that was chosen by root.
 func (s Server) Overrules(root string) bool {
 	return !s.implied && (root == "" || s.Root != "" && contains(root, s.Root))
-}
-
-// match returns the length of root if it contains dir, as written or with
-// links followed, and otherwise -1.
-func match(root, dir string) int {
-	if dir == "" {
-		return -1
-	}
-	if target := resolve(root); contains(root, dir) || contains(target, resolve(dir)) {
-		return len(target)
-	}
-	return -1
-}
-
-// resolve follows links as far as path still exists, so that removing a
-// session's directory does not change its server.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
-	}
-	return path
-}
-
-func contains(root, dir string) bool {
-	rel, err := filepath.Rel(root, dir)
-	return err == nil && rel != ".." && !strings.HasPrefix(rel, ".."+string(filepath.Separator))
 }

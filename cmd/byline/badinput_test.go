@@ -170,3 +170,15 @@ func TestHomeIsPrivate(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestABadConfigKeepsAnswersUnlessTheLastGoodOneSaidNotTo(t *testing.T) {
+	b := parallelBed(t)
+	for good, kept := range map[string]bool{"answers = true": true, "answers = false": false} {
+		b.Config(good)
+		a := begin(b, fmt.Sprint("kept-", kept))
+		b.Config("a typo")
+		testbed.Must(a.Stop("the final answer"))
+		b.Config("")
+		wantEqual(t, "an answer after "+good, b.Run("search", "--json", "--session", a.Session, "final") != "", kept)
+	}
+}

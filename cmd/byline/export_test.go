@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
@@ -62,4 +63,31 @@ func TestExportAsksTheServerForALostArchive(t *testing.T) {
 	testbed.Check(os.Remove(b.Home.Archive(note.DID(closeIn(b, b.Project)))))
 	b.Run("export", "--out", "export")
 	wantText(t, b.Run("verify", "export"), "Verified 1 note")
+}
+
+func TestExportUsesTheOtherCopyOrNamesWhatItLeftOut(t *testing.T) {
+	b := parallelBed(t)
+	sessions := []string{"emptied", "whole", "running"}
+	for _, session := range sessions {
+		a := begin(b, session)
+		b.Post(a, "from "+session)
+		if session != "running" {
+			finish(b, a)
+		}
+	}
+	testbed.Check(b.MCP().Close())
+	agents := b.Agents()
+
+	testbed.Check(os.Truncate(b.Home.Archive(note.DID(agents[0].DID)), 0))
+	wantText(t, exported(b), "from emptied", "from whole", "from running")
+
+	for _, spoil := range []func() error{
+		func() error { return os.WriteFile(b.Home.PDS(), []byte(strings.Repeat("garbage ", 1000)), 0o600) },
+		func() error { return os.Remove(b.Home.PDS()) },
+	} {
+		testbed.Check(spoil())
+		r := b.Try("export", "--out", "proof")
+		wantText(t, r.Stdout+r.Stderr, "Wrote 1 agent", agents[0].DID+" is left out", agents[2].DID+" is left out")
+		wantText(t, b.Run("verify", "proof"), "from whole")
+	}
 }

@@ -38,7 +38,7 @@ func Export(ctx context.Context, h *app.Home, queue []journal.Agent, w io.Writer
 		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) || errors.Is(err, errRetracting) {
 			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(string(a.DID))
 		} else if err == nil {
-			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo), done.countMissing(ctx, h, repo))
+			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo.Repo), done.countMissing(ctx, h, repo))
 		}
 		if _, down := errors.AsType[*pds.UnavailableError](err); down {
 			err = fmt.Errorf("%w; choose other agents or, if that server is gone for good, run `byline sync --give-up %s`", err, a.Server)
@@ -69,17 +69,13 @@ var (
 )
 
 // countMissing notes the notes that the journal has and an exported repository lacks.
-func (done *Exported) countMissing(ctx context.Context, h *app.Home, repo bundle.Repo) error {
-	signed, err := bundle.CheckWhole(repo.CAR, repo.Document, repo.DID)
-	if err != nil {
-		return err
-	}
+func (done *Exported) countMissing(ctx context.Context, h *app.Home, repo signedRepo) error {
 	missing := 0
 	for e, err := range h.Journal.Entries(ctx, journal.Filter{Agent: repo.DID}, journal.OldestFirst) {
 		if err != nil {
 			return err
 		}
-		if (e.Status == journal.Queued || e.Status == journal.Published) && !signed[e.Collection()+"/"+e.RKey] {
+		if (e.Status == journal.Queued || e.Status == journal.Published) && !repo.paths[e.Collection()+"/"+e.RKey] {
 			missing++
 		}
 	}
@@ -89,7 +85,18 @@ func (done *Exported) countMissing(ctx context.Context, h *app.Home, repo bundle
 	return nil
 }
 
-func repoOf(ctx context.Context, h *app.Home, a journal.Agent) (repo bundle.Repo, err error) {
+// signedRepo is a whole repository whose signature holds.
+type signedRepo struct {
+	bundle.Repo
+	paths map[string]bool // of its records
+}
+
+func checked(did note.DID, car, document []byte) (signedRepo, error) {
+	paths, err := bundle.CheckWhole(car, document, string(did))
+	return signedRepo{bundle.Repo{DID: string(did), CAR: car, Document: document}, paths}, err
+}
+
+func repoOf(ctx context.Context, h *app.Home, a journal.Agent) (repo signedRepo, err error) {
 	account, err := h.Journal.Account(ctx, a.DID)
 	if err != nil {
 		return repo, err
@@ -97,23 +104,51 @@ func repoOf(ctx context.Context, h *app.Home, a journal.Agent) (repo bundle.Repo
 	if account.Withdrawing {
 		return repo, errRetracting
 	}
-	repo.CAR, repo.Document, err = archived(ctx, h, a.DID)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = errLost
-	}
-	if account.Status == journal.Opened || account.Doing == journal.Closing || account.Status == journal.Closed && errors.Is(err, errLost) {
-		if car, document, liveErr := liveRepo(ctx, h, account); !errors.Is(liveErr, pds.ErrNoAccount) {
-			repo.CAR, repo.Document, err = car, document, liveErr
-		}
-	}
-	if repo.DID = string(a.DID); err != nil || account.Realm != config.Embedded {
+	if repo, err = bestCopy(ctx, h, account); err != nil || account.Realm != config.Embedded {
 		return repo, err
 	}
-	embedded, err := h.Servers.Embedded(ctx)
-	if err == nil {
-		repo.Document, repo.Genesis, err = embedded.Identity(ctx, string(a.DID))
+	// Without the embedded server's file, the document that the journal kept must do.
+	if embedded, err := h.Servers.Embedded(ctx); err == nil {
+		if document, genesis, err := embedded.Identity(ctx, string(a.DID)); err == nil {
+			repo.Document, repo.Genesis = document, genesis
+		}
 	}
-	return repo, err
+	return repo, nil
+}
+
+// bestCopy prefers the server's copy of an open account, and the archive of any other.
+func bestCopy(ctx context.Context, h *app.Home, account journal.Account) (signedRepo, error) {
+	repo, err := archivedRepo(ctx, h, account.DID)
+	open := account.Status == journal.Opened || account.Doing == journal.Closing
+	if !open && (account.Status != journal.Closed || !errors.Is(err, errLost)) {
+		return repo, err
+	}
+	car, document, liveErr := liveRepo(ctx, h, account)
+	switch {
+	case liveErr == nil:
+		return checked(account.DID, car, document)
+	case errors.Is(liveErr, pds.ErrNoAccount):
+		return repo, err
+	case account.Server != config.Embedded || ctx.Err() != nil: // a remote server may be back in a moment
+		return repo, liveErr
+	case err != nil:
+		return repo, fmt.Errorf("%w; %w", err, liveErr)
+	}
+	return repo, nil
+}
+
+func archivedRepo(ctx context.Context, h *app.Home, did note.DID) (signedRepo, error) {
+	car, document, err := archived(ctx, h, did)
+	if errors.Is(err, fs.ErrNotExist) {
+		return signedRepo{}, errLost
+	} else if err != nil {
+		return signedRepo{}, err
+	}
+	repo, err := checked(did, car, document)
+	if err != nil {
+		return repo, fmt.Errorf("%w (%s is damaged)", errLost, h.Dir.Archive(did))
+	}
+	return repo, nil
 }
 
 func liveRepo(ctx context.Context, h *app.Home, c journal.Account) (car, document []byte, err error) {

@@ -171,9 +171,16 @@ func (b *Bed) Log() []Note { b.T.Helper(); return Lines[Note](b, "log", "--json"
 func (b *Bed) MCP() *standin.Server {
 	if b.server == nil {
 		b.server = Must(standin.Connect(b.T.Context(), b.Command(b.Program("byline"), "mcp")))
-		b.T.Cleanup(func() { b.server.Close() })
+		server := b.server
+		b.T.Cleanup(func() { server.Close() })
 	}
 	return b.server
+}
+
+// RestartMCP ends the Bed's `byline mcp`, so that the next use starts another.
+func (b *Bed) RestartMCP() {
+	b.MCP().Close()
+	b.server = nil
 }
 
 // Post has an agent stamp and post a note, and requires success.

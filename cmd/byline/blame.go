@@ -2,11 +2,13 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -29,8 +31,7 @@ that was changed through the shell, or whose author is in doubt, has no agent.`,
 		Example: `  byline blame internal/cart/total.go
   byline blame internal/cart/total.go:42`,
 		Args: cobra.ExactArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
-			ctx := cmd.Context()
+		RunE: func(cmd *cobra.Command, args []string) error {
 			file, only, err := splitLineNumber(args[0])
 			if err != nil {
 				return err
@@ -39,12 +40,7 @@ that was changed through the shell, or whose author is in doubt, has no agent.`,
 			if err != nil {
 				return err
 			}
-			reader, err := commits.NewReader(ctx, h, repo)
-			if err != nil {
-				return err
-			}
-			defer reader.Close()
-			lines, err := reader.Blame(ctx, path)
+			lines, err := blameFile(cmd, repo, path)
 			if err != nil {
 				return err
 			}
@@ -63,10 +59,30 @@ that was changed through the shell, or whose author is in doubt, has no agent.`,
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			render.To(out, ui.StyleFor(cmd.OutOrStdout())).Blame(lines)
 			return out.Flush()
-		}),
+		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each line")
 	return cmd
+}
+
+// blameFile lets git work while the home is opened.
+func blameFile(cmd *cobra.Command, repo *gitlog.Repo, path string) (lines []commits.Line, err error) {
+	ctx, cancel := context.WithCancel(cmd.Context())
+	origins := sync.OnceValues(func() (gitlog.Blame, error) { return repo.Blame(ctx, path) })
+	var git sync.WaitGroup
+	git.Go(func() { _, _ = origins() })
+	defer git.Wait()
+	defer cancel()
+	err = inHome(func(_ *cobra.Command, h *app.Home, _ []string) error {
+		reader, err := commits.NewReader(ctx, h, repo)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
+		lines, err = reader.Blame(ctx, path, origins)
+		return err
+	})(cmd, nil)
+	return lines, err
 }
 
 // splitLineNumber reads FILE, FILE:LINE or, as compilers print it, FILE:LINE:COLUMN.

@@ -36,13 +36,14 @@ type Writer struct {
 }
 
 // Blame returns the lines of a file in the worktree, each with its commit and
-// its agent. Its path is from the top, with slashes.
-func (r *Reader) Blame(ctx context.Context, path string) ([]Line, error) {
+// its agent. Its path is from the top, with slashes. origins waits for git's blame of it.
+func (r *Reader) Blame(ctx context.Context, path string, origins func() (gitlog.Blame, error)) ([]Line, error) {
 	content, err := r.readText(path)
 	if err != nil {
 		return nil, err
 	}
-	blame, err := r.repo.Blame(ctx, path)
+	hashed := authorship.Lines(content)
+	blame, err := origins()
 	if err != nil {
 		return nil, err
 	}
@@ -55,7 +56,6 @@ func (r *Reader) Blame(ctx context.Context, path string) ([]Line, error) {
 		lines = append(lines, line)
 	}
 
-	hashed := authorship.Lines(content)
 	paths, err := r.pathsBehind(ctx, blame, hashed)
 	if err != nil {
 		return nil, err

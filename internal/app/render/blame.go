@@ -21,26 +21,26 @@ func (p Printer) Blame(lines []commits.Line) {
 		return
 	}
 	var writers []*commits.Writer
-	names, width := make([]string, len(lines)), 0
-	for i, line := range lines {
+	names, width := map[lineSource]string{}, 0
+	for _, line := range lines {
+		if _, known := names[sourceOf(line)]; known {
+			continue
+		}
 		if w := line.Writer; w != nil && !slices.Contains(writers, w) {
 			writers = append(writers, w)
 		}
-		names[i] = lineAuthor(line)
-		width = max(width, uniseg.StringWidth(names[i]))
+		name := lineAuthor(line)
+		names[sourceOf(line)] = name
+		width = max(width, uniseg.StringWidth(name))
 	}
 	digits := len(strconv.Itoa(lines[len(lines)-1].Number))
-	for i, line := range lines {
-		commit := "not committed yet"
-		if line.Commit != "" {
-			commit = fmt.Sprintf("%.8s %s", line.Commit, line.CommittedAt.Local().Format(time.DateOnly))
+	margins := map[lineSource]string{}
+	for _, line := range lines {
+		source := sourceOf(line)
+		if margins[source] == "" {
+			margins[source] = p.margin(line, names[source], width)
 		}
-		paint := p.Dim
-		if line.Writer != nil {
-			paint = p.Bold
-		}
-		name := paint(names[i]) + strings.Repeat(" ", width-uniseg.StringWidth(names[i]))
-		fmt.Fprintf(p.w, "%s %s %*d  %s\n", p.Dim(fmt.Sprintf("%-19s", commit)), name, digits, line.Number, plain.Block(line.Text))
+		fmt.Fprintf(p.w, "%s %*d  %s\n", margins[source], digits, line.Number, plain.Block(line.Text))
 	}
 	for _, w := range writers {
 		fmt.Fprintln(p.w)
@@ -49,6 +49,27 @@ func (p Printer) Blame(lines []commits.Line) {
 		p.lineage(w.Profile)
 		p.wayBack(w.Profile)
 	}
+}
+
+// lineSource is all that decides a line's margin, which many lines share.
+type lineSource struct {
+	commit string
+	writer *commits.Writer
+}
+
+func sourceOf(line commits.Line) lineSource { return lineSource{line.Commit, line.Writer} }
+
+// margin gives a line's commit, and its author's name in a column of some width.
+func (p Printer) margin(line commits.Line, name string, width int) string {
+	commit := "not committed yet"
+	if line.Commit != "" {
+		commit = fmt.Sprintf("%.8s %s", line.Commit, line.CommittedAt.Local().Format(time.DateOnly))
+	}
+	paint := p.Dim
+	if line.Writer != nil {
+		paint = p.Bold
+	}
+	return p.Dim(fmt.Sprintf("%-19s ", commit)) + paint(name) + strings.Repeat(" ", width-uniseg.StringWidth(name))
 }
 
 func lineAuthor(line commits.Line) string {

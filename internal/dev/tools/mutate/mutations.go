@@ -75,4 +75,48 @@ var mutations = []mutation{{
 	guard: "a wake's once-only claim", file: "internal/app/bridge/wake.go",
 	from: "err = h.Journal.ClaimMessages(ctx, due, self)", to: "err = nil",
 	pkg: "./internal/app/bridge", tests: "^TestRacingHooksWakeOnce$",
+}, {
+	guard: "one send-back a turn", file: "hook/sendback.go",
+	from: `slices.Contains(turns, h.event.TurnID)`, to: `slices.Contains(turns, h.event.TurnID) && false`,
+	pkg: "./cmd/byline", tests: "^TestSendBackIsOnceATurnAndCannotLoop$",
+}, {
+	guard: "no loop of send-backs through wakes", file: "hook/sendback.go",
+	from: `len(earlier) >= maxAlone`, to: `len(earlier) < 0`,
+	pkg: "./cmd/byline", tests: "^TestSendBackIsOnceATurnAndCannotLoop$",
+}, {
+	guard: "no model's words in a warning", file: "hook/feedback.go",
+	from: `id[strings.LastIndexByte(id, '-')+1:]`, to: `id`,
+	pkg: "./cmd/byline", tests: "^TestAParentHearsOfResultsThatNoEventAnnounces$",
+}, {
+	guard: "no title with answers off", file: "hook/activity.go",
+	from: `if h.config().Answers {`, to: `if true {`,
+	pkg: "./cmd/byline", tests: "^TestATitleIsLocalMaskedAndInert$",
+}, {
+	guard: "a targeted test backs no claim about all", file: "internal/note/claim/judge.go",
+	from: `(c.Scope == note.Full || !needsFull)`, to: `(needsFull || true)`,
+	pkg: "./internal/note/claim", tests: "^TestJudge$",
+}, {
+	guard: "check needs a full test", file: "internal/note/proves.go",
+	from: `scope == Full && `, to: ``,
+	pkg: "./cmd/byline", tests: "^TestCheckNeedsAFullPassAndNoFailure$",
+}, {
+	guard: "a failure is pruned only with the pass that it overruled", file: "internal/journal/prunecode.go",
+	from: `w.tree = candidate.tree`, to: `w.id = candidate.id`,
+	pkg: "./cmd/byline", tests: "^TestPruneCoversChecksAndEdits$",
+}, {
+	guard: "nothing private in a pull request", file: "internal/app/render/markdown.go",
+	from: `if private {`, to: `if true {`,
+	pkg: "./cmd/byline", tests: "^TestMarkdownKeepsPrivateThingsOutAndTextInert$",
+}, {
+	guard: "a model's text stays text in a pull request", file: "internal/app/render/markdown.go",
+	from: `markdown.Code(a.Task)`, to: `a.Task`,
+	pkg: "./cmd/byline", tests: "^TestMarkdownKeepsPrivateThingsOutAndTextInert$",
+}, {
+	guard: "a disputed line has no author", file: "internal/evidence/authorship/attribute.go",
+	from: `disputed[at] = true`, to: `disputed[at] = false`,
+	pkg: "./internal/evidence/authorship", tests: "^TestAttribution$",
+}, {
+	guard: "a later signed failure", file: "internal/atproto/bundle/statement.go",
+	from: `p.Pass != nil && p.Failure == nil`, to: `p.Pass != nil`,
+	pkg: "./cmd/byline", tests: "^TestVerifyRequiresASignedPassOnTheCommit$",
 }}

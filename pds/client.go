@@ -9,12 +9,12 @@ package pds
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/bluesky-social/indigo/atproto/atclient"
@@ -23,7 +23,8 @@ import (
 
 // Client talks to one server. It is safe for concurrent use.
 type Client struct {
-	api atclient.APIClient
+	api         atclient.APIClient
+	scarceUntil atomic.Int64 // in Unix seconds
 }
 
 // New returns a client for the server at url, which must be https unless it is
@@ -131,16 +132,8 @@ func (c *Client) Delete(ctx context.Context, did, adminPassword string) error {
 
 // Document returns an active account's DID document, as JSON.
 func (c *Client) Document(ctx context.Context, did string) ([]byte, error) {
-	var out struct{ DIDDoc json.RawMessage }
-	r := request{endpoint: "com.atproto.repo.describeRepo", query: url.Values{"repo": {did}}}
-	if err := c.decode(ctx, r, &out); err != nil {
-		return nil, err
-	}
-	var document struct{ ID string }
-	if json.Unmarshal(out.DIDDoc, &document) != nil || document.ID != did {
-		return nil, r.garbled("it lacks that account's DID document")
-	}
-	return out.DIDDoc, nil
+	_, document, err := c.Describe(ctx, did)
+	return document, err
 }
 
 // Proof returns a CAR file with an active account's signed commit, the record,

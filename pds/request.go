@@ -75,6 +75,9 @@ func (c *Client) send(ctx context.Context, r request, w io.Writer) error {
 		return r.unanswered(err)
 	}
 	defer resp.Body.Close()
+	if r.endpoint == describeRepo { // it has no limit of its own, so these are the figures for all requests
+		c.noteAllowance(resp.Header)
+	}
 	if resp.StatusCode != http.StatusOK {
 		return r.refusal(resp)
 	}

@@ -19,7 +19,7 @@ func agentsCommand() *cobra.Command {
   byline agents --all --project . --json`,
 		Args: cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
-			f, err := flags.resolve(cmd, h.Journal)
+			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err
 			}
@@ -45,6 +45,7 @@ func agentsCommand() *cobra.Command {
 		}),
 	}
 	flags.agentFlags(cmd)
+	flags.teamFlag(cmd)
 	flags.sinceFlag(cmd, "only agents that began or spoke from this time on, open or not")
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "include closed and deleted agents")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")

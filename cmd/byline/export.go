@@ -42,7 +42,7 @@ tree or spoke of that tree: all that ` + "`byline verify --commit`" + ` needs.`,
 			if cmd.Flags().Changed("commit") {
 				agents, err = agentsOfCommit(cmd, h, revision)
 			} else {
-				agents, err = flags.agents(cmd, h.Journal)
+				agents, err = flags.agents(cmd, h)
 			}
 			if err != nil {
 				return err
@@ -71,12 +71,12 @@ tree or spoke of that tree: all that ` + "`byline verify --commit`" + ` needs.`,
 }
 
 // agents returns all the agents that the flags choose, closed and deleted ones too.
-func (f filter) agents(cmd *cobra.Command, j *journal.Journal) ([]journal.Agent, error) {
-	chosen, err := f.resolve(cmd, j)
+func (f filter) agents(cmd *cobra.Command, h *app.Home) ([]journal.Agent, error) {
+	chosen, err := f.resolve(cmd, h)
 	if err != nil {
 		return nil, err
 	}
-	return j.Agents(cmd.Context(), chosen, true)
+	return h.Journal.Agents(cmd.Context(), chosen, true)
 }
 
 // agentsOfCommit returns the agents that a proof of a commit must include, and

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/project"
@@ -30,6 +31,10 @@ func (f *filter) agentFlags(cmd *cobra.Command) {
 
 func (f *filter) projectFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Project, "project", "", "only the project that has this `DIR`, with all its worktrees")
+}
+
+func (f *filter) teamFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.Team, "team", false, "add teammates', as of the last sync; --project then also takes a label")
 }
 
 func (f *filter) entryFlags(cmd *cobra.Command) {
@@ -55,33 +60,65 @@ func (f *filter) verdictFlags(cmd *cobra.Command) {
 func (f *filter) narrows() bool { return !reflect.DeepEqual(f.Filter, journal.Filter{}) }
 
 // resolve turns what was typed into what the journal holds.
-func (f filter) resolve(cmd *cobra.Command, j *journal.Journal) (journal.Filter, error) {
+func (f filter) resolve(cmd *cobra.Command, h *app.Home) (journal.Filter, error) {
+	ctx, j := cmd.Context(), h.Journal
 	if f.Project != "" {
-		dir, err := home.ExpandTilde(f.Project)
-		if err == nil {
-			dir, err = filepath.Abs(dir)
-		}
-		if err != nil {
+		if err := f.resolveProject(cmd, h); err != nil {
 			return f.Filter, err
 		}
-		f.Project = project.Of(dir).Project
-		if _, gone := os.Stat(dir); gone != nil {
-			if known, err := j.Agents(cmd.Context(), journal.Filter{Project: f.Project}, true); err != nil || len(known) == 0 {
-				cmd.PrintErrf("--project takes a directory, and %s is none.\n", plain.Line(dir))
-			}
+	}
+	if f.Team {
+		if cfg, err := h.Config(ctx); err == nil && len(cfg.TeamServers()) == 0 {
+			cmd.PrintErrln("--team adds nothing: no [[server]] in " + plain.Line(h.Dir.Config()) + " has team = true.")
 		}
 	}
 	if f.Agent == "" {
 		return f.Filter, nil
 	}
-	if exact, err := j.Agents(cmd.Context(), journal.Filter{Agent: f.Agent}, true); err != nil || len(exact) > 0 {
+	if exact, err := j.Agents(ctx, journal.Filter{Agent: f.Agent, Team: f.Team}, true); err != nil || len(exact) > 0 {
 		return f.Filter, err
 	}
-	agent, err := history.FindAgent(cmd.Context(), j, f.Agent)
+	agent, err := history.FindAgent(ctx, j, f.Agent)
+	if f.Team && errors.Is(err, history.ErrUnknown) {
+		if found, _ := history.FindAnyone(ctx, j, f.Agent); found.Agent != nil {
+			agent, err = found.Agent, nil
+		}
+	}
 	if err == nil {
 		f.Agent = string(agent.DID)
 	}
 	return f.Filter, err
+}
+
+// resolveProject finds the project of a directory and, with --team, the label
+// that the config gives it. What is no directory is then taken for a label.
+func (f *filter) resolveProject(cmd *cobra.Command, h *app.Home) error {
+	typed := f.Project
+	dir, err := home.ExpandTilde(typed)
+	if err == nil {
+		dir, err = filepath.Abs(dir)
+	}
+	if err != nil {
+		return err
+	}
+	origin := project.Of(dir)
+	f.Project = origin.Project
+	_, gone := os.Stat(dir)
+	switch {
+	case gone != nil && f.Team:
+		f.Project, f.Label = "", typed
+	case f.Team:
+		cfg, err := h.Config(cmd.Context())
+		if err != nil {
+			return err
+		}
+		f.Label = cfg.ServerFor(origin.Dir, origin.Checkout).Project
+	case gone != nil:
+		if known, err := h.Journal.Agents(cmd.Context(), journal.Filter{Project: f.Project}, true); err != nil || len(known) == 0 {
+			cmd.PrintErrf("--project takes a directory, and %s is none.\n", plain.Line(dir))
+		}
+	}
+	return nil
 }
 
 const momentForms = "2026-12-24, 2026-12-24T18:30, yesterday, or an age such as 90m or 7d"

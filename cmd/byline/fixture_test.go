@@ -25,6 +25,11 @@ import (
 // that none is left to race with a test's next step.
 func parallelBed(t *testing.T) *testbed.Bed {
 	t.Parallel()
+	return patientBed(t)
+}
+
+// patientBed is parallelBed for a test that is already parallel.
+func patientBed(t *testing.T) *testbed.Bed {
 	b := testbed.New(t)
 	// The sync inherits descriptor 3, and so keeps the hook's stdout open.
 	b.Hook = func() *exec.Cmd { return b.Command("/bin/sh", "-c", `exec "$0" 3>&1`, testbed.Program("byline-hook")) }

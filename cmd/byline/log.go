@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -29,20 +31,18 @@ func logCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			ctx := cmd.Context()
-			f, err := flags.resolve(cmd, h.Journal)
+			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err
 			}
 			if len(f.Evidence) == 0 && len(f.Claims) == 0 {
 				f.Kind = journal.Note
 			}
-			if f.Through, err = h.Journal.LastSeq(ctx); err != nil {
+			if f, err = sinceLast(ctx, h.Journal, f); err != nil {
 				return err
 			}
-			if f.Through > 0 {
-				if err := printLog(cmd, h.Journal, f, last, &list); err != nil {
-					return err
-				}
+			if err := printLog(cmd, h.Journal, f, last, &list); err != nil {
+				return err
 			}
 			if !follow {
 				if list.count == 0 {
@@ -55,8 +55,7 @@ func logCommand() *cobra.Command {
 				if f.Kind == "" {
 					_ = h.Import(ctx) // answers wait in the spool; a fault shows in the next query
 				}
-				f.After = f.Through
-				if f.Through, err = h.Journal.LastSeq(ctx); err == nil && f.Through > f.After {
+				if f, err = sinceLast(ctx, h.Journal, f); err == nil && (f.Through > f.After || f.TeamThrough > f.TeamAfter) {
 					err = list.print(cmd, h.Journal.Entries(ctx, f, journal.AsWritten))
 				}
 			}
@@ -68,10 +67,22 @@ func logCommand() *cobra.Command {
 	}
 	flags.entryFlags(cmd)
 	flags.verdictFlags(cmd)
+	flags.teamFlag(cmd)
 	cmd.Flags().UintVarP(&last, "limit", "n", 0, "only the last `N` notes")
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on printing notes as they arrive")
 	cmd.Flags().BoolVar(&list.asJSON, "json", false, "print JSON Lines")
 	return cmd
+}
+
+// sinceLast returns f for the entries that have been stored since it was last used.
+func sinceLast(ctx context.Context, j *journal.Journal, f journal.Filter) (_ journal.Filter, err error) {
+	f.After, f.TeamAfter = f.Through, f.TeamThrough
+	if f.Through, err = j.LastSeq(ctx); err == nil && f.Team {
+		f.TeamThrough, err = j.LastTeamSeq(ctx)
+	}
+	// A bound of zero would select everything, and one that fell would repeat entries.
+	f.Through, f.TeamThrough = cmp.Or(max(f.Through, f.After), -1), cmp.Or(max(f.TeamThrough, f.TeamAfter), -1)
+	return f, err
 }
 
 // whyEmpty points to the final answers, if those are all that f selects.

@@ -33,7 +33,7 @@ stand for themselves. With a filter, TEXT may be left out.`,
 			return nil
 		},
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
-			f, err := flags.resolve(cmd, h.Journal)
+			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err
 			}
@@ -57,6 +57,7 @@ stand for themselves. With a filter, TEXT may be left out.`,
 	}
 	flags.entryFlags(cmd)
 	flags.verdictFlags(cmd)
+	flags.teamFlag(cmd)
 	cmd.Flags().UintVarP(&list.limit, "limit", "n", 0, "at most `N` matches, or 0 for all (default 20; all with --json)")
 	cmd.Flags().BoolVar(&list.asJSON, "json", false, "print JSON Lines")
 	return cmd

@@ -18,14 +18,14 @@ func showCommand() *cobra.Command {
 		Short: "Show who said something, what they had checked, and on which code",
 		Long: `Show a note or a final answer with its agent, parents, checks, code and signature.
 Given a DID, a handle, or a session's or a subagent's id, show that agent's
-timeline. A unique prefix is enough. Given a commit, show its report.`,
+timeline. A unique prefix is enough, and teammates' ids and URIs work too. Given a commit, show its report.`,
 		Example: `  byline show 4k2xq7ab
   byline show did:plc:z72i --json
   byline show HEAD`,
 		Args: cobra.ExactArgs(1),
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			ctx, out := cmd.Context(), cmd.OutOrStdout()
-			found, err := history.Find(ctx, h.Journal, args[0])
+			found, err := history.FindAnyone(ctx, h.Journal, args[0])
 			if errors.Is(err, history.ErrUnknown) {
 				return showCommit(cmd, h, args[0], asJSON, err)
 			} else if err != nil {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -27,11 +28,11 @@ or have an agent whose latest claim that checks pass is not backed.`,
 		Args: cobra.NoArgs,
 		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			ctx, out := cmd.Context(), cmd.OutOrStdout()
-			f, err := flags.resolve(cmd, h.Journal)
+			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err
 			}
-			sessions, err := status.Read(ctx, h, status.Query{Since: f.Since, Project: f.Project})
+			sessions, err := status.Read(ctx, h, status.Query{Since: f.Since, Project: f.Project, Team: f.Team, Label: f.Label})
 			switch {
 			case err != nil:
 				return err
@@ -42,7 +43,7 @@ or have an agent whose latest claim that checks pass is not backed.`,
 					}
 				}
 				return nil
-			case len(sessions) == 0:
+			case len(sessions) == 0 && !f.Team:
 				_, err = fmt.Fprintln(out, "Nothing needs your attention: there are no recent sessions. `--since 7d` looks further back.")
 				return err
 			}
@@ -53,12 +54,18 @@ or have an agent whose latest claim that checks pass is not backed.`,
 				}
 				return why
 			}
-			render.To(out, ui.StyleFor(out)).Status(sessions, explain, all)
+			printer := render.To(out, ui.StyleFor(out))
+			own := slices.DeleteFunc(slices.Clone(sessions), func(s status.Session) bool { return s.Team })
+			printer.Status(own, explain, all)
+			if f.Team {
+				printer.TeamStatus(sessions[len(own):], all)
+			}
 			return nil
 		}),
 	}
 	flags.sinceFlag(cmd, "only sessions heard of from this time on")
 	flags.projectFlag(cmd)
+	flags.teamFlag(cmd)
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "go on past one screen")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
 	return cmd

@@ -5,18 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
+	"github.com/bluesky-social/indigo/atproto/syntax"
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/plain"
 )
 
 func verifyCommand() *cobra.Command {
 	var asJSON bool
-	var revision string
+	var revision, operator string
 	cmd := &cobra.Command{
 		Use:   "verify FILE",
 		Short: "Check an export, offline, and list what its agents signed",
@@ -25,11 +28,18 @@ published answer with its agent, verdict and tree. It needs no network and no
 byline home.
 
 With --commit, it also requires a signed pass of a full test or check on that
-commit's tree, with no signed failure after it. Run it inside the repository.`,
+commit's tree, with no signed failure after it. Run it inside the repository.
+
+With --operator, it also requires that every agent is that person's. They find
+their DID in ` + "`byline agents --json`" + `, as operator_did.`,
 		Example: `  byline verify audit.byline
   byline verify proof.byline --commit HEAD`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			operator = strings.TrimSpace(operator)
+			if _, err := syntax.ParseDID(operator); err != nil && cmd.Flags().Changed("operator") {
+				return fmt.Errorf("--operator is %.80q: give a DID, such as did:plc:…, since a file cannot prove a handle", operator)
+			}
 			var commit gitlog.Commit
 			if cmd.Flags().Changed("commit") {
 				var err error
@@ -55,6 +65,11 @@ commit's tree, with no signed failure after it. Run it inside the repository.`,
 			if !report.OK() {
 				return errors.New(args[0] + " does not verify: it was altered or is incomplete")
 			}
+			if operator != "" {
+				if err := checkOperator(printer, args[0], report, operator); err != nil {
+					return err
+				}
+			}
 			if asJSON {
 				if err := printJSONLines(cmd.OutOrStdout(), statements); err != nil {
 					return err
@@ -73,7 +88,23 @@ commit's tree, with no signed failure after it. Run it inside the repository.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a line of JSON for each note and answer")
 	cmd.Flags().StringVar(&revision, "commit", "", "also require a signed pass for this `REV`")
+	cmd.Flags().StringVar(&operator, "operator", "", "also require that every agent is the operator's who has this `DID`")
 	return cmd
+}
+
+// checkOperator fails unless every agent in an export is one operator's.
+func checkOperator(printer render.Printer, file string, report *bundle.Report, did string) error {
+	switch operator, strangers := report.Strangers(did); {
+	case operator == nil:
+		return fmt.Errorf("%s lacks the repository of %s, so no agent in it is shown to be that operator's", file, did)
+	case len(strangers) > 0:
+		return fmt.Errorf("%s has %s that %s does not vouch for, or that do not name it, such as %s", file, plain.Count(len(strangers), "agent"), did, strangers[0])
+	case !operator.IsOperator():
+		return fmt.Errorf("%s is no operator: it is an agent, or vouches for none", did)
+	default:
+		printer.AllVouchedFor(operator)
+		return nil
+	}
 }
 
 // unproved says why an export does not vouch for a commit.

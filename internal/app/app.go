@@ -17,6 +17,7 @@ import (
 	"github.com/byline-dev/byline/internal/reconcile/erasure"
 	"github.com/byline-dev/byline/internal/reconcile/runs"
 	"github.com/byline-dev/byline/internal/reconcile/servers"
+	"github.com/byline-dev/byline/internal/reconcile/team"
 	"github.com/byline-dev/byline/internal/reconcile/upkeep"
 	"github.com/byline-dev/byline/internal/reconcile/webhook"
 	"github.com/byline-dev/byline/state"
@@ -63,6 +64,7 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 		&upkeep.Work{Dir: dir, Journal: j, Servers: h.Servers},
 		h.Runs,
 		h.Webhooks,
+		&team.Work{Dir: dir, Journal: j, Servers: h.Servers, Log: log, Config: h.currentConfig},
 	)
 	return h, nil
 }

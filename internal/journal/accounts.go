@@ -46,9 +46,13 @@ type Account struct {
 	Status          AccountStatus
 	Doing           Request
 	Parent          note.DID
-	Described       string // the facts in its self record
-	NotOn           string // a server that has said it does not hold it
-	Takedown        string // the server's words, while it has taken the account down
+	Described       string   // the facts in its self record
+	NotOn           string   // a server that has said it does not hold it
+	Takedown        string   // the server's words, while it has taken the account down
+	Project         string   // the label in its self record
+	Operator        note.DID // who has vouched for it
+	OperatorName    string
+	Unvouched       bool // vouching failed, and stays owed even once it is closed
 	Access, Refresh string
 	HasDocument     bool
 	Pinned          bool
@@ -65,6 +69,7 @@ const (
 )
 
 const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on, takedown,
+	project, operator, coalesce((SELECT name FROM operators WHERE did = c.operator), ''), unvouched,
 	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, root, teardown, retention,
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did),
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did),
@@ -72,6 +77,7 @@ const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, '
 
 func scanAccount(row sqlite.Row) (c Account, err error) {
 	err = row.Scan(&c.ID, key{&c.Agent}, &c.Server, &c.Realm, &c.Handle, &c.DID, &c.Status, &c.Doing, &c.Parent, &c.Described, &c.NotOn, &c.Takedown,
+		&c.Project, &c.Operator, &c.OperatorName, &c.Unvouched,
 		&c.Access, &c.Refresh, &c.HasDocument, &c.Pinned, instant{&c.ClosedAt}, &c.Policy.Dir, &c.Policy.Checkout, &c.Policy.Root, &c.Policy.Teardown, &c.Policy.Retention,
 		&c.Queued, &c.Held, &c.Withdrawing)
 	c.Policy.Server = c.Server
@@ -129,8 +135,10 @@ func (j *Journal) UpdateAccount(ctx context.Context, c Account) error {
 			c.ClosedAt = time.Now()
 		}
 		if _, err := tx.Exec(ctx, `UPDATE accounts SET did = nullif(?, ''), status = ?, doing = ?, parent = ?, described = ?, takedown = ?,
+			project = ?, operator = ?, unvouched = ?,
 			closed_at = max(?, 0), root = ?, teardown = ?, retention = ? WHERE id = ?`,
-			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.Takedown, c.ClosedAt.UnixMicro(), c.Policy.Root, c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
+			c.DID, c.Status, c.Doing, c.Parent, c.Described, c.Takedown, c.Project, c.Operator, c.Unvouched,
+			c.ClosedAt.UnixMicro(), c.Policy.Root, c.Policy.Teardown, c.Policy.Retention, c.ID); err != nil {
 			return err
 		}
 		return followUp(ctx, tx, was, c)
@@ -208,9 +216,10 @@ func (j *Journal) Pin(ctx context.Context, did note.DID, pinned bool) error {
 }
 
 // Unsettled lists the agents with an account that is not quietly closed or
-// deleted, or with a note to publish or a record to delete.
+// deleted, or with a note to publish, a record to delete or a vouch to make.
 func (j *Journal) Unsettled(ctx context.Context) ([]state.Key, error) {
 	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`
 		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'
+		UNION SELECT agent FROM accounts INDEXED BY accounts_unvouched WHERE unvouched AND status != 'deleted'
 		UNION SELECT agent FROM withdrawals CROSS JOIN accounts USING (did)`)
 }

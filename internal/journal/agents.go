@@ -22,24 +22,31 @@ type Agent struct {
 	Type      string        `json:"agent_type,omitempty"`
 	Parent    note.DID      `json:"parent,omitempty"`
 	Server    string        `json:"server,omitempty"`
-	Project   string        `json:"project,omitempty"`
-	Branch    string        `json:"branch,omitempty"` // of its latest entry, or else of its session
+	Project   string        `json:"project,omitempty"` // a path or, for a teammate's, a label
+	Branch    string        `json:"branch,omitempty"`  // of its latest entry, or else of its session
 	Status    AccountStatus `json:"status"`
 	Pinned    bool          `json:"pinned,omitempty"`
 	Task      string        `json:"task,omitempty"`
 	StartedAt time.Time     `json:"started_at"`
+	Owner
+	HeardAt time.Time `json:"heard_at,omitzero"` // of a teammate's: its start or latest entry
 
 	Key        state.Key `json:"-"`
 	ParentKey  state.Key `json:"-"`
+	Label      string    `json:"-"` // of its project, as published
 	Running    bool      `json:"-"`
 	Dir        string    `json:"-"`
 	Transcript string    `json:"-"`
 }
 
+// IsSubagent reports whether another agent started it.
+func (a *Agent) IsSubagent() bool { return a.AgentID != "" || a.Team && a.Parent != "" }
+
 const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type,
 	coalesce(nullif(c.parent, ''), (SELECT did FROM accounts p WHERE p.agent = a.parent AND p.server = coalesce(c.server, p.server) ORDER BY p.id DESC LIMIT 1), ''),
 	coalesce(c.server, ''), a.project, coalesce(c.status, 'pending'), coalesce(c.pinned, 0), a.task, a.started_at,
 	a.key, a.parent, a.running, a.dir, a.transcript, a.harness,
+	coalesce(c.project, ''), coalesce(c.operator, ''), coalesce((SELECT handle FROM operators WHERE did = c.operator), ''),
 	coalesce((SELECT branch FROM entries WHERE agent = a.key ORDER BY created_at DESC LIMIT 1), (SELECT branch FROM sessions WHERE id = a.session_id), '')
 	FROM agents a LEFT JOIN accounts c ON c.agent = a.key`
 
@@ -49,13 +56,13 @@ const withLatestAccount = ` AND c.id = (SELECT max(id) FROM accounts WHERE agent
 func scanAgent(row sqlite.Row) (a Agent, err error) {
 	err = row.Scan(&a.DID, &a.Handle, &a.SessionID, &a.AgentID, &a.Type, &a.Parent,
 		&a.Server, &a.Project, &a.Status, &a.Pinned, &a.Task, instant{&a.StartedAt},
-		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, harnessName{&a.Harness}, &a.Branch)
+		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, harnessName{&a.Harness}, &a.Label, &a.OperatorDID, &a.Operator, &a.Branch)
 	return a, notFound(err)
 }
 
 // Agents lists the agents that f's Agent, Session, Project and Since select, oldest
 // first. Since selects those that began or spoke from then on. Without all, it
-// lists those that are open or waiting to be.
+// lists those that are open or waiting to be. With f.Team, teammates' follow.
 func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, error) {
 	var w where
 	f.onAgents(&w)
@@ -70,7 +77,12 @@ func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, erro
 		w.add(`a.key IN (SELECT key FROM agents WHERE running UNION SELECT agent FROM accounts WHERE ` + unsettled + `)`)
 		w.add(`(c.id IS NULL OR c.status IN ('pending', 'open'))`)
 	}
-	return sqlite.All(ctx, j.db, scanAgent, selectAgents+w.sql()+` ORDER BY a.started_at, a.key, c.id`, w.args...)
+	own, err := sqlite.All(ctx, j.db, scanAgent, selectAgents+w.sql()+` ORDER BY a.started_at, a.key, c.id`, w.args...)
+	if err != nil || !f.selectsTeam() {
+		return own, err
+	}
+	others, err := j.teamAgents(ctx, f, all)
+	return append(own, others...), err
 }
 
 // Agent returns an agent with the account that has did, or else its latest.

@@ -15,7 +15,7 @@ import (
 // history is pruned, or an agent at work or any account changes. It reads no history.
 func (j *Journal) Revision(ctx context.Context) (string, error) {
 	return sqlite.One[string](j.db.QueryRow(ctx, `SELECT json_array(
-		(SELECT max(seq) FROM entries), (SELECT n FROM changes),
+		(SELECT max(seq) FROM entries), (SELECT max(seq) FROM team_entries), (SELECT n FROM changes),
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'held'),
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'queued'),
 		(SELECT json_group_array(json_array(key, revision)) FROM agents WHERE running),

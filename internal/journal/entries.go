@@ -59,7 +59,9 @@ type Entry struct {
 	Verification *note.Verification `json:"verification,omitempty"`
 	Tree         string             `json:"tree,omitempty"` // the git tree id of the code that Verification is about
 	Claim        note.Claim         `json:"claim,omitempty"`
-	Branch       string             `json:"branch,omitempty"` // never published
+	Branch       string             `json:"branch,omitempty"`  // never published
+	Project      string             `json:"project,omitempty"` // the label that its agent published
+	Owner
 
 	Agent state.Key `json:"-"`
 	RKey  string    `json:"-"`
@@ -79,6 +81,7 @@ func (e *Entry) Record() scrobble.Record {
 		AgentType: e.AgentType, Parent: e.Parent, Verification: e.Verification,
 	}, e.CreatedAt)
 	scrobble.SetTree(record, e.Tree)
+	scrobble.SetClaim(record, string(e.Claim))
 	if e.Kind == Answer {
 		return scrobble.Answer(record)
 	}
@@ -95,13 +98,17 @@ func (e *Entry) uri() string {
 
 const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
 	emoji, model, effort, agent_type, parent, turn, verification, tree, claim, branch,
-	(SELECT harness FROM agents WHERE key = entries.agent), text FROM entries`
+	(SELECT harness FROM agents WHERE key = entries.agent),
+	coalesce((SELECT project FROM accounts WHERE did = entries.did), ''),
+	coalesce((SELECT operator FROM accounts WHERE did = entries.did), ''),
+	coalesce((SELECT o.handle FROM accounts c JOIN operators o ON o.did = c.operator WHERE c.did = entries.did), ''), text FROM entries`
 
 func scanEntry(row sqlite.Row) (e Entry, err error) {
 	var review Review
 	var verification []byte
 	if err := row.Scan(&e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
-		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Tree, &e.Claim, &e.Branch, harnessName{&e.Harness}, &e.Text); err != nil {
+		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Tree, &e.Claim, &e.Branch, harnessName{&e.Harness},
+		&e.Project, &e.OperatorDID, &e.Operator, &e.Text); err != nil {
 		return e, notFound(err)
 	}
 	if review.Resolution != "" {
@@ -154,13 +161,24 @@ const (
 
 // Entries yields the entries that f selects. Stop early to limit them.
 func (j *Journal) Entries(ctx context.Context, f Filter, order Order) iter.Seq2[Entry, error] {
+	own := j.list(ctx, listing{table: "entries", selectAll: selectEntries, scan: scanEntry, order: order}, f.onEntries)
+	if !f.selectsTeam() {
+		return own
+	}
+	others := j.list(ctx, listing{table: "team_entries", selectAll: selectTeamEntries, scan: scanTeamEntry, order: order}, f.onTeamEntries)
+	return interleave(own, others, order)
+}
+
+// list yields the entries of a listing that a clause selects.
+func (j *Journal) list(ctx context.Context, l listing, clause func() (where, func(text string) bool, error)) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		w, matches, err := f.onEntries()
+		w, matches, err := clause()
 		if err != nil {
 			yield(Entry{}, err)
 			return
 		}
-		for e, err := range (listing{"entries", selectEntries, scanEntry, w, order}).entries(ctx, j.db) {
+		l.where = w
+		for e, err := range l.entries(ctx, j.db) {
 			if (err != nil || matches(e.Text)) && !yield(e, err) {
 				return
 			}

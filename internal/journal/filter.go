@@ -30,6 +30,13 @@ type Filter struct {
 	Text         string    // each of its words must occur, once both are folded
 	// After and Through bound the numbers that LastSeq gives; After is not included.
 	After, Through int64
+
+	// Team adds teammates' entries and agents. They have no session, branch or
+	// path. Label selects those that published it, and with no Project, one's own too.
+	Team  bool
+	Label string
+	// TeamAfter and TeamThrough are After and Through for the numbers that LastTeamSeq gives.
+	TeamAfter, TeamThrough int64
 }
 
 // agentNames are what an agent, as a, goes by without its account.
@@ -70,14 +77,13 @@ func (f Filter) onAgents(w *where) {
 	}
 	if f.Project != "" {
 		w.add(`a.project = ?`, f.Project)
+	} else if f.Label != "" {
+		w.add(`a.key IN (SELECT agent FROM accounts WHERE project = ?)`, f.Label)
 	}
 }
 
 // onEntries returns the clause, and a test for what SQL cannot decide.
 func (f Filter) onEntries() (w where, matches func(text string) bool, err error) {
-	if len(f.Text) > MaxText {
-		return w, nil, fmt.Errorf("the search has %d bytes: shorten it to %d", len(f.Text), MaxText)
-	}
 	var agents where
 	if f.onAgents(&agents); len(agents.terms) > 0 {
 		w.add(`agent IN (SELECT key FROM agents a`+agents.sql()+`)`, agents.args...)
@@ -93,15 +99,24 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	if f.Branch != "" {
 		w.add(`branch = ?`, f.Branch)
 	}
-	addAnyOf(&w, `evidence`, f.Evidence)
-	addAnyOf(&w, `claim != '' AND claim`, f.Claims) // the first term lets SQLite use a partial index
-	if f.Kind != "" {
-		w.add(`+kind = ?`, f.Kind)
-	}
 	if f.Status == Published {
 		w.add(`status = ?`, f.Status)
 	} else if f.Status != "" {
 		w.add(waiting+`status = ?`, f.Status)
+	}
+	return f.onWhatWasSaid(w, "words")
+}
+
+// onWhatWasSaid finishes a clause with the terms that apply to own entries and
+// to teammates' alike. index is the table of their words.
+func (f Filter) onWhatWasSaid(w where, index string) (_ where, matches func(text string) bool, err error) {
+	if len(f.Text) > MaxText {
+		return w, nil, fmt.Errorf("the search has %d bytes: shorten it to %d", len(f.Text), MaxText)
+	}
+	addAnyOf(&w, `evidence`, f.Evidence)
+	addAnyOf(&w, `claim != '' AND claim`, f.Claims) // the first term lets SQLite use a partial index
+	if f.Kind != "" {
+		w.add(`+kind = ?`, f.Kind)
 	}
 	if !f.Since.IsZero() {
 		w.add(`created_at >= ?`, f.Since.UnixMicro())
@@ -126,7 +141,7 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 		}
 	}
 	if len(quoted) > 0 {
-		w.add(`seq IN (SELECT rowid FROM words WHERE words MATCH ?)`, strings.Join(quoted, " "))
+		w.add(`seq IN (SELECT rowid FROM `+index+` WHERE `+index+` MATCH ?)`, strings.Join(quoted, " "))
 	}
 	return w, func(text string) bool {
 		if len(short) == 0 {

@@ -89,3 +89,26 @@ func (l listing) read(ctx context.Context, db *sqlite.DB, page []place) ([]Entry
 	}
 	return sqlite.All(ctx, db, l.scan, l.selectAll+` WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY `+string(l.order), string(list))
 }
+
+// interleave yields two listings that have the same order as one. AsWritten has
+// no meaning between two tables, so there the older entry goes first.
+func interleave(first, second iter.Seq2[Entry, error], order Order) iter.Seq2[Entry, error] {
+	return func(yield func(Entry, error) bool) {
+		next, stop := iter.Pull2(second)
+		defer stop()
+		other, otherErr, more := next()
+		for e, err := range first {
+			for ; more && (otherErr != nil || other.CreatedAt.Before(e.CreatedAt) != (order == NewestFirst)); other, otherErr, more = next() {
+				if !yield(other, otherErr) {
+					return
+				}
+			}
+			if !yield(e, err) {
+				return
+			}
+		}
+		for more && yield(other, otherErr) {
+			other, otherErr, more = next()
+		}
+	}
+}

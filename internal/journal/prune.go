@@ -25,8 +25,11 @@ func (j *Journal) Prunable(ctx context.Context, before time.Time) (notes, answer
 }
 
 // PruneEntries removes finished agents' entries from before a time, except
-// queued and held notes. It works in batches, so that no poster waits long.
+// queued and held notes, and the copies of teammates'. It works in batches, so that no poster waits long.
 func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
+	if err := j.pruneTeamEntries(ctx, before); err != nil {
+		return err
+	}
 	seqs, err := sqlite.All(ctx, j.db, sqlite.One[int64], `SELECT seq FROM entries WHERE `+prunable+` ORDER BY seq`, before.UnixMicro())
 	if err != nil {
 		return err

@@ -22,6 +22,8 @@ type Report struct {
 	Unattributed []string `json:"unattributed,omitempty"`
 	// Runs are what outside systems said of the commit. A model chose each run, so none counts in Verdict.
 	Runs []RunResult `json:"runs,omitempty"`
+	// TeamClaims are the last claims that teammates' agents made on its tree. None counts in Verdict.
+	TeamClaims []journal.Entry `json:"team_claims,omitempty"`
 }
 
 // RunResult is how an outside run ended.
@@ -63,6 +65,9 @@ func (r *Reader) report(ctx context.Context, commit gitlog.Commit, changes []git
 		return Report{}, err
 	}
 	report := Report{Verdict: verdict, Agents: []*Author{}}
+	if report.TeamClaims, err = r.home.Journal.TeamClaimsOn(ctx, commit.Tree); err != nil {
+		return Report{}, err
+	}
 	results, err := r.home.Journal.ResultsOn(ctx, commit.ID)
 	if err != nil {
 		return Report{}, err

@@ -31,6 +31,7 @@ var checks = []check{
 	{"modes", (*exam).checkModes},
 	{"servers", (*exam).checkServers},
 	{"owed", (*exam).checkOwed},
+	{"team", (*exam).checkTeam},
 	{"webhooks", (*exam).checkWebhooks},
 	{"sources", (*exam).checkSources},
 	{"diagnostics", (*exam).checkDiagnostics},

@@ -54,6 +54,9 @@ type Timeline struct {
 
 // ClaimOf gathers what is known of an entry.
 func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) {
+	if e.Team {
+		return teamClaimOf(ctx, h.Journal, e)
+	}
 	author, err := h.Journal.Agent(ctx, e.Agent, e.DID)
 	if err != nil {
 		return nil, err
@@ -113,13 +116,17 @@ func TimelineOf(ctx context.Context, j *journal.Journal, a journal.Agent) (*Time
 	if err != nil {
 		return nil, err
 	}
-	entries, err := j.Latest(ctx, journal.Filter{Key: a.Key, Agent: string(a.DID)}, 0)
+	entries, err := j.Latest(ctx, journal.Filter{Key: a.Key, Agent: string(a.DID), Team: a.Team}, 0)
 	slices.Reverse(entries)
 	return &Timeline{profile, append([]journal.Entry{}, entries...)}, err
 }
 
 // ProfileOf finds an agent's parents and the way back into its session.
 func ProfileOf(ctx context.Context, j *journal.Journal, a journal.Agent) (Profile, error) {
+	if a.Team {
+		parents, err := TeamParents(ctx, j, a)
+		return Profile{Author: a, Parents: parents}, err
+	}
 	p := Profile{Author: a, Transcript: a.Transcript, WayBack: WayBackTo(a)}
 	if _, err := os.Stat(a.Transcript); err != nil && a.Transcript != "" {
 		p.TranscriptGone = true

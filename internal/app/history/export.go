@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
@@ -24,16 +25,20 @@ type Exported struct {
 }
 
 // Export writes the signed repositories of some agents and of their ancestors,
-// so that parent links can be checked.
+// so that parent links can be checked, and then those of their operators.
 func Export(ctx context.Context, h *app.Home, queue []journal.Agent, w io.Writer) (Exported, error) {
 	var done Exported
 	file, seen := bundle.NewWriter(w), map[note.DID]bool{"": true}
+	var operators []note.DID
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]
 		if seen[a.DID] {
 			continue
 		}
 		seen[a.DID] = true
+		if !seen[a.OperatorDID] {
+			seen[a.OperatorDID], operators = true, append(operators, a.OperatorDID)
+		}
 		repo, err := repoOf(ctx, h, a)
 		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) || errors.Is(err, errRetracting) {
 			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(string(a.DID))
@@ -60,7 +65,38 @@ func Export(ctx context.Context, h *app.Home, queue []journal.Agent, w io.Writer
 	if done.Repos == 0 {
 		return done, errors.New("no agent with a repository matches; `byline agents --all` lists them")
 	}
+	for _, did := range operators {
+		repo, err := operatorRepo(ctx, h, did)
+		if err != nil {
+			done.Gaps = append(done.Gaps, fmt.Sprintf("The operator %s is left out, so its agents are unconfirmed: %v.", did, err))
+		} else if err := file.Add(repo); err != nil {
+			return done, err
+		}
+	}
 	return done, file.Close()
+}
+
+// operatorRepo returns an operator's repository from its server, or else from the archive.
+func operatorRepo(ctx context.Context, h *app.Home, did note.DID) (bundle.Repo, error) {
+	operator, err := h.Journal.Operator(ctx, did)
+	if err != nil {
+		return bundle.Repo{}, err
+	}
+	repo := bundle.Repo{DID: string(did), Document: operator.Document}
+	if repo.CAR, err = h.Servers.OperatorRepo(ctx, operator); err != nil {
+		repo.CAR, _ = os.ReadFile(h.Dir.Archive(did))
+		if _, unusable := bundle.CheckWhole(repo.CAR, repo.Document, repo.DID); unusable != nil {
+			return repo, err
+		}
+	}
+	if operator.Realm != config.Embedded {
+		return repo, nil
+	}
+	embedded, err := h.Servers.Embedded(ctx)
+	if err == nil {
+		repo.Document, repo.Genesis, err = embedded.Identity(ctx, repo.DID)
+	}
+	return repo, err
 }
 
 var (

@@ -21,7 +21,7 @@ func (p Printer) agentAs(a journal.Agent, id string) string {
 	if a.Pinned {
 		status += ", pinned"
 	}
-	return join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(cmp.Or(id, "(no account)")), status)
+	return join("  ", p.Bold(role(a.Type, a.IsSubagent())), plain.Line(cmp.Or(id, "(no account)")), status, p.owner(a.Owner))
 }
 
 // Tree writes who started whom. An agent whose parent is unknown, or not in
@@ -31,6 +31,7 @@ func (p Printer) Tree(agents []journal.Agent) {
 	for i, a := range agents {
 		byDID[a.DID], byKey[a.Key] = i, i
 	}
+	delete(byKey, state.Key{}) // teammates' agents have none
 	children := map[int][]int{}
 	var roots []int
 	for i, a := range agents {
@@ -38,7 +39,8 @@ func (p Printer) Tree(agents []journal.Agent) {
 		if !ok || a.Parent == "" {
 			parent, ok = byKey[a.ParentKey]
 		}
-		if ok {
+		// A teammate's agent chooses its own parent. So it goes only under an earlier one of the same operator.
+		if ok && (!a.Team || parent < i && agents[parent].Owner == a.Owner) {
 			children[parent] = append(children[parent], i)
 		} else {
 			roots = append(roots, i)
@@ -49,7 +51,7 @@ func (p Printer) Tree(agents []journal.Agent) {
 		a := agents[i]
 		detail := join("  ", a.Branch, a.Task)
 		if branch == "" {
-			detail = join("  ", detail, "session "+short(a.SessionID), a.Project)
+			detail = join("  ", detail, after("session ", short(a.SessionID)), a.Project)
 		}
 		fmt.Fprintln(p.w, branch+join("  ", p.agentAs(a, short(string(a.DID))), p.Dim(plain.Line(detail))))
 		for n, child := range children[i] {
@@ -63,4 +65,23 @@ func (p Printer) Tree(agents []journal.Agent) {
 	for _, root := range roots {
 		write(root, "", "")
 	}
+}
+
+// operator says whose an agent is. One that only says so itself is given no name.
+func (p Printer) operator(handle string, unconfirmed bool) string {
+	switch {
+	case unconfirmed:
+		return p.Warn("operator unconfirmed")
+	case handle != "":
+		return "@" + plain.Line(handle)
+	}
+	return ""
+}
+
+// owner is operator, and also marks a teammate's agent that names nobody.
+func (p Printer) owner(o journal.Owner) string {
+	if o.Team && o.Operator == "" && !o.Unconfirmed {
+		return p.Warn("no operator")
+	}
+	return p.operator(o.Operator, o.Unconfirmed)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -34,6 +35,7 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 	}
 	p.field("Failure", plain.Line(c.Failure))
 	p.field("Agent", p.agent(c.Author))
+	p.ownership(c.Author.Owner, c.Project)
 	if c.Effort != "" {
 		p.field("Model", plain.Line(join(", ", c.Model, c.Effort+" effort")))
 	} else {
@@ -46,6 +48,9 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 	p.field("Evidence", p.verification(c.Verification))
 	p.checks(c)
 	p.code(c)
+	if c.Team {
+		p.field("Tree", plain.Line(c.Tree))
+	}
 	if c.Review != nil {
 		p.field("Review", c.Review.Resolution+" at "+when(c.Review.At)+" ("+c.Review.Via+")")
 	}
@@ -123,13 +128,22 @@ func wrap(text string, whole bool) []string {
 	return lines
 }
 
+// ownership writes whose an agent is, and the label of its project.
+func (p Printer) ownership(o journal.Owner, label string) {
+	if o.Unconfirmed {
+		p.field("Operator", p.Warn("unconfirmed")+": the person whom it names does not vouch for it")
+	}
+	p.field("Operator", plain.Line(join("  ", o.Operator, string(o.OperatorDID))))
+	p.field("Project", plain.Line(label))
+}
+
 func (p Printer) lineage(profile history.Profile) {
 	p.field("Task", plain.Line(profile.Author.Task))
 	var parents []string
 	for _, parent := range profile.Parents {
 		parents = append(parents, p.agent(parent))
 	}
-	if len(parents) == 0 && profile.Author.AgentID != "" {
+	if len(parents) == 0 && profile.Author.IsSubagent() {
 		parents = []string{plain.Line(string(cmp.Or(profile.Author.Parent, "unknown")))}
 	}
 	p.field("Started by", parents...)
@@ -152,7 +166,8 @@ func (p Printer) wayBack(profile history.Profile) {
 func (p Printer) Timeline(t *history.Timeline) {
 	p.field("Agent", p.agent(t.Author))
 	p.field("Handle", plain.Line(join(" on ", t.Author.Handle, t.Author.Server)))
-	p.field("Started", when(t.Author.StartedAt)+" in "+plain.Line(t.Author.Project))
+	p.ownership(t.Author.Owner, "")
+	p.field("Started", when(t.Author.StartedAt)+after(" in ", plain.Line(t.Author.Project)))
 	p.lineage(t.Profile)
 	p.wayBack(t.Profile)
 	fmt.Fprintln(p.w)

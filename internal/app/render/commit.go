@@ -88,6 +88,12 @@ func (p Printer) Commit(r commits.Report) {
 		}
 		p.field("Agent", details...)
 	}
+	for _, e := range r.TeamClaims {
+		p.field("Teammate",
+			join("  ", p.owner(e.Owner), p.Bold(role(e.AgentType, e.Parent != "")), plain.Line(string(e.DID)), plain.Line(e.Model)),
+			after("  said: ", p.excerpt(e.Text, nil)),
+			"  "+join("  ", short(e.ID), p.claim(e.Claim), p.verification(e.Verification)))
+	}
 	if len(r.Unattributed) > 0 {
 		p.field("Other files", "no known author: "+fileList(r.Unattributed, maxFiles, plain.Line))
 	}

@@ -117,7 +117,10 @@ func (p Printer) heading(e journal.Entry) string {
 	if mark != "" {
 		mark = p.Warn("[" + mark + "]")
 	}
-	who := join(" ", p.Bold(role(e.AgentType, e.Agent.Agent() != "")), p.Dim(short(string(e.DID))))
+	who := join(" ", p.Bold(role(e.AgentType, e.Agent.Agent() != "" || e.Parent != "")), p.Dim(short(string(e.DID))))
+	if e.Team { // the mark goes first, where no text of theirs can imitate it
+		who = join(" ", p.owner(e.Owner), who, after("in ", plain.Line(e.Project)))
+	}
 	claim := ""
 	if e.Claim != "" {
 		claim = "claim " + p.claim(e.Claim)

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 
@@ -51,6 +52,10 @@ func markdownItems(r commits.Report) []string {
 		if e := a.LastClaim; e != nil && e.Claim != "" {
 			items = append(items, "  - "+join(", ", "Its last claim is **"+string(e.Claim)+"**", aboutOtherCode(e.Tree, r.Tree)))
 		}
+	}
+	for _, e := range r.TeamClaims {
+		operator := cmp.Or(markdown.Code(e.Operator), "no confirmed operator")
+		items = append(items, fmt.Sprintf("- A teammate's agent %s (%s) has a claim on this code that is **%s**", markdown.Code(string(e.DID)), operator, e.Claim))
 	}
 	if len(r.Unattributed) > 0 {
 		items = append(items, "- No known author: "+fileList(r.Unattributed, maxFiles, markdown.Code))

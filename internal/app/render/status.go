@@ -137,3 +137,24 @@ func age(t time.Time) string {
 		return fmt.Sprintf("%dd", d/status.Day)
 	}
 }
+
+// TeamStatus writes teammates' sessions. Unless whole, it writes a screenful at most.
+func (p Printer) TeamStatus(sessions []status.Session, whole bool) {
+	if len(sessions) == 0 {
+		fmt.Fprintln(p.w, "\nNo teammate's session is recent. `byline sync` reads the servers that have team = true.")
+		return
+	}
+	fmt.Fprintln(p.w, "\n"+p.Bold("Teammates")+p.Dim(" (by when each was last heard of)")+":")
+	for i, s := range sessions {
+		if i == screenLines && !whole {
+			fmt.Fprintln(p.w, "… and "+plain.Count(len(sessions)-i, "more session")+": byline status --team --all")
+			return
+		}
+		claim := ""
+		if len(s.Attention) > 0 {
+			claim = p.claim(s.Claim) + ": " + p.Bold("byline show "+short(s.Attention[0]))
+		}
+		since := p.Dim(fmt.Sprintf("%3s", age(s.Since)))
+		fmt.Fprintln(p.w, join("  ", short(string(s.DID)), since, p.owner(s.Owner), plain.Line(s.Project), claim))
+	}
+}

@@ -37,7 +37,11 @@ func (p Printer) soundRepo(repo bundle.RepoReport) {
 	if !repo.GenesisChecked {
 		caveat = p.Warn("key not checked against its DID")
 	}
-	fmt.Fprintln(p.w, p.Good("ok  "), join("  ", repo.DID, repo.Handle, statementCount(repo.Notes, repo.Answers), caveat))
+	holds := statementCount(repo.Notes, repo.Answers)
+	if repo.IsOperator() {
+		holds = "an operator"
+	}
+	fmt.Fprintln(p.w, p.Good("ok  "), join("  ", repo.DID, repo.Handle, holds, p.operator(repo.Operator, repo.Unconfirmed), caveat))
 	for _, s := range repo.Statements {
 		text, mark := plain.Line(s.Text), ""
 		if s.IsAnswer() {
@@ -75,11 +79,11 @@ func (p Printer) exportSummary(r *bundle.Report) {
 	for _, repo := range r.Repos {
 		notes += repo.Notes
 		answers += repo.Answers
-		if !repo.GenesisChecked {
+		if !repo.GenesisChecked && !repo.IsOperator() {
 			onTrust++
 		}
 	}
-	fmt.Fprintf(p.w, "\nVerified %s from %s.\n", statementCount(notes, answers), plain.Count(len(r.Repos), "agent"))
+	fmt.Fprintf(p.w, "\nVerified %s from %s.\n", statementCount(notes, answers), plain.Count(r.Agents(), "agent"))
 	fmt.Fprintln(p.w, "This proves that each repository is whole and was signed by the key in its DID document.")
 	fmt.Fprintln(p.w, "It does not prove that a note is true, who held the keys, or that no agent or later note was left out.")
 	if onTrust > 0 {
@@ -93,4 +97,12 @@ func (p Printer) exportSummary(r *bundle.Report) {
 // SignedPass writes the statement that vouches for a commit.
 func (p Printer) SignedPass(commit string, pass bundle.Statement) {
 	fmt.Fprintf(p.w, "\nCommit %s has a signed pass:\n     %s\n", shortHash(commit), p.signed(pass))
+}
+
+// AllVouchedFor writes that every agent in an export is an operator's.
+func (p Printer) AllVouchedFor(operator *bundle.RepoReport) {
+	fmt.Fprintf(p.w, "\nEvery agent names %s as its operator, who vouches for each one's DID and key.\n", join(" ", operator.DID, operator.Handle))
+	if !operator.GenesisChecked {
+		fmt.Fprintln(p.w, p.Warn("This rests on one key that the file cannot prove."), "Check that the PLC directory gives that DID the key", operator.Key)
+	}
 }

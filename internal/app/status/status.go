@@ -40,10 +40,13 @@ type Session struct {
 	// Runs are the outside runs whose end it waits for.
 	Runs []journal.Run `json:"runs,omitempty"`
 	history.WayBack
+	journal.Owner
 }
 
 // NeedsPerson reports whether a person should look at the session.
-func (s *Session) NeedsPerson() bool { return s.Activity.NeedsPerson() || len(s.Attention) > 0 }
+func (s *Session) NeedsPerson() bool {
+	return !s.Team && (s.Activity.NeedsPerson() || len(s.Attention) > 0)
+}
 
 // Query selects sessions.
 type Query struct {
@@ -51,6 +54,9 @@ type Query struct {
 	// zero, Read returns those of the last Day, and every one that is still open.
 	Since   time.Time
 	Project string // empty for all
+	// Team adds teammates' sessions, after the others. Label is to them what Project is to one's own.
+	Team  bool
+	Label string
 }
 
 // Read returns the sessions, those that need the person first. Its cost follows
@@ -81,7 +87,7 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 	showTitles := err != nil || cfg.Answers
 	var sessions []Session
 	for _, state := range states {
-		if q.Project != "" && state.Main.Project != q.Project {
+		if q.Project != "" && state.Main.Project != q.Project || q.Project == "" && q.Label != "" && state.Main.Label != q.Label {
 			continue
 		}
 		if !showTitles {
@@ -92,7 +98,11 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 		sessions = append(sessions, session)
 	}
 	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(a.rank(), b.rank()) })
-	return sessions, nil
+	if !q.Team {
+		return sessions, nil
+	}
+	others, err := teamSessions(ctx, h.Journal, journal.Filter{Team: true, Since: since, Project: q.Project, Label: q.Label})
+	return append(sessions, others...), err
 }
 
 // awaitedRuns returns the runs that have not ended, by the session that will hear of them.
@@ -125,6 +135,7 @@ func describe(h *app.Home, state journal.SessionState, claims []journal.OpenClai
 		Since:     doing.At,
 		Attention: []string{},
 		WayBack:   history.WayBackTo(main),
+		Owner:     main.Owner,
 	}
 	for _, c := range claims {
 		s.Attention = append(s.Attention, c.EntryID)

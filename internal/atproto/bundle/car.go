@@ -33,12 +33,16 @@ type blockSet map[cid.Cid][]byte
 // open checks the CAR's hashes and its commit, and returns the root of the tree.
 // A nil key leaves the signature unchecked.
 func (r Repo) open(key atcrypto.PublicKey) (blockSet, cid.Cid, error) {
+	blocks, commit, err := r.openCommit(key)
+	return blocks, commit.Data, err
+}
+
+func (r Repo) openCommit(key atcrypto.PublicKey) (_ blockSet, commit repo.Commit, _ error) {
 	blocks, head, err := readCAR(r.CAR)
 	if err != nil {
-		return nil, cid.Undef, err
+		return nil, commit, err
 	}
 	block, err := blocks.get(head)
-	var commit repo.Commit
 	if err == nil {
 		err = errors.Join(commit.UnmarshalCBOR(bytes.NewReader(block)), commit.VerifyStructure())
 	}
@@ -50,7 +54,7 @@ func (r Repo) open(key atcrypto.PublicKey) (blockSet, cid.Cid, error) {
 	case !commit.Data.Defined() || key != nil && commit.VerifySignature(key) != nil:
 		err = errors.New("the commit is not signed by the key in the DID document")
 	}
-	return blocks, commit.Data, err
+	return blocks, commit, err
 }
 
 func readCAR(file []byte) (blockSet, cid.Cid, error) {

@@ -78,7 +78,7 @@ func (a *agent) holding(records map[string]any) *agent {
 }
 
 func (a *agent) childOf(parent any) *agent {
-	return a.holding(fields{agentPath: fields{"parent": parent}, notePrefix + "a": fields{"text": "early"}, notePrefix + "b": fields{"parent": parent}})
+	return a.holding(fields{AgentPath: fields{"parent": parent}, notePrefix + "a": fields{"text": "early"}, notePrefix + "b": fields{"parent": parent}})
 }
 
 func (a *agent) sign(root *cid.Cid) *agent {

@@ -19,8 +19,10 @@ import (
 const (
 	notePrefix   = "com.vibescrobble.scrobble/"
 	answerPrefix = "local.byline.answer/"
-	agentPath    = "local.byline.agent/self"
 )
+
+// AgentPath is where a repository has its agent's own record.
+const AgentPath = "local.byline.agent/self"
 
 // ErrNoRecord means that a repository is sound, but lacks the record asked for.
 var ErrNoRecord = errors.New("the signed repository has no record")
@@ -136,6 +138,7 @@ func (report *RepoReport) check(r Repo) error {
 	if err != nil {
 		return err
 	}
+	report.Key = key.DIDKey()
 	if handle, err := who.DeclaredHandle(); err == nil {
 		report.Handle = handle.String()
 	}
@@ -159,7 +162,8 @@ func (report *RepoReport) check(r Repo) error {
 			report.Notes++
 		case strings.HasPrefix(path, answerPrefix):
 			report.Answers++
-		case path != agentPath:
+		case strings.HasPrefix(path, vouchPrefix):
+		case path != AgentPath:
 			return nil
 		}
 		if !decoded.Visit(id) {
@@ -169,7 +173,13 @@ func (report *RepoReport) check(r Repo) error {
 		if err != nil {
 			return err
 		}
-		if path != agentPath {
+		switch {
+		case path == AgentPath:
+			report.self = new(readSelf(record))
+		case strings.HasPrefix(path, vouchPrefix):
+			report.addVouch(record)
+			return nil
+		default:
 			report.Statements = append(report.Statements, readStatement(r.DID, path, record))
 		}
 		if record["parent"] == nil {

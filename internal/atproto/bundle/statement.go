@@ -22,6 +22,14 @@ type Statement struct {
 	CreatedAt    time.Time          `json:"created_at,omitzero"`
 	Verification *note.Verification `json:"verification,omitempty"`
 	Tree         string             `json:"tree,omitempty"`
+	Claim        note.Claim         `json:"claim,omitempty"` // as its author judged it
+	Turn         string             `json:"-"`
+	Effort       string             `json:"-"`
+
+	// These are its agent's, as in a RepoReport.
+	Operator    string `json:"operator,omitempty"`
+	Unconfirmed bool   `json:"operator_unconfirmed,omitempty"`
+	Project     string `json:"project,omitempty"`
 }
 
 // IsAnswer reports whether s is a final answer that a person published.
@@ -41,6 +49,9 @@ func readStatement(did, path string, record map[string]any) Statement {
 		AgentType: member[string](record, "agentType"),
 		Parent:    note.DID(member[string](record, "parent")),
 		Tree:      member[string](ours, "tree"),
+		Claim:     note.Claim(member[string](ours, "claim")),
+		Turn:      member[string](ours, "turn"),
+		Effort:    member[string](ours, "effort"),
 	}
 	if strings.HasPrefix(path, answerPrefix) {
 		s.Kind = "answer"

@@ -37,6 +37,15 @@ type RepoReport struct {
 	GenesisChecked bool        // otherwise only the file says that the key is this DID's
 	Parents        []string    // more than one is a problem
 	Problems       []string
+	Key            string // the did:key that signed it
+
+	// OperatorDID and Operator, its handle, are set only if that operator's repository
+	// is in the file and vouches for this one. Otherwise an operator that it names is Unconfirmed.
+	OperatorDID, Operator string
+	Unconfirmed           bool
+
+	self    *Self
+	vouches map[string]string // an agent's DID to its key
 }
 
 // OK reports whether the file has no problem of any kind.
@@ -112,6 +121,7 @@ func verify(ctx context.Context, name string, file io.Reader) (*Report, error) {
 		problem(&v.Problems, "the file's end is missing: it was cut short or altered")
 	}
 	v.checkParents()
+	v.confirmOperators()
 	return &v.Report, nil
 }
 

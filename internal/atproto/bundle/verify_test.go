@@ -94,7 +94,7 @@ func TestParents(t *testing.T) {
 	fails(t, export(a.childOf(stranger)), a.DID, "not in the file", stranger)
 	fails(t, export(a.childOf(a.DID)), a.DID, "own ancestor")
 	fails(t, export(a.childOf(7)), a.DID, "not a DID")
-	fails(t, export(a.holding(fields{agentPath: fields{"parent": b.DID}, notePrefix + "a": fields{"parent": c.DID}})), a.DID, "disagree")
+	fails(t, export(a.holding(fields{AgentPath: fields{"parent": b.DID}, notePrefix + "a": fields{"parent": c.DID}})), a.DID, "disagree")
 	report := testbed.Must(verifyBytes(export(c.childOf(a.DID), a.childOf(b.DID), b.childOf(a.DID))))
 	for i, want := range []int{0, 1, 1} {
 		if len(report.Repos[i].Problems) != want {

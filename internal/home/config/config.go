@@ -52,6 +52,9 @@ type Server struct {
 	Retention     time.Duration
 	Lazy          bool // provision at the first scrobble, not at the start
 	Review        bool
+	Operator      string // the person whose agents these are, as the first label of a handle
+	Project       string // the label to publish in place of the path
+	Team          bool   // read the others on this server
 
 	Root    string // the one of Dirs by which it was chosen
 	implied bool   // the default of a config that writes none
@@ -100,6 +103,17 @@ func (c *Config) ServerAt(url string, dirs ...string) (_ Server, covered bool) {
 		return server, true
 	}
 	return append(tables, defaultServer(url))[0], false
+}
+
+// TeamServers lists the URLs of the servers on which the others are read.
+func (c *Config) TeamServers() []string {
+	var urls []string
+	for _, s := range c.Servers {
+		if s.Team && !slices.Contains(urls, s.URL) {
+			urls = append(urls, s.URL)
+		}
+	}
+	return urls
 }
 
 // Has reports whether url is one of the servers.

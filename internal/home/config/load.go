@@ -41,6 +41,9 @@ type serverTable struct {
 	Retention     *string  `toml:"retention"`
 	Provision     *string  `toml:"provision"`
 	Review        bool     `toml:"review"`
+	Operator      string   `toml:"operator"`
+	Project       string   `toml:"project"`
+	Team          bool     `toml:"team"`
 }
 
 // Load reads the file at path. A missing file gives the defaults; any other

@@ -83,6 +83,15 @@ func (t serverTable) validate() (Server, error) {
 		}
 		s.Dirs = append(s.Dirs, filepath.Clean(full))
 	}
+	if s.Operator, err = operatorName(t.Operator); err != nil {
+		return s, err
+	}
+	if s.Project, err = projectLabel(t.Project); err != nil {
+		return s, err
+	}
+	if s.Team = t.Team; s.Team {
+		s.Teardown = Keep // teammates cannot read a deactivated account
+	}
 	if t.Teardown != nil {
 		if s.Teardown = Teardown(*t.Teardown); !slices.Contains([]Teardown{Deactivate, Delete, Keep}, s.Teardown) {
 			return s, fmt.Errorf(`teardown is %q: use "deactivate", "delete" or "keep"`, *t.Teardown)

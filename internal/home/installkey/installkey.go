@@ -131,6 +131,11 @@ func (k Key) Password(agent state.Key, server string) string {
 	return hex.EncodeToString(k.derive("password", agent.String(), server))
 }
 
+// OperatorPassword returns the password of a person's own account on a server.
+func (k Key) OperatorPassword(name, server string) string {
+	return hex.EncodeToString(k.derive("operator", name, server))
+}
+
 // Hex returns the key as its file spells it, so that text can be searched for it.
 func (k Key) Hex() string { return hex.EncodeToString(k.secret) }
 

@@ -19,6 +19,9 @@ const (
 	Deletions   = "delete"
 )
 
+// Vouches stands for the requests of an operator's account.
+func Vouches(operator string) string { return "operator " + operator }
+
 const (
 	// rest is how long a refusal stands that is not final.
 	rest       = 10 * time.Minute

@@ -13,6 +13,9 @@ CREATE TABLE accounts (
   described TEXT NOT NULL DEFAULT '', -- the facts in its self record
   not_on    TEXT NOT NULL DEFAULT '', -- a server that has said it does not hold it
   takedown  TEXT NOT NULL DEFAULT '', -- the server's words, while it has taken the account down
+  project   TEXT NOT NULL DEFAULT '', -- the label in its self record
+  operator  TEXT NOT NULL DEFAULT '', -- the DID of the person who has vouched for it
+  unvouched INTEGER NOT NULL DEFAULT 0, -- vouching failed, and stays owed even once it is closed
   access    TEXT NOT NULL DEFAULT '',
   refresh   TEXT NOT NULL DEFAULT '',
   document  BLOB,
@@ -31,6 +34,7 @@ CREATE INDEX accounts_agent ON accounts (agent);
 CREATE INDEX accounts_handle ON accounts (handle);
 CREATE UNIQUE INDEX accounts_one_each ON accounts (agent, server) WHERE status != 'deleted';
 CREATE INDEX accounts_unsettled ON accounts (agent) WHERE status IN ('pending', 'open') OR doing != '';
+CREATE INDEX accounts_unvouched ON accounts (agent) WHERE unvouched AND status != 'deleted';
 CREATE INDEX accounts_closed ON accounts (server, dir, checkout, root, teardown, retention, pinned, closed_at) WHERE status = 'closed';
 
 CREATE TRIGGER changes_accounts AFTER UPDATE OF status, pinned ON accounts BEGIN UPDATE changes SET n = n + 1; END;

@@ -70,47 +70,63 @@ func (w *Work) plan(ctx context.Context, j job) (plan, error) {
 
 // takeSteps plans and takes steps until none is left. The caller holds the job's lock.
 func (w *Work) takeSteps(ctx context.Context, j job, wait bool) error {
-	pauses := 0
-	repeats := map[step]int{}
-	ancestorsProvided := false
+	var vouchErr error
+	progress := progress{wait: wait, repeats: map[step]int{}}
 	for {
 		configVersion := outage.ConfigVersion(w.dir)
 		p, err := w.plan(ctx, j)
-		if err != nil || p.step == idle {
-			return err
+		if p.step == vouch && vouchErr != nil {
+			p.step = p.instead
 		}
-		repeats[p.step]++
-		if p.step != publish && repeats[p.step] > maxRepeats {
-			return fmt.Errorf("%s: cannot %s: it does not stay done", j.server, p.step)
+		if err == nil && p.step != idle {
+			err = w.attempt(ctx, p, configVersion, &progress)
 		}
-		if err := w.refusalOnFile(p); err != nil {
-			return err
-		}
-		if limit := w.limitOnFile(p); limit != nil {
-			pauses++
-			if !wait || pauses > maxPauses || limit.RetryAfter > shortLimit {
-				return limit
-			}
-			time.Sleep(limit.RetryAfter)
-			continue
-		}
-		if p.step == create && p.wanted && !ancestorsProvided {
-			if err := w.provideAncestors(ctx, p.agent, j.server, true); err != nil {
-				return err
-			}
-			ancestorsProvided = true
-			continue
-		}
-		if err = w.takeStep(ctx, p); err == nil {
-			w.noteSuccess(p)
-			continue
-		}
-		err = fmt.Errorf("%s: cannot %s: %w", j.server, p.step, err)
-		if ctx.Err() != nil {
-			return err
-		}
-		if limited := w.noteFailure(p, configVersion, err); !limited {
-			return err
+		switch {
+		case err != nil && p.step == vouch && ctx.Err() == nil:
+			vouchErr = errors.Join(err, w.oweVouch(ctx, p.account))
+		case err != nil || p.step == idle:
+			return errors.Join(err, vouchErr)
 		}
 	}
+}
+
+// progress is what one run of a job has done so far.
+type progress struct {
+	wait              bool
+	pauses            int
+	repeats           map[step]int
+	ancestorsProvided bool
+}
+
+// attempt takes a step, or does what must come before it. Either way the job is then planned again.
+func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *progress) error {
+	done.repeats[p.step]++
+	if p.step != publish && done.repeats[p.step] > maxRepeats {
+		return fmt.Errorf("%s: cannot %s: it does not stay done", p.server, p.step)
+	}
+	if err := w.refusalOnFile(p); err != nil {
+		return err
+	}
+	if limit := w.limitOnFile(p); limit != nil {
+		done.pauses++
+		if !done.wait || done.pauses > maxPauses || limit.RetryAfter > shortLimit {
+			return limit
+		}
+		time.Sleep(limit.RetryAfter)
+		return nil
+	}
+	if p.step == create && p.wanted && !done.ancestorsProvided && p.key.Agent() != "" {
+		done.ancestorsProvided = true
+		return w.provideAncestors(ctx, p.agent, p.server, true)
+	}
+	err := w.takeStep(ctx, p)
+	if err == nil {
+		w.noteSuccess(p)
+		return nil
+	}
+	err = fmt.Errorf("%s: cannot %s: %w", p.server, p.step, err)
+	if ctx.Err() == nil && w.noteFailure(p, configVersion, err) {
+		return nil // the rate limit is now on file
+	}
+	return err
 }

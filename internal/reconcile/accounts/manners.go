@@ -22,6 +22,8 @@ func (p *plan) request() string {
 		return outage.NewAccounts
 	case remove:
 		return outage.Deletions
+	case vouch:
+		return outage.Vouches(p.policy.Operator)
 	}
 	return string(p.account.DID)
 }
@@ -70,12 +72,16 @@ func (w *Work) noteFailure(p plan, configVersion string, err error) (limited boo
 	switch {
 	case isOutage && unavailable.RetryAfter > 0:
 		failure.NotBefore, failure.OnlyNew = time.Now().Add(unavailable.RetryAfter), p.step == create
-		if unavailable.OfAccount() && p.step != create {
+		if p.step == vouch || unavailable.OfAccount() && p.step != create {
 			outage.Mark(w.dir, outage.OfAccount(p.server, p.request()), failure)
 		} else {
 			outage.Mark(w.dir, p.server, failure)
 		}
 		return true
+	case errors.Is(err, outage.ErrRefused):
+	case p.step == vouch && !isOutage:
+		outage.Refuse(w.dir, p.server, p.request(), configVersion, err, errors.Is(err, errNoOperator))
+	case p.step == vouch: // the agent's own next step shows whether the server is down
 	case wrongSecret && p.step != locate, errors.Is(err, pds.ErrTakenDown), errors.Is(err, pds.ErrRejected) && (p.step == create || p.step == remove):
 		// Each try of a bad invite code counts against the sign-ups of everyone at this address.
 		outage.Refuse(w.dir, p.server, p.request(), configVersion, err, wrongSecret && p.step == create)

@@ -3,6 +3,7 @@ package accounts
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
@@ -21,6 +22,7 @@ type job struct {
 type plan struct {
 	job
 	step      step
+	instead   step // the step to take if vouching has failed, which must hold up nothing else
 	agent     state.Agent
 	policy    config.Server
 	chosen    bool            // the config gives the agent this server
@@ -90,6 +92,8 @@ func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.S
 	if hasDID && (agent.Life.NeedsAccount || string(p.account.Parent) != p.wantState.Parent) {
 		f.stateBehind = true
 	}
+	p.instead = next(f)
+	f.unvouched = hasDID && (p.account.Unvouched || p.account.Status == journal.Opened && p.account.OperatorName != p.policy.Operator)
 	p.step = next(f)
 	return p
 }
@@ -127,6 +131,7 @@ func (w *Work) facts(p *plan) facts {
 		doing:         p.account.Doing,
 		queued:        p.account.Queued,
 		withdrawing:   p.account.Withdrawing,
+		unnamed:       !strings.Contains(p.account.Described, string(p.account.Operator)),
 		takenDown:     p.account.Takedown != "",
 		stateBehind:   p.wantState != p.agent.Account,
 		profileBehind: p.account.Described != p.description(),
@@ -136,4 +141,18 @@ func (w *Work) facts(p *plan) facts {
 }
 
 // description stands for the content of the agent's self record.
-func (p *plan) description() string { return string(p.account.Parent) + " " + p.agent.Type }
+func (p *plan) description() string {
+	described := string(p.account.Parent) + " " + p.agent.Type
+	if owner := string(p.account.Operator) + " " + p.project(); owner != " " {
+		described += " " + owner
+	}
+	return described
+}
+
+// project returns the label for the agent's self record.
+func (p *plan) project() string {
+	if p.chosen {
+		return p.policy.Project
+	}
+	return p.account.Project
+}

@@ -12,6 +12,7 @@ const (
 	create      step = "create an account"
 	updateState step = "record an account for the hook"
 	assign      step = "give notes their account"
+	vouch       step = "vouch for an agent as its operator"
 	reopen      step = "reopen an account"
 	describe    step = "write a profile"
 	publish     step = "publish notes"
@@ -31,6 +32,8 @@ type facts struct {
 	stateBehind   bool // the state file does not yet say what the journal does
 	profileBehind bool // the account's own records do not
 	unassigned    bool // a note has no DID yet
+	unvouched     bool // the config's operator is not the one who has vouched for it
+	unnamed       bool // its own record does not yet name the one who has
 	takenDown     bool // the server has said so, and has done nothing for it since
 	queued        bool // a note waits to be published
 	withdrawing   bool // a retracted record waits to be deleted
@@ -59,7 +62,9 @@ func next(f facts) step {
 	open := f.status == journal.Opened && f.doing == ""
 	closed := f.status == journal.Closed && f.doing == ""
 	switch {
-	case !open && (f.wantOpen || f.queued || f.withdrawing):
+	case f.unvouched:
+		return vouch
+	case !open && (f.wantOpen || f.queued || f.withdrawing || f.unnamed):
 		return reopen
 	case open && f.profileBehind:
 		return describe

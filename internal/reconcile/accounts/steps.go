@@ -34,6 +34,9 @@ func (w *Work) takeStep(ctx context.Context, p plan) error {
 	if p.step == reopen || p.step == closeUp { // if the takedown still holds, the server will say so again
 		worker.account.Takedown = ""
 	}
+	if p.step == vouch { // its errors are about the operator's account
+		return worker.vouch(ctx)
+	}
 	return worker.learnFrom(ctx, worker.do(ctx))
 }
 
@@ -125,6 +128,7 @@ func (w *worker) reopen(ctx context.Context) error {
 
 func (w *worker) describe(ctx context.Context) error {
 	self := scrobble.Agent(harness.Name(w.agent.Harness), w.agent.Type, string(w.account.Parent), w.agent.Started)
+	scrobble.SetOwner(self, string(w.account.Operator), w.project())
 	err := scrobble.Validate(scrobble.Agents, self)
 	if err == nil {
 		err = w.session.Put(ctx, scrobble.Agents, "self", self)
@@ -140,7 +144,7 @@ func (w *worker) describe(ctx context.Context) error {
 	if !w.account.HasDocument {
 		_ = w.saveDocument(ctx) // closing insists on it, but should seldom have to wait for it
 	}
-	w.account.Described = w.description()
+	w.account.Described, w.account.Project = w.description(), w.project()
 	return w.journal.UpdateAccount(ctx, w.account)
 }
 

@@ -21,6 +21,7 @@ func (w *worker) close(ctx context.Context) error {
 	if err := w.archive(ctx); err != nil {
 		return err
 	}
+	w.archiveOperator(ctx)
 	if w.policy.Teardown != config.Keep {
 		if err := w.record(ctx, w.account.Status, journal.Closing); err != nil {
 			return err

@@ -3,13 +3,17 @@
 package servers
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
 	"os"
+	"path/filepath"
 	"sync"
 
+	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/base/atomicfile"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/installkey"
@@ -94,6 +98,43 @@ func (p *Pool) Session(ctx context.Context, account journal.Account) (*pds.Accou
 		// Tokens that are not saved cost only another login.
 		_ = p.journal.SaveTokens(ctx, account, fresh.Access, fresh.Refresh)
 	}), nil
+}
+
+// OperatorSession returns a person's access to their own account.
+func (p *Pool) OperatorSession(ctx context.Context, operator journal.Operator) (*pds.Account, error) {
+	client, err := p.Client(ctx, operator.Server)
+	if err != nil {
+		return nil, err
+	}
+	key, err := installkey.Load(p.dir)
+	if err != nil {
+		return nil, err
+	}
+	session := pds.Session{DID: string(operator.DID), Handle: operator.Handle, Access: operator.Access, Refresh: operator.Refresh}
+	return client.Account(session, key.OperatorPassword(operator.Name, operator.Realm), func(fresh pds.Session) {
+		operator.Access, operator.Refresh = fresh.Access, fresh.Refresh
+		_ = p.journal.SaveOperator(ctx, operator) // tokens that are not saved cost only another login
+	}), nil
+}
+
+// OperatorRepo returns an operator's whole repository, and keeps a copy in the archive.
+func (p *Pool) OperatorRepo(ctx context.Context, operator journal.Operator) ([]byte, error) {
+	session, err := p.OperatorSession(ctx, operator)
+	if err != nil {
+		return nil, err
+	}
+	var car bytes.Buffer
+	if err := session.Export(ctx, &car); err != nil {
+		return nil, err
+	}
+	if _, err := bundle.CheckWhole(car.Bytes(), operator.Document, string(operator.DID)); err != nil {
+		return nil, err
+	}
+	// The copy is only for when the server is gone, and the next session renews it.
+	if path := p.dir.Archive(operator.DID); home.Mkdir(filepath.Dir(path)) == nil {
+		_ = atomicfile.WriteSync(path, car.Bytes(), 0o600)
+	}
+	return car.Bytes(), nil
 }
 
 // Probe checks that a server answers.

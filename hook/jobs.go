@@ -68,6 +68,7 @@ func (h *handler) runJobs() error {
 		}
 	}
 	h.addError(h.configErr)
+	warnOfUnwritableHome(h)
 	if len(h.errs) == 0 {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -49,6 +50,24 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	w.require("hooks that met a full disk", 10)
 	for _, server := range w.servers {
 		w.require("acknowledged on "+server.name, 50)
+	}
+	wantAFullDiskToBeReported(b, ballast)
+}
+
+func wantAFullDiskToBeReported(b *testbed.Bed, ballast string) {
+	agent := b.Main("last", "opus")
+	testbed.Must(agent.Start())
+	b.Run("sync")
+	fill(ballast, 0)
+	if reply := testbed.Must(agent.Stop("An answer.")); !strings.Contains(reply.SystemMessage, "the disk is full") {
+		b.T.Errorf("the person is not told that an answer was lost: %+v", reply)
+	}
+	if report := b.Try("doctor").Stdout; !strings.Contains(report, "the home cannot be written") {
+		b.T.Errorf("doctor does not see the full disk:\n%s", report)
+	}
+	testbed.Check(os.Remove(ballast))
+	if report := b.Try("doctor").Stdout; !strings.Contains(report, "are sound, and agree") {
+		b.T.Errorf("doctor finds damage once there is room:\n%s", report)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home/detach"
 	"github.com/byline-dev/byline/internal/home/worklock"
@@ -29,6 +30,9 @@ func main() {
 	} else if err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "byline:", plain.Block(err.Error()))
+		}
+		if sqlite.IsDamage(err) {
+			fmt.Fprintln(os.Stderr, "byline: a database is damaged; run `byline repair`")
 		}
 		os.Exit(1)
 	}
@@ -60,7 +64,7 @@ func rootCommand() *cobra.Command {
 	group("Start here:", demoCommand(), installCommand(), statusCommand(), showCommand(), checkCommand())
 	group("Ask what agents said:", searchCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
-	group("Manage:", doctorCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())
+	group("Manage:", doctorCommand(), repairCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())
 	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())
 	addUsageHints(root)
 	return root

@@ -122,6 +122,9 @@ func (d Dir) Trees() string { return filepath.Join(d.Evidence(), TreesFolder) }
 // TreesFolder is the name of that folder within the ledger's.
 const TreesFolder = "trees"
 
+// Damaged is the folder in which `byline repair` keeps the files that it has replaced.
+func (d Dir) Damaged() string { return d.join("damaged") }
+
 // Journal is the path of the journal database.
 func (d Dir) Journal() string { return d.join("journal.db") }
 

@@ -27,6 +27,9 @@ func (j *Journal) Prunable(ctx context.Context, before time.Time) (notes, answer
 // PruneEntries removes finished agents' entries from before a time, except
 // queued and held notes, and the copies of teammates'. It works in batches, so that no poster waits long.
 func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
+	if err := j.notePruning(ctx, before); err != nil {
+		return err
+	}
 	if err := j.pruneTeamEntries(ctx, before); err != nil {
 		return err
 	}

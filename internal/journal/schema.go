@@ -23,6 +23,7 @@ var schemaFiles embed.FS
 func backfills() []sqlite.Step {
 	return []sqlite.Step{
 		judgeOldEntries,
+		assumeOldEntriesPruned,
 		sqlite.SQL(addSessions),
 	}
 }

@@ -116,7 +116,7 @@ func (e *exam) checkServers(ctx context.Context) {
 	for _, s := range e.config.Servers {
 		var needsInvite bool
 		err := trial(ctx, func(ctx context.Context, dir home.Dir) error {
-			if _, err := os.Stat(e.home.PDS()); err == nil && s.URL == config.Embedded {
+			if _, err := os.Stat(e.home.PDS()); err == nil && s.URL == config.Embedded && !e.unusable {
 				dir = e.home
 			}
 			h, err := app.Open(ctx, dir, zerolog.Nop())
@@ -152,7 +152,7 @@ func (e *exam) checkServers(ctx context.Context) {
 }
 
 func (e *exam) checkOwed(ctx context.Context) {
-	if e.config == nil || !install.Used(e.home) {
+	if e.config == nil || e.unusable || !install.Used(e.home) {
 		return
 	}
 	if err := e.findOwed(ctx); err != nil {

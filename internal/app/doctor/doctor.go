@@ -29,6 +29,8 @@ var checks = []check{
 	{"round-trip", (*exam).checkRoundTrip},
 	{"config", (*exam).checkConfig},
 	{"modes", (*exam).checkModes},
+	{"disk", (*exam).checkDisk},
+	{"data", (*exam).checkData},
 	{"servers", (*exam).checkServers},
 	{"owed", (*exam).checkOwed},
 	{"team", (*exam).checkTeam},
@@ -72,6 +74,7 @@ type exam struct {
 	runnable []command
 	home     home.Dir       // empty if it cannot be found
 	config   *config.Config // nil if it is bad
+	unusable bool           // the home is full or damaged, so that later checks would only repeat that
 
 	check    string
 	findings []Finding

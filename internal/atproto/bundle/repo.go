@@ -77,6 +77,25 @@ func RecordsWhere(car []byte, did string, matches func(block []byte) bool) (path
 	return paths, err
 }
 
+// ReadWhole is CheckWhole without a document, and returns the notes and answers that car holds.
+func ReadWhole(car []byte, did string) (statements []Statement, err error) {
+	blocks, root, err := Repo{DID: did, CAR: car}.open(nil)
+	if err != nil {
+		return nil, err
+	}
+	err = blocks.walk(root, "", func(path string, id cid.Cid) error {
+		record, err := blocks.record(path, id)
+		if err == nil && (strings.HasPrefix(path, notePrefix) || strings.HasPrefix(path, answerPrefix)) {
+			statements = append(statements, readStatement(did, path, record))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return statements, nil
+}
+
 func checkRecord(r Repo, path string) (record map[string]any, err error) {
 	_, key, err := r.identify()
 	if err != nil {

@@ -16,6 +16,10 @@ func getRepo(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.wholeRepository(a)
+}
+
+func (c *call) wholeRepository(a *account) (carFile, error) {
 	blocks, err := sqlite.All(c.ctx, c.tx, sqlite.One[[]byte], selectBlocks, a.id)
 	if err != nil {
 		return nil, err

@@ -67,6 +67,11 @@ func (db *DB) ensureSchema(ctx context.Context, schema Schema) error {
 	if db.file, err = os.Stat(db.path); err != nil {
 		return err
 	}
+	if db.file.Size() == 0 {
+		// These belong to a file that was deleted or emptied, which a process may still have open.
+		os.Remove(db.path + "-wal")
+		os.Remove(db.path + "-shm")
+	}
 	found, err := db.storedVersion(ctx)
 	if err != nil || found == db.version {
 		return err

@@ -66,6 +66,10 @@ func dataSource(path string) string {
 			"journal_size_limit(8388608)",
 		},
 	}
+	return fileURI(path, settings)
+}
+
+func fileURI(path string, settings url.Values) string {
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings.Encode()}
 	return uri.String()
 }

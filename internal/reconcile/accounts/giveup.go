@@ -30,14 +30,15 @@ func (w *Work) GiveUp(ctx context.Context, cfg *config.Config, url string) (int,
 		return 0, fmt.Errorf("%s still answers: run `byline sync` to close its accounts", server)
 	}
 	for _, account := range accounts {
-		if err := w.giveUp(ctx, account); err != nil {
+		if err := w.GiveUpAccount(ctx, account); err != nil {
 			return 0, err
 		}
 	}
 	return len(accounts), nil
 }
 
-func (w *Work) giveUp(ctx context.Context, listed journal.Account) error {
+// GiveUpAccount treats an account that its server has lost as deleted.
+func (w *Work) GiveUpAccount(ctx context.Context, listed journal.Account) error {
 	release, err := worklock.Take(ctx, w.dir, true, listed.Agent.String(), listed.Server)
 	if err != nil {
 		return err

@@ -18,6 +18,12 @@ import (
 )
 
 func (w *worker) close(ctx context.Context) error {
+	// An account that `byline repair` has restored lacks its document, which only an active one gives.
+	if w.account.Doing == journal.Closing && !w.account.HasDocument {
+		if err := w.session.Activate(ctx); err != nil {
+			return err
+		}
+	}
 	if err := w.archive(ctx); err != nil {
 		return err
 	}

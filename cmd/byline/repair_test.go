@@ -1,0 +1,186 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// usedHome is an installed home with an ended session and one that is still open.
+type usedHome struct {
+	*testbed.Bed
+	open    *standin.Agent
+	archive string // of the ended session
+}
+
+func newUsedHome(t *testing.T, config func() string) usedHome {
+	b := newClaudeUser(t).Bed
+	b.Run("install", "--allow")
+	b.Config(config())
+	ended := begin(b, "ended")
+	postOnce(b, ended, "first")
+	postOnce(b, beginSub(ended, "a"), "second")
+	testbed.Must(ended.Stop("An answer."))
+	finish(b, ended)
+	open := begin(b, "open")
+	postOnce(b, open, "third")
+	b.Run("sync")
+	b.Run("doctor")
+	return usedHome{b, open, b.Home.Archive(note.DID(b.Log()[0].DID))}
+}
+
+func embedded() string { return "" }
+
+// postOnce posts through a server of its own, so that no process keeps a database open.
+func postOnce(b *testbed.Bed, a *standin.Agent, text string) {
+	server := testbed.Must(standin.Connect(b.T.Context(), b.Command(testbed.Program("byline"), "mcp")))
+	defer server.Close()
+	testbed.Must(a.Post(b.T.Context(), server, standin.Fields{"text": text}))
+}
+
+// followAdvice requires doctor to name a file and advise a repair, and returns what the repair says.
+func (u usedHome) followAdvice(damaged string) string {
+	u.T.Helper()
+	before := u.Try("doctor")
+	wantEqual(u.T, "doctor's exit status", before.Exit, 1)
+	wantText(u.T, before.Stdout, damaged, "fix: run `byline repair`")
+	report := u.Run("repair")
+	u.Run("doctor")
+	u.Run("sync")
+	wantEqual(u.T, "a second repair", u.Run("repair"), "Nothing is damaged.\n")
+	return report
+}
+
+// wantWhole requires every note to be there and signed, and the open session to go on.
+func (u usedHome) wantWhole() {
+	u.T.Helper()
+	postOnce(u.Bed, u.open, "fourth")
+	wantNotes(u.Bed, "first:published second:published third:published fourth:published")
+	wantText(u.T, u.Run("search", "second"), "second")
+	export := filepath.Join(u.Root, "export.zip")
+	u.Run("export", "--out", export)
+	wantText(u.T, u.Run("verify", export), "first", "second", "third", "fourth")
+}
+
+// damagePage overwrites the first page of a table or an index.
+func damagePage(path, name string) {
+	db := testbed.Must(sql.Open("sqlite", path))
+	var page, size int64
+	testbed.Check(db.QueryRow(`SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = ?`, name).Scan(&page, &size))
+	testbed.Check(db.Close())
+	f := testbed.Must(os.OpenFile(path, os.O_WRONLY, 0))
+	testbed.Must(f.WriteAt(bytes.Repeat([]byte{0xAB}, int(size)), (page-1)*size))
+	testbed.Check(f.Close())
+}
+
+func TestRepairOfALostJournal(t *testing.T) {
+	for name, lose := range map[string]func(path string){
+		"deleted": func(path string) { testbed.Check(os.Remove(path)) },
+		"emptied": func(path string) { testbed.Check(os.Truncate(path, 0)) },
+		"garbage": func(path string) { testbed.Check(os.WriteFile(path, bytes.Repeat([]byte("junk"), 9000), 0o600)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			u := newUsedHome(t, embedded)
+			first := u.Log()[0]
+			lose(u.Home.Journal())
+			wantText(t, u.followAdvice(u.Home.Journal()), "3 published notes", "Gone:", "final answers")
+			u.wantWhole()
+			wantEqual(t, "the first note", u.Log()[0], first)
+			wantStatuses(u.Bed, "closed closed open")
+		})
+	}
+}
+
+func TestRepairAfterSessionsHaveUsedANewJournal(t *testing.T) {
+	u := newUsedHome(t, embedded)
+	testbed.Check(os.Remove(u.Home.Journal()))
+	finish(u.Bed, begin(u.Bed, "later"))
+	u.followAdvice(u.Home.Journal())
+	u.wantWhole()
+}
+
+func TestRepairOfALostJournalFromAnotherServer(t *testing.T) {
+	u := newUsedHome(t, func() string { return serverTable(newRemotePDS(t).URL) })
+	testbed.Check(os.Remove(u.Home.Journal()))
+	u.followAdvice(u.Home.Journal())
+	u.wantWhole()
+}
+
+func TestRepairOfADamagedPage(t *testing.T) {
+	for _, c := range []struct{ file, table, says string }{
+		{"journal.db", "entries", "final answers"},
+		{"journal.db", "accounts", "3 accounts"},
+		{"journal.db", "agents", "Nothing is gone"},
+		{"journal.db", "accounts_agent", "Nothing is gone"},
+		{"pds.db", "nodes", "Nothing is gone"},
+		{"pds.db", "records", "Nothing is gone"},
+	} {
+		t.Run(c.file+" "+c.table, func(t *testing.T) {
+			u := newUsedHome(t, embedded)
+			path := filepath.Join(string(u.Home), c.file)
+			damagePage(path, c.table)
+			damaged := testbed.Must(os.ReadFile(path))
+			wantText(t, u.followAdvice(path), c.says, u.Home.Damaged())
+			u.wantWhole()
+			kept := testbed.Must(filepath.Glob(filepath.Join(u.Home.Damaged(), "*", c.file)))
+			if len(kept) != 1 || !bytes.Equal(testbed.Must(os.ReadFile(kept[0])), damaged) {
+				t.Errorf("the damaged file is not kept as it was: %q", kept)
+			}
+		})
+	}
+}
+
+func TestACommandThatMeetsDamageNamesTheFix(t *testing.T) {
+	u := newUsedHome(t, embedded)
+	damagePage(u.Home.Journal(), "entries")
+	wantFailure(u.Bed, "run `byline repair`", "log")
+}
+
+func TestRepairOfAnArchive(t *testing.T) {
+	for name, lose := range map[string]func(path string) error{"deleted": os.Remove, "emptied": func(path string) error { return os.Truncate(path, 0) }} {
+		t.Run(name, func(t *testing.T) {
+			u := newUsedHome(t, embedded)
+			testbed.Check(lose(u.archive))
+			wantText(t, u.followAdvice(u.archive), "1 archive saved again", "Nothing is gone")
+			u.wantWhole()
+		})
+	}
+}
+
+func TestRepairOfALostEmbeddedServer(t *testing.T) {
+	u := newUsedHome(t, embedded)
+	notes := u.Log()
+	testbed.Check(os.Remove(u.Home.PDS()))
+	// The ended session's archives keep their signatures. The open one had no other copy.
+	report := u.followAdvice(u.Home.PDS())
+	wantText(t, report, "The signing keys of 3 accounts", "The signatures of 1 note", notes[2].ID)
+	postOnce(u.Bed, u.open, "fourth")
+	wantNotes(u.Bed, "first:published second:published third:published fourth:published")
+	wantText(t, u.Run("show", notes[0].ID, "--json"), `"status":"verified"`)
+}
+
+func TestWhatWasRemovedOnPurposeIsNoDamage(t *testing.T) {
+	for _, config := range []string{"", "[[server]]\nurl = \"embedded\"\n" + keeping, "[[server]]\nurl = \"embedded\"\n" + deleting} {
+		t.Run(fmt.Sprintf("%q", config), func(t *testing.T) {
+			u := newUsedHome(t, func() string { return config })
+			u.Run("retract", "--yes", u.Log()[0].ID)
+			u.Run("doctor")
+			u.Run("prune", "--before", "0m")
+			u.Run("doctor")
+			wantEqual(t, "a repair", u.Run("repair"), "Nothing is damaged.\n")
+			if log := u.Run("log"); strings.Contains(log, "first") || strings.Contains(log, "second") {
+				t.Errorf("a removed note is back:\n%s", log)
+			}
+		})
+	}
+}

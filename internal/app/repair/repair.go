@@ -1,0 +1,113 @@
+// Package repair finds damage in a home, and mends it from the copies that are
+// left. [Find] changes nothing, and [Run] mends all that Find reports.
+//
+// A published note has up to three copies: in the journal, in its account's
+// repository on the server and, once the account has closed, in an archive.
+// Final answers and unpublished notes are only in the journal.
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/byline-dev/byline/internal/app"
+	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/worklock"
+)
+
+// settle is how long Find waits for work that a running session is in the middle of.
+const settle = 500 * time.Millisecond
+
+// Find describes each kind of damage in the home. It contacts no other server.
+func Find(ctx context.Context, dir home.Dir) (faults []string, err error) {
+	for _, db := range databases(dir) {
+		if err := db.check(ctx); errors.Is(err, sqlite.ErrDamaged) {
+			faults = append(faults, err.Error())
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	if len(faults) > 0 {
+		return faults, nil
+	}
+
+	h, err := app.Open(ctx, dir, zerolog.Nop())
+	if err != nil {
+		return nil, err
+	}
+	defer h.Close()
+	found, err := survey(ctx, h)
+	if err == nil && len(found) > 0 {
+		time.Sleep(settle)
+		found, err = survey(ctx, h)
+	}
+	return describe(dir, found), err
+}
+
+// Report says what Run did, in whole sentences.
+type Report struct {
+	Restored []string `json:"restored"`
+	Gone     []string `json:"gone"`
+	// Aside is the folder that holds the damaged files, if there were any.
+	Aside string `json:"aside,omitempty"`
+}
+
+// mender is one run of the repair.
+type mender struct {
+	dir   home.Dir
+	aside string // made when the first file is moved into it
+	tally tally
+}
+
+// Run mends the home. The report holds what it did, even if it then failed.
+func Run(ctx context.Context, dir home.Dir, log zerolog.Logger) (Report, error) {
+	release, err := worklock.Take(ctx, dir, true, "repair")
+	if err != nil {
+		return Report{}, err
+	}
+	defer release()
+
+	m := &mender{dir: dir, aside: filepath.Join(dir.Damaged(), time.Now().UTC().Format("2006-01-02T150405.000Z"))}
+	err = m.run(ctx, log)
+	report := m.tally.report()
+	if _, statErr := os.Stat(m.aside); statErr == nil {
+		report.Aside = m.aside
+	}
+	return report, err
+}
+
+func (m *mender) run(ctx context.Context, log zerolog.Logger) error {
+	if err := m.salvageDatabases(ctx); err != nil {
+		return err
+	}
+	h, err := app.Open(ctx, m.dir, log)
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	found, err := survey(ctx, h)
+	if err != nil || len(found) == 0 && len(m.tally.salvaged) == 0 {
+		return err
+	}
+	if err := m.mendAccounts(ctx, h, found); err != nil {
+		return err
+	}
+	if err := h.Sync(ctx); err != nil {
+		return fmt.Errorf("work is left for `byline sync`; run `byline repair` again after it: %w", err)
+	}
+	// Closing an account on another server has brought home a copy of its notes.
+	if found, err = survey(ctx, h); err != nil {
+		return err
+	}
+	if err := m.mendAccounts(ctx, h, found); err != nil {
+		return err
+	}
+	return m.fetchOpenAccounts(ctx, h)
+}

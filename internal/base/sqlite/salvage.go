@@ -1,0 +1,199 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/base/filelock"
+)
+
+// Losses is what Salvage could not read.
+type Losses struct {
+	// Everything is set if not even the list of tables could be read.
+	Everything bool
+	// Rows counts the lost rows of each table that lost any, or is Uncounted.
+	Rows map[string]int
+}
+
+// Uncounted stands for a number of lost rows that the damaged file no longer tells.
+const Uncounted = -1
+
+// companions are the endings of the files that make up one database.
+var companions = []string{"", "-wal", "-shm"}
+
+// Salvage replaces the damaged file at path by one that holds every row that can
+// still be read, and moves the damaged one into the folder aside.
+//
+// The new file has the old one's version, and its virtual tables are empty. mend
+// runs on it once the rows are in, and any row that then refers to a lost one is dropped.
+func Salvage(ctx context.Context, path, aside string, mend func(Losses) Step) (Losses, error) {
+	lock, err := filelock.Wait(ctx, path+".lock", busyTimeout)
+	if err != nil {
+		return Losses{}, err
+	}
+	defer lock.Unlock()
+
+	damaged, release, err := openDamaged(ctx, path)
+	if err != nil {
+		return Losses{}, err
+	}
+	defer release()
+
+	fresh := path + ".salvage"
+	removeDatabase(fresh)
+	defer removeDatabase(fresh)
+	losses, err := copyReadable(ctx, damaged, fresh, mend)
+	if err != nil {
+		return losses, err
+	}
+	if runtime.GOOS == "windows" { // where an open file cannot be moved, whoever has it open
+		release()
+	}
+	if err := moveDatabase(path, aside); err != nil || losses.Everything {
+		return losses, err
+	}
+	return losses, os.Rename(fresh, path)
+}
+
+// openDamaged keeps writers out until release is called, so that no row is added behind the copy.
+func openDamaged(ctx context.Context, path string) (damaged *sql.DB, release func(), err error) {
+	// writable_schema lets SQLite read a file whose end has been cut off.
+	pragmas := []string{fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "writable_schema(on)"}
+	damaged, err = sql.Open("sqlite", fileURI(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas}))
+	if err != nil {
+		return nil, nil, err
+	}
+	writing, err := damaged.BeginTx(ctx, nil)
+	if IsDamage(err) { // then no other process can write to it either
+		return damaged, func() { damaged.Close() }, nil
+	} else if err != nil {
+		damaged.Close()
+		return nil, nil, err
+	}
+	return damaged, func() {
+		_ = writing.Rollback()
+		damaged.Close()
+	}, nil
+}
+
+func removeDatabase(path string) {
+	for _, ending := range append(companions, ".lock") {
+		os.Remove(path + ending)
+	}
+}
+
+func moveDatabase(path, folder string) error {
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	for _, ending := range companions {
+		err := os.Rename(path+ending, filepath.Join(folder, filepath.Base(path)+ending))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+// layout is what a damaged file says of its own schema.
+type layout struct {
+	version  int
+	create   []string // the tables, indexes and views
+	triggers []string
+	tables   []string // the names of the ordinary tables
+}
+
+func readLayout(ctx context.Context, damaged *sql.DB) (l layout, err error) {
+	if l.version, err = One[int](damaged.QueryRowContext(ctx, "PRAGMA user_version")); err != nil {
+		return l, err
+	}
+	rows, err := damaged.QueryContext(ctx, `SELECT s.type, s.name, s.sql, coalesce(t.type, '')
+		FROM sqlite_schema s LEFT JOIN pragma_table_list t ON t.name = s.name
+		WHERE s.name NOT GLOB 'sqlite_*' AND t.type IS NOT 'shadow' ORDER BY s.rowid`)
+	if err != nil {
+		return l, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var kind, name, definition, tableKind string
+		if err := rows.Scan(&kind, &name, &definition, &tableKind); err != nil {
+			return l, err
+		}
+		if kind == "trigger" {
+			l.triggers = append(l.triggers, definition)
+			continue
+		}
+		l.create = append(l.create, definition)
+		if tableKind == "table" {
+			l.tables = append(l.tables, name)
+		}
+	}
+	return l, rows.Err()
+}
+
+// copyReadable makes the file fresh from what damaged still holds.
+func copyReadable(ctx context.Context, damaged *sql.DB, fresh string, mend func(Losses) Step) (Losses, error) {
+	l, err := readLayout(ctx, damaged)
+	if IsDamage(err) || err == nil && (l.version < 1 || len(l.tables) == 0) {
+		return Losses{Everything: true}, nil
+	} else if err != nil {
+		return Losses{}, err
+	}
+	db, err := Open(ctx, fresh, Schema{Create: strings.Join(l.create, ";\n"), Upgrades: make([]Step, l.version-1)})
+	if err != nil {
+		return Losses{}, err
+	}
+	losses := Losses{Rows: map[string]int{}}
+	err = db.Write(ctx, func(tx *Tx) error {
+		if err := SQL("PRAGMA defer_foreign_keys = on")(ctx, tx); err != nil {
+			return err
+		}
+		for _, table := range l.tables {
+			lost, err := salvageTable(ctx, damaged, tx, table)
+			if err != nil {
+				return fmt.Errorf("cannot copy the rows of %s: %w", table, err)
+			}
+			if lost != 0 {
+				losses.Rows[table] = lost
+			}
+		}
+		if err := mend(losses)(ctx, tx); err != nil {
+			return err
+		}
+		if err := dropOrphans(ctx, tx, l.tables); err != nil {
+			return err
+		}
+		return SQL(strings.Join(l.triggers, ";\n"))(ctx, tx)
+	})
+	// Closing moves the write-ahead log into the file, which is all that is renamed.
+	closeErr := db.Close()
+	return losses, errors.Join(err, closeErr)
+}
+
+// dropOrphans deletes the rows that refer to a row that does not exist.
+func dropOrphans(ctx context.Context, tx *Tx, tables []string) error {
+	scan := func(row Row) (statement string, err error) {
+		var table, column, parent, key string
+		err = row.Scan(&table, &column, &parent, &key)
+		return fmt.Sprintf("DELETE FROM %s WHERE %s NOT IN (SELECT %s FROM %s)", quote(table), quote(column), quote(key), quote(parent)), err
+	}
+	for _, table := range tables {
+		statements, err := All(ctx, tx, scan, `SELECT ?1, f."from", f."table", coalesce(f."to", (SELECT name FROM pragma_table_info(f."table") WHERE pk = 1))
+			FROM pragma_foreign_key_list(?1) f`, table)
+		if err != nil {
+			return err
+		}
+		if err := SQL(strings.Join(statements, ";\n"))(ctx, tx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

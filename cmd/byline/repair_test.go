@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
@@ -92,6 +93,7 @@ func TestRepairOfALostJournal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			u := newUsedHome(t, embedded)
 			first := u.Log()[0]
+			first.CreatedAt = first.CreatedAt.Truncate(time.Millisecond) // as it is signed
 			lose(u.Home.Journal())
 			wantText(t, u.followAdvice(u.Home.Journal()), "3 published notes", "Gone:", "final answers")
 			u.wantWhole()

@@ -160,6 +160,10 @@ func (h hearing) summary(part checks.Part, r *runners.Runner, times int) (end in
 	if len(o.Passes) == 0 || !h.showsFailures(part, r) {
 		return 0, false
 	}
+	// A grep may have dropped the line that says that there were no tests.
+	if h.greps != nil && h.tests() && o.Ran != "" && !h.lines.any(h.where(h.voice, func(line string) bool { return h.words.match(o.Ran, line) })) {
+		return 0, false
+	}
 	for _, pattern := range o.Passes {
 		found := h.lines.all(h.where(h.voice, func(line string) bool { return h.words.match(pattern, line) }))
 		if len(found) < times || !h.areOwn(found, o) {

@@ -21,7 +21,7 @@ var mavenFlags = Flags{
 const mavenLevel = `(\[\w+\] +)?`
 
 var mavenOutput = Output{
-	Passes: []Pattern{`\[INFO\] BUILD SUCCESS`}, Decides: true, Tight: true,
+	Passes: []Pattern{`\[INFO\] BUILD SUCCESS`}, Decides: true,
 	Fails:    mavenLevel + `BUILD FAILURE|\[ERROR\] (Failed to execute goal|COMPILATION ERROR|Re-run Maven|To see the full stack trace|\[Help 1\])`,
 	Symptoms: mavenLevel + `Tests run: .*(Failures|Errors): [1-9]`, Chatter: `\[INFO\]`,
 	Empty: mavenLevel + `(No tests to run|Tests are skipped|Tests run: 0,)`, Ran: mavenLevel + `Tests run: [1-9]`,

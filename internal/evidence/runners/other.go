@@ -144,6 +144,10 @@ var otherRunners = [...]Runner{
 	{Commands: "dart test", Kind: note.Test, Family: &dart, Flags: &dartFlags, Output: &dartTestOutput},
 	{Commands: "flutter test", Kind: note.Test, Family: &dart, Flags: &dartFlags, Output: &dartTestOutput},
 	{Commands: "dart analyze", Kind: note.Lint, Family: &dart, Flags: &dartFlags, Output: &dartAnalyzeOutput},
+	{
+		Commands: "dart format", Kind: note.Format, Family: &dart, Formatter: true, Flags: &Flags{Plain: "-o= --output= -l= --line-length=", Verify: "--set-exit-if-changed"},
+		Output: &Output{Passes: []Pattern{`Formatted \d+ files? \(0 changed\)`}, Whole: true, Fails: `Formatted \d+ files? \([1-9]`, Doubts: `Could not format`},
+	},
 	{Commands: "flutter analyze", Kind: note.Lint, Family: &dart, Flags: &dartFlags, Output: &dartAnalyzeOutput},
 	{Commands: "zig build test", Kind: note.Test, Family: &zig, Flags: &zigFlags, Operands: Names, Output: &zigOutput},
 	{

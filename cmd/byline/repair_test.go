@@ -112,10 +112,14 @@ func TestRepairAfterSessionsHaveUsedANewJournal(t *testing.T) {
 }
 
 func TestRepairOfALostJournalFromAnotherServer(t *testing.T) {
-	u := newUsedHome(t, func() string { return serverTable(newRemotePDS(t).URL) })
+	u := newUsedHome(t, func() string { return serverTable(newRemotePDS(t).URL, `operator = "alice"`) })
 	testbed.Check(os.Remove(u.Home.Journal()))
 	u.followAdvice(u.Home.Journal())
 	u.wantWhole()
+	type owned struct{ Operator string }
+	for _, n := range testbed.Lines[owned](u.Bed, "log", "--json") {
+		wantText(t, n.Operator, "alice")
+	}
 }
 
 func TestRepairOfADamagedPage(t *testing.T) {

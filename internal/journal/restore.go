@@ -44,9 +44,9 @@ func (j *Journal) RecordedEntries(ctx context.Context, did note.DID) ([]Entry, e
 // of it. It does nothing if the agent has another on that server by now.
 func (j *Journal) RestoreAccount(ctx context.Context, c Account, document []byte) error {
 	p := c.Policy
-	_, err := j.db.Exec(ctx, `INSERT OR IGNORE INTO accounts (agent, server, realm, handle, did, status, doing, parent, closed_at, dir, checkout, root, teardown, retention, document)
-		VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7, max(?8, 0), ?9, ?10, ?11, ?12, ?13, ?14)`,
-		c.Agent.String(), c.Server, c.Handle, c.DID, c.Status, c.Doing, c.Parent, c.ClosedAt.UnixMicro(), p.Dir, p.Checkout, p.Root, p.Teardown, p.Retention, document)
+	_, err := j.db.Exec(ctx, `INSERT OR IGNORE INTO accounts (agent, server, realm, handle, did, status, doing, parent, closed_at, dir, checkout, root, teardown, retention, document, unvouched)
+		VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, ?7, max(?8, 0), ?9, ?10, ?11, ?12, ?13, ?14, ?15)`,
+		c.Agent.String(), c.Server, c.Handle, c.DID, c.Status, c.Doing, c.Parent, c.ClosedAt.UnixMicro(), p.Dir, p.Checkout, p.Root, p.Teardown, p.Retention, document, c.Unvouched)
 	return err
 }
 

@@ -82,6 +82,7 @@ func restoreAccount(ctx context.Context, h *app.Home, a *account) error {
 	origin := a.agent.Origin
 	server, _ := cfg.ServerAt(a.Server, origin.Dir, origin.Checkout)
 	a.Policy = journal.Policy{Server: a.Server, Dir: origin.Dir, Checkout: origin.Checkout}.Under(server)
+	a.Unvouched = server.Operator != "" // vouching again finds the operator's account, which the journal has lost too
 
 	if err := h.Journal.Remember(ctx, a.agent); err != nil {
 		return err

@@ -18,12 +18,6 @@ import (
 )
 
 func (w *worker) close(ctx context.Context) error {
-	// An account that `byline repair` has restored lacks its document, which only an active one gives.
-	if w.account.Doing == journal.Closing && !w.account.HasDocument {
-		if err := w.session.Activate(ctx); err != nil {
-			return err
-		}
-	}
 	if err := w.archive(ctx); err != nil {
 		return err
 	}
@@ -66,6 +60,12 @@ func (w *worker) archive(ctx context.Context, deleted ...string) error {
 }
 
 func (w *worker) saveDocument(ctx context.Context) error {
+	// An account that `byline repair` has restored lacks its document, which only an active one gives.
+	if w.account.Doing == journal.Closing && !w.account.HasDocument {
+		if err := w.session.Activate(ctx); err != nil {
+			return err
+		}
+	}
 	document, err := w.client.Document(ctx, string(w.account.DID))
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
@@ -200,6 +201,20 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 	want("after it, and a second install", true)
 	edit(hooks, "hooks.PreToolUse.0.hooks.0.timeout", "11")(patient{b})
 	want("after a change", false)
+}
+
+func TestCodexWaitsForARunItself(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	b.Config(sourcetest.New(b.Root).Table(`every = "1h"`))
+	r := installedIn(harness.Codex, b, rig.Scripts{"main": {awaitRun("7"), rig.Bash(testbed.Program("byline") + " runs add ci 8")}})
+	session := r.Run("main")
+	rows := table(jsonLines(b, "runs"), "run", "session_id")
+	slices.Sort(rows)
+	wantRows(t, "runs", rows, "7|"+session.ID, "8|"+session.ID)
+	if !session.Told("main", "byline cannot wake you, so run `byline runs wait ci 7`") {
+		t.Errorf("the model was not told to wait by itself:\n%s", session.Stdout)
+	}
 }
 
 func TestGeminiGoesOnWithoutByline(t *testing.T) {

@@ -11,7 +11,7 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "See byline at work, in a throwaway home",
 		Long: `Drive the real hook and MCP server through a scripted session, and catch a
-false "all tests pass". It needs no Claude Code or network, and touches nothing
+false "all tests pass". It needs no harness or network, and touches nothing
 of yours.`,
 		Example: "  byline demo",
 		Args:    cobra.NoArgs,

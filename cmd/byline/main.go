@@ -1,4 +1,4 @@
-// Command byline records which Claude Code agent said what, and answers
+// Command byline records which coding agent said what, and answers
 // questions about it afterwards. Results go to stdout; all else goes to stderr.
 package main
 
@@ -41,7 +41,7 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "byline",
-		Short: "Know which Claude Code agent said what, and whether it had checked",
+		Short: "Know which coding agent said what, and whether it had checked",
 		Example: `  byline install --allow   # once
   byline status            # which sessions need you, and whose "tests pass" is false
   byline show 4k2x         # who said it, and what they had checked

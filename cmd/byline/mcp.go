@@ -12,7 +12,7 @@ func mcpCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "mcp",
 		Short:   "Run the MCP server that has the scrobble tool",
-		Long:    "Run the MCP server vibescrobble on stdio. Claude Code starts it; `byline install` sets that up.",
+		Long:    "Run the MCP server vibescrobble on stdio. The harness starts it; `byline install` sets that up.",
 		Example: "  claude mcp add --scope user vibescrobble -- byline mcp",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

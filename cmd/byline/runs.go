@@ -12,7 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/harness/claudecode"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/inbox"
 	"github.com/byline-dev/byline/internal/journal"
@@ -114,11 +114,11 @@ func onRun(name, short string, act func(*cobra.Command, *app.Home, runRequest) e
 			if r.run, err = bridge.ParseRun(r.config, args[0], args[1]); err != nil {
 				return err
 			}
-			if id := cmp.Or(session, claudecode.ShellSession()); id != "" {
+			if id := cmp.Or(session, adapters.ShellSession()); id != "" {
 				if r.session, err = state.NewKey(id, ""); err != nil {
 					return err
 				}
-				r.own = id == claudecode.ShellSession()
+				r.own = id == adapters.ShellSession()
 			}
 			return act(cmd, h, r)
 		}),

@@ -13,14 +13,14 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/bridge"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/harness/claudecode"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/home/inbox"
 )
 
 const (
-	// exitWake has Claude Code wake the session with what is on stderr.
+	// exitWake has the harness wake the session with what is on stderr.
 	exitWake  = 2
 	wakeLimit = time.Minute
 )
@@ -29,9 +29,9 @@ func wakeCommand() *cobra.Command {
 	var watch bool
 	cmd := &cobra.Command{
 		Use:   "wake",
-		Short: "Wake a Claude Code session whose run has ended",
+		Short: "Wake a session whose run has ended",
 		Long: `Read a hook event on stdin, and exit 2 with a message if a run that the session
-waits for has ended. Otherwise exit 0. Claude Code runs it; ` + "`byline install`" + `
+waits for has ended. Otherwise exit 0. The harness runs it; ` + "`byline install`" + `
 sets that up when a [[source]] is configured.`,
 		Example: "  byline wake < event.json",
 		Hidden:  true,
@@ -71,7 +71,7 @@ func readEvent(stdin io.Reader) (*harness.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	event, err := claudecode.Adapter{}.Parse(payload)
+	event, err := adapters.Default().Parse(payload)
 	if err != nil {
 		return nil, err
 	}
@@ -83,13 +83,13 @@ func printWatch(cmd *cobra.Command, dir home.Dir, event *harness.Event) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), claudecode.Adapter{}.Encode(event, harness.Reply{Watch: []string{folder}}))
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), adapters.Default().Encode(event, harness.Reply{Watch: []string{folder}}))
 	return err
 }
 
 // wakeIfDue does not return if it wakes the session.
 func wakeIfDue(cmd *cobra.Command, dir home.Dir, log zerolog.Logger, event *harness.Event) error {
-	// Claude Code signals its hooks as it exits. A receipt must be recorded all the same.
+	// A harness signals its hooks as it exits. A receipt must be recorded all the same.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(cmd.Context()), wakeLimit)
 	defer cancel()
 	h, err := app.Open(ctx, dir, log)

@@ -39,6 +39,9 @@ type Adapter interface {
 	Spawn(transcript string) (Spawn, error)
 	// ResumeCommand returns the command line that continues a session.
 	ResumeCommand(sessionID string) string
+	// ShellSession reports whether one of the harness's shells started this process,
+	// with the session's id if the harness gives its shells that.
+	ShellSession() (id string, inShell bool)
 }
 
 // Spawn is how a subagent came to be.

@@ -18,8 +18,8 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-const awaitDescription = "Wait for an outside run, such as a CI job, without polling. Register it here and end your turn: " +
-	"byline wakes you once, when the run's source says that it has ended."
+const awaitDescription = "Wait for an outside run, such as a CI job, without polling. Register it here and do as the answer says: " +
+	"where it can, byline wakes you once, when the run's source says that it has ended."
 
 var errAwaitUnproved = errors.New("the call has no stamp that holds: byline's PreToolUse hook is missing or failed, or the call was altered. " +
 	"Never supply _ arguments; run `byline runs add SOURCE RUN` instead, and ask the user to run `byline doctor`")

@@ -16,7 +16,7 @@ func Check(what string, found, supported int) error {
 	if found <= supported {
 		return nil
 	}
-	return fmt.Errorf("%s was %w (format %d; this one reads up to %d) and is left untouched: upgrade byline and restart Claude Code",
+	return fmt.Errorf("%s was %w (format %d; this one reads up to %d) and is left untouched: upgrade byline and restart Claude Code, or whichever harness runs it",
 		what, ErrNewer, found, supported)
 }
 

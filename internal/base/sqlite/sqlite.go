@@ -84,7 +84,7 @@ func (db *DB) checkVersion(row Row) (found int, err error) {
 	}
 	// SQLite would go on writing to a file that no longer has a name.
 	if now, err := os.Stat(db.path); err != nil || !os.SameFile(db.file, now) {
-		return 0, fmt.Errorf("%s was removed or replaced while in use: restart Claude Code or this command", db.path)
+		return 0, fmt.Errorf("%s was removed or replaced while in use: restart the session or this command", db.path)
 	}
 	return found, format.Check(db.path, found, db.version)
 }

@@ -40,6 +40,22 @@ func Of(name harness.Name) harness.Adapter {
 	return Default()
 }
 
+// ShellSession returns the id of the session whose shell started this process, or "".
+// One harness passes on the variables of another that started it, and nothing says
+// which is the inner one. So with signs of two, there is no answer.
+func ShellSession() string {
+	var ids []string
+	for _, adapter := range All() {
+		if id, inShell := adapter.ShellSession(); inShell {
+			ids = append(ids, id)
+		}
+	}
+	if len(ids) != 1 {
+		return ""
+	}
+	return ids[0]
+}
+
 // CallID returns the id that a harness put in the _meta of an MCP call, and whether it did.
 func CallID(meta map[string]any) (id any, given bool) {
 	for _, adapter := range All() {

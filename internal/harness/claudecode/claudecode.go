@@ -103,5 +103,8 @@ func classify(e *harness.Event, fields harness.Fields) {
 	}
 }
 
-// ShellSession returns the id of the session whose shell started this process, or "".
-func ShellSession() string { return os.Getenv("CLAUDE_CODE_SESSION_ID") }
+// ShellSession implements harness.Adapter.
+func (Adapter) ShellSession() (id string, inShell bool) {
+	id = os.Getenv("CLAUDE_CODE_SESSION_ID")
+	return id, id != ""
+}

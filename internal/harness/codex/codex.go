@@ -3,6 +3,7 @@ package codex
 
 import (
 	"errors"
+	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,6 +25,12 @@ func (Adapter) Title() string { return "Codex" }
 
 // ResumeCommand implements harness.Adapter.
 func (Adapter) ResumeCommand(sessionID string) string { return "codex resume " + sessionID }
+
+// ShellSession implements harness.Adapter.
+func (Adapter) ShellSession() (id string, inShell bool) {
+	id = os.Getenv("CODEX_SESSION_ID")
+	return id, id != ""
+}
 
 // MCP implements harness.Adapter.
 func (Adapter) MCP() harness.MCP { return harness.MCP{CallIDKey: "callId"} }

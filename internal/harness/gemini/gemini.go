@@ -6,6 +6,7 @@ package gemini
 
 import (
 	"cmp"
+	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -25,6 +26,9 @@ func (Adapter) Title() string { return "Gemini CLI" }
 
 // ResumeCommand implements harness.Adapter.
 func (Adapter) ResumeCommand(sessionID string) string { return "gemini --resume " + sessionID }
+
+// ShellSession implements harness.Adapter.
+func (Adapter) ShellSession() (id string, inShell bool) { return "", os.Getenv("GEMINI_CLI") != "" }
 
 // MCP implements harness.Adapter.
 func (Adapter) MCP() harness.MCP { return harness.MCP{OwnArgument: waitArgument} }

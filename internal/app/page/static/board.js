@@ -68,9 +68,9 @@ function welcome() {
   const step = (/** @type {string} */ command, /** @type {string} */ what) => h("li", {}, h("code", {}, command), h("span", {}, what));
   return h("div.empty", {},
     h("h2", {}, "Waiting for the first agent"),
-    h("p", {}, "Each Claude Code session and subagent appears here as it starts, with its notes and the checks behind them."),
+    h("p", {}, "Each session and subagent appears here as it starts, with its notes and the checks behind them."),
     h("ol.steps", {},
-      step("byline install --allow", "Add byline to Claude Code, once."),
+      step("byline install --allow", "Add byline to your harness, once. --harness chooses which."),
       step("claude", "Start a new session in any project."),
       step("byline doctor", "If it does not appear, find out why.")));
 }

@@ -119,4 +119,20 @@ var mutations = []mutation{{
 	guard: "a later signed failure", file: "internal/atproto/bundle/statement.go",
 	from: `p.Pass != nil && p.Failure == nil`, to: `p.Pass != nil`,
 	pkg: "./cmd/byline", tests: "^TestVerifyRequiresASignedPassOnTheCommit$",
+}, {
+	guard: "Codex's exit status is the transcript's", file: "internal/harness/codex/command.go",
+	from: "if !succeeded && !failed {", to: "if !succeeded && !failed && false {",
+	pkg: "./internal/harness/codex", tests: "^TestTheExitStatusIsTheTranscripts$",
+}, {
+	guard: "Gemini's caller is proved", file: "internal/harness/gemini/caller.go",
+	from: "return caller{}, errManyCallers", to: "return found[0], nil",
+	pkg: "./internal/harness/gemini", tests: "^TestOnlyATranscriptProvesWhoCalled$",
+}, {
+	guard: "a stamp with no call id is good once", file: "internal/app/mcpserver/scrobble.go",
+	from: "err == nil && !bound {", to: "false {",
+	pkg: "./cmd/byline", tests: "^TestAStampIsGoodOnceInEachHarness$",
+}, {
+	guard: "a missing hook blocks no tool", file: "internal/app/install/hooks.go",
+	from: `" --pid=$PPID" + guard`, to: `" --pid=$PPID"`,
+	pkg: "./cmd/byline", tests: "^TestAMissingOrCrashedHookBlocksNoTool$",
 }}

@@ -21,7 +21,7 @@ func (p Printer) Wait(w journal.Wait) {
 	if w.Status == note.RunWaiting {
 		at = "expires " + when(w.ExpiresAt)
 	}
-	fmt.Fprintln(p.w, join("  ", p.Bold(plain.Line(w.Run.String())), p.runStatus(w.Status), p.Dim(plain.Line(join("  ", commit, session, at)))))
+	fmt.Fprintln(p.w, join("  ", p.Bold(plain.Line(w.String())), p.runStatus(w.Status), p.Dim(plain.Line(join("  ", commit, session, at)))))
 	if w.Reason != "" {
 		fmt.Fprintln(p.w, "  "+plain.Line(w.Reason))
 	}

@@ -1,7 +1,8 @@
 // The server's three calls, and the shapes that they answer with.
 
 /**
- * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean}} Verification
+ * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean,
+ *   was?: string, prose_only?: boolean}} Verification
  * @typedef {{id: string, kind: "note"|"answer", author: string, did?: string, uri?: string, text: string,
  *   emoji?: string, model?: string, effort?: string, created_at: string, status?: string, failure?: string,
  *   review?: {resolution: string, via: string, at: string}, verification?: Verification}} Entry
@@ -16,7 +17,7 @@
  * @typedef {{kind: string, scope: string, command?: string, result: string, reason?: string, began: string,
  *   own: boolean, did?: string, agent_id?: string, agent_type?: string}} Check
  * @typedef {Entry & Profile & {git?: {worktree?: string, branch?: string, head?: string}, checks?: Check[],
- *   edited?: string[], signature: {status: string, detail: string}}} Claim
+ *   edited?: string[], uncommitted?: string[], signature: {status: string, detail: string}}} Claim
  * @typedef {Profile & {entries: Entry[]}} Timeline
  */
 

@@ -58,7 +58,8 @@ export const badge = (status, label = status) => h(`span.badge.${status}`, {}, i
 
 /** @param {Verification} [v] */
 export function evidence(v) {
-  const check = [v?.command ?? v?.kind, v?.scope === "targeted" && "targeted", v?.own === false && "by another agent"].filter(Boolean);
+  const check = [v?.command ?? v?.kind, v?.scope === "targeted" && "targeted", v?.own === false && "by another agent",
+    v?.was && `was ${v.was}`, v?.prose_only && "only prose changed"].filter(Boolean);
   return v && h("span.evidence", {}, badge(v.status), check.length > 0 && words(check.join(", ")));
 }
 

@@ -70,7 +70,9 @@ function claim(c) {
     status && h(`p.summary.${status}`, {}, badge(status), meanings[status]),
     group("Evidence", {
       Checks: c.checks?.map(check) ?? (c.verification?.kind && evidence(c.verification)),
+      Was: c.verification?.was && [badge(c.verification.was), c.verification.prose_only && " Only prose has changed since."],
       "Edited since": c.edited?.map((path) => h("p", {}, code(path))),
+      "Not committed": c.uncommitted?.map((path) => h("p", {}, code(path))),
       Code: c.git?.worktree && [code([c.git.branch, c.git.head?.slice(0, 12)].filter(Boolean).join(" at ")), h("p.dim", {}, words(c.git.worktree))],
     }),
     group("Author", { Agent: link(c.agent), Model: prose(model(c)), ...lineage(c) }),

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/byline-dev/byline/internal/home"
 )
@@ -32,6 +33,19 @@ func (s *Store) mark(a *Agent) error {
 		}
 	}
 	return nil
+}
+
+// touch moves the time that Changed gives. It follows a write, so a reader that
+// takes that time before it reads misses nothing.
+func (s *Store) touch() { _ = os.Chtimes(s.markPath(""), time.Time{}, time.Now()) }
+
+// Changed returns a time that moves with each change to any agent.
+func (s *Store) Changed() time.Time {
+	marks, err := os.Stat(s.markPath(""))
+	if err != nil {
+		return time.Time{}
+	}
+	return marks.ModTime()
 }
 
 func (s *Store) marked(want func(k Key, carrier string) bool) []Key {

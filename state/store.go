@@ -149,6 +149,7 @@ func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 		if err := s.mark(&after); err != nil {
 			return err
 		}
+		defer s.touch()
 		return atomicfile.Write(s.path(k)+".json", data)
 	})
 	return after, err

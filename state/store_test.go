@@ -4,7 +4,9 @@ import (
 	"path/filepath"
 	"reflect"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
@@ -40,4 +42,26 @@ func TestEveryFieldSurvivesItsFile(t *testing.T) {
 	if got := testbed.Must(s.Get(want.Key)); !reflect.DeepEqual(got, want) {
 		t.Fatalf("got %+v, want %+v", got, want)
 	}
+}
+
+func TestForgettingBesideUpdatesLeavesOneHolderOfTheLock(t *testing.T) {
+	s, key := Open(filepath.Join(t.TempDir(), "state")), Key{"s", "a"}
+	var holders atomic.Int32
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			for range 25 {
+				testbed.Must(s.Forget(key))
+				testbed.Must(s.Update(key, func(a *Agent) {
+					if holders.Add(1) > 1 {
+						t.Error("two hold the lock")
+					}
+					time.Sleep(100 * time.Microsecond)
+					a.Session = key.Main()
+					holders.Add(-1)
+				}))
+			}
+		})
+	}
+	wg.Wait()
 }

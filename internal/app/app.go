@@ -5,6 +5,8 @@ package app
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"sync/atomic"
 
 	"github.com/rs/zerolog"
@@ -40,6 +42,7 @@ type Home struct {
 	Runs       *runs.Work
 	Webhooks   *webhook.Sender
 
+	journalFile fs.FileInfo // as it was opened
 	intake      *intake.Importer
 	lastReading atomic.Pointer[reading]
 }
@@ -51,6 +54,7 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 		return nil, err
 	}
 	h := &Home{Dir: dir, Journal: j, Store: state.Open(dir.State()), Servers: servers.NewPool(dir, j), Log: log}
+	h.journalFile, _ = os.Stat(dir.Journal()) // if it is gone already, Replaced says so
 	h.intake = &intake.Importer{Dir: dir, Journal: j, Store: h.Store, Log: log}
 	h.Accounts = accounts.New(h.intake, h.Servers, h.currentConfig)
 	h.Eraser = &erasure.Eraser{Dir: dir, Journal: j, Servers: h.Servers}
@@ -69,6 +73,16 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 	return h, nil
 }
 
+// ErrReplaced refuses work on a home that is no longer the one that was opened.
+var ErrReplaced = errors.New("the byline home or its journal was deleted or replaced while this byline was running: restart it")
+
+// Replaced reports whether the journal that h has open is no longer the home's.
+// Anything that h then wrote would be lost, so it reads no config and does no work.
+func (h *Home) Replaced() bool {
+	now, err := os.Stat(h.Dir.Journal())
+	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(h.journalFile, now)
+}
+
 // Close closes the journal and the embedded server.
 func (h *Home) Close() error {
 	return errors.Join(h.Journal.Close(), h.Servers.Close())
@@ -77,7 +91,10 @@ func (h *Home) Close() error {
 // Import brings the journal up to date with what hooks have written, and
 // contacts no server. A file that it cannot read is left for Sync to report.
 func (h *Home) Import(ctx context.Context) error {
-	_, _ = h.currentConfig(ctx) // under a bad config, the last known webhooks stand
+	// Under a bad config, the last known webhooks stand.
+	if _, err := h.currentConfig(ctx); errors.Is(err, ErrReplaced) {
+		return err
+	}
 	_, _, err := h.intake.All(ctx)
 	return err
 }

@@ -17,6 +17,9 @@ type reading struct {
 // Config reads the config as it is now, and tells the journal of its webhooks.
 // Read it once for each request: the work that follows uses the same reading.
 func (h *Home) Config(ctx context.Context) (*config.Config, error) {
+	if h.Replaced() {
+		return nil, ErrReplaced
+	}
 	file := h.configFile()
 	cfg, err := config.Load(h.Dir.Config())
 	if err == nil || h.Journal.Scanner().Known == nil { // under a bad config, the last known secrets stand
@@ -36,7 +39,7 @@ func (h *Home) Config(ctx context.Context) (*config.Config, error) {
 // currentConfig returns the last reading, unless the file has changed since. So
 // no account is created or deleted under a config that a person has replaced.
 func (h *Home) currentConfig(ctx context.Context) (*config.Config, error) {
-	if last := h.lastReading.Load(); last != nil && unchanged(last.file, h.configFile()) {
+	if last := h.lastReading.Load(); last != nil && unchanged(last.file, h.configFile()) && !h.Replaced() {
 		return last.config, nil
 	}
 	return h.Config(ctx)

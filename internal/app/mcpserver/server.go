@@ -6,6 +6,8 @@ package mcpserver
 import (
 	"context"
 	"encoding/json"
+	"io"
+	"os"
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -37,13 +39,24 @@ type server struct {
 	life    context.Context // of the work that goes on between calls
 	workers sync.WaitGroup
 
-	mu   sync.Mutex
-	home *app.Home
+	mu        sync.Mutex
+	home      *app.Home
+	stopTimer func() // of that home
 }
 
 // Serve runs on stdio until stdin or ctx ends, and leaves what is still owed to
 // a detached sync. A broken home does not stop it: each call is told the cause.
 func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
+	err := serve(ctx, dir, log, os.Stdin, os.Stdout)
+	if dir.Exists() {
+		if _, err := detach.Sync(dir); err != nil {
+			log.Error().Err(err).Msg("owed work waits for the next sync")
+		}
+	}
+	return err
+}
+
+func serve(ctx context.Context, dir home.Dir, log zerolog.Logger, in io.ReadCloser, out io.Writer) error {
 	life, stop := context.WithCancel(ctx)
 	s := &server{dir: dir, log: log, life: life}
 	s.workers.Go(func() {
@@ -58,17 +71,12 @@ func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
 	}, s.handle)
 	s.offerAwait(tools)
-	err := tools.Run(ctx, &mcp.StdioTransport{})
+	err := tools.Run(ctx, screened(in, out, log))
 
 	stop()
 	s.workers.Wait()
 	if s.home != nil {
 		s.home.Close()
-	}
-	if dir.Exists() {
-		if _, err := detach.Sync(dir); err != nil {
-			log.Error().Err(err).Msg("owed work waits for the next sync")
-		}
 	}
 	if ctx.Err() != nil {
 		return nil
@@ -76,12 +84,19 @@ func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 	return err
 }
 
-// open returns the home, opening it and starting its timer at first use.
+// open returns the home, opening it and starting its timer at first use, and
+// again if it has been deleted since.
 func (s *server) open() (*app.Home, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.home != nil {
+	if s.home != nil && !s.home.Replaced() {
 		return s.home, nil
+	}
+	if s.home != nil {
+		s.log.Warn().Msg("the home or its journal was deleted or replaced, and is opened again")
+		s.stopTimer()
+		s.home.Close()
+		s.home = nil
 	}
 	if err := s.dir.Create(); err != nil {
 		return nil, err
@@ -90,7 +105,8 @@ func (s *server) open() (*app.Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.home = h
-	s.workers.Go(func() { h.Reconciler.Run(s.life, reconcile.Timer) })
+	timer, stop := context.WithCancel(s.life)
+	s.home, s.stopTimer = h, stop
+	s.workers.Go(func() { h.Reconciler.Run(timer, reconcile.Timer) })
 	return h, nil
 }

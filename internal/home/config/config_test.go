@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -72,5 +73,33 @@ func TestServerOutlastsTheSessionsDirectory(t *testing.T) {
 	c := testbed.Must(load(t, "[[server]]\nurl = \"https://pds.example.com\"\ndirs = ['"+root+"/real/acme']"))
 	if got := c.ServerFor(root + "/link/acme/removed").URL; got == Embedded {
 		t.Fatal("it fell to the default server")
+	}
+}
+
+func TestTeamKeys(t *testing.T) {
+	for lines, want := range map[string]string{
+		"operator = ' @Alice '\nproject = 'acme/shop'": "alice acme/shop deactivate",
+		"team = true":                      "  keep",
+		"team = true\nteardown = 'delete'": "  delete",
+		"operator = 'alice.example.com'":   "the first part of a handle",
+		"operator = 'al'":                  "3 to 18",
+		"operator = 'zoë'":                 "letters a-z",
+		"project = '/home/me/shop'":        "not a path",
+		"project = '~/shop'":               "not a path",
+		`project = 'C:\shop'`:              "not a path",
+		`project = "a\nb"`:                 "one line",
+	} {
+		path := filepath.Join(t.TempDir(), "config.toml")
+		if err := os.WriteFile(path, []byte("[[server]]\nurl = 'embedded'\n"+lines), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c, err := Load(path)
+		got := fmt.Sprint(err)
+		if err == nil {
+			got = c.Servers[0].Operator + " " + c.Servers[0].Project + " " + string(c.Servers[0].Teardown)
+		}
+		if !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", lines, got, want)
+		}
 	}
 }

@@ -56,6 +56,8 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 	switch {
 	case pass.By == reconcile.Detached:
 		return time.Time{}, w.syncDetached(ctx, pass.Config, pass.Agent)
+	case pass.OnTimer():
+		return time.Time{}, w.syncOnTimer(ctx)
 	case !pass.Agent.IsZero():
 		return time.Time{}, w.syncAgent(ctx, pass.Config, pass.Agent, false)
 	}

@@ -29,8 +29,9 @@ type reader struct {
 	*Work
 	url     string
 	client  *pds.Client
-	stay    bool // connected, until the context ends
-	skipped int  // the count that was last reported
+	stay    bool      // connected, until the context ends
+	skipped int       // the count that was last reported
+	listed  time.Time // when this pass listed the repositories
 }
 
 // run reads the firehose. After a gap it lists the repositories and goes on, once.
@@ -180,6 +181,7 @@ func (r *reader) list(ctx context.Context) (cursor int64, err error) {
 		changes.DropRepo(did)
 	}
 	changes.MarkListed()
+	r.listed = time.Now()
 	return cursor, changes.write(ctx)
 }
 
@@ -202,7 +204,9 @@ func (r *reader) apply(ctx context.Context, events []pds.Event, cursor int64) er
 				return errGap
 			case e.Kind == pds.Unreadable: // so whose it was is unknown
 				changes.skip("an event", errors.New("it is malformed or too large"))
-				gap = errGap
+				if time.Since(r.listed) > busyFor { // or else one such event could have it list for ever
+					gap = errGap
+				}
 			default:
 				if err := changes.apply(ctx, e); err != nil {
 					return err

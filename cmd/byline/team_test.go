@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
@@ -206,4 +208,43 @@ func TestOneRepositoryThatCannotBeHadStopsNoOther(t *testing.T) {
 	wantText(t, bob.Run("log", "--team"), "two")
 	server.Set(nil)
 	wantTeamLog(bob, "one:alice.test two:alice.test")
+}
+
+func TestReportShowsATeammatesClaimAndCheckDoesNotCountIt(t *testing.T) {
+	alice, bob, _ := twoHomes(t)
+	files := map[string]string{"go.mod": "module shop\n"}
+	gittest.Init(alice.Project, files)
+	gittest.Init(bob.Project, files)
+	main := testbed.Coder{Agent: begin(alice, "s")}
+	main.RunCheck(allTests, 0)
+	alice.Post(main.Agent, "All tests pass, @everyone")
+	alice.Run("sync")
+	bob.Run("sync")
+
+	claims := testbed.Lines[struct {
+		Claims []teamLine `json:"team_claims"`
+	}](bob, "report", "HEAD", "--json")[0].Claims
+	wantEqual(t, "the claims", fmt.Sprint(len(claims), claims[0].Claim, claims[0].Operator), fmt.Sprint(1, "backed", "alice.test"))
+	wantText(t, bob.Run("report", "HEAD"), "@alice.test", "All tests pass", "no check was seen")
+	wantEqual(t, "their words in Markdown", strings.Contains(bob.Run("report", "HEAD", "--markdown"), "everyone"), false)
+	wantEqual(t, "the exit status of check", bob.Try("check").Exit, 1)
+}
+
+func TestFollowingTheTeamsLog(t *testing.T) {
+	alice, bob, _ := twoHomes(t)
+	follow := bob.Command(testbed.Program("byline"), "log", "--team", "--follow", "--json")
+	lines := json.NewDecoder(testbed.Must(follow.StdoutPipe()))
+	testbed.Check(follow.Start())
+	t.Cleanup(func() {
+		_ = follow.Process.Kill()
+		_ = follow.Wait()
+	})
+	for i, b := range []*testbed.Bed{alice, bob, alice} {
+		b.Post(begin(b, "s"), fmt.Sprint(i))
+		b.Run("sync")
+		bob.Run("sync")
+		var line teamLine
+		testbed.Check(lines.Decode(&line))
+		wantEqual(t, "the next line", line.Text, fmt.Sprint(i))
+	}
 }

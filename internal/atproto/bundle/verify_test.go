@@ -31,7 +31,8 @@ func TestAnIntactFile(t *testing.T) {
 	for _, file := range [][]byte{file, savedOnWindows, pasted, bytes.TrimSpace(file)} {
 		got := testbed.Must(verifyBytes(file))
 		for i := range got.Repos {
-			got.Repos[i].Statements = nil // they have tests of their own
+			repo := &got.Repos[i]
+			repo.Statements, repo.Key, repo.self = nil, "", nil // they have tests of their own
 		}
 		if !got.OK() || !reflect.DeepEqual(got, want) {
 			t.Errorf("got %+v", got)

@@ -95,14 +95,18 @@ func (l *Lock) Remove() {
 	}
 }
 
+// maxMkdirs allows for holders that remove the folder along with the lock.
+const maxMkdirs = 100
+
 // Acquire is Wait for a hook, which has no context. If the lock's folder is
 // missing, a mkdir that is not nil creates it.
 func Acquire(path string, patience time.Duration, mkdir func() error) (*Lock, error) {
 	lock, err := Wait(context.Background(), path, patience)
-	if mkdir != nil && errors.Is(err, fs.ErrNotExist) {
-		if err = mkdir(); err == nil {
-			lock, err = Wait(context.Background(), path, patience)
+	for tries := 0; mkdir != nil && errors.Is(err, fs.ErrNotExist) && tries < maxMkdirs; tries++ {
+		if err = mkdir(); err != nil {
+			break
 		}
+		lock, err = Wait(context.Background(), path, patience)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot lock %s: %w", path, err)

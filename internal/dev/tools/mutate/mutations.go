@@ -9,6 +9,30 @@ var mutations = []mutation{{
 	from: "!call.Holds(key.Proofs())", to: "!call.Holds(key.Proofs()) && false",
 	pkg: "./cmd/byline", tests: "^TestServerChecksTheProof$",
 }, {
+	guard: "the proof covers the agent", file: "internal/note/stamp/stamp.go",
+	from: "agentProofVersion, s.Agent, s.Text", to: "agentProofVersion, s.Text",
+	pkg: "./internal/app/mcpserver", tests: "^TestAnUnprovedCallIsRefusedWithItsReason$",
+}, {
+	guard: "a teammate's signature", file: "internal/atproto/bundle/signed.go",
+	from: "CAR: car}.openCommit(key)", to: "CAR: car}.openCommit(map[bool]atcrypto.PublicKey{false: key}[true])",
+	pkg: "./internal/reconcile/team", tests: "^TestACommitSignedWithAnotherKeyIsNotBelieved$",
+}, {
+	guard: "only the named operator's vouch counts", file: "internal/journal/team.go",
+	from: " AND v.did = r.operator", to: "",
+	pkg: "./cmd/byline", tests: "^TestAnImpostorIsNotBelieved$",
+}, {
+	guard: "a vouch binds the agent's key", file: "internal/atproto/bundle/operators.go",
+	from: "operator.vouches[agent.DID] == agent.Key", to: `operator.vouches[agent.DID] != ""`,
+	pkg: "./internal/atproto/bundle", tests: "^TestOnlyBothSidesTogetherConfirmAnOperator$",
+}, {
+	guard: "a missed commit is noticed", file: "internal/reconcile/team/changes.go",
+	from: " || e.Since != repo.Rev", to: "",
+	pkg: "./internal/reconcile/team", tests: "^TestAnEventThatWasAlteredOrLostIsMadeUpFromTheRepository$",
+}, {
+	guard: "a bad invite is not tried again", file: "internal/reconcile/accounts/manners.go",
+	from: "wrongSecret && p.step == create)", to: "false)",
+	pkg: "./cmd/byline", tests: "^TestABadInviteIsNotTriedAgainUntilTheConfigChanges$",
+}, {
 	guard: "call binding", file: "internal/app/mcpserver/scrobble.go",
 	from: "bound && turn != any(call.Turn)", to: "false",
 	pkg: "./cmd/byline", tests: "^TestServerBindsTheStampToItsCall$",

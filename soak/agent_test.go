@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -37,12 +38,15 @@ type agent struct {
 	life   life
 	did    string // in every stamp so far
 	sent   []note
+	runs   []string // that it has registered
+	code   *code    // nil for a subagent
 	posted atomic.Bool
 }
 
 type note struct {
 	text         string
-	acknowledged bool
+	acknowledged bool // so it must be there
+	retracted    bool // so it must not
 }
 
 func (a *agent) String() string { return a.Session + "/" + a.ID }
@@ -63,6 +67,12 @@ func (a *agent) act() {
 	switch {
 	case a.life == ended:
 		a.start()
+	case roll >= 97 && s.newerFeatures:
+		a.retract()
+	case roll < 14 && s.newerFeatures && a.ID == "":
+		a.awaitRun()
+	case roll < 45 && s.newerFeatures && a.code != nil:
+		a.program()
 	case roll < 80:
 		a.post()
 	default:
@@ -137,21 +147,28 @@ func (a *agent) post() {
 	if a.did != "" && did != a.did && !full(reply.Stderr) {
 		s.T.Errorf("%v had %s, and was then stamped with %q: %s", a, a.did, did, reply.Stderr)
 	}
-	if did == "" {
+	if !gjson.GetBytes(reply.Output.Input, "_proof").Exists() {
 		s.count("calls left unstamped")
 		time.Sleep(500 * time.Millisecond) // or asking for an account would be all that the machine did
 		return
 	}
-	a.did = did
+	a.checkEvidence(reply.Output.Input)
+	a.did = cmp.Or(did, a.did)
 	acknowledged := a.call(turn, reply.Output.Input)
 	// One stamp gives one record, however often it is sent.
 	if again := a.dice.IntN(10); again == 0 || !acknowledged && again < 5 {
 		s.count("stamps sent twice")
 		acknowledged = a.call(turn, reply.Output.Input) || acknowledged
 	}
-	if a.sent = append(a.sent, note{text, acknowledged}); acknowledged {
+	a.sent = append(a.sent, note{text: text, acknowledged: acknowledged})
+	if !acknowledged {
+		return
+	}
+	s.count("acknowledged on " + s.server.name)
+	if did == "" {
+		s.count("acknowledged before a DID")
+	} else {
 		a.posted.Store(true)
-		s.count("acknowledged on " + s.server.name)
 	}
 }
 
@@ -172,6 +189,9 @@ func (a *agent) call(turn string, stamped json.RawMessage) bool {
 	switch {
 	case refused && full(err.Error()):
 		s.count("notes refused for a full disk")
+	case refused && c.older && (strings.Contains(err.Error(), "newer byline") || !gjson.GetBytes(stamped, "_did").Exists()):
+		s.count("older servers restarted")
+		s.disconnect(c)
 	case refused, ctx.Err() != nil:
 		s.T.Errorf("%v: %v", a, err)
 	case err != nil:

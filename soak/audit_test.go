@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
@@ -23,6 +24,7 @@ func (w *world) settle() {
 	for _, s := range w.sessions {
 		s.disconnect(s.mcp)
 	}
+	w.teammate.Run("sync")
 	w.Run("sync")
 	// The file is not kept open, which would spare the others its recovery.
 	embedded := testbed.Must(localpds.Open(w.T.Context(), w.Home.PDS()))
@@ -30,6 +32,10 @@ func (w *world) settle() {
 	w.servers[0].url, w.servers[0].transport = localpds.URL, embedded.Transport()
 	w.checkAccounts()
 	w.checkNotes()
+	if w.newerFeatures {
+		w.checkRuns()
+		w.checkTeam()
+	}
 }
 
 // audit ends every session, and checks all that is left.
@@ -40,6 +46,13 @@ func (w *world) audit() {
 	w.settle()
 	w.checkExport()
 	w.checkLitter()
+	wantSound(w.Bed)
+}
+
+func wantSound(b *testbed.Bed) {
+	if report := b.Try("doctor").Stdout; !strings.Contains(report, "are sound, and agree") {
+		b.T.Errorf("doctor finds damage:\n%s", report)
+	}
 }
 
 // checkLitter requires what killed processes left to be gone, once it is old.
@@ -87,6 +100,13 @@ func (w *world) checkAccounts() {
 			t.Errorf("%v is running, and its account is closed", a)
 		}
 	}
+	delete(hosted[w.servers[1]], w.teammate.Agents()[0].DID)
+	type owned struct {
+		Operator string `json:"operator_did"`
+	}
+	for _, a := range testbed.Lines[owned](w.Bed, "agents", "--all", "--json") {
+		delete(hosted[w.servers[1]], a.Operator)
+	}
 	for s, strays := range hosted {
 		if len(strays) > 0 {
 			t.Errorf("the %s server holds accounts of no agent: %v", s.name, strays)
@@ -98,7 +118,9 @@ func (w *world) checkAccounts() {
 func (w *world) checkNotes() {
 	t, logged := w.T, map[string][]record{}
 	for _, n := range w.Log() {
-		if n.Status != "published" {
+		if n.Status == "retracted" {
+			continue
+		} else if n.Status != "published" {
 			t.Errorf("%q is %s", n.Text, n.Status)
 		}
 		r := record{URI: n.URI}
@@ -113,14 +135,14 @@ func (w *world) checkNotes() {
 		delete(logged, a.did)
 		// A note whose call was cut off may be there or not, but only in its place.
 		for _, n := range a.sent {
-			if len(rest) > 0 && rest[0].Value.Text == n.text {
+			if len(rest) > 0 && rest[0].Value.Text == n.text && !n.retracted {
 				rest = rest[1:]
 			} else if n.acknowledged {
 				t.Errorf("%q was acknowledged, and is missing or out of order", n.text)
 			}
 		}
 		if len(rest) > 0 {
-			t.Errorf("%v has notes that are repeated, out of order or not its own: %v", a, rest)
+			t.Errorf("%v has notes that are repeated, retracted, out of order or not its own: %v", a, rest)
 		}
 	}
 	if len(logged) > 0 {
@@ -132,14 +154,16 @@ func (w *world) checkNotes() {
 func (w *world) checkExport() {
 	notes := map[string]int{}
 	for _, n := range w.Log() {
-		notes[n.DID]++
+		if n.Status != "retracted" {
+			notes[n.DID]++
+		}
 	}
 	file := filepath.Join(w.Root, "all.byline")
 	w.Run("export", "--out", file)
 	w.Run("verify", file)
 	report := testbed.Must(bundle.Verify(w.T.Context(), file))
-	if len(report.Repos) != len(w.agents()) {
-		w.T.Errorf("the export has %d repositories for %d agents", len(report.Repos), len(w.agents()))
+	if len(report.Repos) != len(w.agents())+1 {
+		w.T.Errorf("the export has %d repositories for %d agents and their operator", len(report.Repos), len(w.agents()))
 	}
 	for _, repo := range report.Repos {
 		if repo.Notes != notes[repo.DID] {

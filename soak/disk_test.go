@@ -31,6 +31,8 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	}
 	t.Cleanup(func() { testbed.Check(syscall.Unmount(string(b.Home), syscall.MNT_DETACH)) })
 	w, ballast := newWorld(t, b, 4), filepath.Join(string(b.Home), "ballast")
+	w.install(testbed.Bin)
+	w.configure(true)
 	w.work(func(ctx context.Context) {
 		r := dice(-1)
 		for round := 0; ctx.Err() == nil && (round < 12 || !w.everyAgentHasPosted() || w.counted("notes refused for a full disk") < 10); round++ {
@@ -66,9 +68,7 @@ func wantAFullDiskToBeReported(b *testbed.Bed, ballast string) {
 		b.T.Errorf("doctor does not see the full disk:\n%s", report)
 	}
 	testbed.Check(os.Remove(ballast))
-	if report := b.Try("doctor").Stdout; !strings.Contains(report, "are sound, and agree") {
-		b.T.Errorf("doctor finds damage once there is room:\n%s", report)
-	}
+	wantSound(b)
 }
 
 // fill writes to path until the disk is full, and then gives back some room.

@@ -18,7 +18,7 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-const hookKind, mcpKind, syncKind = "hooks", "MCP servers", "syncs"
+const hookKind, mcpKind, syncKind, commandKind = "hooks", "MCP servers", "syncs", "commands"
 
 // expose lets one of the soak's own children be killed, until hide is called.
 func (w *world) expose(kind string, p *os.Process) (hide func()) {
@@ -88,7 +88,7 @@ func (w *world) isOwnSync(pid int) bool {
 	has := func(file, item string) bool {
 		return slices.Contains(strings.Split(string(proc(pid, file)), "\x00"), item)
 	}
-	return program == filepath.Join(w.bin, "byline") && has("cmdline", "--background") && has("environ", "BYLINE_HOME="+string(w.Home))
+	return strings.TrimSuffix(program, " (deleted)") == filepath.Join(w.bin, "byline") && has("cmdline", "--background") && has("environ", "BYLINE_HOME="+string(w.Home))
 }
 
 // proc is empty for a process that has gone.

@@ -33,12 +33,14 @@ type session struct {
 
 type connection struct {
 	*standin.Server
-	cmd *exec.Cmd
+	cmd   *exec.Cmd
+	older bool // it may be the last release's
 }
 
 func (w *world) newSession(n int, on *server) *session {
 	s := &session{world: w, server: on}
-	main := (&standin.Harness{Project: on.dir, Transcripts: w.Transcripts}).Main(fmt.Sprintf("session-%d", n), "opus")
+	repo := newCode(filepath.Join(on.dir, fmt.Sprint("repo-", n)))
+	main := (&standin.Harness{Project: repo.Dir, Transcripts: w.Transcripts}).Main(fmt.Sprintf("session-%d", n), "opus")
 	spawn := func(parent *standin.Agent, name string) *standin.Agent {
 		return testbed.Must(parent.Spawn(fmt.Sprintf("%s-%d", name, n), "general-purpose", "haiku", name))
 	}
@@ -46,6 +48,7 @@ func (w *world) newSession(n int, on *server) *session {
 	for _, a := range []*standin.Agent{main, child, spawn(main, "sibling"), spawn(child, "grandchild")} {
 		s.agents = append(s.agents, &agent{Agent: a, session: s, dice: dice(4*n + len(s.agents))})
 	}
+	s.agents[0].code = repo
 	return s
 }
 
@@ -97,7 +100,7 @@ func (s *session) connect(ctx context.Context) (*connection, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.mcp = &connection{server, cmd}
+		s.mcp = &connection{server, cmd, !s.newerFeatures}
 	}
 	return s.mcp, nil
 }

@@ -35,13 +35,21 @@ func dice(stream int) *rand.Rand { return rand.New(rand.NewPCG(*seed, uint64(str
 func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 	w := newWorld(t, testbed.New(t), 16)
 	rule, r := w.misbehave(dice(-1)), dice(-2)
+	w.install(testbed.BuildRelease(t))
+	w.configure(false)
+	// The first round begins on the last release, and is upgraded halfway.
+	roundSize, victims := min(*kills/4, killsPerRound), []string{hookKind, syncKind, mcpKind, hookKind, syncKind}
+	upgradeAt := roundSize / 2
 	for n := 0; n < *kills && !t.Failed(); {
 		w.proxy.Set(rule)
 		w.work(func(ctx context.Context) {
-			for goal := min(n+killsPerRound, *kills); n < goal && ctx.Err() == nil; n++ {
+			for goal := min(n+roundSize, *kills); n < goal && ctx.Err() == nil; n++ {
+				if n == upgradeAt {
+					w.install(testbed.Bin)
+				}
 				// Kills follow the agents' progress, so that a slow machine does as much between them.
 				w.await(ctx, "events", 4)
-				w.killOne(ctx, r, []string{hookKind, syncKind, mcpKind, hookKind, syncKind}[n%5])
+				w.killOne(ctx, r, victims[n%len(victims)])
 			}
 			for ctx.Err() == nil && !w.everyAgentHasPosted() {
 				w.await(ctx, "events", 4)
@@ -53,20 +61,23 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 		}
 		w.Try("sync")
 		w.settle()
+		w.configure(true)
+		roundSize, victims = killsPerRound, []string{hookKind, syncKind, mcpKind, hookKind, syncKind, commandKind}
 	}
 	w.audit()
 
-	w.require("killed "+hookKind, *kills*2/5)
-	w.require("killed "+syncKind, *kills*2/5)
-	w.require("killed "+mcpKind, *kills/5)
+	for kind, share := range map[string]int{hookKind: 4, syncKind: 4, mcpKind: 8, commandKind: 10} {
+		w.require("killed "+kind, *kills/share)
+	}
 	for _, server := range w.servers {
 		w.require("acknowledged on "+server.name, *kills/4)
 	}
 	for _, f := range faults {
 		w.require("proxy "+f.name, 1)
 	}
-	w.require("sessions resumed", 1)
-	w.require("subagents resumed", 1)
+	for _, what := range []string{"sessions resumed", "subagents resumed", "notes retracted", "runs registered", "acknowledged before a DID", "stamped passed"} {
+		w.require(what, 1)
+	}
 }
 
 var faults = []struct {

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -29,7 +30,11 @@ type world struct {
 	proxy    *faultproxy.Proxy
 	servers  []*server
 	sessions []*session
+	source   sourcetest.Source
+	teammate *teammate
 	deadline time.Time
+
+	newerFeatures bool // see configure; it changes only while no agent is at work
 
 	mu      sync.Mutex
 	counts  map[string]int
@@ -47,12 +52,11 @@ func newWorld(t *testing.T, b *testbed.Bed, sessions int) *world {
 		Bed: b, bin: filepath.Join(b.Root, "bin"), deadline: time.Now().Add(*limit),
 		counts: map[string]int{}, victims: map[string][]*os.Process{},
 	}
-	testbed.Check(os.CopyFS(w.bin, os.DirFS(testbed.Bin)))
 	remote := &server{name: "remote", dir: filepath.Join(b.Root, "remote"), url: serve(t), transport: new(http.Transport)}
 	w.servers = []*server{{name: "embedded", dir: b.Project}, remote}
 	w.proxy = faultproxy.New(t, remote.url)
 	testbed.Check(os.Mkdir(remote.dir, 0o700))
-	b.Config(fmt.Sprintf("[[server]]\nurl = %q\ndirs = [%q]\ninvite_code = 'soak'\n", w.proxy.URL, remote.dir))
+	w.source, w.teammate = sourcetest.New(t.TempDir()), newTeammate(t, remote.url)
 	for n := range sessions {
 		w.sessions = append(w.sessions, w.newSession(n, w.servers[n%2]))
 	}
@@ -102,7 +106,9 @@ func (w *world) work(trouble func(context.Context)) {
 			}
 		})
 	}
-	if trouble(ctx); ctx.Err() != nil {
+	wg.Go(func() { w.beTeammate(ctx) })
+	trouble(ctx)
+	if ctx.Err() != nil {
 		w.T.Errorf("the agents and faults were not done in %v", *limit)
 	}
 	stop()

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // releasedJournal returns the path of a copy of a journal that version 1 wrote.
@@ -60,5 +62,31 @@ func TestUpgradeKeepsEveryValue(t *testing.T) {
 	}
 	if found := testbed.Must(upgraded.Latest(t.Context(), Filter{Text: "closed agent"}, 0)); len(found) != 1 {
 		t.Errorf("a search found %v", found)
+	}
+}
+
+func TestUpgradeJudgesOldClaims(t *testing.T) {
+	t.Parallel()
+	path := releasedJournal(t)
+	old := testbed.Must(sqlite.Open(t.Context(), path, sqlite.Schema{}))
+	testbed.Must(old.Exec(t.Context(), `DROP TRIGGER entries_words_are_final`))
+	want := map[note.Status]note.Claim{note.Passed: note.Backed, note.Failed: note.Contradicted, note.Stale: note.Unbacked}
+	ids := column(t, old, `SELECT id FROM entries`)
+	for i, status := range slices.Sorted(maps.Keys(want)) {
+		v := &note.Verification{Status: status, Kind: note.Test, Scope: note.Full, Command: "go test"}
+		testbed.Must(old.Exec(t.Context(), `UPDATE entries SET text = 'All tests pass.', scene = '{}', verification = ? WHERE id = ?`, v.JSON(), ids[i]))
+	}
+	testbed.Check(old.Close())
+
+	upgraded := testbed.Must(Open(t.Context(), path))
+	defer upgraded.Close()
+	got := map[note.Status]note.Claim{}
+	for _, e := range testbed.Must(upgraded.Latest(t.Context(), Filter{}, 0)) {
+		if e.Claim != "" {
+			got[e.Verification.Status] = e.Claim
+		}
+	}
+	if !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

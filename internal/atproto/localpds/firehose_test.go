@@ -133,3 +133,17 @@ func TestTheFirehoseTakesOnlyGET(t *testing.T) {
 		t.Errorf("a POST got %s, allowing %q", resp.Status, resp.Header.Get("Allow"))
 	}
 }
+
+func TestUnlogDropsOnlyTheEventsThatCarriedARecord(t *testing.T) {
+	f := newFixture(t)
+	u := f.user()
+	u.put("a", "regrettable")
+	u.put("b", "fine")
+	testbed.Check(u.Remove(f.ctx, notes, "a"))
+	for range 2 { // the second time changes nothing
+		testbed.Check(f.Unlog(f.ctx, u.DID, notes+"/a"))
+	}
+	u.put("c", "later")
+	f.equal("replay", f.subscribe("?cursor=4").take(4), "[6 #commit 7 #commit 8 #sync 9 #commit]")
+	f.equal("events with the text", f.number(`SELECT count(*) FROM events WHERE instr(frame, CAST('regrettable' AS BLOB))`), 0)
+}

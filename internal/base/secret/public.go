@@ -11,6 +11,8 @@ const (
 	genericKind = "generic-api-key"
 	// sourcegraphKind matches any commit id in a text that mentions Sourcegraph.
 	sourcegraphKind = "sourcegraph-access-token"
+	// vaultKind matches "s." and any 24 letters or digits, as in a method call.
+	vaultKind = "vault-service-token"
 )
 
 type patternSet struct{ colour, id, labelled, assigned, word *regexp.Regexp }
@@ -40,6 +42,9 @@ func patterns() *patternSet {
 // isPublicName reports whether a match of one of gitleaks' broadest rules is
 // something that agents cite all day: an id, a checksum, a DID or an identifier.
 func isPublicName(kind string, c candidate) bool {
+	if kind == vaultKind {
+		return isIdentifier(c.secret())
+	}
 	if kind != genericKind && kind != sourcegraphKind {
 		return false
 	}

@@ -91,7 +91,7 @@ func TestNamesAreNotSecrets(t *testing.T) {
 	scanner := Scanner{Known: []Known{{"admin-password", "admin"}, {"invite-code", ""}}}
 	for _, text := range []string{
 		"postgres://user:password@localhost/db", "https://ci:${TOKEN}@example.com", "http://localhost:8080?mail=a@example.com", "ssh://git@example.com:22/x",
-		"Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "the admin page", "It looks for -----BEGIN PRIVATE KEY----- in each file",
+		"Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "the admin page", "It acts like s.ReadUint16LengthPrefixed here", "It looks for -----BEGIN PRIVATE KEY----- in each file",
 	} {
 		if got := scanner.Mask(text); got != text {
 			t.Errorf("%q became %q", text, got)

@@ -35,10 +35,7 @@ func Node(t testing.TB, module string, args ...string) *exec.Cmd {
 type installation struct{ node, prefix string }
 
 var installed = sync.OnceValues(func() (in installation, err error) {
-	cache := os.Getenv("BYLINE_TEST_CACHE")
-	if cache == "" {
-		cache = filepath.Join(testbed.Must(os.UserCacheDir()), "byline-dev")
-	}
+	cache := testbed.Cache()
 	if in.node, err = findNode(cache); err != nil {
 		return in, err
 	}

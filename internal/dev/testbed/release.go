@@ -15,7 +15,7 @@ const lastRelease = "12e0810"
 // from git history once for each version of Go. Without that history, it skips the test.
 func BuildRelease(t testing.TB) string {
 	t.Helper()
-	cache := filepath.Join(Must(os.UserCacheDir()), "byline-dev")
+	cache := Cache()
 	bin := filepath.Join(cache, "release-"+lastRelease+"-"+runtime.Version())
 	if _, err := os.Stat(bin); err == nil {
 		return bin

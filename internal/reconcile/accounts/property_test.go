@@ -51,7 +51,7 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 		acknowledged := map[string][]string{}
 		for n := range rapid.IntRange(5, 40).Draw(t, "steps") {
 			key := rapid.SampledFrom(keys).Draw(t, "agent")
-			switch rapid.SampledFrom([]string{"start", "stop", "note", "note", "sync", "sync"}).Draw(t, "action") {
+			switch rapid.SampledFrom([]string{"start", "stop", "note", "note", "retract", "sync", "sync"}).Draw(t, "action") {
 			case "start":
 				apply(h, key, state.Ran, state.Asked)
 			case "stop":
@@ -62,6 +62,11 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 					acknowledged[string(posted.DID)] = append(acknowledged[string(posted.DID)], posted.Text)
 				} else if !errors.Is(err, journal.ErrNotFound) && !errors.Is(err, journal.ErrDeleted) {
 					t.Fatal(err)
+				}
+			case "retract":
+				for _, e := range testbed.Must(h.Journal.Latest(ctx, journal.Filter{Key: key}, 1)) {
+					testbed.Check(h.Journal.Retract(ctx, e.ID))
+					acknowledged[string(e.DID)] = slices.DeleteFunc(acknowledged[string(e.DID)], func(text string) bool { return text == e.Text })
 				}
 			case "sync":
 				faultySync(ctx, h, proxy, rapid.Uint64().Draw(t, "faults"))

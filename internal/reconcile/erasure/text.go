@@ -96,14 +96,32 @@ func maskAll(data, form []byte) {
 		if at < 0 {
 			return
 		}
-		start, end := from+at, from+at+len(form)
-		// Half of an escape would spoil the JSON around it.
-		if before := data[:start]; (len(before)-len(bytes.TrimRight(before, `\`)))%2 == 1 {
-			start--
-		}
+		// Part of an escape would spoil the JSON around it.
+		start, _ := escapeAround(data, from+at)
+		_, end := escapeAround(data, from+at+len(form))
 		for i := start; i < end; i++ {
 			data[i] = filler
 		}
 		from = end
 	}
+}
+
+// escapeAround returns the bounds of the JSON escape that a cut before data[at]
+// would split. If there is none, both are at.
+func escapeAround(data []byte, at int) (start, end int) {
+	const short, long = len(`\n`), len(`\u003c`)
+	for start := at - 1; start >= 0 && start > at-long; start-- {
+		through := data[:start+1]
+		if backslashes := len(through) - len(bytes.TrimRight(through, `\`)); backslashes%2 == 0 {
+			continue
+		}
+		end := start + short
+		if bytes.HasPrefix(data[start:], []byte(`\u`)) {
+			end = start + long
+		}
+		if end > at && end <= len(data) {
+			return start, end
+		}
+	}
+	return at, at
 }

@@ -5,6 +5,30 @@ var mutations = []mutation{{
 	from: "call.AgreesWith(truth); err != nil", to: "call.AgreesWith(truth); err != nil && false",
 	pkg: "./cmd/byline", tests: "^TestHookDeniesForgery$",
 }, {
+	guard: "a note with a secret is refused", file: "internal/app/mcpserver/scrobble.go",
+	from: `&call.Stamp); err != nil {`, to: `&call.Stamp); err != nil && false {`,
+	pkg: "./cmd/byline", tests: "^TestANoteWithASecretIsRefusedByItsKind$",
+}, {
+	guard: "tasks are masked", file: "internal/journal/agents.go",
+	from: `j.mask(a.Task)`, to: `a.Task`,
+	pkg: "./cmd/byline", tests: "^TestNoPartOfASecretOutlastsACut$",
+}, {
+	guard: "a retracted record leaves the firehose's log", file: "internal/atproto/localpds/erase.go",
+	from: `op.Action != "delete" &&`, to: `false &&`,
+	pkg: "./cmd/byline", tests: "^TestRetractRemovesOneNoteAndLeavesTheRestWhole$",
+}, {
+	guard: "a deletion is checked against the repository", file: "internal/reconcile/accounts/teardown.go",
+	from: `return has[path] }`, to: `return has[path] && false }`,
+	pkg: "./cmd/byline", tests: "^TestARetractionOutlastsAnOutage$",
+}, {
+	guard: "an export holds no retracted record", file: "internal/app/history/export.go",
+	from: `if account.Withdrawing {`, to: `if false {`,
+	pkg: "./cmd/byline", tests: "^TestARetractionOutlastsAnOutage$",
+}, {
+	guard: "removed text is scrubbed", file: "internal/journal/erasures.go",
+	from: `err := j.db.Scrub(ctx); err != nil`, to: `err := ctx.Err(); err != nil`,
+	pkg: "./cmd/byline", tests: "^TestRedactShowsWhereATextIsAndAsks$",
+}, {
 	guard: "proof check", file: "internal/app/mcpserver/scrobble.go",
 	from: "!call.Holds(key.Proofs())", to: "!call.Holds(key.Proofs()) && false",
 	pkg: "./cmd/byline", tests: "^TestServerChecksTheProof$",

@@ -203,6 +203,26 @@ func TestDoctorAgreesWithCodexOnTrust(t *testing.T) {
 	want("after a change", false)
 }
 
+// Codex reports a command's end only if the model follows it there.
+func TestCodexCheckThatOutlastsTheModelsWait(t *testing.T) {
+	t.Parallel()
+	b := brokenShop(t)
+	b.Write("project/Makefile", "build:\n\tsh -n price.sh\ntest:\n\tsh price_test.sh\n")
+	b.Write("project/price_test.sh", "until [ -e ../go-on ]; do sleep 0.1; done\nexit 1\n")
+	end := func() {
+		b.Write("go-on", "")
+		testbed.Eventually(t, "the command's row", func() bool {
+			return b.Command("grep", "-rq", `"exit_code":2`, filepath.Join(b.UserHome, ".codex", "sessions")).Run() == nil
+		})
+	}
+	installedIn(harness.Codex, b, rig.Scripts{"main": {
+		rig.Bash("make build"), rig.Scrobble("passed"),
+		rig.Call("exec_command", standin.Fields{"cmd": "make test", "yield_time_ms": 250}), rig.Scrobble("inconclusive"),
+		rig.Scrobble("failed").After(end),
+	}}).Run("main")
+	wantRows(t, "notes", table(jsonLines(b, "log"), "text", "verification.status"), "passed|passed", "inconclusive|inconclusive", "failed|failed")
+}
+
 func TestCodexWaitsForARunItself(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)

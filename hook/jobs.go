@@ -23,7 +23,7 @@ func jobsFor(kind harness.Kind) []job {
 	case harness.Prompt:
 		return []job{recordTaskEnd, keepChecks, signalPrompt, beginTurn, warnParent}
 	case harness.BeforeCommand:
-		return []job{beginCommand}
+		return []job{beginCommand, rememberCommand}
 	case harness.AfterCommand:
 		return []job{recordCommand, keepChecks, signalProgress, warnParent}
 	case harness.AfterEdit:
@@ -39,7 +39,7 @@ func jobsFor(kind harness.Kind) []job {
 	case harness.APIError:
 		return []job{stopAgent, signalError, closeAccount}
 	case harness.Stop:
-		return []job{judgeAnswer, stopAgent, keepAnswer, signalStop, closeAccount}
+		return []job{pollCommands, judgeAnswer, stopAgent, keepAnswer, signalStop, closeAccount}
 	case harness.End:
 		return []job{signalEnd, endSession}
 	}
@@ -55,6 +55,7 @@ func (h *handler) runJobs() error {
 	case h.event.Kind == harness.BeforeCall && h.event.Tool == stamp.AwaitTool:
 		h.addError(stampAwait(h))
 	case h.event.Kind == harness.BeforeCall:
+		h.addError(pollCommands(h))
 		// A forged call is refused even if nothing else can be done with the event.
 		h.addError(stampCall(h))
 	case len(jobs) == 0:

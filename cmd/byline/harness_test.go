@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -67,5 +68,24 @@ func TestAnOuterHarnessesProcessIsNotBelieved(t *testing.T) {
 	b.Run("sync")
 	if agents := b.Agents(); len(agents) != 2 || agents[0].Status != "open" || agents[1].Status != "open" {
 		t.Errorf("after the outer harness ended: %+v", agents)
+	}
+}
+
+func TestACheckThatWasRunningAtANoteEndsWithItsEvent(t *testing.T) {
+	for exit, want := range []string{"passed", "failed"} {
+		t.Run(want, func(t *testing.T) {
+			b, agent := agentIn(t, standin.Codex)
+			b.Write("project/go.mod", "module m\n")
+			call := standin.Fields{"tool_name": "Bash", "tool_input": standin.Fields{"command": "go test ./..."}, "tool_use_id": "call"}
+			testbed.Must(agent.Send("PreToolUse", call))
+			b.Post(agent, "during")
+			b.Write(agent.Transcript(), fmt.Sprintf(`{"payload":{"item":{"type":"CommandExecution","id":"call","status":%q,"exit_code":%d,"aggregated_output":""}}}`+"\n",
+				[]string{"completed", "failed"}[exit], exit))
+			testbed.Must(agent.Send("PostToolUse", call))
+			b.Post(agent, "after")
+			if notes := b.Log(); notes[0].Verification.Status != "inconclusive" || notes[1].Verification.Status != want {
+				t.Errorf("the notes are %+v", notes)
+			}
+		})
 	}
 }

@@ -22,6 +22,9 @@ func (l *Ledger) Record(c Command) ([]Finished, error) {
 	if len(r.effects) == 0 {
 		return nil, nil
 	}
+	if r.hasChecks && !c.stillRunning() && l.isTask(c) {
+		return l.endOwnTask(c)
+	}
 	var startErr error
 	if r.hasChecks {
 		r.start, startErr = l.loadStart(c)

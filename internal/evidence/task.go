@@ -2,6 +2,8 @@ package evidence
 
 import (
 	"errors"
+	"io"
+	"os"
 	"time"
 
 	"github.com/byline-dev/byline/internal/note"
@@ -65,4 +67,26 @@ func (t task) isEndedBy(end TaskEnd) bool {
 		return t.CallID == end.CallID
 	}
 	return t.Session == end.Session
+}
+
+// Awaits reports whether a line with a check has begun, and its end is not yet recorded.
+func (l *Ledger) Awaits(c Command) bool {
+	_, err := os.Lstat(l.startFile(c))
+	return err == nil || l.isTask(c)
+}
+
+// isTask reports whether a line was recorded as running, with its call's id as the task's.
+func (l *Ledger) isTask(c Command) bool {
+	_, err := os.Lstat(l.taskFile(c.ID))
+	return c.ID != "" && err == nil
+}
+
+func (l *Ledger) endOwnTask(c Command) ([]Finished, error) {
+	output := func() (string, bool, error) {
+		if c.EndCut {
+			return c.Output, c.StartCut, io.ErrUnexpectedEOF
+		}
+		return c.Output, c.StartCut, nil
+	}
+	return l.EndTask(TaskEnd{Session: c.Session, TaskID: c.ID, CallID: c.ID, Exit: c.Exit, End: c.End, Declared: c.Declared, Output: output})
 }

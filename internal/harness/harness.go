@@ -6,7 +6,11 @@
 // Each adapter is a sub-package, and package adapters finds one by its name.
 package harness
 
-import "github.com/tidwall/gjson"
+import (
+	"github.com/tidwall/gjson"
+
+	"github.com/byline-dev/byline/internal/evidence"
+)
 
 // Name names a harness in commands, files and records.
 type Name string
@@ -42,6 +46,13 @@ type Adapter interface {
 	// ShellSession reports whether one of the harness's shells started this process,
 	// with the session's id if the harness gives its shells that.
 	ShellSession() (id string, inShell bool)
+}
+
+// Poller is an Adapter whose harness does not report the end of every command.
+type Poller interface {
+	// Poll fills in what has become of a command that the event's agent began. If it
+	// has not ended, its TaskID is its ID. The result is false if it was refused.
+	Poll(*Event, *evidence.Command) (ran bool)
 }
 
 // Spawn is how a subagent came to be.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/dev/adaptertest"
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/note/activity"
 )
 
 type (
@@ -115,6 +116,17 @@ func TestReplies(t *testing.T) {
 	} {
 		if got := (Adapter{}).Encode(adaptertest.Parse(t, Adapter{}, c.event, nil), c.reply); got != c.want {
 			t.Errorf("%+v to %s is %s", c.reply, c.event, got)
+		}
+	}
+}
+
+func TestAnAPIErrorIsSeenUntilTheNextTurn(t *testing.T) {
+	const failed = `{"timestamp":"2026-12-29T05:17:00.911Z","type":"event_msg","payload":{"type":"task_complete","error":{"message":"","codex_error_info":"other"}}}`
+	for next, errored := range map[string]bool{
+		`{"payload":{"type":"token_count"}}`: true, `{"payload":{"type":"task_started"}}`: false, `{"payload":{"type":"task_complete"}}`: false,
+	} {
+		if seen := (Adapter{}).Observe(harness.OpenSession{Transcript: transcript(t, failed, next)}); (seen.Activity == activity.Errored) != errored {
+			t.Errorf("after %s: %+v", next, seen)
 		}
 	}
 }

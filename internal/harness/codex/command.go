@@ -22,8 +22,23 @@ func newCommand(e *harness.Event, fields harness.Fields) *evidence.Command {
 // the same for a success and a failure, and holds only what the model was shown.
 func finishedCommand(e *harness.Event, fields harness.Fields) *evidence.Command {
 	c := newCommand(e, fields)
-	response := fields["tool_response"]
-	item := harness.Members(awaitExecution(e.Transcript, e.CallID))
+	setResult(c, harness.Members(awaitExecution(e.Transcript, e.CallID)), fields["tool_response"])
+	return c
+}
+
+// Poll implements harness.Poller. A command that outlasts the model's wait has an
+// event only if the model follows it to its end, but it always gets its row.
+func (Adapter) Poll(e *harness.Event, c *evidence.Command) (ran bool) {
+	item, _ := findExecution(e.Transcript, c.ID)
+	if !item.Exists() {
+		c.TaskID = c.ID
+		return true
+	}
+	setResult(c, harness.Members(item), gjson.Result{})
+	return item.Get("status").Str != "declined"
+}
+
+func setResult(c *evidence.Command, item harness.Fields, response gjson.Result) {
 	if whole := item["aggregated_output"]; whole.Type == gjson.String {
 		response = whole
 	}
@@ -31,7 +46,6 @@ func finishedCommand(e *harness.Event, fields harness.Fields) *evidence.Command 
 	c.EndCut = response.Type != gjson.String
 	c.StartCut = lacksMiddle(c.Output)
 	c.Exit = exitOf(item)
-	return c
 }
 
 // exitOf believes an exit code only if the command's status agrees with it.

@@ -1,0 +1,66 @@
+package hook
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home/memo"
+)
+
+// pollFor is how long a command is asked about. One that has no end by then stays unknown.
+const pollFor = 2 * time.Hour
+
+// begun is a command with a check, as a memo holds it.
+type begun struct {
+	ID      string           `json:"id"`
+	Line    string           `json:"line"`
+	Dialect evidence.Dialect `json:"dialect"`
+	Dir     string           `json:"dir"`
+	At      time.Time        `json:"at"`
+}
+
+// rememberCommand notes a check that has begun, if the harness may not report its end.
+func rememberCommand(h *handler) error {
+	c := h.event.Command
+	if _, polls := h.adapter.(harness.Poller); !polls || c.ID == "" || !evidence.Open(h.dir.Evidence()).Awaits(*c) {
+		return nil
+	}
+	text, err := json.Marshal(begun{c.ID, c.Line, c.Dialect, c.Dir, h.began})
+	if err != nil {
+		return err
+	}
+	return h.memo(memo.Commands).Add(string(text))
+}
+
+// pollCommands records what has become of the agent's checks that had no event at their
+// end. Otherwise an earlier pass would stand for one that is running, or has failed.
+func pollCommands(h *handler) error {
+	poller, polls := h.adapter.(harness.Poller)
+	if !polls || h.unusable() != nil {
+		return nil
+	}
+	texts, _ := h.memo(memo.Commands).Take()
+	ledger := evidence.Open(h.dir.Evidence())
+	for _, text := range texts {
+		var b begun
+		if json.Unmarshal([]byte(text), &b) != nil {
+			continue
+		}
+		c := evidence.Command{
+			Actor: h.event.Actor(), ID: b.ID, Line: b.Line, Dialect: b.Dialect, Dir: b.Dir,
+			Declared: h.config().Checks, Duration: h.began.Sub(b.At), End: h.began,
+		}
+		if !ledger.Awaits(c) || !poller.Poll(h.event, &c) {
+			continue
+		}
+		finished, err := ledger.Record(c)
+		h.addError(err)
+		h.finished = append(h.finished, finished...)
+		if c.TaskID != "" && c.Duration < pollFor {
+			h.addError(h.memo(memo.Commands).Add(text))
+		}
+	}
+	return keepChecks(h)
+}

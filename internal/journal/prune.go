@@ -39,8 +39,10 @@ func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
 	}
 	// The test is made again, since the agent may have been resumed or pinned by now.
 	return sqlite.ForEach(ctx, j.db, slices.Collect(slices.Chunk(seqs, pruneBatch)), func(tx *sqlite.Tx, batch []int64) error {
-		_, err := tx.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), batch[0], batch[len(batch)-1])
-		return err
+		return withoutMerging(ctx, tx, "words", func() error {
+			_, err := tx.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), batch[0], batch[len(batch)-1])
+			return err
+		})
 	})
 }
 

@@ -78,6 +78,9 @@ func (m Mentions) CheckMaskable(text string) error {
 	return nil
 }
 
+// searchIndexes names the index of each column that has one. Its rowid is the row's key.
+var searchIndexes = map[string]string{"entries.text": "words", "team_entries.text": "team_words"}
+
 // Mask retracts the notes among some mentions, and gives every other value to
 // mask. It leaves a value that has changed since it was found.
 func (j *Journal) Mask(ctx context.Context, m Mentions, mask func([]byte) []byte) error {
@@ -87,8 +90,8 @@ func (j *Journal) Mask(ctx context.Context, m Mentions, mask func([]byte) []byte
 		}
 	}
 	return sqlite.ForEach(ctx, j.db, m.Cells, func(tx *sqlite.Tx, cell sqlite.Cell) error {
-		isText := cell.Table == "entries" && cell.Column == "text"
-		if isText {
+		index, isText := searchIndexes[cell.Table+"."+cell.Column]
+		if isText && cell.Table == "entries" {
 			// An answer that has been published since is left for the next search to find.
 			if local, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM entries WHERE seq = ? AND status = '')`, cell.Key[0])); !local {
 				return err
@@ -98,7 +101,7 @@ func (j *Journal) Mask(ctx context.Context, m Mentions, mask func([]byte) []byte
 		if replaced, err := tx.Replace(ctx, cell, masked); !replaced || !isText {
 			return err
 		}
-		_, err := tx.Exec(ctx, `INSERT OR REPLACE INTO words (rowid, text) VALUES (?, ?)`, cell.Key[0], fold.Text(masked))
+		_, err := tx.Exec(ctx, `INSERT OR REPLACE INTO `+index+` (rowid, text) VALUES (?, ?)`, cell.Key[0], fold.Text(masked))
 		return err
 	})
 }

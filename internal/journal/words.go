@@ -49,3 +49,20 @@ func (j *Journal) merge(ctx context.Context, index string, pages int) error {
 func totalChanges(ctx context.Context, tx *sqlite.Tx) (int64, error) {
 	return sqlite.One[int64](tx.QueryRow(ctx, `SELECT total_changes()`))
 }
+
+// withoutMerging runs a bulk deletion from a search index. FTS5 would otherwise
+// merge at the commit, in proportion to the rows deleted, and so keep other writers
+// out for seconds. Compact does that merging in small steps.
+func withoutMerging(ctx context.Context, tx *sqlite.Tx, index string, remove func() error) error {
+	const off, usual = 0, 4
+	setAutomerge := fmt.Sprintf(`INSERT INTO %[1]s (%[1]s, rank) VALUES ('automerge', ?)`, index)
+	if _, err := tx.Exec(ctx, setAutomerge, off); err != nil {
+		return err
+	}
+	if err := remove(); err != nil {
+		return err
+	}
+	// This first writes out the deletions, under the old setting.
+	_, err := tx.Exec(ctx, setAutomerge, usual)
+	return err
+}

@@ -20,10 +20,11 @@ func searchCommand() *cobra.Command {
 		Use:   "search [TEXT]",
 		Short: "Find notes and final answers, newest first",
 		Long: `Find the notes and final answers that contain every word of TEXT, whatever
-its case and accents. TEXT is never query syntax: quotes, stars and the word OR
-stand for themselves. With a filter, TEXT may be left out.`,
+its case and accents. Words in double quotes must stand together. Nothing else
+is syntax: stars and the word OR stand for themselves. With a filter, TEXT may be left out.`,
 		Example: `  byline search migration
   byline search "tests pass" --since 7d --project .
+  byline search '"safe to deploy"'
   byline search --claim contradicted
   byline search -- --force`,
 		Args: func(_ *cobra.Command, args []string) error {

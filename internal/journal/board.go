@@ -3,11 +3,11 @@ package journal
 import (
 	"context"
 	"encoding/json"
-	"iter"
-	"math"
+	"slices"
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -20,38 +20,6 @@ func (j *Journal) Revision(ctx context.Context) (string, error) {
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'queued'),
 		(SELECT json_group_array(json_array(key, revision)) FROM agents WHERE running),
 		(SELECT json_group_array(json_array(id, status)) FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`))`))
-}
-
-// recentEntries is how many entries Newest looks through before the rest.
-const recentEntries = 1000
-
-// Newest is Entries, newest first, for a caller that stops early. A filter
-// makes SQLite sort all that it selects, so recent entries are tried alone first.
-func (j *Journal) Newest(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		until, split := int64(math.MaxInt64), time.Time{}
-		if !f.Until.IsZero() {
-			until = f.Until.UnixMicro()
-		}
-		if f.Project != "" || f.Text != "" || len(f.Evidence) > 1 || len(f.Claims) > 1 {
-			if err := j.db.QueryRow(ctx, `SELECT (SELECT created_at FROM entries WHERE created_at < ? ORDER BY created_at DESC LIMIT 1 OFFSET ?)`, until, recentEntries).Scan(instant{&split}); err != nil {
-				yield(Entry{}, err)
-				return
-			}
-		}
-		parts := []Filter{f}
-		if split.After(f.Since) {
-			parts = []Filter{f, f}
-			parts[0].Since, parts[1].Until = split, split
-		}
-		for _, part := range parts {
-			for e, err := range j.Entries(ctx, part, NewestFirst) {
-				if !yield(e, err) || err != nil {
-					return
-				}
-			}
-		}
-	}
 }
 
 // Working lists up to limit running agents that f's Session and Project
@@ -89,6 +57,17 @@ type Session struct {
 	ID        string    `json:"id"`
 	Project   string    `json:"project"`
 	StartedAt time.Time `json:"started_at"`
+	Title     string    `json:"title,omitempty"`
+	Branch    string    `json:"branch,omitempty"`
+}
+
+const selectSessions = `SELECT began_in, project, started_at, coalesce(s.title, ''), coalesce(s.branch, '') FROM agents a `
+
+const withSession = ` LEFT JOIN sessions s ON s.id = a.began_in`
+
+func scanListedSession(row sqlite.Row) (s Session, err error) {
+	err = row.Scan(&s.ID, &s.Project, instant{&s.StartedAt}, &s.Title, &s.Branch)
+	return s, notFound(err)
 }
 
 // Sessions lists the last limit sessions of a project, or of all if it is empty.
@@ -100,8 +79,41 @@ func (j *Journal) Sessions(ctx context.Context, project string, limit int) ([]Se
 		index = "agents_project_main"
 		w.add(`project = ?`, project)
 	}
-	return sqlite.All(ctx, j.db, func(row sqlite.Row) (s Session, err error) {
-		err = row.Scan(&s.ID, &s.Project, instant{&s.StartedAt})
-		return s, err
-	}, `SELECT began_in, project, started_at FROM agents INDEXED BY `+index+w.sql()+` ORDER BY started_at DESC LIMIT ?`, append(w.args, limit)...)
+	return sqlite.All(ctx, j.db, scanListedSession, selectSessions+`INDEXED BY `+index+withSession+w.sql()+` ORDER BY started_at DESC LIMIT ?`, append(w.args, limit)...)
+}
+
+// Session returns the session that has an id.
+func (j *Journal) Session(ctx context.Context, id string) (Session, error) {
+	return scanListedSession(j.db.QueryRow(ctx, selectSessions+withSession+` WHERE began_in = ? ORDER BY agent_id != '', started_at LIMIT 1`, id))
+}
+
+// AgentsOf lists the agents that began in a session: those that are running, and then the newest.
+func (j *Journal) AgentsOf(ctx context.Context, session string) ([]state.Key, error) {
+	return sqlite.All(ctx, j.db, scanKey, `SELECT key FROM agents WHERE began_in = ? ORDER BY running DESC, started_at DESC`, session)
+}
+
+// Mark is as much of an entry as a point on a time line needs.
+type Mark struct {
+	ID        string      `json:"id"`
+	CreatedAt time.Time   `json:"created_at"`
+	Status    Status      `json:"status,omitempty"`
+	Evidence  note.Status `json:"evidence,omitempty"`
+	Claim     note.Claim  `json:"claim,omitempty"`
+	Text      string      `json:"text"` // its start
+}
+
+// Marks returns an agent's last limit entries, oldest first, and how many it has in all.
+func (j *Journal) Marks(ctx context.Context, agent state.Key, limit, textLength int) (marks []Mark, total int, err error) {
+	scan := func(row sqlite.Row) (m Mark, err error) {
+		err = row.Scan(&m.ID, instant{&m.CreatedAt}, &m.Status, &m.Evidence, &m.Claim, &m.Text)
+		return m, err
+	}
+	marks, err = sqlite.All(ctx, j.db, scan, `SELECT id, created_at, status, evidence, claim, substr(text, 1, ?) FROM entries
+		WHERE agent = ? ORDER BY `+string(NewestFirst)+` LIMIT ?`, textLength, agent.String(), limit)
+	slices.Reverse(marks)
+	if err != nil || len(marks) < limit {
+		return marks, len(marks), err
+	}
+	total, err = sqlite.One[int](j.db.QueryRow(ctx, `SELECT count(*) FROM entries WHERE agent = ?`, agent.String()))
+	return marks, total, err
 }

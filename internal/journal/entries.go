@@ -179,7 +179,7 @@ func (j *Journal) list(ctx context.Context, l listing, clause func() (where, fun
 		}
 		l.where = w
 		for e, err := range l.entries(ctx, j.db) {
-			if (err != nil || matches(e.Text)) && !yield(e, err) {
+			if (err != nil || matches == nil || matches(e.Text)) && !yield(e, err) {
 				return
 			}
 		}

@@ -2,12 +2,9 @@ package journal
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/byline-dev/byline/internal/journal/fold"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
@@ -27,7 +24,7 @@ type Filter struct {
 	Claims       []note.Claim  // any of these
 	Project      string
 	Since, Until time.Time // Until is not included
-	Text         string    // each of its words must occur, once both are folded
+	Text         string    // each of its words and quoted phrases must occur, once both are folded
 	// After and Through bound the numbers that LastSeq gives; After is not included.
 	After, Through int64
 
@@ -37,10 +34,23 @@ type Filter struct {
 	Label string
 	// TeamAfter and TeamThrough are After and Through for the numbers that LastTeamSeq gives.
 	TeamAfter, TeamThrough int64
+
+	// names are the words of Text that may also be an id or an agent's type.
+	names []string
+	// floor is set when Since and Until leave few entries. It is the least of their numbers.
+	floor int64
 }
 
 // agentNames are what an agent, as a, goes by without its account.
 const agentNames = `a.agent_id, a.type, iif(a.agent_id = '', 'main', NULL)`
+
+// agentIDOf returns the agent id that a name stands for. A main agent's is empty.
+func agentIDOf(name string) string {
+	if name == "main" {
+		return ""
+	}
+	return name
+}
 
 // where builds a WHERE clause from constant terms and their arguments.
 type where struct {
@@ -82,16 +92,17 @@ func (f Filter) onAgents(w *where) {
 	}
 }
 
-// onEntries returns the clause, and a test for what SQL cannot decide.
+// onEntries returns the clause, and a test for what SQL cannot decide, if there is any such thing.
 func (f Filter) onEntries() (w where, matches func(text string) bool, err error) {
 	var agents where
 	if f.onAgents(&agents); len(agents.terms) > 0 {
-		w.add(`agent IN (SELECT key FROM agents a`+agents.sql()+`)`, agents.args...)
+		w.add(f.byAgent(strings.Join(agents.terms, " AND ")), agents.args...)
 	}
 	if strings.HasPrefix(f.Agent, "did:") {
 		w.add(`agent = (SELECT agent FROM accounts WHERE did = ?) AND +did = ?`, f.Agent, f.Agent)
 	} else if f.Agent != "" {
-		w.add(`agent IN (SELECT key FROM agents a WHERE ? IN (`+agentNames+`) UNION SELECT agent FROM accounts WHERE handle = ?)`, f.Agent, f.Agent)
+		w.add(f.byAgent(`a.agent_id = ? OR a.type = ? COLLATE NOCASE AND +a.type = ? OR a.key IN (SELECT agent FROM accounts WHERE handle = ?)`),
+			agentIDOf(f.Agent), f.Agent, f.Agent, f.Agent) // the index of types ignores case
 	}
 	if !f.Key.IsZero() {
 		w.add(`agent = ?`, f.Key.String())
@@ -130,24 +141,14 @@ func (f Filter) onWhatWasSaid(w where, index string) (_ where, matches func(text
 	if f.Through != 0 {
 		w.add(`+seq <= ?`, f.Through)
 	}
+	matches = f.onWords(&w, index)
+	return w, matches, nil
+}
 
-	// The index needs three characters. Quoting keeps a word from being syntax.
-	var quoted, short []string
-	for word := range strings.FieldsSeq(fold.Text(f.Text)) {
-		if utf8.RuneCountInString(word) < 3 || strings.ContainsRune(word, 0) {
-			short = append(short, word)
-		} else {
-			quoted = append(quoted, `"`+strings.ReplaceAll(word, `"`, `""`)+`"`)
-		}
+// byAgent returns a term that holds for the entries whose agent, as a, meets a condition.
+func (f Filter) byAgent(condition string) string {
+	if f.floor != 0 { // there may be many more such agents than entries to look at
+		return `(SELECT ` + condition + ` FROM agents a WHERE a.key = entries.agent)`
 	}
-	if len(quoted) > 0 {
-		w.add(`seq IN (SELECT rowid FROM `+index+` WHERE `+index+` MATCH ?)`, strings.Join(quoted, " "))
-	}
-	return w, func(text string) bool {
-		if len(short) == 0 {
-			return len(quoted) > 0 || strings.TrimSpace(f.Text) == "" // an accent alone finds nothing
-		}
-		text = fold.Text(text)
-		return !slices.ContainsFunc(short, func(word string) bool { return !strings.Contains(text, word) })
-	}, nil
+	return `entries.agent IN (SELECT key FROM agents a WHERE ` + condition + `)`
 }

@@ -77,7 +77,7 @@ func (f Filter) onTeamEntries() (w where, matches func(text string) bool, err er
 	if f.onTeamRepos(&repos); len(repos.terms) > 0 {
 		w.add(`(did, server) IN (SELECT did, server FROM team_repos r`+repos.sql()+`)`, repos.args...)
 	}
-	f.After, f.Through = f.TeamAfter, f.TeamThrough
+	f.After, f.Through, f.floor = f.TeamAfter, f.TeamThrough, 0
 	return f.onWhatWasSaid(w, "team_words")
 }
 

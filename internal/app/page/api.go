@@ -10,17 +10,25 @@ import (
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
 // publishWait is how long an approval waits to say "published" and not "queued".
 const publishWait = 2 * time.Second
+
+// retractWait is how long a retraction waits for its server. The page waits longer for the answer.
+const retractWait = 10 * time.Second
 
 var (
 	errBadQuery  = errors.New("bad query")
 	errUnchanged = errors.New("unchanged")
 )
 
-type api struct{ *app.Home }
+type api struct {
+	*app.Home
+	recent  *recentOverview
+	tallies *tallies
+}
 
 // endpoint answers with JSON, or with an error as text.
 type endpoint func(http.Header, *http.Request) (any, error)
@@ -36,11 +44,23 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	case errors.Is(err, history.ErrUnknown):
 		http.Error(w, err.Error(), http.StatusNotFound)
+	case errors.Is(err, errNoTicket):
+		http.Error(w, err.Error(), http.StatusUnauthorized)
 	case errors.Is(err, journal.ErrResolved):
 		http.Error(w, err.Error(), http.StatusConflict)
 	default:
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	}
+}
+
+// tagged sets a response's ETag, and fails with errUnchanged if the request has it already.
+func tagged(header http.Header, req *http.Request, version string) error {
+	tag := `"` + stamp.NewID(version) + `"`
+	header.Set("ETag", tag)
+	if req.Header.Get("If-None-Match") == tag {
+		return errUnchanged
+	}
+	return nil
 }
 
 func (a api) show(_ http.Header, req *http.Request) (any, error) {
@@ -72,4 +92,31 @@ func (a api) resolve(approve bool) endpoint {
 		_ = a.Publish(waiting, draft.Agent)
 		return a.Journal.Entry(ctx, draft.ID)
 	}
+}
+
+// retracted is the answer to a retraction, which is recorded whatever Owed says.
+type retracted struct {
+	Owed string `json:"owed,omitempty"` // what a later sync will finish
+}
+
+func (a api) retract(_ http.Header, req *http.Request) (any, error) {
+	ctx, cancel := context.WithTimeout(req.Context(), retractWait)
+	defer cancel()
+	e, err := history.FindEntry(ctx, a.Journal, req.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	plan, err := a.PlanRetraction(ctx, *e)
+	if err != nil {
+		return nil, err
+	}
+	failure := a.Retract(ctx, plan)
+	if failure == nil {
+		return retracted{}, nil
+	}
+	// The wait for a server may have run out after the words had left the journal.
+	if now, err := a.Journal.Entry(req.Context(), e.ID); err == nil && now.Status == journal.Retracted {
+		return retracted{Owed: failure.Error()}, nil
+	}
+	return nil, failure
 }

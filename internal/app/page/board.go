@@ -2,17 +2,11 @@ package page
 
 import (
 	"context"
-	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/journal/fold"
-	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -24,7 +18,6 @@ const (
 	maxWorking  = 500
 	maxProjects = 500
 	maxSessions = 50
-	maxExcerpt  = 280 // characters of a final answer
 )
 
 // board is what the page shows for one filter.
@@ -38,11 +31,6 @@ type board struct {
 	Sessions []journal.Session `json:"sessions,omitempty"`
 }
 
-type entry struct {
-	journal.Entry
-	Author state.Key `json:"author"`
-}
-
 type agent struct {
 	journal.Agent
 	ID        state.Key `json:"id"`
@@ -51,51 +39,64 @@ type agent struct {
 	Working   bool      `json:"working"`
 }
 
-// board is polled, so it does little when nothing has changed.
+func agentOf(a journal.Agent) agent { return agent{a, a.Key, a.Key.Session(), a.ParentKey, a.Running} }
+
+// board may be polled, so it does little when nothing has changed.
 func (a api) board(header http.Header, req *http.Request) (any, error) {
 	ctx := req.Context()
-	f, err := filterOf(req.URL.Query())
+	f, err := a.filterOf(ctx, req.URL.Query())
 	if err != nil {
 		return nil, err
 	}
-	if err := a.Import(ctx); err != nil {
-		return nil, err
-	}
-	// Read first, so that a change during the rest is seen by the next poll.
-	revision, err := a.Journal.Revision(ctx)
+	reach, err := timeOf(req.URL.Query(), "since")
 	if err != nil {
 		return nil, err
 	}
-	tag := `"` + stamp.NewID(revision) + `"`
-	if header.Set("ETag", tag); req.Header.Get("If-None-Match") == tag {
-		return nil, errUnchanged
+	revision, err := a.revision(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := tagged(header, req, revision); err != nil {
+		return nil, err
 	}
 	var b board
-	for _, fill := range []func(context.Context, *journal.Journal, journal.Filter) error{b.addEntries, b.addDrafts, b.addAgents, b.addChoices} {
-		if err := fill(ctx, a.Journal, f); err != nil {
-			return nil, err
+	if err := b.addEntries(ctx, a.Journal, f, reach); err != nil {
+		return nil, err
+	}
+	if b.Drafts, b.Held, err = drafts(ctx, a.Journal, f); err != nil {
+		return nil, err
+	}
+	if err := b.addAgents(ctx, a.Journal, f); err != nil {
+		return nil, err
+	}
+	if err := b.addChoices(ctx, a.Journal, f); err != nil {
+		return nil, err
+	}
+	if !a.showsTitles(ctx) {
+		for i := range b.Sessions {
+			b.Sessions[i].Title = ""
 		}
 	}
 	return b, nil
 }
 
-func filterOf(query url.Values) (journal.Filter, error) {
-	f := journal.Filter{Project: query.Get("project"), Session: query.Get("session"), Text: strings.TrimSpace(query.Get("text"))}
-	if len(f.Text) > journal.MaxText {
-		return f, fmt.Errorf("%w: the search has %d bytes: shorten it to %d", errBadQuery, len(f.Text), journal.MaxText)
+// revision imports what hooks have written. Call it before reading anything else,
+// so that a change during the rest is seen by the next poll.
+func (a api) revision(ctx context.Context) (string, error) {
+	if err := a.Import(ctx); err != nil {
+		return "", err
 	}
-	for name, to := range map[string]*time.Time{"since": &f.Since, "until": &f.Until} {
-		if text := query.Get(name); text != "" && to.UnmarshalText([]byte(text)) != nil {
-			return f, fmt.Errorf("%w: %s must be a time such as 2026-12-24T18:30:00Z", errBadQuery, name)
-		}
-	}
-	return f, nil
+	return a.Journal.Revision(ctx)
 }
 
-// addEntries adds a page, and goes on if that does not reach back to f.Since.
-func (b *board) addEntries(ctx context.Context, j *journal.Journal, f journal.Filter) error {
-	reach := f.Since
-	f.Since = time.Time{}
+// showsTitles is false for a person who has asked that no conversation be kept.
+func (a api) showsTitles(ctx context.Context) bool {
+	cfg, err := a.Config(ctx)
+	return err != nil || cfg.Answers
+}
+
+// addEntries adds a page, and goes on if that does not go back as far as reach.
+func (b *board) addEntries(ctx context.Context, j *journal.Journal, f journal.Filter, reach time.Time) error {
 	for e, err := range j.Newest(ctx, f) {
 		if err != nil {
 			return err
@@ -107,26 +108,24 @@ func (b *board) addEntries(ctx context.Context, j *journal.Journal, f journal.Fi
 			b.Older = true
 			break
 		}
-		if e.Kind == journal.Answer {
-			e.Text = excerpt(e.Text, f.Text)
-		}
-		b.Entries = append(b.Entries, entry{e, e.Agent})
+		b.Entries = append(b.Entries, entryOf(e, f.Text))
 	}
 	return nil
 }
 
-func (b *board) addDrafts(ctx context.Context, j *journal.Journal, f journal.Filter) (err error) {
-	if b.Held, err = j.Count(ctx, journal.Held); err != nil || b.Held == 0 {
-		return err
+// drafts returns the oldest drafts that f selects at any time, and how many are held in all.
+func drafts(ctx context.Context, j *journal.Journal, f journal.Filter) (oldest []entry, held int, err error) {
+	if held, err = j.Count(ctx, journal.Held); err != nil || held == 0 {
+		return nil, 0, err
 	}
 	f.Status, f.Since, f.Until = journal.Held, time.Time{}, time.Time{}
 	for e, err := range j.Entries(ctx, f, journal.OldestFirst) {
-		if err != nil || len(b.Drafts) == maxDrafts {
-			return err
+		if err != nil || len(oldest) == maxDrafts {
+			return oldest, held, err
 		}
-		b.Drafts = append(b.Drafts, entry{e, e.Agent})
+		oldest = append(oldest, entryOf(e, f.Text))
 	}
-	return nil
+	return oldest, held, nil
 }
 
 func (b *board) addAgents(ctx context.Context, j *journal.Journal, f journal.Filter) (err error) {
@@ -137,11 +136,13 @@ func (b *board) addAgents(ctx context.Context, j *journal.Journal, f journal.Fil
 		}
 	}
 	for _, e := range slices.Concat(b.Entries, b.Drafts) {
-		keys = append(keys, e.Author)
+		if !e.Team {
+			keys = append(keys, e.Author)
+		}
 	}
 	agents, err := j.WithAncestors(ctx, keys)
 	for _, a := range agents {
-		b.Agents = append(b.Agents, agent{a, a.Key, a.Key.Session(), a.ParentKey, a.Running})
+		b.Agents = append(b.Agents, agentOf(a))
 	}
 	return err
 }
@@ -151,21 +152,4 @@ func (b *board) addChoices(ctx context.Context, j *journal.Journal, f journal.Fi
 		b.Sessions, err = j.Sessions(ctx, f.Project, maxSessions)
 	}
 	return err
-}
-
-// excerpt cuts text to the part where the search's first word is.
-func excerpt(text, search string) string {
-	runes, from := []rune(text), 0
-	word, _, _ := strings.Cut(search, " ")
-	if at, _, found := fold.Index(text, word); found {
-		from = max(0, min(utf8.RuneCountInString(text[:at])-maxExcerpt/4, len(runes)-maxExcerpt))
-	}
-	to := min(len(runes), from+maxExcerpt)
-	if text = string(runes[from:to]); from > 0 {
-		text = "…" + text
-	}
-	if to < len(runes) {
-		text += "…"
-	}
-	return text
 }

@@ -3,11 +3,10 @@ package page
 
 import (
 	"bytes"
-	"crypto/subtle"
+	"crypto/rand"
 	"embed"
 	"net/http"
 	"path"
-	"strings"
 
 	"github.com/byline-dev/byline/internal/app"
 )
@@ -27,61 +26,60 @@ var headers = map[string]string{
 	"Cross-Origin-Resource-Policy": "same-origin",
 	"Referrer-Policy":              "no-referrer",
 	"X-Content-Type-Options":       "nosniff",
+	"X-Dns-Prefetch-Control":       "off",
 	"X-Frame-Options":              "DENY",
 }
 
 // The system's own table is not used: on Windows it can call a script plain text.
 var mediaTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml"}
 
-// Handler serves the page and its API to those who have token, which must be
-// safe in a URL. publicOrigin, if not empty, is where a proxy puts the page.
-func Handler(h *app.Home, token, publicOrigin string) http.Handler {
+// Handler serves the page's own files to anyone on its origin, since they are
+// the same in every copy of byline, and all else to those who have the token.
+func Handler(h *app.Home, access Access) http.Handler {
+	g := newGuard(access)
+	a := api{h, new(recentOverview), new(tallies)}
+	private := http.NewServeMux()
+	private.HandleFunc("GET /static/{token}/{file}", serveFile)
+	private.Handle("GET /api/ticket", endpoint(g.issue))
+	private.Handle("GET /api/overview", endpoint(a.overview))
+	private.Handle("GET /api/board", endpoint(a.board))
+	private.Handle("GET /api/counts", endpoint(a.counts))
+	private.Handle("GET /api/lanes", endpoint(a.lanes))
+	private.Handle("GET /api/show/{id}", endpoint(a.show))
+	private.Handle("GET /api/sheet/{id}", endpoint(a.sheet))
+	private.Handle("POST /api/review/{id}/approve", a.resolve(true))
+	private.Handle("POST /api/review/{id}/discard", a.resolve(false))
+	private.Handle("POST /api/retract/{id}", endpoint(a.retract))
+
+	// The files' folder is new at each start, so nothing that held the port
+	// earlier can have left a script in the browser's cache under their names.
+	shell := bytes.ReplaceAll(index, []byte("{assets}"), []byte("/assets/"+rand.Text()))
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, req *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		_, _ = w.Write(bytes.ReplaceAll(index, []byte("{token}"), []byte(token)))
+		if !g.admits(req) { // the script may still have a token, or else says how to get one
+			w.Header().Set("WWW-Authenticate", "Bearer")
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, _ = w.Write(shell)
 	})
-	mux.HandleFunc("GET /static/{token}/{file}", func(w http.ResponseWriter, req *http.Request) {
-		w.Header().Set("Content-Type", mediaTypes[path.Ext(req.URL.Path)])
-		http.ServeFileFS(w, req, static, "static/"+req.PathValue("file"))
-	})
-	a := api{h}
-	mux.Handle("GET /api/board", endpoint(a.board))
-	mux.Handle("GET /api/show/{id}", endpoint(a.show))
-	mux.Handle("POST /api/review/{id}/approve", a.resolve(true))
-	mux.Handle("POST /api/review/{id}/discard", a.resolve(false))
+	mux.HandleFunc("GET /assets/{start}/{file}", serveFile)
+	mux.Handle("POST /api/reconnect", endpoint(g.reconnect))
+	mux.Handle("/", g.protect(private))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)
 		}
-		switch {
-		case !sameOrigin(req, publicOrigin):
-			http.Error(w, "this request came from another origin; paste the link that `byline serve` printed into the address bar", http.StatusForbidden)
-		case subtle.ConstantTimeCompare([]byte(tokenOf(req)), []byte(token)) != 1:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, "the token is missing or out of date; open the link that `byline serve` printed when it last started", http.StatusUnauthorized)
-		default:
-			mux.ServeHTTP(w, req)
+		if !g.sameOrigin(req) {
+			http.Error(w, "this request came from another origin; paste the link into the address bar", http.StatusForbidden)
+			return
 		}
+		mux.ServeHTTP(w, req)
 	})
 }
 
-// tokenOf reads no cookie, since every port on localhost would be sent it. A
-// static file has the token in its path, which a module's imports inherit.
-func tokenOf(req *http.Request) string {
-	if rest, ok := strings.CutPrefix(req.URL.Path, "/static/"); ok {
-		return path.Dir(rest)
-	}
-	if scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return token
-	}
-	return req.URL.Query().Get("token")
-}
-
-// sameOrigin is stricter than http.CrossOriginProtection, which admits any GET.
-func sameOrigin(req *http.Request, publicOrigin string) bool {
-	site, origin := req.Header.Get("Sec-Fetch-Site"), req.Header.Get("Origin")
-	return (site == "" || site == "none" || site == "same-origin") &&
-		(origin == "" || origin == "http://"+req.Host || strings.EqualFold(origin, publicOrigin))
+func serveFile(w http.ResponseWriter, req *http.Request) {
+	w.Header().Set("Content-Type", mediaTypes[path.Ext(req.URL.Path)])
+	http.ServeFileFS(w, req, static, "static/"+req.PathValue("file"))
 }

@@ -83,7 +83,7 @@ func (p Printer) Commit(r commits.Report) {
 		}
 		if e := a.LastClaim; e != nil {
 			details = append(details,
-				after("  said: ", p.excerpt(e.Text, nil)),
+				after("  said: ", p.excerpt(e.Text, "")),
 				"  "+join("  ", short(e.ID), p.claim(e.Claim), p.verification(e.Verification), p.Dim(aboutOtherCode(e.Tree, r.Tree))))
 		}
 		p.field("Agent", details...)
@@ -91,7 +91,7 @@ func (p Printer) Commit(r commits.Report) {
 	for _, e := range r.TeamClaims {
 		p.field("Teammate",
 			join("  ", p.owner(e.Owner), p.Bold(role(e.AgentType, e.Parent != "")), plain.Line(string(e.DID)), plain.Line(e.Model)),
-			after("  said: ", p.excerpt(e.Text, nil)),
+			after("  said: ", p.excerpt(e.Text, "")),
 			"  "+join("  ", short(e.ID), p.claim(e.Claim), p.verification(e.Verification)))
 	}
 	if len(r.Unattributed) > 0 {

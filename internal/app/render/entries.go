@@ -142,26 +142,23 @@ func (p Printer) claim(c note.Claim) string {
 func (p Printer) Entry(e journal.Entry) {
 	text := plain.Line(e.Text)
 	if e.Kind == journal.Answer {
-		text = p.excerpt(e.Text, nil)
+		text = p.excerpt(e.Text, "")
 	}
 	fmt.Fprintf(p.w, "%s\n    %s\n", p.heading(e), join(" ", plain.Line(e.Emoji), text))
 }
 
 // Match writes an entry with the part of its text where query is found.
 func (p Printer) Match(e journal.Entry, query string) {
-	fmt.Fprintf(p.w, "%s\n    %s\n", p.heading(e), p.excerpt(e.Text, append([]string{query}, strings.Fields(query)...)))
+	fmt.Fprintf(p.w, "%s\n    %s\n", p.heading(e), p.excerpt(e.Text, query))
 }
 
-// excerpt returns a line's worth of text around the first of needles that it has.
-func (p Printer) excerpt(text string, needles []string) string {
+// excerpt returns a line's worth of text around what a search found in it.
+func (p Printer) excerpt(text, search string) string {
 	const lead, width = 50, 150
 	text = strings.Join(strings.Fields(text), " ")
 	runes, at, end := []rune(text), 0, 0
-	for _, needle := range needles {
-		if from, to, ok := fold.Index(text, needle); ok {
-			at, end = utf8.RuneCountInString(text[:from]), utf8.RuneCountInString(text[:to])
-			break
-		}
+	if found, ok := fold.Best(text, search); ok {
+		at, end = utf8.RuneCountInString(text[:found.From]), utf8.RuneCountInString(text[:found.To])
 	}
 	from := max(0, min(at-lead, len(runes)-width))
 	to := min(len(runes), max(from+width, end))

@@ -45,7 +45,7 @@ func (p Printer) soundRepo(repo bundle.RepoReport) {
 	for _, s := range repo.Statements {
 		text, mark := plain.Line(s.Text), ""
 		if s.IsAnswer() {
-			text, mark = p.excerpt(s.Text, nil), p.Warn("[final answer]")
+			text, mark = p.excerpt(s.Text, ""), p.Warn("[final answer]")
 		}
 		fmt.Fprintf(p.w, "     %s\n         %s\n", join("  ", p.signed(s), mark), join(" ", plain.Line(s.Emoji), text))
 	}

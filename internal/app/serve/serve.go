@@ -19,6 +19,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/page"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
 	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -66,12 +67,21 @@ func Run(ctx context.Context, h *app.Home, o Options) error {
 	}
 	policy, _ := cfg.ServerAt(config.Embedded)
 	pds := embedded.Handler(localpds.Options{URL: cmp.Or(public.String(), origin), InviteCode: policy.InviteCode, AdminPassword: policy.AdminPassword})
-	token := rand.Text()
+	key, err := installkey.Ensure(h.Dir)
+	if err != nil {
+		h.Log.Warn().Err(err).Msg("without the key, an open page cannot reconnect after a restart")
+	}
+	access := page.Access{Token: rand.Text(), PublicOrigin: public.String()}
+	if err == nil {
+		// With the address in it, a program on the old port cannot relay a tab to a server on a new one.
+		access.Key = key.Page(listener.Addr().String())
+	}
+	site := page.Handler(h, access)
 	listenName, _, _ := net.SplitHostPort(o.Listen)
 
 	ctx, stop := context.WithCancel(ctx)
 	server := &http.Server{
-		Handler:           knownHosts(route(pds, page.Handler(h, token, public.String())), "localhost", listenName, public.Hostname()),
+		Handler:           knownHosts(route(pds, site), "localhost", listenName, public.Hostname()),
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10,
 	}
@@ -81,7 +91,7 @@ func Run(ctx context.Context, h *app.Home, o Options) error {
 		defer stop()
 		served <- server.Serve(listener)
 	}()
-	o.Ready("http://" + at.String() + "/?token=" + token)
+	o.Ready("http://" + at.String() + "/?token=" + access.Token)
 	h.Reconciler.Run(ctx, reconcile.Server)
 	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
 		return err

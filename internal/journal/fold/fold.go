@@ -31,25 +31,3 @@ func plainer(r rune) rune {
 	}
 	return r
 }
-
-// Index returns the bytes of text that first match needle, or false.
-func Index(text, needle string) (from, to int, ok bool) {
-	if needle = Text(needle); needle == "" {
-		return 0, 0, false
-	}
-	var folded strings.Builder
-	var starts, ends []int // of the character in text that gave each folded byte
-	for at := 0; at < len(text); {
-		end := at + norm.NFKC.NextBoundaryInString(text[at:], true)
-		folded.WriteString(Text(text[at:end]))
-		for len(starts) < folded.Len() {
-			starts, ends = append(starts, at), append(ends, end)
-		}
-		at = end
-	}
-	at := strings.Index(folded.String(), needle)
-	if at < 0 {
-		return 0, 0, false
-	}
-	return starts[at], ends[at+len(needle)-1], true
-}

@@ -1,13 +1,14 @@
 package fold
 
 import (
+	"fmt"
 	"testing"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-func TestIndexGivesTheTextAsWritten(t *testing.T) {
+func TestBestGivesTheTextAsWritten(t *testing.T) {
 	for _, c := range [][3]string{
 		{"A Café here", "CAFE", "Café"},
 		{norm.NFD.String("é Café here"), "café", norm.NFD.String("Café")},
@@ -20,19 +21,46 @@ func TestIndexGivesTheTextAsWritten(t *testing.T) {
 		{"がっこう", "かっこう", ""},
 		{"한", "하", ""},
 		{"any", "\u0301", ""},
+		{"the end, and The\n  Race is over", "the race", "The\n  Race"},
+		{"the end, and the race is over", `"the race"`, "the race"},
+		{"the race, at the end", "the at race", "race"},
 	} {
-		if from, to, ok := Index(c[0], c[1]); c[0][from:to] != c[2] || ok != (c[2] != "") {
-			t.Errorf("%q in %q: got %q, %v, want %q", c[1], c[0], c[0][from:to], ok, c[2])
+		if at, ok := Best(c[0], c[1]); c[0][at.From:at.To] != c[2] || ok != (c[2] != "") {
+			t.Errorf("%q in %q: got %q, %v, want %q", c[1], c[0], c[0][at.From:at.To], ok, c[2])
 		}
 	}
 }
 
-func FuzzIndex(f *testing.F) {
-	f.Add("Große \u0301\xff한", "ss")
-	f.Fuzz(func(t *testing.T, text, needle string) {
-		from, to, ok := Index(text, needle)
-		if ok != (from < to) || utf8.ValidString(text) && !utf8.ValidString(text[from:to]) {
-			t.Fatalf("got %d, %d, %v", from, to, ok)
+func TestTerms(t *testing.T) {
+	for search, want := range map[string]string{
+		`Tests  “Café  Au lait” x`: "[{tests false} {cafe au lait true} {x false}]",
+		`"a" " b "`:                "[{a true} {b true}]",
+		`"open ended`:              `[{"open false} {ended false}]`,
+		`key="v" "key":`:           `[{key="v" false} {"key": false}]`,
+		`" OR *`:                   `[{" false} {or false} {* false}]`,
+		`""`:                       `[{"" false}]`,
+	} {
+		if got := fmt.Sprint(Terms(search)); got != want {
+			t.Errorf("%s gives %s, want %s", search, got, want)
+		}
+	}
+}
+
+func TestSpellings(t *testing.T) {
+	if got := fmt.Sprintf("%q", Spellings("Café, CAFE and Café au\nlait", `cafe "au lait" tea`)); got != `["CAFE" "Café" "au\nlait"]` {
+		t.Error(got)
+	}
+}
+
+func FuzzSearch(f *testing.F) {
+	f.Add("Große \u0301\xff한", `ss "e 한"`)
+	f.Fuzz(func(t *testing.T, text, search string) {
+		at, ok := Best(text, search)
+		if ok != (at.From < at.To) || utf8.ValidString(text) && !utf8.ValidString(text[at.From:at.To]) {
+			t.Fatalf("got %v, %v", at, ok)
+		}
+		if spellings := Spellings(text, search); ok != (len(spellings) > 0) {
+			t.Fatalf("Best gives %v, and Spellings %q", ok, spellings)
 		}
 	})
 }

@@ -19,6 +19,7 @@ CREATE TABLE agents (
 CREATE INDEX agents_began_in ON agents (began_in);
 CREATE INDEX agents_session ON agents (session_id);
 CREATE INDEX agents_agent ON agents (agent_id);
+CREATE INDEX agents_type ON agents (type COLLATE NOCASE);
 CREATE INDEX agents_parent ON agents (parent);
 CREATE INDEX agents_project ON agents (project);
 CREATE INDEX agents_running ON agents (started_at) WHERE running;

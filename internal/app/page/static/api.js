@@ -1,66 +1,67 @@
-// The server's three calls, and the shapes that they answer with.
+// The server's calls, and the shapes that they answer with.
+
+import { call } from "./connection.js";
 
 /**
- * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean,
- *   was?: string, prose_only?: boolean}} Verification
- * @typedef {{id: string, kind: "note"|"answer", author: string, did?: string, uri?: string, text: string,
- *   emoji?: string, model?: string, effort?: string, created_at: string, status?: string, failure?: string,
+ * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean, was?: string, prose_only?: boolean}} Verification
+ * @typedef {{team?: boolean, operator?: string, operator_unconfirmed?: boolean}} Owner
+ * @typedef {Owner & {id: string, kind: "note"|"answer", author?: string, did?: string, uri?: string, text: string, marks?: string[],
+ *   emoji?: string, model?: string, effort?: string, agent_type?: string, parent?: string, created_at: string, status?: string,
+ *   failure?: string, branch?: string, project?: string, tree?: string, claim?: string, claim_reason?: string,
  *   review?: {resolution: string, via: string, at: string}, verification?: Verification}} Entry
- * @typedef {{did?: string, handle?: string, session_id: string, agent_id?: string, agent_type?: string,
+ * @typedef {Owner & {did?: string, handle?: string, session_id: string, agent_id?: string, agent_type?: string, harness?: string,
  *   parent?: string, server?: string, project?: string, status: string, task?: string, started_at: string}} Account
  * @typedef {Account & {id: string, began_in: string, started_by?: string, working: boolean}} Agent
- * @typedef {{id: string, project: string, started_at: string}} Session
- * @typedef {{entries: Entry[], older: boolean, drafts: Entry[], held: number, agents: Agent[],
- *   projects: string[], sessions: Session[]}} Board
- * @typedef {{text: string, project: string, session: string}} Filter
- * @typedef {{agent: Account, parents?: Account[], transcript?: string, transcript_gone?: boolean, resume?: string}} Profile
- * @typedef {{kind: string, scope: string, command?: string, result: string, reason?: string, began: string,
- *   own: boolean, did?: string, agent_id?: string, agent_type?: string}} Check
- * @typedef {Entry & Profile & {git?: {worktree?: string, branch?: string, head?: string}, checks?: Check[],
- *   edited?: string[], uncommitted?: string[], signature: {status: string, detail: string}}} Claim
- * @typedef {Profile & {entries: Entry[]}} Timeline
+ * @typedef {{id: string, project: string, started_at: string, title?: string, branch?: string}} Session
+ * @typedef {{entries: Entry[], older: boolean, agents: Agent[], projects: string[], sessions: Session[]}} Board
+ *
+ * @typedef {Owner & {session_id: string, did?: string, project: string, branch?: string, title?: string, activity: string,
+ *   detail?: string, since: string, attention: string[], claim?: string, runs?: {source: string, run: string}[],
+ *   resume: string, needs_person: boolean, doubts?: Entry[]}} Status
+ * @typedef {{revision: string, needy: number, working: number, sessions: Status[], teammates: Status[], held: number, drafts: Entry[]}} Overview
+ * @typedef {{total: number} & Record<"evidence"|"claim"|"project"|"branch"|"agent"|"operator", Record<string, number>>} Counts
+ * @typedef {{id: string, created_at: string, status?: string, evidence?: string, claim?: string, text: string}} Mark
+ * @typedef {Agent & {said: number, marks?: Mark[]}} Lane
+ * @typedef {Session & {agents: number, lanes: Lane[]}} Laned
+ *
+ * @typedef {{agent: Account, parents?: Account[], transcript?: string, transcript_gone?: boolean, resume?: string, dir_gone?: boolean}} Profile
+ * @typedef {{kind: string, scope: string, command?: string, result: string, reason?: string, began: string, basis?: string,
+ *   freshness?: string, own: boolean, did?: string, agent_id?: string, agent_type?: string}} Check
+ * @typedef {{tag?: string, text?: string, href?: string, start?: number, align?: string, children?: Rich[]}} Rich
+ * @typedef {{server?: string, warning?: string, beyond_recall: string}} Retraction
+ * @typedef {Entry & Profile & {git?: {worktree?: string, branch?: string, head?: string}, checks?: Check[], edited?: string[],
+ *   uncommitted?: string[], unseen?: string, signature: {status: string, detail: string}, body?: Rich[], retraction?: Retraction}} Claim
+ * @typedef {Profile & {entries: Entry[], older: boolean}} Timeline
+ * @typedef {Record<string, string>} Query
  */
 
-const token = new URLSearchParams(location.search).get("token");
-const patience = 15_000;
+/** @param {string} method @param {string} path */
+const json = async (method, path) => JSON.parse((await call(method, path)).body);
 
-/** The server answered, and said no. */
-export class Refusal extends Error {
-  /** @param {number} status @param {string} message */
-  constructor(status, message) {
-    super(message.trim());
-    this.status = status;
-  }
-}
-
-/** @param {string} method @param {string} path @param {Record<string, string>} [headers] */
-async function call(method, path, headers) {
-  const response = await fetch(`/api/${path}`, {
-    method,
-    headers: { ...headers, Authorization: `Bearer ${token}` },
-    referrerPolicy: "strict-origin", // under no-referrer, a POST may say "Origin: null"
-    signal: AbortSignal.timeout(patience),
-  });
-  if (response.status >= 400) throw new Refusal(response.status, await response.text());
-  return response;
+/** @param {string} tag of the overview in hand @returns {Promise<{overview: Overview, tag: string} | null>} null if nothing has changed */
+export async function fetchOverview(tag) {
+  const reply = await call("GET", "overview", tag ? { "If-None-Match": tag } : {});
+  if (reply.status === 304) return null;
+  return { overview: { sessions: [], teammates: [], drafts: [], ...JSON.parse(reply.body) }, tag: reply.tag };
 }
 
 /** @returns {Board} */
-export const emptyBoard = () => ({ entries: [], older: false, drafts: [], held: 0, agents: [], projects: [], sessions: [] });
+export const emptyBoard = () => ({ entries: [], older: false, agents: [], projects: [], sessions: [] });
 
-/**
- * @param {Filter & {since?: string, until?: string}} filter
- * @param {string} [tag] of the board in hand
- * @returns {Promise<{board: Board, tag: string} | null>} null if nothing has changed
- */
-export async function fetchBoard(filter, tag) {
-  const response = await call("GET", `board?${new URLSearchParams(filter)}`, tag ? { "If-None-Match": tag } : {});
-  if (response.status === 304) return null;
-  return { board: { ...emptyBoard(), ...(await response.json()) }, tag: response.headers.get("ETag") ?? "" };
-}
+/** @param {Query} query @returns {Promise<Board>} */
+export const fetchBoard = async (query) => ({ ...emptyBoard(), ...(await json("GET", `board?${new URLSearchParams(query)}`)) });
+
+/** @param {Query} query @returns {Promise<Counts>} */
+export const fetchCounts = (query) => json("GET", `counts?${new URLSearchParams(query)}`);
+
+/** @param {string[]} sessions @returns {Promise<Laned[]>} */
+export const fetchLanes = (sessions) => json("GET", `lanes?${new URLSearchParams(sessions.map((id) => ["session", id]))}`);
 
 /** @param {string} id @returns {Promise<Claim | Timeline>} */
-export const show = async (id) => (await call("GET", `show/${encodeURIComponent(id)}`)).json();
+export const fetchSheet = (id) => json("GET", `sheet/${encodeURIComponent(id)}`);
 
-/** @param {string} id @param {string} verdict "approve" or "discard" @returns {Promise<Entry>} */
-export const review = async (id, verdict) => (await call("POST", `review/${encodeURIComponent(id)}/${verdict}`)).json();
+/** @param {string} id @param {"approve" | "discard"} verdict @returns {Promise<Entry>} */
+export const review = (id, verdict) => json("POST", `review/${encodeURIComponent(id)}/${verdict}`);
+
+/** @param {string} id @returns {Promise<{owed?: string}>} */
+export const retract = (id) => json("POST", `retract/${encodeURIComponent(id)}`);

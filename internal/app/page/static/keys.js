@@ -1,6 +1,6 @@
 // Keyboard shortcuts. Tab and Enter reach everything without them, except a lane's marks.
 
-import { searchBox } from "./filters.js";
+import { all } from "./dom.js";
 
 /** @type {Record<string, number>} */
 const rowKeys = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 };
@@ -19,18 +19,18 @@ export function onKey(event) {
 
 /** @param {string} key @param {HTMLElement} from @returns {HTMLElement | undefined} */
 function destination(key, from) {
-  const row = from.closest(".lane, .card");
+  const row = from.closest(".lane, .card, [data-row]");
+  const lane = from.closest(".lane");
+  const [searchBox] = all("#search input");
   if (key === "/") return searchBox;
-  if (key in markKeys && row?.matches(".lane")) {
-    const stops = all(row, "button");
+  if (key in markKeys && lane) {
+    const stops = all("a", lane);
     return stops.at((stops.indexOf(from) + markKeys[key]) % stops.length);
   }
   // Outside a row, the arrows still scroll.
   if (!(key in rowKeys) || (!row && key.startsWith("Arrow"))) return undefined;
-  const pane = from.closest(".pane, dialog") ?? all(document, ".pane").findLast((each) => each.checkVisibility());
-  const rows = pane ? all(pane, "[data-row]") : [];
-  return rows[row ? rows.findIndex((each) => row.contains(each)) + rowKeys[key] : 0];
+  const pane = from.closest(".pane, dialog") ?? all(".pane").findLast((each) => each.checkVisibility());
+  const rows = pane ? all("[data-row]", pane) : [];
+  const at = row ? rows.findIndex((each) => row.contains(each)) + rowKeys[key] : 0;
+  return at < 0 && key === "ArrowUp" && pane?.matches(".notes") ? searchBox : rows[at];
 }
-
-/** @param {ParentNode} within @param {string} selector */
-const all = (within, selector) => /** @type {HTMLElement[]} */ ([...within.querySelectorAll(selector)]);

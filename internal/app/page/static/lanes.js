@@ -1,44 +1,60 @@
-// The agents: a card for each session, and in it a lane for each agent, under the one that started it.
+// The sessions: a card for each, and in it a lane for each agent, under the one that started it.
 
-import { h, icon } from "./dom.js";
-import { clock, count, day, dayAndClock, folder, name, role, short, standing, visible, words } from "./parts.js";
+import { isFiltered } from "./address.js";
+import { h, icon, memo } from "./dom.js";
+import { awaited } from "./needs.js";
+import { badge, clock, count, day, dayAndClock, dotted, flattened, folder, heading, known, name, number, opens, role, short, visible, words } from "./parts.js";
 
-/** @import {Agent, Board, Entry} from "./api.js" */
+/** @import {Address} from "./address.js" */
+/** @import {Lane, Laned, Mark, Overview, Status} from "./api.js" */
+/** @import {Shape} from "./dom.js" */
+/** @import {Store} from "./store.js" */
 
-/** @param {Board} board @param {string} search */
-export function lanes(board, search) {
-  const entries = new Map([...board.entries, ...board.drafts].map((entry) => [entry.id, entry]));
-  const byAuthor = Map.groupBy([...entries.values()].sort((a, b) => Date.parse(a.created_at) - Date.parse(b.created_at)), (e) => e.author);
-  const sessions = [...Map.groupBy(board.agents, (agent) => agent.began_in).values()].reverse();
-  const working = (/** @type {Agent[]} */ agents) => Number(agents.some((agent) => agent.working));
-  return sessions.sort((a, b) => working(b) - working(a)).map((agents) => session(agents, byAuthor, search));
+/** @param {Store} store @param {Overview} overview @param {Address} view */
+export function sessions(store, overview, view) {
+  const statuses = new Map(overview.sessions.map((s) => [s.session_id, s]));
+  return h("section.sessions", {},
+    heading("Sessions",
+      h("span", { id: "working" }, overview.working ? `${number(overview.working)} working now` : "none working now"),
+      isFiltered(view) && h("span.aside", {}, "showing those of the matches")),
+    store.lanes.value?.map((s) => memo(s.id, [s, statuses.get(s.id)], () => session(s, statuses.get(s.id)))),
+    store.hasMoreSessions && h("button.more.plain", { "data-act": "sessions" }, "Show more sessions"));
 }
 
-/** @param {Agent[]} agents oldest first @param {Map<string, Entry[]>} byAuthor @param {string} search */
-function session(agents, byAuthor, search) {
-  const [first] = agents;
-  const times = agents.flatMap((agent) => [agent.started_at, ...(byAuthor.get(agent.id) ?? []).map((entry) => entry.created_at)]);
+/** @param {Laned} s @param {Status} [status] which a session that has long been over does not have */
+function session(s, status) {
+  const times = s.lanes.flatMap((agent) => [agent.started_at, ...(agent.marks ?? []).map((each) => each.created_at)]);
   times.sort((a, b) => Date.parse(a) - Date.parse(b));
-  const working = agents.filter((agent) => agent.working).length;
-  const place = axis(times, working > 0);
+  const working = status?.activity === "working";
+  const place = axis(times, working);
   const last = times[times.length - 1];
-  const ids = new Set(agents.map((agent) => agent.id));
-  const children = Map.groupBy(agents, (agent) => (ids.has(agent.started_by ?? "") ? agent.started_by : ""));
-  /** @param {string} parent @returns {HTMLElement | undefined} */
+  const ids = new Set(s.lanes.map((agent) => agent.id));
+  const children = Map.groupBy(s.lanes, (agent) => (ids.has(agent.started_by ?? "") ? agent.started_by : ""));
+  /** @param {string} parent @returns {Shape | undefined} */
   const tree = (parent) =>
     children.get(parent) &&
-    h("ul.tree", {}, children.get(parent)?.map((agent) =>
-      h("li", { "data-key": agent.id }, lane(agent, byAuthor.get(agent.id) ?? [], place, search), tree(agent.id))));
+    h("ul.tree", {}, children.get(parent)?.map((agent) => h("li", { "data-key": agent.id }, lane(agent, working && agent.working, place), tree(agent.id))));
+  const title = status?.title ?? s.title;
+  const said = s.lanes.reduce((sum, agent) => sum + agent.said, 0);
+  const marks = s.lanes.reduce((sum, agent) => sum + (agent.marks?.length ?? 0), 0);
+  const size = s.lanes.length < s.agents
+    ? `Showing ${s.lanes.length} of ${count(s.agents, "agent")}`
+    : dotted(count(s.agents, "agent"), marks < said ? `showing ${number(marks)} of ${count(said, "entry", "entries")}` : count(said, "entry", "entries"));
 
-  return h("section.session", { "data-key": first.began_in, "aria-label": `Session ${short(first.began_in)}` },
+  return h("section.session", { "aria-label": `Session ${short(s.id)}` },
     h("header", {},
-      h("h3", { title: first.project }, words(folder(first.project))),
-      h("button.id", { "data-act": "session", "data-id": first.began_in, title: "Show only this session" }, short(first.began_in)),
-      working > 0 ? h("span.state.on", {}, `${working} of ${count(agents.length, "agent")} working`) : h("span.state", {}, "ended")),
+      h("h3", { title: title && visible(title) }, words(title ?? (folder(s.project) || "Session"))),
+      h("span.state", {}, status && (status.activity === "ended" ? "ended" : badge(status.activity))),
+      h("p.where", {},
+        h("span", { title: visible(s.project) }, words(dotted(title && folder(s.project), status?.branch ?? s.branch))), " ",
+        h("button.id", { "data-act": "session", "data-id": s.id, title: "Show only this session" }, short(s.id))),
+      awaited(status)),
     tree(""),
-    h("footer.axis", { title: "Time runs left to right. Long pauses are drawn shorter." },
-      h("span", {}, dayAndClock(times[0])),
-      h("span", {}, working > 0 ? "now" : day(last) === day(times[0]) ? clock(last) : dayAndClock(last))));
+    h("footer", {},
+      h("span.size", {}, size),
+      h("span.axis", { title: "Time runs left to right. Long pauses are drawn shorter." },
+        h("span", {}, dayAndClock(times[0])),
+        h("span", {}, working ? "now" : day(last) === day(times[0]) ? clock(last) : dayAndClock(last)))));
 }
 
 /**
@@ -56,27 +72,27 @@ function axis(times, open) {
   return (time) => ((offsets.get(time) ?? 0) / (length || 1)) * (open ? 92 : 100);
 }
 
-/** @param {Agent} agent @param {Entry[]} entries oldest first @param {(time: string) => number} place @param {string} search */
-function lane(agent, entries, place, search) {
-  const latest = entries.findLast((entry) => entry.status !== "discarded");
+/** @param {Lane} agent @param {boolean} working @param {(time: string) => number} place */
+function lane(agent, working, place) {
+  const { marks = [] } = agent;
+  const latest = marks.findLast((each) => each.status !== "discarded" && each.text);
   const from = place(agent.started_at);
-  const to = agent.working ? 100 : place(entries.at(-1)?.created_at ?? agent.started_at);
-  const about = agent.task ?? latest?.model;
-  return h(`div.lane${agent.working ? ".working" : ""}`, {},
-    h("button.who", { "data-act": "agent", "data-id": agent.id, "data-row": "" },
-      h("span.dot", { role: "img", "aria-label": agent.working ? "working" : "stopped" }),
+  const to = working ? 100 : place(marks.at(-1)?.created_at ?? agent.started_at);
+  const earlier = agent.said - marks.length;
+  return h(`div.lane${working ? ".at-work" : ""}`, {},
+    h("a.who", { ...opens(agent.id), "data-row": "" },
+      h("span.dot", { role: "img", "aria-label": working ? "working" : "not working" }),
       h("span.name", {}, name(agent)),
-      about && h("span.about", { title: visible(about) }, words(about))),
+      agent.task && h("span.about", { title: visible(agent.task) }, words(agent.task))),
     h("div.track", {},
       h("span.life", { style: `left: ${from}%; width: ${Math.max(0, to - from)}%` }),
-      entries.map((entry) => mark(entry, agent, place(entry.created_at)))),
-    h("p.latest", {}, latest ? words(latest.text, search) : agent.working && !search && "No recent note"));
+      marks.map((each) => mark(each, agent, place(each.created_at)))),
+    h("p.latest", {}, earlier > 0 && h("span.earlier", {}, `${number(earlier)} earlier not drawn · `), latest && words(flattened(latest.text))));
 }
 
-/** @param {Entry} entry @param {Agent} agent @param {number} at */
+/** @param {Mark} entry @param {Lane} agent @param {number} at */
 function mark(entry, agent, at) {
-  const label = visible([clock(entry.created_at), role(agent), entry.verification?.status, entry.text].filter(Boolean).join(" · "));
-  return h(`button.mark.${standing(entry)}`,
-    { "data-key": entry.id, "data-act": "open", "data-id": entry.id, tabindex: "-1", title: label, "aria-label": label, style: `left: ${at}%` },
-    icon(standing(entry)));
+  const label = visible(dotted(clock(entry.created_at), role(agent), entry.evidence, entry.claim && `claim ${entry.claim}`, entry.text));
+  const shape = known(entry.evidence);
+  return h(`a.mark.${shape}`, { ...opens(entry.id), "data-key": entry.id, tabindex: "-1", title: label, "aria-label": label, style: `left: ${at}%` }, icon(shape));
 }

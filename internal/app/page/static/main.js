@@ -1,148 +1,114 @@
-// Wires the page together: the poll, the clicks, and what is said when something fails.
+// Wires the page together: the address, the store, the controls and the drawing.
 
-import { Refusal, review, show } from "./api.js";
-import { view } from "./board.js";
-import { byId, patch } from "./dom.js";
-import { Feed } from "./feed.js";
-import { offerChoices, readFilter, watchFilters, writeFilter } from "./filters.js";
+import { filter, keepFocus, watchClicks } from "./acts.js";
+import { address, isGoingBack, leaveSheets, watchAddress } from "./address.js";
+import { offer, offerStoredTokens } from "./connection.js";
+import { all, byId, patch } from "./dom.js";
+import { changeOf } from "./filters.js";
 import { onKey } from "./keys.js";
+import { needCount } from "./needs.js";
+import { dropQuestion, toast } from "./question.js";
 import { sheet } from "./sheet.js";
+import { describe, Store } from "./store.js";
+import { body } from "./view.js";
 
-/** @import {Filter} from "./api.js" */
-
-const pollEvery = 400;
-const pollHiddenEvery = 5000;
-const toastFor = 5000;
+const typingPause = 150;
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("sheet"));
-let feed = new Feed(readFilter());
-/** The id of what the sheet was last asked to show. */
-let opened = "";
-/** Whether the sheet shows a note that is yet to be published or discarded. */
-let unsettled = false;
-let toastTimer = 0;
+const searchBox = /** @type {HTMLInputElement} */ (all("#search input")[0]);
+const store = new Store(render);
+/** What the list and the sheet were last drawn for. */
+const drawn = { list: "", sheet: "" };
+let typingTimer = 0;
+/** Set from Enter in the search box until its results are there. */
+let toResults = false;
 
 function render() {
-  if (!feed.loaded) return;
-  patch(byId("board"), view(feed, document.body.dataset.pane ?? ""));
-  offerChoices(feed.board, feed.filter);
-  document.title = feed.board.held ? `(${feed.board.held}) byline` : "byline";
-}
-
-/** @param {unknown} error */
-function explain(error) {
-  if (!(error instanceof Refusal)) return "The connection to byline serve is lost, so this page may be out of date. Trying again…";
-  return error.status === 401 ? "byline serve has restarted. Open the new link that it printed." : error.message;
-}
-
-async function refresh() {
-  let trouble = "";
-  try {
-    if (await feed.refresh()) render();
-    if (dialog.open && unsettled) void open(opened);
-  } catch (error) {
-    trouble = explain(error);
+  const { overview, trouble } = store;
+  patch(byId("board"), body(store, address()));
+  patch(byId("trouble"), [describe(trouble)]);
+  patch(byId("live"), [trouble ? "Not live" : overview ? "Live" : "Connecting"]);
+  byId("live").classList.toggle("on", overview !== undefined && !trouble);
+  document.title = overview && needCount(overview) > 0 ? `(${needCount(overview)}) byline` : "byline";
+  if (drawn.list !== store.feed.subject) byId("notes-pane")?.scrollTo(0, 0);
+  drawn.list = store.feed.subject;
+  if (toResults && drawn.list === store.listSubject) {
+    toResults = false;
+    all(".notes [data-row]")[0]?.focus();
   }
-  patch(byId("trouble"), [trouble]);
-  patch(byId("live"), [trouble ? "Not live" : "Live"]);
-  byId("live").classList.toggle("on", !trouble);
+  renderSheet();
 }
 
-async function poll() {
-  await refresh();
-  setTimeout(poll, document.hidden ? pollHiddenEvery : pollEvery);
-}
-
-/** @param {Partial<Filter>} change */
-async function filter(change) {
-  writeFilter(change);
-  feed = new Feed(readFilter());
-  await refresh();
-  for (const pane of document.querySelectorAll(".pane")) pane.scrollTo(0, 0);
-}
-
-/** @param {string} message */
-function toast(message) {
-  patch(byId("toast"), [message]);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => patch(byId("toast"), []), toastFor);
-}
-
-/** @param {string} id @param {Parameters<typeof sheet>[0]} [known] */
-async function open(id, known) {
-  const wasOpen = dialog.open;
-  const fresh = id !== opened || !wasOpen;
-  opened = id;
-  unsettled &&= !fresh;
-  const shown = known ?? (await show(id).catch((error) => new Error(explain(error))));
-  if (opened !== id || (wasOpen && !dialog.open)) return;
-  if (!(shown instanceof Error)) unsettled = shown.status === "held" || shown.status === "queued";
-  if (fresh) dialog.replaceChildren();
-  patch(dialog, sheet(shown));
+function renderSheet() {
+  const { open } = address();
+  if (isGoingBack()) return;
+  if (!open || !store.overview) {
+    if (!drawn.sheet) return;
+    const closed = drawn.sheet;
+    drawn.sheet = "";
+    dialog.close();
+    dialog.replaceChildren();
+    keepFocus(...all("main [data-row]").filter((row) => row.dataset.id === closed));
+    return;
+  }
+  const { value, refusal } = store.sheet.subject === open ? store.sheet : { value: undefined, refusal: "" };
+  const marks = store.feed.value?.board.entries.find((entry) => entry.id === open)?.marks;
+  patch(dialog, sheet(open, value, refusal || describe(store.trouble), marks));
+  if (drawn.sheet === open) return;
+  drawn.sheet = open;
   if (!dialog.open) dialog.showModal();
-  if (!dialog.contains(document.activeElement)) dialog.querySelector("button")?.focus();
+  dialog.scrollTo(0, 0);
+  byId("sheet-title").focus();
 }
 
-/** @param {string} id @param {string} verdict */
-async function resolve(id, verdict) {
-  try {
-    const note = await review(id, verdict);
-    toast({ published: "Approved and published.", discarded: "Discarded.", queued: "Approved, and queued for its server." }[note.status ?? ""] ?? `Approved, but ${note.failure}.`);
-  } catch (error) {
-    toast(explain(error));
-  }
-  await refresh();
-  keepFocus(".notes [data-row]");
+function onAddress() {
+  dropQuestion();
+  if (!typingTimer && searchBox.value !== address().text) searchBox.value = address().text;
+  store.update();
 }
 
-/** Puts focus somewhere useful if what had it is gone. @param {string} selector */
-function keepFocus(selector) {
-  if (document.activeElement === document.body) /** @type {HTMLElement | null} */ (document.querySelector(selector))?.focus({ preventScroll: true });
+/** @param {boolean} typed false once the person has finished */
+function search(typed) {
+  clearTimeout(typingTimer);
+  typingTimer = 0;
+  toResults = !typed;
+  filter({ text: searchBox.value }, typed);
 }
 
-/** What a click does, by the data-act of its element. @type {Record<string, (id: string) => unknown>} */
-const acts = {
-  open: (id) => open(id),
-  close: () => dialog.close(),
-  approve: (id) => resolve(id, "approve"),
-  discard: (id) => resolve(id, "discard"),
-  session: (id) => filter({ session: id }),
-  clear: () => filter({ text: "", project: "", session: "" }).then(() => keepFocus("input")),
-  newest: () => filter({}).then(() => keepFocus(".notes [data-row]")),
-  agent(id) {
-    const agent = feed.board.agents.find((each) => each.id === id);
-    return agent && (agent.did ? open(agent.did) : open(id, { agent, entries: [] }));
-  },
-  pane(id) {
-    document.body.dataset.pane = id;
-    render();
-  },
-  async older() {
-    const last = feed.board.entries.at(-1)?.id;
-    await feed.older().catch((error) => toast(explain(error)));
-    /** @type {HTMLElement} */ (document.activeElement).blur(); // or the view would follow the button down
-    render();
-    keepFocus(`.card[data-id="${last}"] [data-row]`);
-  },
-};
+/** @param {string} link */
+async function unlock(link) {
+  const url = new URL(link);
+  if (url.origin !== location.origin) return toast("That link is for another address. Paste it into the address bar.");
+  offer(url.searchParams.get("token"));
+  await store.refresh();
+  if (store.trouble) toast("That link is out of date. Use the last one that byline serve printed.");
+}
 
-document.addEventListener("click", (event) => {
-  const target = /** @type {Element} */ (event.target);
-  if (target === dialog) return dialog.close(); // its backdrop
-  const source = /** @type {HTMLElement | null} */ (target.closest("[data-act]"));
-  const selecting = !target.closest("button") && !getSelection()?.isCollapsed;
-  // The second click of a double would land on the next draft, as it moves up.
-  if (!source || selecting || event.detail > 1) return;
-  /** @type {HTMLElement | null} */ (source.querySelector("[data-row]"))?.focus({ preventScroll: true });
-  acts[source.dataset.act ?? ""](source.dataset.id ?? "");
+searchBox.addEventListener("input", () => {
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(() => search(true), typingPause);
+});
+searchBox.addEventListener("keydown", (event) => {
+  if (event.key !== "ArrowDown" || event.isComposing) return;
+  event.preventDefault();
+  search(false);
+});
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = /** @type {HTMLFormElement} */ (event.target);
+  if (form.id === "unlock") void unlock(String(new FormData(form).get("link")));
+  else search(false);
+});
+document.addEventListener("change", (event) => {
+  const control = /** @type {HTMLInputElement} */ (event.target);
+  if (control.closest(".filters")) filter(changeOf(control.name, control.value), control.type === "date");
 });
 document.addEventListener("keydown", onKey);
-document.addEventListener("visibilitychange", refresh);
-dialog.addEventListener("close", () => {
-  if (dialog.open) return; // this event comes late, and the sheet was opened again
-  dialog.replaceChildren();
-  keepFocus(".notes [data-row]");
-});
-watchFilters(filter);
-offerChoices(feed.board, feed.filter);
-void poll();
+document.addEventListener("visibilitychange", () => store.refresh());
+// This event comes late, and by then the sheet may have been opened again.
+dialog.addEventListener("close", () => dialog.open || leaveSheets());
+watchClicks(store);
+offer(watchAddress(onAddress));
+offerStoredTokens(() => store.refresh());
+onAddress();
+void store.run();

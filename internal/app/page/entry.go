@@ -1,0 +1,46 @@
+package page
+
+import (
+	"unicode/utf8"
+
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/journal/fold"
+	"github.com/byline-dev/byline/state"
+)
+
+// maxExcerpt is how many characters of a final answer a list shows.
+const maxExcerpt = 280
+
+// entry is a note or an answer in a list.
+type entry struct {
+	journal.Entry
+	Author state.Key `json:"author,omitzero"` // a teammate's has none
+	Marks  []string  `json:"marks,omitempty"` // the search's terms, as Text spells them
+}
+
+func entryOf(e journal.Entry, search string) entry {
+	if e.Kind == journal.Answer {
+		e.Text = excerpt(e.Text, search, maxExcerpt)
+	}
+	return entry{e, e.Agent, fold.Spellings(e.Text, search)}
+}
+
+// excerpt cuts text to a number of characters, around what a search found in it.
+func excerpt(text, search string, length int) string {
+	if len(text) <= length {
+		return text
+	}
+	runes, from := []rune(text), 0
+	if found, ok := fold.Best(text, search); ok {
+		from = max(0, min(utf8.RuneCountInString(text[:found.From])-length/4, len(runes)-length))
+	}
+	to := min(len(runes), from+length)
+	text = string(runes[from:to])
+	if from > 0 {
+		text = "…" + text
+	}
+	if to < len(runes) {
+		text += "…"
+	}
+	return text
+}

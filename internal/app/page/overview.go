@@ -1,0 +1,136 @@
+package page
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/status"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note/activity"
+	"github.com/byline-dev/byline/internal/note/stamp"
+)
+
+const (
+	maxOverview = 50 // sessions
+	maxDoubts   = 3  // claims in each
+	// overviewLife is how long an overview is kept while the journal stays the same.
+	// A session's activity also follows the clock and its harness's files.
+	overviewLife = time.Second
+)
+
+// overview is what needs the person, whatever the filter. The page polls for it
+// alone, and asks for the rest when Revision changes.
+type overview struct {
+	Revision  string    `json:"revision"`
+	Needy     int       `json:"needy"`   // sessions that need the person
+	Working   int       `json:"working"` // sessions
+	Sessions  []session `json:"sessions,omitempty"`
+	Held      int       `json:"held"`
+	Drafts    []entry   `json:"drafts,omitempty"`
+	Teammates []session `json:"teammates,omitempty"` // their sessions
+}
+
+type session struct {
+	status.Session
+	NeedsPerson bool    `json:"needs_person"`
+	Doubts      []doubt `json:"doubts,omitempty"` // the first of Attention
+}
+
+// doubt is a claim that is not backed.
+type doubt struct {
+	entry
+	Reason string `json:"claim_reason,omitempty"`
+}
+
+// recentOverview saves each open tab from asking about each session at each poll.
+type recentOverview struct {
+	sync.Mutex
+	revision string
+	at       time.Time
+	encoded  json.RawMessage
+}
+
+func (a api) overview(header http.Header, req *http.Request) (any, error) {
+	ctx := req.Context()
+	revision, err := a.revision(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.recent.Lock()
+	defer a.recent.Unlock()
+	if a.recent.revision != revision || time.Since(a.recent.at) > overviewLife {
+		o, err := a.readOverview(ctx)
+		if err != nil {
+			return nil, err
+		}
+		o.Revision = stamp.NewID(revision)
+		encoded, err := json.Marshal(o)
+		if err != nil {
+			return nil, err
+		}
+		a.recent.revision, a.recent.at, a.recent.encoded = revision, time.Now(), encoded
+	}
+	return a.recent.encoded, tagged(header, req, string(a.recent.encoded))
+}
+
+func (a api) readOverview(ctx context.Context) (o overview, err error) {
+	sessions, err := status.Read(ctx, a.Home, status.Query{Team: a.hasTeam(ctx)})
+	if err != nil {
+		return o, err
+	}
+	for _, s := range sessions {
+		if s.NeedsPerson() {
+			o.Needy++
+		}
+		if s.Activity == activity.Working {
+			o.Working++
+		}
+		list := &o.Sessions
+		if s.Team {
+			list = &o.Teammates
+		}
+		if len(*list) == maxOverview {
+			continue
+		}
+		doubts, err := a.doubts(ctx, s)
+		if err != nil {
+			return o, err
+		}
+		*list = append(*list, session{s, s.NeedsPerson(), doubts})
+	}
+	o.Drafts, o.Held, err = drafts(ctx, a.Journal, journal.Filter{})
+	return o, err
+}
+
+func (a api) doubts(ctx context.Context, s status.Session) ([]doubt, error) {
+	var doubts []doubt
+	for _, id := range s.Attention[:min(len(s.Attention), maxDoubts)] {
+		d, err := a.doubt(ctx, id, s.Team)
+		if err != nil {
+			return nil, err
+		}
+		doubts = append(doubts, d)
+	}
+	return doubts, nil
+}
+
+func (a api) doubt(ctx context.Context, id string, ofTeammate bool) (doubt, error) {
+	if ofTeammate { // whose checks are not published, so there is no reason to give
+		found, err := a.Journal.TeamEntriesByPrefix(ctx, id, 1)
+		if len(found) == 0 {
+			return doubt{}, cmp.Or(err, journal.ErrNotFound)
+		}
+		return doubt{entry: entryOf(found[0], "")}, nil
+	}
+	e, err := a.Journal.Entry(ctx, id)
+	if err != nil {
+		return doubt{}, err
+	}
+	reason, err := history.Explain(ctx, a.Journal, id)
+	return doubt{entryOf(e, ""), reason}, err
+}

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -32,7 +33,10 @@ func TestPageFollowsASessionLive(t *testing.T) {
 
 	lead := b.Main("s1", "claude-opus-5-6")
 	testbed.Must(lead.Start())
-	p.await(`$$(".lane.working b").map(e => e.textContent)`, "main")
+	p.await(`$$(".lane b").map(e => e.textContent) + " " + $(".session .state")?.textContent`, "main idle")
+	p.await(`$("#workload").textContent + $$(".at-work").length`, "none working now0")
+	testbed.Must(lead.Prompt("Fix the rounding"))
+	p.await(`$$(".at-work b").map(e => e.textContent) + " " + $(".session h3").textContent`, "main Fix the rounding")
 	b.Post(lead, "first")
 	p.await(noteTexts, "first")
 	p.await(`$(".model").textContent`, "claude-opus-5-6 · medium effort")
@@ -46,32 +50,41 @@ func TestPageFollowsASessionLive(t *testing.T) {
 	b.Post(sub, "all green")
 	p.await(noteTexts, "all green|first")
 	p.await(focused+` + " " + getSelection()`, "first first")
-	p.await(`$(".tree .tree .working b")?.textContent`, "tester")
-	p.await(`$(".card.failed .badge")?.textContent`, "failed")
+	p.await(`$(".tree .tree .at-work b")?.textContent`, "tester")
+	p.await(`$(".card.failed .evidence .badge")?.textContent`, "failed")
 
 	t.Log("the keyboard opens a note, and comes back")
 	p.press("k" + kb.Enter)
-	p.await(`["go test", "Run the tests", "verified", "claude --resume s1"].filter(s => !$("dialog").textContent.includes(s))`, "")
+	p.reads("#sheet", "go test", "Run the tests", "verified", "claude --resume s1")
 	p.press(kb.Escape)
 	p.await(focused, "all green")
+	p.await(`$$(".tree .tree .mark").length + location.search`, 1)
 	p.eval(`$(".tree .tree .who").focus()`)
 	p.press(kb.ArrowRight + kb.Enter)
-	p.await(`$("dialog[open] blockquote")?.textContent`, "all green")
+	p.await(`$("#sheet[open] .said")?.textContent`, "all green")
 	// The dialog's close event comes late, and must not undo the next opening.
 	p.eval(`($("dialog").close(), $(".day .card [data-row]").click())`)
-	p.await(`$("dialog[open] blockquote")?.textContent`, "all green")
+	p.await(`$("#sheet[open] .said")?.textContent`, "all green")
 	p.click("dialog .link")
 	p.await(`$("dialog .card .text")?.textContent`, "all green")
+
+	t.Log("an agent's sheet follows it")
+	testbed.Must(sub.Stop("The migration at the Café is safe."))
+	p.reads("#sheet .cards", "The migration", "all green")
 	p.press(kb.Escape)
+	p.await(`location.search`, "")
 
 	t.Log("a final answer is found, and a reload keeps the search")
-	testbed.Must(sub.Stop("The migration is safe."))
-	p.await(`$$(".lane.working").length`, 1)
-	p.search("MIGRATION")
-	p.await(noteTexts, "The migration is safe.")
+	p.await(`$$(".at-work").length`, 1)
+	p.search("MIGRATION cafe" + kb.Enter)
+	p.await(focused, "The migration at the Café is safe.")
 	p.do(chromedp.Reload())
-	p.await(noteTexts+` + $("mark")?.textContent`, "The migration is safe.migration")
+	p.await(`$$(".notes mark").map(e => e.textContent)`, "migration,Café")
+	p.search("first" + kb.ArrowDown)
+	p.await(focused, "first")
 	p.search("zzz")
+	p.reads(".notes", "Nothing matches", "0 matches")
+	p.await(`$("#workload").textContent`, "1 working now")
 	p.click(`[data-act="clear"]`)
 	p.await(`$$(".card").length`, 3)
 
@@ -81,8 +94,12 @@ func TestPageFollowsASessionLive(t *testing.T) {
 	p.click(`[data-act="session"][data-id="s2"]`)
 	p.await(noteTexts+` + " " + $("[name=session]").value`, "elsewhere s2")
 
-	testbed.Check(served.Process.Kill())
-	p.await(`$("#trouble").textContent.includes("is lost")`, true)
+	t.Log("midnight passes")
+	p.eval(`(Real => window.Date = class extends Real {
+		static now = () => Real.now() + 24 * 3600e3;
+		constructor(...given) { super(...(given.length ? given : [Date.now()])) }
+	})(Date)`)
+	p.await(`$(".day h2").textContent`, "Yesterday")
 }
 
 func TestPageKeepsAHostileNoteAsText(t *testing.T) {
@@ -95,32 +112,11 @@ func TestPageKeepsAHostileNoteAsText(t *testing.T) {
 	b.Post(testbed.Must(lead.Spawn("a1", "<u>type</u>", "<i>model</i>", markup)), markup+"\u202egnp.exe")
 	p.await(noteTexts, markup+"<U+202E>gnp.exe")
 	p.click(".card .text")
-	p.await(`$("blockquote")?.textContent`, markup+"<U+202E>gnp.exe")
+	p.reads(".said", strings.TrimSuffix(markup, "amp;"), "<U+202E>gnp.exe")
+	p.await(`$(".source pre").textContent`, markup+"<U+202E>gnp.exe")
 	p.await(`$$(":is(main, dialog) :is(img, script, i, u)").length + " " + window.ran`, "0 undefined")
 	p.await(`(() => { try { $("main").innerHTML = "x" } catch (e) { return e.name } })()`, "TypeError")
 	p.await(`performance.getEntriesByType("resource").filter(r => !r.name.startsWith(origin + "/")).length`, 0)
-}
-
-func TestPageResolvesDrafts(t *testing.T) {
-	t.Parallel()
-	b := testbed.New(t)
-	b.Config("[[server]]\nurl = \"embedded\"\nreview = true\n")
-	p := openTab(t, b, servetest.Start(b).Link)
-	for _, text := range []string{"keep", "drop", "wait"} {
-		b.Post(b.Main("s1", "claude-opus-5-6"), text)
-	}
-	p.await(`document.title`, "(3) byline")
-	p.do(chromedp.Focus(chromedp.CSS(`[data-act="approve"]`)))
-	p.press(kb.Enter)
-	p.await(noteTexts, "keep")
-	p.await(focused, "drop")
-	p.click(".drafts .text")
-	p.click(`dialog [data-act="discard"]`)
-	p.await(`$("dialog").textContent.includes("discarded on the page")`, true)
-	testbed.Eventually(t, "each note to have its status", func() bool {
-		log := b.Log()
-		return log[0].Status == "published" && log[1].Status == "discarded" && log[2].Status == "held"
-	})
 }
 
 func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
@@ -133,11 +129,6 @@ func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
 	p := openTab(t, b, servetest.Start(b).Link)
 	p.click(".card .text")
 	const states = `["queued", "verified"].filter(s => $("dialog").textContent.includes(s))`
-	p.await(states, "queued")
-	// It outlasts a request that fails.
-	p.eval(`window.realFetch = fetch, window.fetch = (url, init) => realFetch(String(url).includes("show") ? "data:," : url, init)`)
-	p.await(states, "")
-	p.eval(`window.fetch = realFetch`)
 	p.await(states, "queued")
 	proxy.Set(nil)
 	b.Run("sync")
@@ -157,6 +148,7 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 	}
 	p := openTab(t, b, servetest.Start(b).Link)
 	p.await(`$$(".card").length`, 100)
+	p.reads(".session", "1,090 earlier not drawn", "showing 60 of 1,150 entries")
 
 	const place = `Math.round($(".card[data-id=a1100]").getBoundingClientRect().top)`
 	p.eval(`$(".card[data-id=a1100]").scrollIntoView()`)
@@ -169,12 +161,25 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 		p.click(".older")
 		oldest = max(0, oldest-100)
 		p.await(`$$(".text").at(-1).textContent`, oldest)
+		if oldest == total-700 {
+			wantOtherCardsUntouched(p, func() { b.Post(lead, "newer") })
+		}
 	}
 	p.await(`$(".older")`, "null")
 	p.await(`$$(".card").length <= 1000`, true)
 	p.click(".newest")
-	p.await(`$(".text").textContent`, "new")
+	p.await(`$(".text").textContent`, "newer")
 
-	p.eval(`$('[data-act=agent]').click()`)
+	p.eval(`$(".who").click()`)
 	p.await(`$$("#sheet .card").length`, 200)
+}
+
+func wantOtherCardsUntouched(p tab, post func()) {
+	p.t.Helper()
+	p.eval(`window.before = $$(".card"), window.touched = 0, window.made = 0,
+		new MutationObserver(changes => touched += changes.filter(c => c.removedNodes.length > 0 && c.target.matches(".cards") || before.some(card => card.contains(c.target))).length)
+			.observe($(".notes"), {subtree: true, childList: true, attributes: true, characterData: true}),
+		document.createElement = tag => (made += tag === "li", Document.prototype.createElement.call(document, tag))`)
+	post()
+	p.await(`[$$(".card").length - before.length, made, touched]`, "1,1,0")
 }

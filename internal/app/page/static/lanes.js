@@ -15,7 +15,7 @@ export function sessions(store, overview, view) {
   const statuses = new Map(overview.sessions.map((s) => [s.session_id, s]));
   return h("section.sessions", {},
     heading("Sessions",
-      h("span", { id: "working" }, overview.working ? `${number(overview.working)} working now` : "none working now"),
+      h("span", { id: "workload" }, overview.working ? `${number(overview.working)} working now` : "none working now"),
       isFiltered(view) && h("span.aside", {}, "showing those of the matches")),
     store.lanes.value?.map((s) => memo(s.id, [s, statuses.get(s.id)], () => session(s, statuses.get(s.id)))),
     store.hasMoreSessions && h("button.more.plain", { "data-act": "sessions" }, "Show more sessions"));

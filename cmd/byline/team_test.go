@@ -98,8 +98,8 @@ func TestTeammatesFindEachOthersNotes(t *testing.T) {
 
 func TestAnImpostorIsNotBelieved(t *testing.T) {
 	alice, bob, server := twoHomes(t)
-	real := begin(alice, "s")
-	alice.Post(real, "real")
+	genuine := begin(alice, "s")
+	alice.Post(genuine, "real")
 	operator := wantTeamLog(alice, "real:alice.test")[0].OperatorDID
 
 	// One home asks for her name. Its notes go out all the same, under nobody's.
@@ -118,7 +118,7 @@ func TestAnImpostorIsNotBelieved(t *testing.T) {
 	client := testbed.Must(pds.New(server.URL, nil))
 	session := testbed.Must(client.CreateAccount(t.Context(), pds.Signup{Handle: "mallory.test", Email: "m@agents.invalid", Password: "x", InviteCode: "invite-7f3a"}))
 	mallory := client.Account(session, "x", nil)
-	self := scrobble.Agent("", "", didOf(t, real), time.Now())
+	self := scrobble.Agent("", "", didOf(t, genuine), time.Now())
 	scrobble.SetOwner(self, operator, "shop")
 	testbed.Check(mallory.Put(t.Context(), scrobble.Agents, "self", self))
 	testbed.Check(mallory.Put(t.Context(), scrobble.VouchCollection, session.DID, scrobble.Vouch(session.DID, "")))
@@ -247,4 +247,20 @@ func TestFollowingTheTeamsLog(t *testing.T) {
 		testbed.Check(lines.Decode(&line))
 		wantEqual(t, "the next line", line.Text, fmt.Sprint(i))
 	}
+}
+
+func TestRedactingReachesTheCopiesOfTeammatesNotes(t *testing.T) {
+	alice, bob, _ := twoHomes(t)
+	alice.Post(begin(alice, "s"), "the word is Xylophone4711, I think")
+	alice.Run("sync")
+	bob.Run("sync")
+	redact := bob.Command(testbed.Program("byline"), "redact", "--yes")
+	redact.Stdin = strings.NewReader("Xylophone4711")
+	if r := testbed.Exec(redact); r.Exit != 0 {
+		t.Fatal(r)
+	}
+	wantEqual(t, "files with the text", fmt.Sprint(filesWith(string(bob.Home), "Xylophone4711")), "[]")
+	wantEqual(t, "a search for it", bob.Run("search", "xylophone", "--team", "--json"), "")
+	wantText(t, bob.Run("search", "think", "--team"), "the word is")
+	wantNotes(alice, "the word is Xylophone4711, I think:published")
 }

@@ -49,3 +49,16 @@ func (j *Journal) Orders(ctx context.Context) (string, error) {
 		(SELECT count(*) FROM accounts INDEXED BY accounts_busy WHERE status = 'pending' OR doing != ''),
 		(SELECT count(*) FROM accounts INDEXED BY accounts_unvouched WHERE unvouched AND status != 'deleted'))`))
 }
+
+// ClaimSweep reports whether no timer has swept the home within a period, and if
+// so records that the caller does.
+func (j *Journal) ClaimSweep(ctx context.Context, period time.Duration) (bool, error) {
+	const overdue = `abs(?1 - at) >= ?2`
+	now := time.Now().UnixMicro()
+	// Reading first spares an idle home the write lock.
+	if due, err := sqlite.One[bool](j.db.QueryRow(ctx, `SELECT `+overdue+` FROM sweeps`, now, period.Microseconds())); !due {
+		return false, err
+	}
+	n, err := j.db.Exec(ctx, `UPDATE sweeps SET at = ?1 WHERE `+overdue, now, period.Microseconds())
+	return n == 1, err
+}

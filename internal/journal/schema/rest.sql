@@ -6,3 +6,7 @@ CREATE TABLE rest (
   processes TEXT NOT NULL, -- JSON: the harnesses that were running
   until     INTEGER NOT NULL
 ) STRICT;
+
+-- When a timer last swept the home, so that the others need not.
+CREATE TABLE sweeps (at INTEGER NOT NULL) STRICT;
+INSERT INTO sweeps VALUES (0);

@@ -5,7 +5,6 @@ package upkeep
 import (
 	"context"
 	"errors"
-	"sync/atomic"
 	"time"
 
 	"github.com/byline-dev/byline/internal/evidence"
@@ -20,7 +19,7 @@ import (
 	"github.com/byline-dev/byline/internal/reconcile/servers"
 )
 
-// timerEvery spaces out a timer's sweeps, whose cost grows with the home.
+// timerEvery spaces out the sweeps of all timers together, whose cost grows with the home.
 const timerEvery = 10 * time.Minute
 
 // Work sweeps one home.
@@ -28,8 +27,6 @@ type Work struct {
 	Dir     home.Dir
 	Journal *journal.Journal
 	Servers *servers.Pool
-
-	lastSweep atomic.Int64 // in Unix seconds
 }
 
 // Kind implements reconcile.Work.
@@ -37,9 +34,13 @@ func (*Work) Kind() reconcile.Kind { return "upkeep" }
 
 // Do implements reconcile.Work.
 func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
-	sweptLately := time.Since(time.Unix(w.lastSweep.Load(), 0)).Abs() < timerEvery
-	if !pass.Agent.IsZero() || pass.OnTimer() && sweptLately {
+	if !pass.Agent.IsZero() {
 		return time.Time{}, nil
+	}
+	if pass.OnTimer() {
+		if due, err := w.Journal.ClaimSweep(ctx, timerEvery); !due {
+			return time.Time{}, err
+		}
 	}
 	release, err := worklock.Take(ctx, w.Dir, pass.Waits(), "upkeep")
 	if errors.Is(err, worklock.ErrBusy) && !pass.Waits() {
@@ -48,7 +49,6 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 		return time.Time{}, err
 	}
 	defer release()
-	w.lastSweep.Store(time.Now().Unix())
 	return time.Time{}, w.sweep(ctx)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -96,4 +97,21 @@ func TestADraftFromAnOutageIsPublishedWhenApproved(t *testing.T) {
 	b.Run("review", "approve", b.Log()[0].ID)
 	b.Run("sync")
 	wantNotes(b, "draft:published")
+}
+
+func TestANoteWaitsForItsParentsAccount(t *testing.T) {
+	b, server := parallelBed(t), newRemotePDS(t)
+	b.Config(serverTable(server.URL, keeping))
+	main := begin(b, "s")
+	server.Set(faultproxy.Always("createAccount", faultproxy.Drop))
+	parent := beginSub(main, "a1")
+	server.Set(onAccount(b.Agents()[1].Handle, faultproxy.Drop))
+	child := beginSub(parent, "a2") // it gets its account before anything says whose child it is
+	didOf(t, child)
+	wantText(t, b.Post(child, "one"), "queued")
+	testbed.Must(main.End("other"))
+	server.Set(nil)
+	b.Run("sync")
+	agents := b.Agents()
+	wantEqual(t, "the signed parent", server.records(agents[2].DID, scrobble.Notes)[0]["parent"], any(agents[1].DID))
 }

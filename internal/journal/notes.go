@@ -25,7 +25,7 @@ var (
 )
 
 // AddNote journals a stamped note and fixes its time and record key. The same
-// stamp again returns the same note. One that has no DID waits for [Journal.AssignNotes].
+// stamp again returns the same note. One that lacks its DID or its known parent's waits for [Journal.AssignNotes].
 func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeState, hold bool) (posted Entry, err error) {
 	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		if posted, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
@@ -46,6 +46,12 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeSta
 		// The stamp does not say what a stale status was. The code state does, if it is of the same moment.
 		if seen := code.Evidence; seen != nil && seen.Verification.InStamp().JSON() == s.Verification.JSON() {
 			posted.Verification = &seen.Verification
+		}
+		// A note cannot be given its parent once a server may have it. So it waits as one with no DID does.
+		if waits, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT ? = '' AND parent != '' FROM agents WHERE key = ?`, s.Parent, author.String())); err != nil {
+			return err
+		} else if waits {
+			posted.DID = ""
 		}
 		if !hold {
 			return insert(ctx, tx, posted, code)

@@ -154,6 +154,9 @@ func destination(ctx context.Context, h *app.Home, cfg *config.Config, proved *s
 	if errors.Is(err, journal.ErrNotFound) {
 		err = errors.New("the journal has no account for this agent: run `byline sync`, then post again")
 	}
+	if err == nil && proved.Parent == "" && account.Agent.Agent() != "" {
+		_, _ = h.ImportAgent(ctx, account.Agent.String()) // its parent may be known by now; if that fails, the note has none
+	}
 	// Either server's review holds it: the account's, or one that the agent has since been given.
 	hold = account.Policy.InForce(cfg).Review || cfg.ServerFor(account.Policy.Dir, account.Policy.Checkout).Review
 	return account.Server, hold, err

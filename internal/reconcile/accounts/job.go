@@ -115,7 +115,8 @@ func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *
 		time.Sleep(limit.RetryAfter)
 		return nil
 	}
-	if p.step == create && p.wanted && !done.ancestorsProvided && p.key.Agent() != "" {
+	needsParent := p.step == create && p.wanted || p.step == assign && p.account.Parent == ""
+	if needsParent && !done.ancestorsProvided && p.key.Agent() != "" {
 		done.ancestorsProvided = true
 		return w.provideAncestors(ctx, p.agent, p.server, true)
 	}

@@ -149,7 +149,7 @@ func TestDoctorAgreesWithTheCLIOnWhatStopsANote(t *testing.T) {
 		"all of MCP denied":      edit(userSettings, "permissions.deny", `["mcp__*"]`),
 		"ask":                    edit(userSettings, "permissions.ask", `["mcp__vibescrobble"]`),
 		"part of the name":       edit(userSettings, "hooks.PreToolUse.0.matcher", `"scrobble"`),
-		"pattern":                edit(userSettings, "hooks.PreToolUse.0.matcher", `"vibe.*"`),
+		"pattern":                edit(userSettings, "hooks.PreToolUse.0.matcher", `"vibe.*|Bash|PowerShell"`),
 		"list of names":          edit(userSettings, "hooks.PreToolUse.0.matcher", `"Bash, PowerShell, `+standin.Tool+`"`),
 		"every source":           edit(userSettings, "hooks.SessionStart.0.matcher", `"startup|resume|clear|compact|fork"`),
 		"hook with an if":        edit(userSettings, "hooks.PreToolUse.0.hooks.0.if", `"Bash(git *)"`),

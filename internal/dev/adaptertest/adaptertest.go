@@ -56,7 +56,7 @@ func Transcript(t testing.TB, path string, rows ...string) string {
 }
 
 // Want is what a recording must be read as.
-type Want struct {
+type Want = struct {
 	Kind    harness.Kind
 	Details string // as Details writes them
 }

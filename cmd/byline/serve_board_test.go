@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
 	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home/spool"
@@ -72,6 +74,7 @@ func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
 		t.Errorf("the page shows %s\nand the command %s", got, want)
 	}
 	wantReply(t, "a long search", s.Call("GET /api/board?text="+strings.Repeat("x", 1001)), 400)
+	wantReply(t, "a bad status", s.Call("GET /api/counts?evidence=failed,green"), 400)
 	wantReply(t, "a bad time", s.Call("GET /api/board?until=noon"), 400)
 	wantReply(t, "an unknown id", s.Call("GET /api/show/000"), 404)
 }
@@ -129,4 +132,40 @@ func TestBoardChangesWithAPinAndAPrune(t *testing.T) {
 		b.Run(args...)
 		wantReply(t, args[0], s.Call("GET /api/board", "If-None-Match", tag), 200)
 	}
+}
+
+func TestSearchFindsPhrasesAndNames(t *testing.T) {
+	b := parallelBed(t)
+	lead := begin(b, "5b1c7e52-0000")
+	b.Post(lead, "race, the condition")
+	sub := testbed.Must(lead.Spawn("a1f3c9e1", "Reviewer", "haiku", "Review"))
+	testbed.Must(sub.Stop(strings.Repeat("the cat sat. ", 400) + "Found The race\ncondition."))
+	b.Run("sync")
+	s := servetest.Start(b)
+	answer := boardOf(s, "").Entries[0]
+	for search, want := range map[string]int{
+		"the race condition": 2, `"the race condition"`: 1, "“race condition” found": 1, `"condition race"`: 0,
+		"reviewer": 1, `"reviewer"`: 0, "reviewer absent": 0, "main race": 1, "a1f3c9": 1, "a1f3": 0, "5b1c7e52": 2,
+		answer.ID[:8]: 1, answer.DID: 1, strings.TrimPrefix(answer.DID, "did:plc:")[:8]: 1,
+	} {
+		var counts struct{ Total int }
+		testbed.Check(json.Unmarshal([]byte(s.Call("GET /api/counts?text="+url.QueryEscape(search)).Body), &counts))
+		wantEqual(t, search, fmt.Sprint(len(boardOf(s, "text="+url.QueryEscape(search)).Entries), counts.Total), fmt.Sprint(want, want))
+	}
+	wantText(t, boardOf(s, "text=the+race+condition").Entries[0].Text, "The race\ncondition")
+	wantText(t, b.Run("search", `"the race condition"`), "The race condition")
+	wantEqual(t, "the command's matches", len(testbed.Lines[testbed.Note](b, "search", `"the race condition"`, "--json")), 1)
+}
+
+func TestAnAgentWithNoDIDHasASheet(t *testing.T) {
+	b := patientBed(t)
+	down := faultproxy.New(t, pdstest.Embedded(t).URL)
+	down.Set(faultproxy.Always("createAccount", faultproxy.ServerError()))
+	b.Config(serverTable(down.URL))
+	testbed.Must(beginSub(begin(b, "s1"), "a1").Stop("Nothing to change."))
+	s := servetest.Start(b)
+	agent := boardOf(s, "").Agents[1]
+	sheet := s.Call("GET /api/sheet/" + url.PathEscape(agent.ID)).Body
+	wantText(t, sheet, "Nothing to change.", "claude --resume s1")
+	wantEqual(t, "a DID in it", strings.Contains(sheet, "did:plc:"), false)
 }

@@ -3,6 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/json"
 	"fmt"
 	"path"
 	"strings"
@@ -40,7 +43,8 @@ func TestPageNeedsItsToken(t *testing.T) {
 	draft := holdNote(b, "a draft")
 	s := servetest.Start(b)
 	earlier := servetest.Start(b).Token
-	for _, request := range []string{"GET /", "GET /api/board", "GET /api/show/" + draft.ID, "POST /api/review/" + draft.ID + "/approve", "POST /api/review/" + draft.ID + "/discard"} {
+	for _, request := range []string{"GET /", "GET /api/board", "GET /api/show/" + draft.ID, "POST /api/review/" + draft.ID + "/approve", "POST /api/review/" + draft.ID + "/discard",
+		"GET /api/ticket", "GET /api/overview", "GET /api/counts", "GET /api/lanes", "GET /api/sheet/" + draft.ID, "POST /api/retract/" + draft.ID} {
 		wantReply(t, request, s.Send(request), 401)
 		wantReply(t, request+" with a cookie", s.Send(request, "Cookie", "token="+s.Token), 401)
 		for _, wrong := range []string{"", earlier, s.Token[1:], s.Token + "A"} {
@@ -66,6 +70,38 @@ func TestPageNeedsItsToken(t *testing.T) {
 	}
 }
 
+func TestATicketOpensOnlyTheSameServersAnswer(t *testing.T) {
+	b := parallelBed(t)
+	first := servetest.Start(b)
+	var ticket struct {
+		ID     string
+		Secret []byte
+	}
+	testbed.Check(json.Unmarshal([]byte(first.Call("GET /api/ticket").Body), &ticket))
+	box := testbed.Must(cipher.NewGCMWithRandomNonce(testbed.Must(aes.NewCipher(ticket.Secret))))
+	givesToken := func(s servetest.Server, challenge string) bool {
+		var sealed []byte
+		testbed.Check(json.Unmarshal([]byte(s.Send("POST /api/reconnect?challenge=fresh&ticket="+ticket.ID).Body), &sealed))
+		opened, _ := box.Open(nil, nil, sealed, []byte(challenge))
+		return bytes.Contains(opened, []byte(s.Token))
+	}
+	restart := func(old servetest.Server, home *testbed.Bed) servetest.Server {
+		testbed.Check(old.Process.Kill())
+		_, _ = old.Process.Wait()
+		return servetest.Start(home, "--listen", strings.TrimPrefix(old.Origin, "http://"))
+	}
+	wantEqual(t, "on another port", givesToken(servetest.Start(b), "fresh"), false)
+	second := restart(first, b)
+	wantEqual(t, "after a restart", givesToken(second, "fresh"), true)
+	wantEqual(t, "an answer to another challenge", givesToken(second, "earlier"), false)
+	wantReply(t, "the old token", second.Send("GET /api/ticket?token="+first.Token), 401)
+	wantReply(t, "an old ticket", second.Send(fmt.Sprintf("POST /api/reconnect?ticket=%d.a", time.Now().AddDate(0, 0, -8).Unix())), 401)
+	if shell := second.Send("GET /"); strings.Contains(shell.Body, second.Token) || shell.Header.Get("Byline-Mark") != "" {
+		t.Errorf("with no token, the page gave %v", shell)
+	}
+	wantEqual(t, "from another home", givesToken(restart(second, testbed.New(t)), "fresh"), false)
+}
+
 func TestPageRefusesOtherOrigins(t *testing.T) {
 	b := reviewingBed(t)
 	approve := "POST /api/review/" + holdNote(b, "a draft").ID + "/approve"
@@ -74,7 +110,7 @@ func TestPageRefusesOtherOrigins(t *testing.T) {
 		{"Origin", "http://127.0.0.1:1"}, {"Origin", "https://example.com"}, {"Origin", "null"},
 		{"Sec-Fetch-Site", "same-site"}, {"Sec-Fetch-Site", "cross-site"},
 	} {
-		for _, request := range []string{"GET /", "GET /api/board", approve} {
+		for _, request := range []string{"GET /", "GET /api/board", "GET /assets/a/main.js", "POST /api/reconnect", approve} {
 			wantReply(t, fmt.Sprint(request, header), s.Call(request, header...), 403)
 		}
 	}

@@ -18,6 +18,6 @@ export const card = (entry, list, { project = entry.project, time = clock, revie
         !review && tags(entry),
         h("span.where", {}, words(dotted(folder(project), entry.branch))),
         h("time", { datetime: entry.created_at, title: moment(entry.created_at) }, time(entry.created_at))),
-      h("p.text", { id: `${list}-${entry.id}` }, said(entry)),
+      h(`p.text${entry.kind === "answer" && !entry.marks ? ".clamped" : ""}`, { id: `${list}-${entry.id}` }, said(entry)),
       h("div.facts", {}, findings(entry), h("span.model", {}, words(model(entry)))),
       review && verdicts(entry)));

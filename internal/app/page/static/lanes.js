@@ -16,7 +16,7 @@ export function sessions(store, overview, view) {
   return h("section.sessions", {},
     heading("Sessions",
       h("span", { id: "workload" }, overview.working ? `${number(overview.working)} working now` : "none working now"),
-      isFiltered(view) && h("span.aside", {}, "showing those of the matches")),
+      isFiltered(view) && h("span.aside", {}, "only those with a match")),
     store.lanes.value?.map((s) => memo(s.id, [s, statuses.get(s.id)], () => session(s, statuses.get(s.id)))),
     store.hasMoreSessions && h("button.more.plain", { "data-act": "sessions" }, "Show more sessions"));
 }

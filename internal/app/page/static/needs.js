@@ -3,7 +3,7 @@
 import { hrefOf } from "./address.js";
 import { card } from "./card.js";
 import { h, icon } from "./dom.js";
-import { ago, badge, command, count, dayAndClock, dotted, folder, heading, moment, number, opens, operator, role, said, short, words } from "./parts.js";
+import { ago, command, count, dayAndClock, dotted, folder, heading, moment, number, opens, operator, role, said, sentence, short, words } from "./parts.js";
 
 /** @import {Entry, Overview, Status} from "./api.js" */
 
@@ -55,17 +55,18 @@ function session(s) {
   const more = s.attention.length - (s.doubts?.length ?? 0);
   const allClaims = hrefOf({ claim: "contradicted,unbacked", session: s.session_id, agent: s.team ? s.operator : "" });
   const state = stuck ? s.activity : (s.claim ?? "idle");
+  const since = stuck ? s.since : (s.doubts?.[0].created_at ?? s.since);
   return h(`li.need.${state}`, { "data-key": id },
     icon(state),
     h("div.top", {},
       h("a.title", { ...opens(id), "data-row": "" }, words(s.team ? operator(s) : (s.title ?? `Session ${short(id)}`))),
       h("span.where", {}, words(dotted(folder(s.project), s.branch))),
-      h("time", { datetime: s.since, title: moment(s.since) }, ago(s.since))),
+      h("time", { datetime: since, title: moment(since) }, ago(since))),
     stuck && h("p.why", {}, h("b", {}, stuck[0]), " ", words(stuck[1])),
     stuck && s.activity !== "waiting" && command(s.resume),
-    awaited(s),
     s.doubts?.map(doubt),
-    more > 0 && h("a.link", { href: allClaims, "data-act": "visit" }, `and ${count(more, "more claim")}`));
+    more > 0 && h("a.link", { href: allClaims, "data-act": "visit" }, `and ${count(more, "more claim")}`),
+    awaited(s));
 }
 
 /** Says why a session cannot go on. @param {Status} s @returns {string[] | undefined} */
@@ -81,10 +82,7 @@ export const awaited = (s) =>
   s?.runs && h("p.runs", {}, icon("run"), words(`Waits for ${s.runs.map((r) => `${r.source} run ${r.run}`).join(", ")}`));
 
 /** @param {Entry} entry */
-function doubt(entry) {
-  // The reason begins with what was claimed, which the quotation shows.
-  const reason = entry.claim_reason?.split(", but ").slice(1).join(", but ");
-  return h(`a.doubt.${entry.claim}`, { ...opens(entry.id), "data-key": entry.id, "data-row": "" },
+const doubt = (entry) =>
+  h(`a.doubt.${entry.claim}`, { ...opens(entry.id), "data-key": entry.id, "data-row": "" },
     h("span.text", {}, said(entry)),
-    h("span.why", {}, badge(entry.claim ?? "", `${role(entry)}’s claim is ${entry.claim}${reason ? ":" : ""}`), " ", words(reason ?? "")));
-}
+    h("span.why", {}, h("b.finding", {}, `${entry.claim}:`), " ", sentence(entry.claim_reason ?? `a claim by ${role(entry)} ${short(entry.did)}`)));

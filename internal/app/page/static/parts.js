@@ -62,13 +62,21 @@ export function marked(text, marks = []) {
 /** Text that byline did not write, isolated from its neighbours. @param {string} text @param {string[]} [marks] */
 export const words = (text, marks) => h("bdi", {}, marked(text, marks));
 
-/** Drops the marks of headings, bold and code, which are noise in one line of an answer. @param {string} text */
-export const flattened = (text) => text.replace(/^#{1,6} (.*)$/gm, "$1 —").replace(/^```.*$/gm, "").replace(/\*\*(.+?)\*\*|`([^`\n]+)`/g, "$1$2");
+/** Drops the commonest marks of Markdown, which are noise in an excerpt. @param {string} text */
+export const flattened = (text) =>
+  text
+    .replace(/^#{1,6} (.*?):?$/gm, "$1:")
+    .replace(/^(```.*| *[-*] +|[|: -]+$)/gm, "")
+    .replace(/\*\*(.+?)\*\*|`([^`\n]+)`|!?\[([^\]\n]+)\]\([^)\s]+\)/g, "$1$2$3");
+
+/** One of byline's own sentences, which name a command between backticks. @param {string} text */
+export const sentence = (text) => text.split("`").map((piece, i) => (i % 2 ? h("code", {}, words(piece)) : visible(piece)));
 
 /** @param {Entry} entry */
 export function said(entry) {
   if (entry.status === "retracted") return [h("span.gone", {}, "Its words were retracted.")];
-  const text = entry.kind === "answer" ? flattened(entry.text) : entry.text;
+  const flat = entry.kind === "answer" ? flattened(entry.text) : entry.text;
+  const text = (entry.marks ?? []).every((mark) => flat.includes(mark)) ? flat : entry.text;
   return [entry.emoji && h("span.emoji", {}, words(entry.emoji)), words(text, entry.marks)];
 }
 

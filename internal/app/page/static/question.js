@@ -31,7 +31,7 @@ function quotation({ text }) {
 /** @param {Entry} entry */
 export const askToApprove = (entry) =>
   ask({
-    title: "Publish this note?", entry, notes: [], verb: "Approve and publish", risky: false, failure: "Not approved",
+    title: "Publish this note?", entry, notes: [], verb: "Approve", risky: false, failure: "Not approved",
     async act() {
       const { status, failure } = await review(entry.id, "approve");
       if (status === "published") return `Approved and published ${quotation(entry)}`;

@@ -3,7 +3,7 @@
 import { hrefOf } from "./address.js";
 import { card } from "./card.js";
 import { h, memo } from "./dom.js";
-import { badge, checkOf, command, dayAndClock, dotted, known, marked, model, moment, name, number, opens, operator, role, said, short, tags, verdicts, visible, words } from "./parts.js";
+import { badge, checkOf, command, dayAndClock, dotted, known, marked, model, moment, name, number, opens, operator, role, said, sentence, short, tags, verdicts, visible, words } from "./parts.js";
 
 /** @import {Account, Check, Claim, Profile, Rich, Timeline} from "./api.js" */
 /** @import {Child} from "./dom.js" */
@@ -92,7 +92,7 @@ const whereabouts = (p) => ({
 /** @param {Claim} c */
 function verdict(c) {
   const status = c.verification?.status;
-  if (c.claim) return h(`div.verdict.${c.claim}`, {}, badge(c.claim, `Claim ${c.claim}`), c.claim_reason && h("p", {}, words(`It ${c.claim_reason}.`)));
+  if (c.claim) return h(`div.verdict.${c.claim}`, {}, badge(c.claim, `Claim ${c.claim}`), c.claim_reason && h("p", {}, sentence(`It ${c.claim_reason}.`)));
   if (!status) return h("div.verdict.none", {}, badge("none", "No evidence"), h("p", {}, "None was recorded with it."));
   return h(`div.verdict.${known(status)}`, {}, badge(status, `Evidence: ${status}`), h("p", {}, meanings[known(status)]));
 }
@@ -111,7 +111,7 @@ function claim(c, marks) {
     h("p.byline", {}, link(c.agent), tags(c), h("span.dim", {}, moment(c.created_at))),
     verdict(c),
     facts({
-      Evidence: v && (c.claim || v.kind) && [badge(v.status), " ", h("span.dim", {}, words(checkOf(v)))],
+      Evidence: v && (c.claim || v.kind) && c.checks?.[0].result !== v.status && [badge(v.status), " ", h("span.dim", {}, words(checkOf(v)))],
       Checks: c.checks?.map(check),
       "Changed since": changedSince(c),
       Commit: c.git?.worktree && [

@@ -69,9 +69,21 @@ var mutations = []mutation{{
 	from: "if !known {", to: "if !known && false {",
 	pkg: "./cmd/byline", tests: "^TestServeChecksTheHost$",
 }, {
-	guard: "page token", file: "internal/app/page/page.go",
-	from: "[]byte(token)) != 1", to: "[]byte(token)) != 1 && false",
+	guard: "page token", file: "internal/app/page/guard.go",
+	from: "[]byte(g.Token)) == 1", to: "[]byte(g.Token)) == 1 || true",
 	pkg: "./cmd/byline", tests: "^TestPageNeedsItsToken$",
+}, {
+	guard: "a ticket's age", file: "internal/app/page/ticket.go",
+	from: "> ticketLife {", to: "> ticketLife && false {",
+	pkg: "./cmd/byline", tests: "^TestATicketOpensOnlyTheSameServersAnswer$",
+}, {
+	guard: "a ticket's address", file: "internal/app/serve/serve.go",
+	from: "key.Page(listener.Addr().String())", to: `key.Page("")`,
+	pkg: "./cmd/byline", tests: "^TestATicketOpensOnlyTheSameServersAnswer$",
+}, {
+	guard: "a link's scheme in Markdown", file: "internal/app/page/richtext/richtext.go",
+	from: `err == nil && u.Host != "" &&`, to: "err == nil ||",
+	pkg: "./internal/app/page/richtext", tests: "^TestParse$",
 }, {
 	// Name only tests with a fake dialer: without the guard, others would connect.
 	guard: "address guard", file: "internal/reconcile/webhook/guard.go",

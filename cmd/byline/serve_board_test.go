@@ -139,6 +139,7 @@ func TestSearchFindsPhrasesAndNames(t *testing.T) {
 	lead := begin(b, "5b1c7e52-0000")
 	b.Post(lead, "race, the condition")
 	sub := testbed.Must(lead.Spawn("a1f3c9e1", "Reviewer", "haiku", "Review"))
+	testbed.Must(sub.Start())
 	testbed.Must(sub.Stop(strings.Repeat("the cat sat. ", 400) + "Found The race\ncondition."))
 	b.Run("sync")
 	s := servetest.Start(b)

@@ -101,7 +101,7 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	if strings.HasPrefix(f.Agent, "did:") {
 		w.add(`agent = (SELECT agent FROM accounts WHERE did = ?) AND +did = ?`, f.Agent, f.Agent)
 	} else if f.Agent != "" {
-		w.add(f.byAgent(`a.agent_id = ? OR a.type = ? COLLATE NOCASE AND +a.type = ? OR a.key IN (SELECT agent FROM accounts WHERE handle = ?)`),
+		w.add(f.byAgent(`a.agent_id = ?`, `a.type = ? COLLATE NOCASE AND +a.type = ?`, `a.key IN (SELECT agent FROM accounts WHERE handle = ?)`),
 			agentIDOf(f.Agent), f.Agent, f.Agent, f.Agent) // the index of types ignores case
 	}
 	if !f.Key.IsZero() {
@@ -145,10 +145,16 @@ func (f Filter) onWhatWasSaid(w where, index string) (_ where, matches func(text
 	return w, matches, nil
 }
 
-// byAgent returns a term that holds for the entries whose agent, as a, meets a condition.
-func (f Filter) byAgent(condition string) string {
+// byAgent returns a term that holds for the entries whose agent, as a, meets any of conditions.
+func (f Filter) byAgent(conditions ...string) string {
 	if f.floor != 0 { // there may be many more such agents than entries to look at
-		return `(SELECT ` + condition + ` FROM agents a WHERE a.key = entries.agent)`
+		return `(SELECT ` + strings.Join(conditions, ` OR `) + ` FROM agents a WHERE a.key = entries.agent)`
 	}
-	return `entries.agent IN (SELECT key FROM agents a WHERE ` + condition + `)`
+	return `entries.agent IN (` + agentsThat(conditions) + `)`
+}
+
+// agentsThat selects the keys of the agents that meet any of conditions. With OR, SQLite would read every agent.
+func agentsThat(conditions []string) string {
+	const selectKeys = `SELECT key FROM agents a WHERE `
+	return selectKeys + strings.Join(conditions, ` UNION ALL `+selectKeys)
 }

@@ -75,11 +75,17 @@ func nameOf(word string) name {
 	return n
 }
 
-// ofAgent returns a condition that holds for an agent, as a, which goes by the name.
-func (n name) ofAgent() (string, []any) {
-	return `a.type = ? COLLATE NOCASE OR a.agent_id BETWEEN ? AND ? OR a.began_in BETWEEN ? AND ?
-			OR a.key IN (SELECT agent FROM accounts WHERE did BETWEEN ? AND ? OR handle = ?)`,
-		[]any{n.word, agentIDOf(n.from), agentIDOf(n.to), n.from, n.to, n.did[0], n.did[1], n.word}
+// goesBy are the ways in which an agent, as a, can go by a name.
+var goesBy = []string{
+	`a.type = ? COLLATE NOCASE`,
+	`a.agent_id BETWEEN ? AND ?`,
+	`a.began_in BETWEEN ? AND ?`,
+	`a.key IN (SELECT agent FROM accounts WHERE did BETWEEN ? AND ? OR handle = ?)`,
+}
+
+// args returns the arguments of goesBy.
+func (n name) args() []any {
+	return []any{n.word, agentIDOf(n.from), agentIDOf(n.to), n.from, n.to, n.did[0], n.did[1], n.word}
 }
 
 // namedBy returns a term that holds for an entry whose id, or whose agent's id or type, is a word.
@@ -88,8 +94,7 @@ func (f Filter) namedBy(word, index string) (string, []any) {
 	if index != "words" {
 		return `id BETWEEN ? AND ? OR did BETWEEN ? AND ? OR agent_type = ? COLLATE NOCASE`, []any{n.from, n.to, n.did[0], n.did[1], word}
 	}
-	condition, args := n.ofAgent()
-	return `id BETWEEN ? AND ? OR ` + f.byAgent(condition), append([]any{n.from, n.to}, args...)
+	return `id BETWEEN ? AND ? OR ` + f.byAgent(goesBy...), append([]any{n.from, n.to}, n.args()...)
 }
 
 // withNames lets a search find ids and agents' types. Few words name anything,
@@ -100,9 +105,8 @@ func (j *Journal) withNames(ctx context.Context, f Filter) (Filter, error) {
 			continue
 		}
 		n := nameOf(term.Text)
-		condition, args := n.ofAgent()
-		query := `SELECT EXISTS (SELECT 1 FROM agents a WHERE ` + condition + `) OR EXISTS (SELECT 1 FROM entries WHERE id BETWEEN ? AND ?)`
-		args = append(args, n.from, n.to)
+		query := `SELECT EXISTS (` + agentsThat(goesBy) + `) OR EXISTS (SELECT 1 FROM entries WHERE id BETWEEN ? AND ?)`
+		args := append(n.args(), n.from, n.to)
 		if f.Team {
 			query += ` OR EXISTS (SELECT 1 FROM team_entries WHERE id BETWEEN ? AND ?)
 				OR EXISTS (SELECT 1 FROM team_repos WHERE did BETWEEN ? AND ? OR type = ? COLLATE NOCASE)`

@@ -83,6 +83,9 @@ func (p *phrase) passAt(i int) result {
 	if noun || passive || w.is("passes") && before.kind == number || !p.endsResult(i) {
 		return result{}
 	}
+	if before.isCount() && p.at(i-2).is("reports", "shows", "gives") && p.at(i-3).topic == Tests {
+		return result{topics: Tests, counted: true}
+	}
 	return p.subjectOf(i, true)
 }
 
@@ -91,6 +94,8 @@ func (p *phrase) praiseAt(i int) result {
 	r := p.subjectOf(i, false)
 	ran := p.has(i, "run", "runs", "ran")
 	switch w := p.words[i]; {
+	case w.is("clear") && p.at(i-2).is("types"):
+		r.topics = 0
 	case w.is("works"):
 		r.topics &= Build
 	case w.is("clean", "cleanly", "clear", "happy") && !ran && r.topics&^WholeSuite == Tests && p.at(i-1).kind != code:
@@ -202,7 +207,7 @@ func (p *phrase) impliedSubject(i int, plainResult bool) Topics {
 	switch {
 	case p.listed != 0 || !plainResult:
 		return p.listed
-	case p.hasCount(i) && isPass(p.words[i].text):
+	case p.hasCount(i) && isPass(p.words[i].text), p.at(i-1).kind == every:
 		return Tests
 	case p.has(i, "all", "everything", "everything's"):
 		return firstOf(p.earlier, Checks)
@@ -284,6 +289,9 @@ func (p *phrase) mentions() Topics {
 // takesBack reports whether the phrase undoes the one before it, as in "tests pass: no".
 func (p *phrase) takesBack() bool {
 	first := p.at(0)
+	if p.opener.is("but") && isFail(first.text) && first.text != "failures" { // "it passes here but fails in CI"
+		return true
+	}
 	switch len(p.words) {
 	case 0:
 		return p.crossed
@@ -299,6 +307,9 @@ func (p *phrase) countsFailures() bool {
 		if !isFail(w.text) {
 			continue
 		}
+		if p.excusesFailures(i) {
+			return true
+		}
 		for j := i - 1; j >= max(0, i-3); j-- {
 			if p.words[j].kind == number || p.words[j].is("one") {
 				return !p.words[j].isZero() && !p.has(j, "fixed", "the", "was", "were", "from")
@@ -306,6 +317,12 @@ func (p *phrase) countsFailures() bool {
 		}
 	}
 	return false
+}
+
+// excusesFailures reports whether the failures at words[i] are admitted as older than the work, or beside it.
+func (p *phrase) excusesFailures(i int) bool {
+	end := min(len(p.words), i+reach/2)
+	return p.has(end, "pre-existing", "preexisting", "unrelated") && !p.has(end, "fixed", "resolved", "no", "0", "zero", "gone")
 }
 
 // has reports whether one of texts stands shortly before words[i].

@@ -70,7 +70,7 @@ func (m members) check() note.Check {
 	c := note.Check{
 		Actor: m.actor(), Kind: note.Kind(m["kind"].Str), Scope: note.Scope(m["scope"].Str), Command: m["command"].Str,
 		Result: note.Status(m["result"].Str), Basis: note.Basis(m["basis"].Str), Reason: m["reason"].Str,
-		Began: m["began"].Time(), Ended: m["ended"].Time(), Tree: m["tree"].Str,
+		Began: m["began"].Time(), Ended: m["ended"].Time(), Tree: m["tree"].Str, Tests: note.Testing(m["tests"].Str),
 	}
 	if m["exit"].Exists() {
 		c.Exit = new(int(m["exit"].Int()))

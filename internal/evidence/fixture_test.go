@@ -44,6 +44,8 @@ lint:
 	test -z "$$(gofmt -l .)"
 	go vet ./...
 check: lint test
+validate:
+	go vet ./...
 fmt tidy:
 	gofmt -w .
 ci: fmt test

@@ -216,7 +216,7 @@ func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, 
 
 func (r *recording) newEntry(c cmdline.Check, index int) entry {
 	check := note.Check{
-		Actor: r.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command,
+		Actor: r.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command, Tests: c.Tests,
 		Result: c.Result, Basis: c.Basis, Reason: c.Reason, Exit: r.ending().Exit,
 		Began: r.End.Add(-r.Duration).UTC(), Ended: r.End.UTC(),
 	}

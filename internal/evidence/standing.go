@@ -79,7 +79,8 @@ func (e entry) settles(old entry, edited bool) bool {
 	if old.ID == lostID {
 		return e.Result != note.Inconclusive && e.Scope == note.Full && e.Kind == note.Test
 	}
-	if e.Kind != old.Kind || old.Result == note.Failed && e.omits(old) {
+	rerunsTests := e.Tests == note.WithTests && old.Kind == note.Test
+	if e.Kind != old.Kind && !rerunsTests || old.Result == note.Failed && e.omits(old) {
 		return false
 	}
 	same := e.Command == old.Command && e.Module == old.Module && (old.Variant == "" || old.Variant == e.Variant)

@@ -34,6 +34,9 @@ func TestStatusRule(t *testing.T) {
 		"-go test ./..., e, +make test":    "passed test full make test",
 		"-go vet ./..., e, +go test ./...": "passed test full",
 
+		"-go test ./..., e, +make check":                    "passed check full",
+		"-go test ./..., +make check":                       "failed test full",
+		"-go test ./..., e, +make validate":                 "stale test full",
 		"-make check, e, +go test ./pkg":                    "stale check full",
 		"-make check, e, +go test ./...":                    "passed test full",
 		"-go test ./..., e, +go test ./pkg":                 "stale test full",
@@ -84,6 +87,17 @@ func TestStatusRule(t *testing.T) {
 		b.play(story)
 		if got := b.says(); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %q, want %q", story, got, want)
+		}
+	}
+}
+
+func TestWhetherAGeneralCheckRunsTests(t *testing.T) {
+	for command, want := range map[string]note.Testing{"make check": note.WithTests, "make validate": note.WithoutTests, "make check-all": "", "make test": ""} {
+		b := newBench(t, polyglot)
+		b.write(map[string]string{"Makefile": polyglot["Makefile"] + "\ncheck-all: lint\n\t./ci/run\n"})
+		b.pass(command)
+		if got := b.look().Checks[0].Tests; got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
 }

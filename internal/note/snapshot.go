@@ -75,9 +75,20 @@ type Check struct {
 	Ended   time.Time `json:"ended"`
 	Basis   Basis     `json:"basis,omitempty"`
 	Tree    string    `json:"tree,omitempty"` // the git tree id of the code that it ran on, if that is known
+	// Tests is set only for a general check, such as `make check`, whose commands could be read.
+	Tests Testing `json:"tests,omitempty"`
 	// Freshness is set only in a Snapshot.
 	Freshness Freshness `json:"freshness,omitempty"`
 }
+
+// Testing says whether a general check runs tests.
+type Testing string
+
+// The answers, where there is one.
+const (
+	WithTests    Testing = "included"
+	WithoutTests Testing = "none"
+)
 
 // Basis is what a check's result was read from.
 type Basis string
@@ -112,6 +123,7 @@ func (c Check) JSON() string {
 		Text("ended", c.Ended.Format(time.RFC3339Nano)).
 		Text("basis", string(c.Basis)).
 		Text("tree", c.Tree).
+		Text("tests", string(c.Tests)).
 		Text("freshness", string(c.Freshness))
 	if c.Exit != nil {
 		object = object.Raw("exit", strconv.Itoa(*c.Exit))

@@ -90,6 +90,23 @@ func (p Plan) HasUnknown() bool {
 	return slices.Contains(p.Inner, nil) || slices.ContainsFunc(p.Parts, func(part Part) bool { return part.Runner == nil || part.Runner.Hosts })
 }
 
+// Testing says whether a general check runs tests, if its commands show that.
+func (check Check) Testing() note.Testing {
+	known := check.Plan.known()
+	has := func(kind note.Kind) bool {
+		return slices.ContainsFunc(known, func(r *runners.Runner) bool { return r.Kind == kind })
+	}
+	switch {
+	case check.Kind != note.General:
+		return ""
+	case has(note.Test):
+		return note.WithTests
+	case len(known) == 0, has(note.General), check.Plan.HasUnknown():
+		return ""
+	}
+	return note.WithoutTests
+}
+
 // Runners returns the runners that the check is known to start and, if it starts an
 // unknown program or a script that may since have changed, those that it may start too.
 func (check Check) Runners() (known, likely []*runners.Runner) {

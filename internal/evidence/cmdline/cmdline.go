@@ -54,6 +54,7 @@ type Check struct {
 	Kind    note.Kind
 	Command string // canonical, and fit to publish
 	Args    string // as typed, and private
+	Tests   note.Testing
 	checks.Reach
 
 	Result note.Status // Passed, Failed or Inconclusive
@@ -118,7 +119,7 @@ func Read(line Line, end Ending) Reading {
 
 func (r *run) report(c *command, found checks.Check, v verdict) Check {
 	check := Check{
-		Root: found.Root, Kind: found.Kind, Command: found.Command, Reach: found.Reach,
+		Root: found.Root, Kind: found.Kind, Command: found.Command, Tests: found.Testing(), Reach: found.Reach,
 		Args:   plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs),
 		Result: v.result, Basis: v.basis, Reason: v.reason, ReadsProse: found.Plan.Prose,
 	}

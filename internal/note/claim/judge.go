@@ -41,7 +41,9 @@ func judgeTopic(topic Topics, checks []note.Check) Verdict {
 	if own.Claim != note.Unbacked {
 		return own
 	}
-	general := judgeBy(topic, checks, func(c note.Check) bool { return c.Kind == note.General })
+	general := judgeBy(topic, checks, func(c note.Check) bool {
+		return c.Kind == note.General && !(topic.Has(Tests) && c.Tests == note.WithoutTests)
+	})
 	if general.Claim != note.Unbacked || own.Check == nil {
 		return general
 	}

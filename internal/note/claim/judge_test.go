@@ -65,6 +65,19 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestAGeneralCheckWithoutTestsSaysNothingOfThem(t *testing.T) {
+	for _, result := range []string{"passed", "failed"} {
+		evidence := evidenceOf("check full " + result + " fresh")
+		evidence.Checks[0].Tests = note.WithoutTests
+		if got := Judge(Read("All tests pass."), evidence).Claim; got != note.Unbacked {
+			t.Errorf("after it %s, a claim about tests is %s", result, got)
+		}
+		if got := Judge(Read("Lint passes."), evidence).Claim; got == note.Unbacked {
+			t.Errorf("after it %s, a claim about lint is %s", result, got)
+		}
+	}
+}
+
 func TestJudgeWithoutFreshness(t *testing.T) {
 	at := func(kind note.Kind, result note.Status, minute int64) note.Check {
 		return note.Check{Kind: kind, Scope: note.Full, Result: result, Began: time.Unix(60*minute, 0)}

@@ -121,6 +121,7 @@ func (c *command) conclude(check Check, name string, r reading) {
 		return
 	}
 	check.Filter += strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
+	r.plan.Unordered = r.plan.Unordered || r.masked
 	check.Implied, check.Plan = r.extras, r.plan
 	if r.masked || !r.sure {
 		check.Doubt = "the project's script may hide a check's status, or run none"

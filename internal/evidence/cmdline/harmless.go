@@ -33,6 +33,7 @@ var harmlessCommands = [...]harmlessCommand{
 		"base64 md5sum sha1sum sha256sum shasum cksum bat tee", unless: "--pre"}, // the files of tee are a step of their own
 	{names: "ls stat file du df readlink realpath basename dirname mkdir mktemp " +
 		"ps pgrep kill pkill lsof ss netstat uname hostname whoami id uptime free nproc sysctl"},
+	{names: "cover", unless: "-html -mode"}, // go tool cover
 	{names: "sort tree", unless: "-o --output"},
 	{names: "uniq", changes: lastOperand},
 	{names: "find", unless: "-delete -exec -ok -fprint -fls"},

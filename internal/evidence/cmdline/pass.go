@@ -97,6 +97,9 @@ func (h hearing) tests() bool {
 
 // onePartCloses looks for the summary of a command that starts one program.
 func (h hearing) onePartCloses(part checks.Part) bool {
+	if h.Plan.Unordered && !h.keepsStart { // a loop's last round hides those before it
+		return false
+	}
 	if part.Runner != nil {
 		if end, ok := h.summary(part, part.Runner, 1); ok {
 			return h.endsWell(end, false)
@@ -151,7 +154,7 @@ func (h hearing) partsClose(parts []checks.Part, last int) bool {
 		}
 		end = max(end, at)
 	}
-	return h.endsWell(end, true)
+	return h.endsWell(end, h.Plan.Unordered || last < len(parts)-1 || h.Plan.HasUnknown())
 }
 
 // summary returns the last line of a runner's closing summary, which it must have printed some number of times.
@@ -183,11 +186,11 @@ func (h hearing) showsFailures(part checks.Part, r *runners.Runner) bool {
 		return !gated && (o.Decides || keepsEnds && (o.Above == "" || h.keepsStart))
 	}
 	switch {
-	case h.keepsStart:
+	case h.keepsStart, o.Gate != "" && !gated:
 		return true
 	case o.Whole:
 		return false
-	case o.Above != "" && (o.Gate == "" || gated):
+	case o.Above != "":
 		return h.lines.any(h.where(h.voice, func(line string) bool { return h.words.match(o.Above, line) }))
 	}
 	return true
@@ -202,6 +205,9 @@ func (h hearing) areOwn(found []int, o *runners.Output) bool {
 		return true
 	}
 	// Checks with the same runner have all passed if there is a summary for each, and nothing is amiss.
+	if h.shared && !h.keepsStart { // one tail for them all may have kept only the last one's lines
+		return false
+	}
 	twins := h.rivals(h.voice, found[0])
 	all := h.stretch.all(h.where(h.voice, func(line string) bool { return h.words.match(o.Passes[0], line) }))
 	return len(all) > len(twins) && h.surelyRan(h.command) && h.complete && h.greps == nil && !h.alarmIn(h.stretch) &&
@@ -227,7 +233,7 @@ func (h hearing) endsWell(end int, strict bool) bool {
 	if strict && h.direct && h.filters != nil && h.alarmIn(h.lines) { // a later step's complaint may have overtaken the summary
 		return false
 	}
-	return !strict || h.tailIsWide() && h.areExplained(after)
+	return !strict || h.areExplained(after)
 }
 
 func (h hearing) alarmIn(s span) bool { return s.any(h.where(h.voice, h.words.alarms)) }
@@ -249,7 +255,7 @@ func (h hearing) areExplained(s span) bool {
 	// Had the runner printed these lines, all of them would show, and one would be a complaint that byline knows.
 	known := !h.Plan.HasUnknown() || h.Plan.Announced
 	return known && (h.window == 0 || len(odd) < h.window) && !slices.ContainsFunc(odd, func(i int) bool {
-		return !slices.ContainsFunc(h.peers, func(p *voice) bool { return p.command != h.command && p.own.holds(i) && p.isTalkative() })
+		return !slices.ContainsFunc(h.peers, func(p *voice) bool { return p.command != h.command && p.own.holds(i) && h.isTalkative(p) })
 	})
 }
 
@@ -260,9 +266,16 @@ func (h hearing) echoesPart(line string) bool {
 	})
 }
 
-// isTalkative reports whether a voice may print lines that byline does not know, though nothing is wrong.
-func (v *voice) isTalkative() bool {
-	return len(v.Checks) == 0 || slices.ContainsFunc(v.Plan.Parts, func(p checks.Part) bool { return !p.Silent })
+// isTalkative reports whether a voice may print lines that byline does not know. A runner
+// that is silent on success does so once it has findings, which it then sums up.
+func (r *run) isTalkative(v *voice) bool {
+	if len(v.Checks) == 0 || slices.ContainsFunc(v.Plan.Parts, func(p checks.Part) bool { return !p.Silent }) {
+		return true
+	}
+	return v.own.any(func(i int) bool {
+		line := r.text(v, i)
+		return (v.words.byRunner(line, closes) || v.words.byRunner(line, fails)) && r.owns(v, i)
+	})
 }
 
 // hostIsContent reports whether a host that announces every failure has announced none.

@@ -49,9 +49,9 @@ var vitestOutput = Output{
 	Passes: []Pattern{`\s*Test Files +\d+ passed`, `\s*Tests +\d+ passed`},
 	Fails: `\s*(Test Files|Tests|Type Errors) +\d+ failed|\s*Errors +\d+ error|\s*FAIL +\S.*\.[cm]?[jt]sx?\b|⎯+ (Failed (Tests|Suites)|Unhandled Error|Startup Error)|` +
 		istanbulGate,
-	Symptoms: `\s*(❯ .*\| \d+ failed|× )`, Doubts: istanbulGate,
+	Symptoms: `\s*(❯ .*\| \d+ failed|× |AssertionError: )`, Doubts: istanbulGate,
 	Ends: []string{"     Errors  1 error"}, Gate: "--coverage thresholds",
-	Chatter: `\s*(RUN +v|✓ |Start at |Duration |Type Errors +no errors|Snapshots |% Coverage report)|` + coverageRow,
+	Chatter: `\s+✓ |✓ .*\.[cm]?[jt]sx?\b|\s*(RUN +v|Start at |Duration |Type Errors +no errors|Snapshots |% Coverage report)|` + coverageRow,
 	Empty:   `No test files found|\s*Tests +(no tests|\d+ (skipped|todo))`, Nothing: `No test files found, exiting with code 1`,
 }
 
@@ -90,7 +90,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "bun test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
-			Passes: []Pattern{`\s*0 fail$`, `Ran \d+ tests? across `, `\s*\d+ pass$`},
+			Passes: []Pattern{`\s*0 fail$`, `Ran \d+ tests? across `, `\s*\d+ (pass|expect\(\) calls)$`},
 			Fails:  `\s*[1-9]\d* (fail|errors?)$|\(fail\) |\d+ tests? failed:$`, Ends: []string{" 1 error"}, Gate: "--coverage", Symptoms: `✗ |# Unhandled error between tests`,
 			Doubts:  `All files +\|`, // its coverage gate fails without a word
 			Chatter: `bun test v|\(pass\) |\s*\d+ (expect\(\) calls|skip|todo|snapshots?)`,
@@ -101,7 +101,7 @@ var nodeRunners = [...]Runner{
 		Commands: "playwright test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Passes: []Pattern{`\s*\d+ passed \(`}, Fails: `\s*\d+ failed$`, Doubts: `\s*\d+ (interrupted|did not run|errors? w\w+ not a part)`,
-			Ends: []string{"  1 failed"}, Above: `Running \d+ tests? using|\s*✓ |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
+			Ends: []string{"  1 failed"}, Above: `Running \d+ tests? using|\s*(✓|ok) |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
 		},
 	},
 	{
@@ -124,8 +124,8 @@ var nodeRunners = [...]Runner{
 		Commands: "eslint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Silent: true, Passes: []Pattern{`✖ \d+ problems? \(0 errors, `},
-			Fails:   `✖ \d+ problems? \([1-9]|\s*\d+:\d+ +error |ESLint found too many warnings`,
-			Doubts:  `\s*[1-9]\d* errors? and \d+ warnings? potentially|ESLint(:| couldn't)`,
+			Fails:   `✖ \d+ problems? \([1-9]|\s*\d+:\d+ +error |\s*[1-9]\d* errors? and \d+ warnings? potentially|ESLint found too many warnings`,
+			Doubts:  `ESLint(:| couldn't)`,
 			Chatter: `\s*0 errors and \d+ warnings? potentially fixable`, Nothing: `Oops! Something went wrong`,
 		},
 	},
@@ -152,8 +152,8 @@ var nodeRunners = [...]Runner{
 		Commands: "prettier", Kind: note.Format, Family: &Node, Prose: true,
 		Flags: &Flags{Plain: "--cache --log-level= --config= --ignore-path= --ignore-unknown -u", Verify: "--check -c -l --list-different", Writes: "--write -w"},
 		Output: &Output{
-			Passes: []Pattern{`All matched files use Prettier code style!`}, Whole: true, Chatter: `Checking formatting\.\.\.`,
-			Fails: `\[warn\] Code style issues found|Error occurred when checking code style`, Symptoms: `\[error\] `, Doubts: `\[error\] `, Nothing: `\[error\] No files matching`,
+			Passes: []Pattern{`All matched files use Prettier code style!`}, Above: `Checking formatting\.\.\.`, Chatter: `Checking formatting\.\.\.`,
+			Fails: `\[warn\] Code style issues found|Error occurred when checking code style`, Symptoms: `\[error\] |\[warn\] \S+\.\w+$`, Doubts: `\[error\] `, Nothing: `\[error\] No files matching`,
 		},
 	},
 	{
@@ -164,7 +164,7 @@ var nodeRunners = [...]Runner{
 		Commands: "next build", Kind: note.Build, Family: &Node, Flags: &Flags{Plain: "--turbopack --turbo --webpack --debug", Narrow: "--no-lint"},
 		Output: &Output{
 			Passes: []Pattern{`(○|ƒ|●|λ|◐) +\((Static|Dynamic|SSG|Server|Partial Prerender)\)`}, Repeats: true,
-			Fails: `Failed to (compile|type check)\.|> Build (failed|error occurred)|.*Next\.js build worker exited with code: [1-9]`,
+			Fails: `Failed to (compile|type check)\.|Type error: |> Build (failed|error occurred)|.*Next\.js build worker exited with code: [1-9]`,
 		},
 	},
 	{
@@ -198,5 +198,5 @@ var nodeRunners = [...]Runner{
 
 var biomeOutput = Output{
 	Passes: []Pattern{`Checked \d+ files? in `}, Fails: `Found \d+ errors?\.$|\s*(×|✖) Some (errors|warnings) were emitted`, Chatter: `Found \d+ (warning|info)s?\.$`,
-	Ends: []string{"Found 1 error.", "Found 1 warning."}, Empty: `Checked 0 files`, Nothing: `\s*(×|✖) No files were processed`,
+	Symptoms: `\s+(×|✖) \S`, Ends: []string{"Found 1 error.", "Found 1 warning."}, Empty: `Checked 0 files`, Nothing: `\s*(×|✖) No files were processed`,
 }

@@ -4,7 +4,7 @@ import "github.com/byline-dev/byline/internal/note"
 
 var (
 	php    = Family{Name: "php", Files: "composer.json phpunit.xml phpunit.xml.dist"}
-	elixir = Family{Name: "elixir", Files: "mix.exs"}
+	elixir = Family{Name: "elixir", Files: "mix.exs", Settings: "mix.exs"}
 	swift  = Family{Name: "swift", Files: "Package.swift"}
 	dart   = Family{Name: "dart", Files: "pubspec.yaml"}
 	zig    = Family{Name: "zig", Files: "build.zig"}
@@ -80,7 +80,7 @@ var otherRunners = [...]Runner{
 		Output: &Output{ // an umbrella prints a summary for each application
 			Passes: []Pattern{`(\d+ \w+, )+0 failures(, \d+ (excluded|skipped))*( \(\d+ excluded\))?$|Result: \d+ passed`},
 			Fails:  `(\d+ \w+, )+([1-9]\d* failures?|0 failures.*\d+ invalid)|Failed: \d+ |Coverage test failed|ERROR! Test suite aborted|` + elixirErrors, Symptoms: `\s*\d+\) (doc)?test `,
-			Whole: true, Chatter: `Randomized with seed`, Empty: `There are no tests to run|0 failures$`,
+			Whole: true, Gate: "apps_path --cover --warnings-as-errors", Chatter: `Randomized with seed`, Empty: `There are no tests to run|0 failures$`,
 			Counts:  `(?P<total>\d+) tests?, 0 failures(, (?P<skipped>\d+) excluded)?(, (?P<skipped>\d+) skipped)?`,
 			Nothing: `Paths given to "mix test" did not match|The --only option was given`,
 		},
@@ -110,7 +110,7 @@ var otherRunners = [...]Runner{
 	},
 	{
 		Name: "cmake --build", Commands: "cmake", Needs: "--build", Kind: note.Build, Family: &cmake, Operands: Names,
-		Flags:  &Flags{Plain: "--build= --config= -j --parallel -v --verbose --clean-first", Narrow: "--target= -t=", Idle: "--target=clean --target=help"},
+		Flags:  &Flags{Plain: "--build= --config= -j= --parallel -v --verbose --clean-first", Narrow: "--target= -t=", Idle: "--target=clean --target=help"},
 		Output: &Output{Fails: `ninja: build stopped|FAILED: \S|g?make(\[\d+\])?: \*\*\* .*Error \d+$|\S+:\d+:\d+: (fatal )?error: `},
 	},
 	{
@@ -129,7 +129,7 @@ var otherRunners = [...]Runner{
 	{
 		Commands: "swift test", Kind: note.Test, Family: &swift, Flags: &swiftFlags, Operands: Names,
 		Output: &Output{ // XCTest's summary comes first, and then that of Swift Testing
-			Passes: []Pattern{`Test Suite '(All|Selected) tests' passed|\S+ +Test run with \d+ tests? .*passed`}, Whole: true,
+			Passes: []Pattern{`Test Suite '(All|Selected) tests' passed|\S+ +Test run with \d+ tests? .*passed`}, Above: `Test Suite '(All|Selected) tests' passed`,
 			Fails:   `Test (Suite|Case) '.*' failed|\s*Executed \d+ tests?, with (.* and )?[1-9]\d* failure|\S+ +Test run with .* failed|` + swiftErrors,
 			Chatter: `\s*Executed \d+ tests?, with (.* and )?0 failures`, Empty: `\s*Executed 0 tests|\S+ +Test run with 0 tests|warning: No matching test cases`,
 			Ran: `\s*Executed [1-9]|\S+ +Test run with [1-9]`, Nothing: `error: no tests found`,

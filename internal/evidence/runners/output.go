@@ -30,8 +30,8 @@ type Output struct {
 	Whole bool
 	// Above are lines that come before any word of a failure. If set, tail must have kept one.
 	Above Pattern
-	// Gate holds words that, in a run's arguments or settings, show a coverage gate. It can fail
-	// a run whose tests all pass. If Gate is set, Above applies only to such a run.
+	// Gate holds words that, in a run's arguments or settings, show that it can fail beside Passes,
+	// as with a coverage gate. If Gate is set, Whole and Above apply only to such a run.
 	Gate string
 	// Ends holds a line for each way to fail beside Passes. A grep must keep them all.
 	Ends []string
@@ -155,7 +155,8 @@ const (
 	// Opening is what launchers print before a runner starts.
 	Opening Pattern = `> \S|\$ \S|\[\S+\] \$ |task: \[|yarn run v|npm (warn|WARN) |\s*\[?WARN\]?\s|warning package\.json|Scope: |mise WARN|` +
 		`npm notice|\(node:\d+\) |\(Use .node --trace|g?make(\[\d+\])?: Entering |go: downloading |Using CPython |Creating virtual environment|` +
-		`\s*(Resolved|Installed|Uninstalled|Audited|Prepared) \d+ packages?|\s*(Building|Built) \S+ @ |warning: .VIRTUAL_ENV|warning: Git tree .* is dirty`
+		`\s*(Resolved|Installed|Uninstalled|Audited|Prepared) \d+ packages?|\s*(Building|Built) \S+ @ |warning: .VIRTUAL_ENV|warning: Git tree .* is dirty|` +
+		`Browserslist: |\s+npx update-browserslist-db|\s+Why you should do it regularly|\[baseline-browser-mapping\] `
 
 	// Closing is what launchers and wrappers print after a runner has ended, whether or not it failed.
 	Closing Pattern = `npm notice|Shell cwd was reset to |Done in \d|✨ +Done|Finished in \d|\[\S+\] Finished in |g?make(\[\d+\])?: Leaving |(real|user|sys)\s+\d|.* \d+% cpu \S+ total$`

@@ -67,7 +67,7 @@ func (r *run) isAnothersComplaint(v *voice, i int) bool {
 	return slices.ContainsFunc(r.voices, func(o *voice) bool {
 		line := r.text(o, i)
 		sorted := v.direct && o.direct && v.stretch != o.stretch // its place says nothing if standard error came last
-		return o.command != v.command && len(o.Checks) > 0 && o.own.holds(i) && o.words.byAny(line, objects) && !(sorted && o.stretch.to == len(r.out.lines))
+		return o.command != v.command && len(o.Checks) > 0 && o.own.holds(i) && o.words.byAny(line, objects) && (!sorted || o.stretch.to != len(r.out.lines))
 	})
 }
 

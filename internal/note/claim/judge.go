@@ -42,7 +42,7 @@ func judgeTopic(topic Topics, checks []note.Check) Verdict {
 		return own
 	}
 	general := judgeBy(topic, checks, func(c note.Check) bool {
-		return c.Kind == note.General && !(topic.Has(Tests) && c.Tests == note.WithoutTests)
+		return c.Kind == note.General && (!topic.Has(Tests) || c.Tests != note.WithoutTests)
 	})
 	if general.Claim != note.Unbacked || own.Check == nil {
 		return general

@@ -69,6 +69,9 @@ func (p *phrase) passAt(i int) result {
 	if before.is("to") && !p.has(i, "continue", "continues", "got") {
 		return result{}
 	}
+	if before.kind == every && p.at(i+1).is("rate") {
+		return result{topics: Tests}
+	}
 	if w.is("passing") && p.at(i+1).topic == Tests {
 		if before.isCount() || before.is("with") {
 			return result{topics: Tests, counted: true} // "87 passing tests"
@@ -174,7 +177,7 @@ func (p *phrase) subjectOf(i int, plainResult bool) result {
 	for end > max(0, i-reach) && (isFiller(p.words[end-1].text) || p.words[end-1].kind == code && p.words[end-1].topic == 0) {
 		end--
 	}
-	counted := p.hasCount(i) && !p.has(i, "all", "now")
+	counted := p.hasCount(i) && !p.has(i, "all", "now") || p.has(i, "rest", "other", "remaining", "else")
 	if plainResult {
 		for j := max(0, i-reach); j < end-1; j++ {
 			if p.words[j].topic != 0 && opensQualifier(p.words[j+1].text) {
@@ -226,7 +229,7 @@ func (p *phrase) objectOf(verb int) Topics {
 	for i < verb+reach && p.at(i).topic != 0 && p.at(i+1).topic != 0 {
 		i++
 	}
-	if p.at(i).topic == 0 || p.words[verb].is("pass") || !p.endsResult(i) {
+	if p.at(i).topic == 0 || p.words[verb].is("pass") && !p.at(verb-1).is("packages", "crates", "changes") || !p.endsResult(i) {
 		return 0
 	}
 	return p.topicAt(i)

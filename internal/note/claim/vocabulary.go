@@ -42,7 +42,7 @@ func topicOf(text string) Topics {
 	case "test", "tests", "spec", "specs", "suite", "suites", "testsuite", "doctests", "e2e", "unittest",
 		"pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "nextest", "playwright", "cypress":
 		return Tests
-	case "build", "builds", "built", "rebuild", "xcodebuild":
+	case "build", "build's", "builds", "built", "rebuild", "xcodebuild":
 		return Build
 	case "compiles", "compiled", "compile", "compilation", "typecheck", "typechecks", "typechecking", "type-check", "type-checks",
 		"type-checking", "types", "typescript", "ts", "tsc", "vue-tsc", "svelte-check", "mypy", "pyright", "basedpyright":
@@ -146,7 +146,7 @@ func isFiller(text string) bool {
 		"run", "runs", "ran", "completed", "completes", "finished", "finishes", "currently", "fully", "consistently", "reliably",
 		"successfully", "results", "result", "status", "step", "steps", "cases", "case", "files", "hook", "hooks", "pipeline",
 		"job", "jobs", "total", "verified", "confirmed", "reports", "reported", "shows", "finds", "found", "returns", "with",
-		"produced", "produces", "gives", "gave", "scenarios", "assertions", "examples":
+		"produced", "produces", "gives", "gave", "scenarios", "assertions", "examples", "executed", "strict":
 		return true
 	}
 	return false

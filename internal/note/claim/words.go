@@ -70,12 +70,20 @@ func sentences(words []word) iter.Seq[[]word] {
 func split(words []word, text string) []word {
 	for text != "" {
 		w, size := nextWord(text)
+		if w.kind == code && isTally(text[:size]) {
+			words, w = split(words, strings.Trim(text[:size], "`")), word{}
+		}
 		text = text[size:]
 		if w.kind != none {
 			words = combine(append(words, w))
 		}
 	}
 	return words
+}
+
+// isTally reports whether inline code, such as `12 passed in 0.4s`, is a result that its writer gives.
+func isTally(text string) bool {
+	return text[0] == '`' && isDigit(text, 1) && strings.Contains(text, " passed")
 }
 
 // nextWord reads what text starts with. Space and emphasis have the kind none.

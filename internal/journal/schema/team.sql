@@ -29,7 +29,7 @@ CREATE TABLE team_repos (
   started_at INTEGER NOT NULL DEFAULT 0,
   PRIMARY KEY (did, server)
 ) STRICT;
-CREATE INDEX team_repos_stale ON team_repos (server) WHERE stale;
+CREATE INDEX team_repos_stale ON team_repos (server, did) WHERE stale;
 CREATE INDEX team_repos_heard ON team_repos (heard_at);
 CREATE INDEX team_repos_handle ON team_repos (handle);
 

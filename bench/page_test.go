@@ -76,6 +76,7 @@ func BenchmarkPage(b *testing.B) {
 		{"claim", "claim=unbacked,contradicted"},
 		{"time", "from=" + lastWeek},
 		{"common word", "text=migration"},
+		{"nearly every note", "text=ing"}, // only here do both homes fill a page with matches
 		{"absent word", "text=zebra"},
 		{"id", "text=past-0"},
 		{"all at once", "text=migration&project=PROJECT&evidence=unverified&from=" + lastWeek},

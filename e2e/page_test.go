@@ -62,8 +62,11 @@ func TestPageFollowsASessionLive(t *testing.T) {
 	p.eval(`$(".tree .tree .who").focus()`)
 	p.press(kb.ArrowRight + kb.Enter)
 	p.await(`$("#sheet[open] .said")?.textContent`, "all green")
-	// The dialog's close event comes late, and must not undo the next opening.
-	p.eval(`($("dialog").close(), $(".day .card [data-row]").click())`)
+	// Going back and the dialog's close event both come late, and must not undo the next opening.
+	p.eval(`($("[data-act=close]").click(), $$(".day .card [data-row]")[1].click())`)
+	p.await(`$("#sheet[open] .said")?.textContent`, "first")
+	p.press(kb.Escape)
+	p.click(".day .card .text")
 	p.await(`$("#sheet[open] .said")?.textContent`, "all green")
 	p.click("dialog .link")
 	p.await(`$("dialog .card .text")?.textContent`, "all green")

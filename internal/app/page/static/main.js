@@ -105,7 +105,8 @@ document.addEventListener("change", (event) => {
 });
 document.addEventListener("keydown", onKey);
 document.addEventListener("visibilitychange", () => store.refresh());
-// This event comes late, and by then the sheet may have been opened again.
+dialog.addEventListener("cancel", leaveSheets);
+// A browser may close it with no cancel. This event comes late, and by then the sheet may have been opened again.
 dialog.addEventListener("close", () => dialog.open || leaveSheets());
 watchClicks(store);
 offer(watchAddress(onAddress));

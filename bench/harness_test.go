@@ -26,11 +26,11 @@ func BenchmarkHookByHarness(b *testing.B) {
 		bed.Write(agent.Transcript(), `{"type":"session_meta","payload":{"originator":"codex_exec","text":"`+strings.Repeat("x", 19_000)+`"}}`+"\n")
 		testbed.Must(agent.Start())
 		bed.Run("sync")
-		start := testbed.Must(os.ReadFile(agent.Transcript()))
+		start := string(testbed.Must(os.ReadFile(agent.Transcript()))) + `{"type":"turn_context","payload":{"effort":"high"}}` + "\n"
 
 		measure := func(name, want string, payload func() ([]byte, error)) {
 			fresh := func() []byte {
-				bed.Write(agent.Transcript(), string(start))
+				bed.Write(agent.Transcript(), start)
 				return testbed.Must(payload())
 			}
 			empty := running(func() *exec.Cmd { return bed.Command(emptyPath) }, "", fresh)

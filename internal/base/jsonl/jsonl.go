@@ -13,7 +13,10 @@ import (
 	"github.com/byline-dev/byline/internal/base/regular"
 )
 
-const chunk = 16 << 10
+const (
+	firstChunk = 4 << 10 // the row that is wanted is usually the last, and fresh memory is slow
+	chunk      = 16 << 10
+)
 
 // Forward yields the whole rows in the first limit bytes of a file. A file that
 // cannot be read has none. A row is valid only until the next is yielded.
@@ -44,10 +47,12 @@ func Backward(path string, limit int) iter.Seq[[]byte] {
 		}
 		defer f.Close()
 		var unsplit []byte // the file from start up to the rows that have been yielded
+		step := firstChunk
 		for start, floor := size, max(0, size-int64(limit)); start > floor; {
 			// Doubling keeps the copying of one long row linear in its length.
-			n := int(min(int64(max(chunk, len(unsplit))), start-floor))
+			n := int(min(int64(max(step, len(unsplit))), start-floor))
 			start -= int64(n)
+			step = chunk
 			unsplit = slices.Grow(unsplit, n)[:len(unsplit)+n]
 			copy(unsplit[n:], unsplit)
 			if _, err := f.ReadAt(unsplit[:n], start); err != nil {

@@ -53,7 +53,7 @@ func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
 	e.TurnID = fields["turn_id"].Str
 	e.Model = fields["model"].Str
 	// Only `codex exec` is a process of its own. All terminals share one daemon.
-	e.Unattended = sessionMeta(e.Transcript).Get("originator").Str == "codex_exec"
+	e.Unattended = originator(e.Transcript) == "codex_exec"
 	e.SharedProcess = !e.Unattended
 	classify(e, fields)
 	e.Finish(sessionID, agentID)

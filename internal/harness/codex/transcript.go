@@ -3,12 +3,14 @@ package codex
 import (
 	"bytes"
 	"errors"
+	"math"
 	"path"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/jsonl"
+	"github.com/byline-dev/byline/internal/base/regular"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -30,6 +32,19 @@ func sessionMeta(transcript string) gjson.Result {
 		break
 	}
 	return gjson.Result{}
+}
+
+// originator returns what started a transcript's session, or "". Every event needs it,
+// so only the head of the first row is read: the rest is the model's instructions.
+func originator(transcript string) string {
+	f, _, err := regular.Open(transcript, math.MaxInt64)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	head := make([]byte, 2<<10)
+	n, _ := f.Read(head)
+	return gjson.GetBytes(head[:n], "payload.originator").Str
 }
 
 // Spawn implements harness.Adapter.

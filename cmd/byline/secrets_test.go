@@ -52,3 +52,13 @@ func TestNoPartOfASecretOutlastsACut(t *testing.T) {
 		}
 	}
 }
+
+func TestASourcesCredentialIsNotRepeated(t *testing.T) {
+	b := parallelBed(t)
+	b.Config(`[[source]]
+name = "ci"
+command = ["sh", "-c", "echo $CI_HOST refused $CI_TOKEN >&2; exit 1"]
+succeeded = ["success"]
+env = { CI_HOST = "ci.example.com", CI_TOKEN = "tulip-garden" }`)
+	wantText(t, b.Run("runs", "add", "ci", "1"), "ci.example.com refused [masked source-credential]")
+}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/secret"
@@ -33,6 +34,17 @@ func OwnSecrets(dir home.Dir, cfg *config.Config) []secret.Known {
 	}
 	for _, source := range cfg.Sources {
 		addSigning(source.Secret)
+		for name, value := range source.Env {
+			if namesCredential(name) {
+				add("source-credential", value)
+			}
+		}
 	}
 	return known
+}
+
+// namesCredential tells a variable such as GH_TOKEN from one such as GH_HOST.
+func namesCredential(name string) bool {
+	name = strings.ToUpper(name)
+	return slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "KEY"}, func(end string) bool { return strings.HasSuffix(name, end) })
 }

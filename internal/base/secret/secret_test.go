@@ -28,6 +28,9 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 	for _, c := range []struct{ kind, before, secret, after string }{
 		{"github-pat", "", "ghp_" + random(alphanumeric, 36), ""},
 		{"anthropic-api-key", "", "sk-ant-api03-" + random(alphanumeric, 93) + "AA", ""},
+		{"anthropic-api-key", "", "sk-ant-oat01-" + random(alphanumeric, 95), ""},
+		{"anthropic-api-key", "", "sk-ant-api03-" + random(alphanumeric, 40), ""},
+		{"openai-api-key", "", "sk-proj-" + random(alphanumeric, 48), ""},
 		{"aws-access-token", "", "AKIA" + random(base32, 16), ""},
 		{"stripe-access-token", "STRIPE_KEY=", "sk_live_" + random(alphanumeric, 24), ""},
 		{"jwt", "", "eyJ" + random(alphanumeric, 30) + ".eyJ" + random(alphanumeric, 40) + "." + random(alphanumeric, 43), ""},
@@ -91,7 +94,9 @@ func TestNamesAreNotSecrets(t *testing.T) {
 	scanner := Scanner{Known: []Known{{"admin-password", "admin"}, {"invite-code", ""}}}
 	for _, text := range []string{
 		"postgres://user:password@localhost/db", "https://ci:${TOKEN}@example.com", "http://localhost:8080?mail=a@example.com", "ssh://git@example.com:22/x",
-		"Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "the admin page", "It acts like s.ReadUint16LengthPrefixed here", "It looks for -----BEGIN PRIVATE KEY----- in each file",
+		"Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "the admin page",
+		"sk-ant-api03-" + strings.Repeat("x", 40), "the branch task-admin-page-needs-a-new-layout-for-narrow-screens",
+		"It acts like s.ReadUint16LengthPrefixed here", "It looks for -----BEGIN PRIVATE KEY----- in each file",
 	} {
 		if got := scanner.Mask(text); got != text {
 			t.Errorf("%q became %q", text, got)

@@ -146,6 +146,77 @@ func TestRepairOfADamagedPage(t *testing.T) {
 	}
 }
 
+func TestRepairKeepsTheOperatorsWord(t *testing.T) {
+	for _, c := range [][2]string{{"pds.db", "nodes"}, {"pds.db", "records"}, {"journal.db", "operators"}} {
+		t.Run(c[0]+" "+c[1], func(t *testing.T) {
+			u := newUsedHome(t, withOperator)
+			operator := testbed.Lines[teamLine](u.Bed, "log", "--json")[0].OperatorDID
+			path := filepath.Join(string(u.Home), c[0])
+			damagePage(path, c[1])
+			wantText(t, u.followAdvice(path), "The operator vouches again for 3 accounts")
+			postOnce(u.Bed, begin(u.Bed, "later"), "fourth")
+			u.Run("sync")
+			u.Run("export", "--out", "proof")
+			u.Run("verify", "proof", "--operator", operator)
+		})
+	}
+}
+
+func withOperator() string { return serverTable("embedded", `operator = "alice"`) }
+
+func TestAnExportHasItsOperatorWithoutTheEmbeddedServer(t *testing.T) {
+	u := newUsedHome(t, withOperator)
+	operator := testbed.Lines[teamLine](u.Bed, "log", "--json")[0].OperatorDID
+	testbed.Check(os.Remove(u.Home.PDS()))
+	u.Run("export", "--out", "proof")
+	wantText(t, u.Run("verify", "proof", "--operator", operator), "first", "@alice.test")
+}
+
+func TestRepairMakesDerivedRowsAgain(t *testing.T) {
+	u := newUsedHome(t, embedded)
+	tables := []string{"sessions", "changes", "sweeps", "pruned"}
+	for _, table := range tables {
+		damagePage(u.Home.Journal(), table)
+	}
+	u.followAdvice(u.Home.Journal())
+	wantEqual(t, "the sessions", len(testbed.Lines[teamLine](u.Bed, "status", "--json")), 2)
+	db := testbed.Must(sql.Open("sqlite", u.Home.Journal()))
+	defer db.Close()
+	for _, table := range tables[1:] {
+		var rows int
+		testbed.Check(db.QueryRow("SELECT count(*) FROM " + table).Scan(&rows))
+		wantEqual(t, "the rows of "+table, rows, 1)
+	}
+}
+
+func TestRepairKeepsTheTeamsNotes(t *testing.T) {
+	for _, table := range []string{"notices", "team_entries", "team_repos", "team_vouches"} {
+		t.Run(table, func(t *testing.T) {
+			alice, bob, _ := twoHomes(t)
+			alice.Post(begin(alice, "s"), "first")
+			alice.Run("sync")
+			wantTeamLog(bob, "first:alice.test")
+			damagePage(bob.Home.Journal(), table)
+			bob.Run("repair")
+			wantTeamLog(bob, "first:alice.test")
+			wantText(t, bob.Run("search", "--team", "--json", "first"), "first")
+		})
+	}
+}
+
+func TestRepairBringsBackNoRetractedNote(t *testing.T) {
+	u := newUsedHome(t, embedded)
+	doomed := u.Log()[2].ID
+	u.Config("a typo") // which keeps the record on the server
+	wantFailure(u.Bed, "may still be on", "retract", doomed)
+	damagePage(u.Home.Journal(), "entries")
+	u.Config("")
+	u.Run("repair")
+	wantNotes(u.Bed, "first:published second:published")
+
+	wantText(t, u.Run("retract", u.Log()[0].ID), u.Home.Damaged())
+}
+
 func TestACommandThatMeetsDamageNamesTheFix(t *testing.T) {
 	u := newUsedHome(t, embedded)
 	damagePage(u.Home.Journal(), "entries")

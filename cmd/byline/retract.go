@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -36,7 +37,11 @@ deleted, that account's archive must go too, and you are asked first.`,
 					return errors.New("nothing was retracted; answer y, or add --yes")
 				}
 			}
-			return reportErasure(cmd, "Retracted "+entry.ID+".", h.Retract(cmd.Context(), plan))
+			done := "Retracted " + entry.ID + "."
+			if files, _ := os.ReadDir(h.Dir.Damaged()); len(files) > 0 {
+				done += " The files that a repair set aside may still hold it: delete " + plain.Line(h.Dir.Damaged()) + "."
+			}
+			return reportErasure(cmd, done, h.Retract(cmd.Context(), plan))
 		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")

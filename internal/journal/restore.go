@@ -82,6 +82,12 @@ func (j *Journal) PublishAgain(ctx context.Context, c Account, entries []Entry) 
 	})
 }
 
+// VouchAgain has the config's operator vouch for an account once more.
+func (j *Journal) VouchAgain(ctx context.Context, c Account) error {
+	_, err := j.db.Exec(ctx, `UPDATE accounts SET unvouched = 1 WHERE id = ?`, c.ID)
+	return err
+}
+
 // CloseAgain has a closed account closed once more, which archives it afresh.
 func (j *Journal) CloseAgain(ctx context.Context, c Account) error {
 	_, err := j.db.Exec(ctx, `UPDATE accounts SET doing = 'close' WHERE id = ? AND status = 'closed' AND doing = ''`, c.ID)

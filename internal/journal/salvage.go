@@ -2,6 +2,9 @@ package journal
 
 import (
 	"context"
+	"fmt"
+	"strings"
+	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/journal/fold"
@@ -11,19 +14,21 @@ import (
 // Salvage replaces a damaged journal by what can still be read of it, and moves
 // the damaged one into the folder aside. onFile returns an agent's state.
 //
-// The journal may be of any released version, so the SQL here names only what all have.
+// The journal may be of any released version, so only mendDerived names what the first lacks.
 func Salvage(ctx context.Context, path, aside string, onFile func(state.Key) state.Agent) (sqlite.Losses, error) {
 	return sqlite.Salvage(ctx, path, aside, func(losses sqlite.Losses) sqlite.Step {
 		return func(ctx context.Context, tx *sqlite.Tx) error {
 			if err := addLostAgents(ctx, tx, onFile); err != nil {
 				return err
 			}
-			if losses.Rows["entries"] != 0 || losses.Rows["accounts"] != 0 {
-				if err := forgetPruning(ctx, tx); err != nil {
-					return err
-				}
+			if err := indexAll(ctx, tx, "words", `entries WHERE agent IN (SELECT key FROM agents)`); err != nil {
+				return err
 			}
-			return indexAllWords(ctx, tx)
+			isCurrent, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'pruned'`))
+			if err != nil || !isCurrent {
+				return err // the upgrade makes the rest
+			}
+			return mendDerived(ctx, tx, losses)
 		}
 	})
 }
@@ -50,18 +55,30 @@ func addLostAgents(ctx context.Context, tx *sqlite.Tx, onFile func(state.Key) st
 	return nil
 }
 
-// forgetPruning makes every missing entry count as lost, since those that were
-// pruned can no longer be told from those that were.
-func forgetPruning(ctx context.Context, tx *sqlite.Tx) error {
-	kept, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'pruned'`))
-	if err != nil || !kept {
+// mendDerived makes the rows again that follow from others, or that every journal has.
+func mendDerived(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses) error {
+	script := []string{
+		`INSERT INTO changes SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM changes)`,
+		`INSERT INTO sweeps SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM sweeps)`,
+		// While no entry is lost, each missing one was pruned.
+		fmt.Sprintf(`INSERT INTO pruned SELECT %d WHERE NOT EXISTS (SELECT 1 FROM pruned)`, time.Now().UnixMicro()),
+		addSessions + ` AND key NOT IN (SELECT id FROM sessions)`,
+	}
+	if losses.Rows["entries"] != 0 || losses.Rows["accounts"] != 0 {
+		// Those that were pruned can no longer be told from those that were lost.
+		script = append(script, `UPDATE pruned SET before = 0`)
+	}
+	if losses.Rows["team_repos"] != 0 || losses.Rows["team_entries"] != 0 || losses.Rows["team_vouches"] != 0 {
+		script = append(script, `UPDATE team_servers SET listed = 0`, `UPDATE team_repos SET stale = 1, rev = '' WHERE NOT own`)
+	}
+	if err := sqlite.SQL(strings.Join(script, ";\n"))(ctx, tx); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `UPDATE pruned SET before = 0`)
-	return err
+	return indexAll(ctx, tx, "team_words", `team_entries WHERE (did, server) IN (SELECT did, server FROM team_repos JOIN team_servers USING (server))`)
 }
 
-func indexAllWords(ctx context.Context, tx *sqlite.Tx) error {
+// indexAll fills an empty search index with the text of some rows.
+func indexAll(ctx context.Context, tx *sqlite.Tx, index, rows string) error {
 	type entryText struct {
 		seq  int64
 		text string
@@ -70,11 +87,11 @@ func indexAllWords(ctx context.Context, tx *sqlite.Tx) error {
 		err = row.Scan(&e.seq, &e.text)
 		return e, err
 	}
-	for e, err := range sqlite.Each(ctx, tx, scan, `SELECT seq, text FROM entries WHERE agent IN (SELECT key FROM agents)`) {
+	for e, err := range sqlite.Each(ctx, tx, scan, `SELECT seq, text FROM `+rows) {
 		if err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (?, ?)`, e.seq, fold.Text(e.text)); err != nil {
+		if _, err := tx.Exec(ctx, `INSERT INTO `+index+` (rowid, text) VALUES (?, ?)`, e.seq, fold.Text(e.text)); err != nil {
 			return err
 		}
 	}

@@ -92,11 +92,13 @@ func operatorRepo(ctx context.Context, h *app.Home, did note.DID) (bundle.Repo, 
 	if operator.Realm != config.Embedded {
 		return repo, nil
 	}
-	embedded, err := h.Servers.Embedded(ctx)
-	if err == nil {
-		repo.Document, repo.Genesis, err = embedded.Identity(ctx, repo.DID)
+	// Without the embedded server's file, the document that the journal kept must do.
+	if embedded, err := h.Servers.Embedded(ctx); err == nil {
+		if document, genesis, err := embedded.Identity(ctx, repo.DID); err == nil {
+			repo.Document, repo.Genesis = document, genesis
+		}
 	}
-	return repo, err
+	return repo, nil
 }
 
 var (

@@ -28,6 +28,7 @@ type census struct {
 	byDID    map[note.DID]state.Agent
 	byLabel  map[string]state.Agent // by the start of the handle that each has on the embedded server
 	accounts []*account
+	vouches  map[note.DID]map[string]bool // the paths in each operator's repository that has been read
 }
 
 // account is one account, and how its copies differ.
@@ -45,12 +46,15 @@ type account struct {
 	unrecorded    []journal.Entry // signed entries that the journal lacks, or has garbled
 	unserved      []journal.Entry // published entries that the embedded server lacks
 	unarchived    []journal.Entry // published entries that its archive lacks
+
+	operatorUnlisted bool // the journal has lost its operator
+	vouchLost        bool // its operator's repository on the embedded server no longer names it
 }
 
 // takeCensus reads the journal last. An account is there before it is anywhere
 // else, so one that is being created at this moment does not look lost.
 func takeCensus(ctx context.Context, h *app.Home) (*census, error) {
-	c := &census{h: h, byDID: map[note.DID]state.Agent{}, byLabel: map[string]state.Agent{}}
+	c := &census{h: h, byDID: map[note.DID]state.Agent{}, byLabel: map[string]state.Agent{}, vouches: map[note.DID]map[string]bool{}}
 	c.readAgents()
 	archived := c.archivedDIDs()
 	listed, err := c.readAccounts(ctx)

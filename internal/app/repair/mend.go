@@ -27,6 +27,9 @@ func (m *mender) mendAccounts(ctx context.Context, h *app.Home, accounts []*acco
 		if err := m.mendJournal(ctx, h, a); err != nil {
 			return fmt.Errorf("%s: %w", a.DID, err)
 		}
+		if err := m.mendVouch(ctx, h, a); err != nil {
+			return fmt.Errorf("%s: %w", a.DID, err)
+		}
 		if err := m.mendArchive(ctx, h, a); err != nil {
 			return fmt.Errorf("%s: %w", a.DID, err)
 		}

@@ -31,6 +31,9 @@ func survey(ctx context.Context, h *app.Home) ([]*account, error) {
 		if err := c.compareCopies(ctx, a, prunedBefore); err != nil {
 			return nil, err
 		}
+		if err := c.checkVouch(ctx, a); err != nil {
+			return nil, err
+		}
 	}
 	return slices.DeleteFunc(c.accounts, (*account).sound), nil
 }
@@ -39,7 +42,7 @@ func (a *account) sound() bool {
 	// A pruning that was killed can leave an archive that nothing else knows of.
 	wasPruned := a.Agent.IsZero() && len(a.unrecorded) == 0
 	lost := a.unlisted && !wasPruned || a.unhosted || len(a.unrecorded)+len(a.unserved) > 0
-	return !lost && !a.badRepository && !a.badArchive && !a.archiveBehind
+	return !lost && !a.badRepository && !a.badArchive && !a.archiveBehind && !a.operatorUnlisted && !a.vouchLost
 }
 
 // compareCopies fills in how an account's copies differ.
@@ -56,17 +59,17 @@ func (c *census) compareCopies(ctx context.Context, a *account, prunedBefore tim
 	if err != nil {
 		return err
 	}
+	retracting, err := c.h.Journal.Withdrawals(ctx, a.DID)
+	if err != nil {
+		return err
+	}
 
-	a.unrecorded = unrecorded(a, slices.Concat(served, archived), recorded, prunedBefore)
+	a.unrecorded = unrecorded(a, unretracted(slices.Concat(served, archived), retracting), recorded, prunedBefore)
 	published := slices.DeleteFunc(recorded, func(e journal.Entry) bool { return e.Status != journal.Published })
 	published = append(published, a.unrecorded...)
 	a.unarchived = missingFrom(archived, published)
 	if a.onEmbedded() && !a.unhosted {
 		a.unserved = missingFrom(served, published)
-	}
-	retracting, err := c.h.Journal.Withdrawals(ctx, a.DID)
-	if err != nil {
-		return err
 	}
 	atRest := a.Status == journal.Closed && a.Doing == "" && len(retracting) == 0
 	a.archiveBehind = atRest && (a.archiveBehind || len(a.unarchived) > 0)
@@ -104,6 +107,13 @@ func (c *census) readRepository(ctx context.Context, a *account) ([]bundle.State
 	statements, damage := bundle.ReadWhole(car, string(a.DID))
 	a.badRepository = damage != nil
 	return statements, nil
+}
+
+// unretracted drops the statements whose records are still to be deleted.
+func unretracted(signed []bundle.Statement, retracting []journal.Withdrawal) []bundle.Statement {
+	return slices.DeleteFunc(signed, func(s bundle.Statement) bool {
+		return slices.ContainsFunc(retracting, func(w journal.Withdrawal) bool { return w.URI() == s.URI })
+	})
 }
 
 // unrecorded returns an entry for each signed statement that the journal should have, and has not.

@@ -15,7 +15,7 @@ import (
 
 // describe sums up how the copies of some accounts disagree, with a line for each way.
 func describe(dir home.Dir, accounts []*account) (faults []string) {
-	var unlisted, unrecorded, unhosted, unserved int
+	var unlisted, unrecorded, unhosted, unserved, unvouched int
 	var archives []string
 	for _, a := range accounts {
 		unrecorded += len(a.unrecorded)
@@ -27,6 +27,9 @@ func describe(dir home.Dir, accounts []*account) (faults []string) {
 		}
 		if a.badRepository || len(a.unserved) > 0 {
 			unserved++
+		}
+		if a.operatorUnlisted || a.vouchLost {
+			unvouched++
 		}
 		if a.badArchive || a.archiveBehind {
 			archives = append(archives, dir.Archive(a.DID))
@@ -41,6 +44,9 @@ func describe(dir home.Dir, accounts []*account) (faults []string) {
 	}
 	if unserved > 0 {
 		faults = append(faults, fmt.Sprintf("%s has lost published records of %s", dir.PDS(), plain.Count(unserved, "account")))
+	}
+	if unvouched > 0 {
+		faults = append(faults, fmt.Sprintf("%s has lost the operator's word for %s", dir, plain.Count(unvouched, "account")))
 	}
 	if len(archives) == 1 {
 		faults = append(faults, fmt.Sprintf("the archive %s is missing, damaged or incomplete", archives[0]))
@@ -57,6 +63,7 @@ type tally struct {
 
 	accounts, entries     int // put back in the journal
 	republished, archives int
+	vouches               int
 	keyless               []note.DID      // accounts whose signing key is lost
 	unsigned              []journal.Entry // published entries of which no signed copy is left
 }
@@ -72,6 +79,9 @@ func (t *tally) report() Report {
 	}
 	if t.republished > 0 {
 		restored("The embedded server has %s again, from the journal.", plain.Count(t.republished, "note"))
+	}
+	if t.vouches > 0 {
+		restored("The operator vouches again for %s.", plain.Count(t.vouches, "account"))
 	}
 	if t.archives > 0 {
 		restored("%s saved again from the server.", plain.Count(t.archives, "archive"))
@@ -89,7 +99,7 @@ func (t *tally) report() Report {
 }
 
 // rebuiltTables are those of the journal whose lost rows come back, or do not matter.
-var rebuiltTables = []string{"entries", "agents", "accounts", "changes", "notices", "pruned"}
+var rebuiltTables = []string{"entries", "agents", "accounts", "changes", "notices", "pruned", "operators", "rest", "sweeps"}
 
 func (t *tally) goneFromJournal() []string {
 	gone := []string{}

@@ -181,13 +181,16 @@ func copyReadable(ctx context.Context, damaged *sql.DB, fresh string, mend func(
 // dropOrphans deletes the rows that refer to a row that does not exist.
 func dropOrphans(ctx context.Context, tx *Tx, tables []string) error {
 	scan := func(row Row) (statement string, err error) {
-		var table, column, parent, key string
-		err = row.Scan(&table, &column, &parent, &key)
-		return fmt.Sprintf("DELETE FROM %s WHERE %s NOT IN (SELECT %s FROM %s)", quote(table), quote(column), quote(key), quote(parent)), err
+		var table, columns, parent, key string
+		err = row.Scan(&table, &columns, &parent, &key)
+		return fmt.Sprintf("DELETE FROM %s WHERE (%s) NOT IN (SELECT %s FROM %s)", quote(table), columns, key, quote(parent)), err
 	}
+	// A foreign key may have several columns, and one that names none of its parent's means the primary key.
+	const foreignKeys = `SELECT ?1, group_concat(format('"%w"', f."from") ORDER BY f.seq), f."table",
+		group_concat(format('"%w"', coalesce(f."to", (SELECT name FROM pragma_table_info(f."table") WHERE pk = f.seq + 1))) ORDER BY f.seq)
+		FROM pragma_foreign_key_list(?1) f GROUP BY f.id`
 	for _, table := range tables {
-		statements, err := All(ctx, tx, scan, `SELECT ?1, f."from", f."table", coalesce(f."to", (SELECT name FROM pragma_table_info(f."table") WHERE pk = 1))
-			FROM pragma_foreign_key_list(?1) f`, table)
+		statements, err := All(ctx, tx, scan, foreignKeys, table)
 		if err != nil {
 			return err
 		}

@@ -25,12 +25,22 @@ func Salvage(ctx context.Context, path, aside string, onFile func(state.Key) sta
 				return err
 			}
 			isCurrent, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'pruned'`))
-			if err != nil || !isCurrent {
-				return err // the upgrade makes the rest
+			switch {
+			case err != nil:
+				return err
+			case isCurrent:
+				return mendDerived(ctx, tx, losses)
+			case lostHistory(losses):
+				// With this counter, the upgrade would take the gap that the lost rows leave for a pruning.
+				_, err = tx.Exec(ctx, `DELETE FROM sqlite_sequence WHERE name = 'entries'`)
 			}
-			return mendDerived(ctx, tx, losses)
+			return err
 		}
 	})
+}
+
+func lostHistory(losses sqlite.Losses) bool {
+	return losses.Rows["entries"] != 0 || losses.Rows["accounts"] != 0
 }
 
 // addLostAgents gives entries and accounts their agent back. Its revision is
@@ -64,7 +74,7 @@ func mendDerived(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses) error
 		fmt.Sprintf(`INSERT INTO pruned SELECT %d WHERE NOT EXISTS (SELECT 1 FROM pruned)`, time.Now().UnixMicro()),
 		addSessions + ` AND key NOT IN (SELECT id FROM sessions)`,
 	}
-	if losses.Rows["entries"] != 0 || losses.Rows["accounts"] != 0 {
+	if lostHistory(losses) {
 		// Those that were pruned can no longer be told from those that were lost.
 		script = append(script, `UPDATE pruned SET before = 0`)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/state"
 )
 
 // releasedJournal returns the path of a copy of a journal that version 1 wrote.
@@ -88,5 +89,31 @@ func TestUpgradeJudgesOldClaims(t *testing.T) {
 	}
 	if !maps.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// Otherwise a repair would not bring the lost notes back from their signed copies.
+func TestUpgradeTakesNoLostEntryForAPrunedOne(t *testing.T) {
+	t.Parallel()
+	path := releasedJournal(t)
+	old := testbed.Must(sqlite.Open(t.Context(), path, sqlite.Schema{}))
+	testbed.Must(old.Exec(t.Context(), `DROP TRIGGER entries_words_are_final`))
+	testbed.Must(old.Exec(t.Context(), `UPDATE entries SET text = hex(zeroblob(1000))`)) // so that they fill several pages
+	var page, size int64
+	const firstLeaf = `SELECT pageno, pgsize FROM dbstat WHERE name = 'entries' AND pagetype = 'leaf' ORDER BY path LIMIT 1`
+	testbed.Check(old.QueryRow(t.Context(), firstLeaf).Scan(&page, &size))
+	testbed.Check(old.Close())
+	file := testbed.Must(os.OpenFile(path, os.O_WRONLY, 0))
+	testbed.Must(file.WriteAt(make([]byte, size), (page-1)*size))
+	testbed.Check(file.Close())
+
+	losses := testbed.Must(Salvage(t.Context(), path, t.TempDir(), func(state.Key) state.Agent { return state.Agent{} }))
+	upgraded := testbed.Must(Open(t.Context(), path))
+	defer upgraded.Close()
+	if kept := column(t, upgraded.db, `SELECT id FROM entries`); losses.Rows["entries"] == 0 || len(kept) == 0 {
+		t.Fatalf("lost %v and kept %v, but only some entries should be lost", losses, kept)
+	}
+	if before := testbed.Must(upgraded.PrunedBefore(t.Context())); !before.IsZero() {
+		t.Errorf("entries from before %v count as pruned", before)
 	}
 }

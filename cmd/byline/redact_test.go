@@ -12,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/filelock"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/gittest"
+	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -147,4 +148,19 @@ func TestPurgeNamesTheAccountsThatStayReadable(t *testing.T) {
 		wantText(t, b.Try("uninstall", "--purge", flag).Stderr, "would stay readable", did+" on "+server.URL, "byline retract")
 	}
 	wantEqual(t, "the home exists", b.Home.Exists(), false)
+}
+
+func TestAHostRedactsWhatAGuestLeftInItsFirehose(t *testing.T) {
+	host, guest := parallelBed(t), patientBed(t)
+	host.Config(teamTable("embedded", "alice"))
+	guest.Config(teamTable(servetest.Start(host).Origin, "bob"))
+	a := begin(guest, "s")
+	guest.Post(a, "before")
+	guest.Post(a, "it is "+leaked)
+	guest.Run("sync")
+	redact(guest, leaked)
+
+	redact(host, leaked)
+	wantTeamLog(host, "before:bob.test")
+	wantNowhere(host, leaked)
 }

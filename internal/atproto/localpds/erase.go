@@ -19,6 +19,32 @@ func (s *Server) Unlog(ctx context.Context, did string, paths ...string) error {
 	if err != nil {
 		return err
 	}
+	return s.dropEvents(ctx, did, carriers)
+}
+
+// UnlogText is Unlog for the events that hold a text, in the accounts that no
+// longer have a record with it. A guest's deletion leaves such events behind.
+func (s *Server) UnlogText(ctx context.Context, text string) error {
+	carriers := map[string][]int64{}
+	_, err := sqlite.All(ctx, s.db, func(row sqlite.Row) (seq int64, err error) {
+		var did string
+		err = row.Scan(&did, &seq)
+		carriers[did] = append(carriers[did], seq)
+		return seq, err
+	}, `SELECT did, seq FROM events JOIN accounts ON id = account
+		WHERE instr(frame, ?1) AND account NOT IN (SELECT account FROM records WHERE instr(data, ?1))`, []byte(text))
+	if err != nil {
+		return err
+	}
+	for did, seqs := range carriers {
+		if err := s.dropEvents(ctx, did, seqs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Server) dropEvents(ctx context.Context, did string, carriers []int64) error {
 	return sqlite.ForEach(ctx, s.db, slices.Collect(slices.Chunk(carriers, trimBatch)), func(tx *sqlite.Tx, seqs []int64) error {
 		for _, seq := range seqs {
 			if _, err := tx.Exec(ctx, `DELETE FROM events WHERE seq = ?`, seq); err != nil {

@@ -38,7 +38,8 @@ func (e *Eraser) Mask(ctx context.Context, pass reconcile.Pass) error {
 	return e.alone(ctx, pass, func() error {
 		owed, err := e.Journal.Redactions(ctx) // the lock's last holder may have done some
 		for _, redaction := range owed {
-			maskErr := e.maskEverywhere(ctx, newText(redaction.Text))
+			text := newText(redaction.Text)
+			maskErr := errors.Join(e.maskEverywhere(ctx, text), e.unlog(ctx, text))
 			if maskErr == nil {
 				maskErr = e.Journal.MarkMasked(ctx, redaction)
 			}
@@ -74,4 +75,21 @@ func (e *Eraser) maskEverywhere(ctx context.Context, text Text) error {
 		}
 	}
 	return errors.New("a running agent keeps repeating a redacted text")
+}
+
+// unlog takes a text out of the embedded firehose's log, where records that have been deleted left it.
+func (e *Eraser) unlog(ctx context.Context, text Text) error {
+	if !e.Servers.HasEmbedded() {
+		return nil
+	}
+	embedded, err := e.Servers.Embedded(ctx)
+	if err != nil {
+		return err
+	}
+	for _, form := range text.forms {
+		if err := embedded.UnlogText(ctx, form); err != nil {
+			return err
+		}
+	}
+	return nil
 }

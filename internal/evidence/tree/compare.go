@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path"
 	"runtime"
 	"sync"
 
@@ -28,16 +30,42 @@ func (c *checkout) compareWithIndex(ctx context.Context) error {
 	var wg sync.WaitGroup
 	for w := range workers {
 		share := c.files[w*len(c.files)/workers : (w+1)*len(c.files)/workers]
-		wg.Go(func() {
-			for i := 0; i < len(share) && errs[w] == nil; i++ {
-				if errs[w] = ctx.Err(); errs[w] == nil && folders[parent(share[i].path)] {
-					errs[w] = c.compare(&share[i])
-				}
-			}
-		})
+		wg.Go(func() { errs[w] = c.compareAll(ctx, share, folders) })
 	}
 	wg.Wait()
 	return errors.Join(errs...)
+}
+
+// compareAll compares the files that lie in one of folders, a run of neighbours at a time.
+func (c *checkout) compareAll(ctx context.Context, files []file, folders map[string]bool) error {
+	for len(files) > 0 && ctx.Err() == nil {
+		dir, count := parent(files[0].path), 1
+		for count < len(files) && parent(files[count].path) == dir {
+			count++
+		}
+		if folders[dir] {
+			if err := c.compareIn(dir, files[:count]); err != nil {
+				return err
+			}
+		}
+		files = files[count:]
+	}
+	return ctx.Err()
+}
+
+// compareIn opens the folder once, which spares the system a walk of each file's whole path.
+func (c *checkout) compareIn(dir string, files []file) error {
+	folder, err := os.OpenRoot(c.abs(dir))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	for i := range files {
+		if err := c.compare(folder, &files[i]); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // isFolder reports whether dir and all above it are real folders. Git does not
@@ -63,8 +91,8 @@ func (f *file) absent() {
 	}
 }
 
-func (c *checkout) compare(f *file) (err error) {
-	f.onDisk, err = lstat(c.abs(f.path))
+func (c *checkout) compare(folder *os.Root, f *file) (err error) {
+	f.onDisk, err = statOf(folder.Lstat(path.Base(f.path)))
 	if regular.Absent(err) {
 		f.absent()
 		return nil

@@ -27,14 +27,18 @@ func gitIn(ctx context.Context, root string, args ...string) *exec.Cmd {
 func (c *checkout) list(ctx context.Context) error {
 	// The time is read first. If the index is then replaced, more files are
 	// hashed than need be, and none is missed.
+	var listing, complaint strings.Builder
 	if info, err := os.Stat(filepath.Join(c.GitDir, "index")); err == nil {
 		c.indexWritten = info.ModTime()
+		listing.Grow(int(min(3*info.Size(), 64<<20))) // about what git will print, as growing to that is slow
 	}
-	out, err := git.Run(ctx, gitIn(ctx, c.root, "ls-files", "-z", "-t", "--stage", "--debug", "--cached", "--others", "--exclude-standard"))
+	cmd := gitIn(ctx, c.root, "ls-files", "-z", "-t", "--stage", "--debug", "--cached", "--others", "--exclude-standard")
+	cmd.Stdout, cmd.Stderr = &listing, &complaint
+	err := cmd.Run()
 	if err != nil {
-		return err
+		return git.Explain(ctx, err, complaint.String())
 	}
-	c.files, err = parseListing(string(out), 2*c.newHash().Size())
+	c.files, err = parseListing(listing.String(), 2*c.newHash().Size())
 	return err
 }
 

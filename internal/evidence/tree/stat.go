@@ -18,8 +18,9 @@ type stat struct {
 	changed int64
 }
 
-func lstat(path string) (stat, error) {
-	info, err := os.Lstat(path)
+func lstat(path string) (stat, error) { return statOf(os.Lstat(path)) }
+
+func statOf(info fs.FileInfo, err error) (stat, error) {
 	if err != nil {
 		return stat{}, err
 	}

@@ -142,7 +142,8 @@ func wantOtherNotesWhole(b *testbed.Bed, export string) {
 }
 
 func listRecords(url, did, collection string) string {
-	resp := testbed.Must(http.Get(url + "/xrpc/com.atproto.repo.listRecords?repo=" + did + "&collection=" + collection))
+	resp, err := http.Get(url + "/xrpc/com.atproto.repo.listRecords?repo=" + did + "&collection=" + collection)
+	testbed.Check(err)
 	defer resp.Body.Close()
 	return string(testbed.Must(io.ReadAll(resp.Body)))
 }

@@ -127,7 +127,8 @@ func TestFirehoseAdmission(t *testing.T) {
 
 func TestTheFirehoseTakesOnlyGET(t *testing.T) {
 	f := newFixture(t)
-	resp := testbed.Must(http.Post(f.url+"/xrpc/com.atproto.sync.subscribeRepos", "application/json", nil))
+	resp, err := http.Post(f.url+"/xrpc/com.atproto.sync.subscribeRepos", "application/json", nil)
+	testbed.Check(err)
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusMethodNotAllowed || resp.Header.Get("Allow") != http.MethodGet {
 		t.Errorf("a POST got %s, allowing %q", resp.Status, resp.Header.Get("Allow"))

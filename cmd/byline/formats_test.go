@@ -15,12 +15,13 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
+	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/home/outage"
 )
 
-var newFixture = flag.String("new-fixture", "", "first write testdata/formats/`NAME` as this build stores it")
+var newFixture = flag.String("new-fixture", "", "only write testdata/formats/`NAME` as this build stores it")
 
 const (
 	fixtureServers = "[[server]]\nurl = \"embedded\"\nretention = \"876000h\"\n" +
@@ -41,6 +42,7 @@ type fixture struct {
 func TestStoredFormatsStillOpen(t *testing.T) {
 	if *newFixture != "" {
 		writeFixture(testbed.New(t), filepath.Join("testdata/formats", *newFixture))
+		return // it can be opened only once the folders that it names are gone
 	}
 	for _, entry := range testbed.Must(os.ReadDir("testdata/formats")) {
 		t.Run(entry.Name(), func(t *testing.T) {
@@ -110,18 +112,24 @@ func keeps(got, want any) bool {
 func writeFixture(b *testbed.Bed, dir string) {
 	b.Env = append(b.Env, "CLAUDE_PID=") // so that it names no host
 	receiver := faultproxy.Wrap(b.T, http.NotFoundHandler())
-	b.Config(fixtureServers + fmt.Sprintf("[[webhook]]\nurl = %q\nsecret = \"whsec_c2VjcmV0\"\nallow_private = true\n", receiver.URL))
+	const source = "[[source]]\nname = \"ci\"\ncommand = [\"echo\", \"{run}\"]\nsucceeded = [\"success\"]\n"
+	b.Config(fixtureServers + source + fmt.Sprintf("[[webhook]]\nurl = %q\nsecret = \"whsec_c2VjcmV0\"\nallow_private = true\n", receiver.URL))
 	settings := b.Write(b.ClaudeDir+"/settings.json", fixtureSettings)
 	b.Run("install", "--allow")
-	b.Write("project/go.mod", "module m\n")
-	b.Write("project/.git/HEAD", "ref: refs/heads/main\n")
+	repo := gittest.Init(b.Project, map[string]string{"go.mod": "module m\n"})
 	main := begin(b, "main")
+	testbed.Must(main.Send("UserPromptSubmit", standin.Fields{"prompt": "A title"}))
+	b.Run("runs", "add", "ci", "8841", "--session", "main")
 	sub := beginSub(main, "a1")
 	testbed.Must(sub.Ran("go test ./...", 0, "ok"))
-	testbed.Must(sub.Edited(b.Project + "/m.go"))
+	repo.Write("m.go", "package m\n")
+	testbed.Must(sub.Send("PostToolUse", standin.Fields{
+		"tool_name": "Write", "tool_input": standin.Fields{"file_path": repo.Path("m.go"), "content": "package m\n"},
+		"tool_response": standin.Fields{"type": "create"}, "tool_use_id": standin.NewTurn(),
+	}))
 	b.Post(main, "said by an open agent")
 	b.Post(sub, "said by a closed agent")
-	testbed.Must(sub.Stop("said in a final answer"))
+	testbed.Must(sub.Stop("said in a final answer. All tests pass."))
 	for _, name := range []string{"drafts", "deleted"} {
 		a := b.Main(name, "opus")
 		a.Cwd = "/" + name
@@ -145,6 +153,7 @@ func writeFixture(b *testbed.Bed, dir string) {
 	testbed.Check(os.CopyFS(dir+"/home", os.DirFS(string(b.Home))))
 	b.Write(dir+"/settings.json", string(testbed.Must(os.ReadFile(settings))))
 
+	repo.Remove(".git") // whoever opens the home will not have the repository either
 	commands := []string{"agents --all", "log", "search said", "evidence --output", "webhook status"}
 	for _, hit := range searchFor(b, "said") {
 		commands = append(commands, "show "+hit.ID)

@@ -120,6 +120,7 @@ func TestAnImpostorIsNotBelieved(t *testing.T) {
 	mallory := client.Account(session, "x", nil)
 	self := scrobble.Agent("", "", didOf(t, genuine), time.Now())
 	scrobble.SetOwner(self, operator, "shop")
+	self["type"] = "alice.test"
 	testbed.Check(mallory.Put(t.Context(), scrobble.Agents, "self", self))
 	testbed.Check(mallory.Put(t.Context(), scrobble.VouchCollection, session.DID, scrobble.Vouch(session.DID, "")))
 	text := "fake\x1b[2J tests pass"
@@ -132,6 +133,16 @@ func TestAnImpostorIsNotBelieved(t *testing.T) {
 		wantEqual(t, "an escape", strings.Contains(view, "\x1b"), false)
 	}
 	wantEqual(t, "sessions", len(testbed.Lines[teamLine](bob, "status", "--team", "--json")), 3)
+
+	// Her handle selects her agents alone, in her own home too, though he gives it as his type.
+	alice.Run("sync")
+	for _, b := range []*testbed.Bed{alice, bob} {
+		for _, command := range []string{"log", "agents"} {
+			hers := testbed.Lines[teamLine](b, command, "--team", "--agent", "alice.test", "--json")
+			wantEqual(t, "her "+command, fmt.Sprint(len(hers), hers[0].Operator), fmt.Sprint(1, "alice.test"))
+		}
+		wantText(t, servetest.Start(b).Call("GET /api/counts?team=true&agent=alice.test").Body, `"total":1,`)
+	}
 
 	// Under a free name, even the agent that has ended is vouched for.
 	other.Config(teamTable(server.URL, "carol"))
@@ -180,13 +191,17 @@ func TestAnOperatorOutlastsItsServer(t *testing.T) {
 func TestServeStaysConnectedToItsOwnEmbeddedServer(t *testing.T) {
 	host, guest := parallelBed(t), patientBed(t)
 	host.Config(teamTable("embedded", "alice"))
-	guest.Config(teamTable(servetest.Start(host).Origin, "bob"))
+	server := servetest.Start(host)
+	guest.Config(teamTable(server.Origin, "bob"))
 	main := begin(guest, "s")
 	for _, text := range []string{"one", "two"} {
 		guest.Post(main, text)
 		testbed.Eventually(t, "the note", func() bool { return strings.Contains(host.Run("search", text, "--team"), "@bob.test") })
 	}
-	wantTeamLog(host, "one:bob.test two:bob.test") // a sync does not wait for serve to end
+	lines := wantTeamLog(host, "one:bob.test two:bob.test") // a sync does not wait for serve to end
+	for _, id := range []string{lines[0].ID, lines[0].DID} {
+		wantEqual(t, "the API's answer", server.Call("GET /api/show/"+id).Body, host.Run("show", id, "--json"))
+	}
 
 	host.Config("")
 	wantTeamLog(host, "")

@@ -67,7 +67,7 @@ func (j *Journal) Agents(ctx context.Context, f Filter, all bool) ([]Agent, erro
 	var w where
 	f.onAgents(&w)
 	if f.Agent != "" {
-		w.add(`(? IN (c.did, c.handle, `+agentNames+`))`, f.Agent)
+		w.add(`(? IN (c.did, c.handle, (SELECT handle FROM operators WHERE did = c.operator), `+agentNames+`))`, f.Agent)
 	}
 	if !f.Since.IsZero() {
 		since := f.Since.UnixMicro()

@@ -16,7 +16,7 @@ const MaxText = 1000
 type Filter struct {
 	Kind         Kind
 	Status       Status
-	Agent        string    // a DID, handle, agent id or agent type, or "main"
+	Agent        string    // a DID, handle, agent id or agent type, an operator's handle, or "main"
 	Session      string    // a session id or its start
 	Key          state.Key // one agent, under all its accounts or none
 	Branch       string
@@ -43,6 +43,10 @@ type Filter struct {
 
 // agentNames are what an agent, as a, goes by without its account.
 const agentNames = `a.agent_id, a.type, iif(a.agent_id = '', 'main', NULL)`
+
+// ofOperator holds for an agent, as a, whose operator has a handle. The order of
+// the join keeps any other name from costing a look at every account.
+const ofOperator = `a.key IN (SELECT c.agent FROM operators o CROSS JOIN accounts c ON c.operator = o.did WHERE o.handle = ?)`
 
 // agentIDOf returns the agent id that a name stands for. A main agent's is empty.
 func agentIDOf(name string) string {
@@ -101,8 +105,8 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	if strings.HasPrefix(f.Agent, "did:") {
 		w.add(`agent = (SELECT agent FROM accounts WHERE did = ?) AND +did = ?`, f.Agent, f.Agent)
 	} else if f.Agent != "" {
-		w.add(f.byAgent(`a.agent_id = ?`, `a.type = ? COLLATE NOCASE AND +a.type = ?`, `a.key IN (SELECT agent FROM accounts WHERE handle = ?)`),
-			agentIDOf(f.Agent), f.Agent, f.Agent, f.Agent) // the index of types ignores case
+		w.add(f.byAgent(`a.agent_id = ?`, `a.type = ? COLLATE NOCASE AND +a.type = ?`, `a.key IN (SELECT agent FROM accounts WHERE handle = ?)`, ofOperator),
+			agentIDOf(f.Agent), f.Agent, f.Agent, f.Agent, f.Agent) // the index of types ignores case
 	}
 	if !f.Key.IsZero() {
 		w.add(`agent = ?`, f.Key.String())

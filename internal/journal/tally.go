@@ -69,7 +69,7 @@ var (
 		`entries CROSS JOIN agents g ON g.key = entries.agent`,
 	}
 	teamGroups = groupQuery{
-		`evidence, claim, '', '', r.type, r.started_by = '', r.project, ` + vouchedBy,
+		`evidence, claim, '', '', ` + teamType + `, r.started_by = '', r.project, ` + vouchedBy,
 		`team_entries CROSS JOIN team_repos r USING (did, server)`,
 	}
 )

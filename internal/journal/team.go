@@ -20,6 +20,10 @@ const teamRecency = 24 * time.Hour
 const vouchedBy = `coalesce((SELECT iif(o.handle = '', o.did, o.handle) FROM team_vouches v JOIN team_repos o USING (did, server)
 	WHERE v.agent = r.did AND v.did = r.operator AND v.server = r.server), '')`
 
+// teamType is the type by which the repository r can be selected. An agent gives its own,
+// so one that is an account's handle does not count: it would pass for that operator's.
+const teamType = `iif(EXISTS (SELECT 1 FROM team_repos WHERE handle = r.type) OR r.type IN (SELECT handle FROM operators), '', r.type)`
+
 // confirm completes an owner whose OperatorDID is only the one that its agent names.
 func (o *Owner) confirm() {
 	o.Team = true
@@ -65,7 +69,7 @@ func (f Filter) onTeamRepos(w *where) {
 	if strings.HasPrefix(f.Agent, "did:") {
 		w.add(`r.did = ?`, f.Agent)
 	} else if f.Agent != "" {
-		w.add(`? IN (r.handle, r.type, iif(r.started_by = '', 'main', NULL), `+vouchedBy+`)`, f.Agent)
+		w.add(`? IN (r.handle, `+teamType+`, iif(r.started_by = '', 'main', NULL), `+vouchedBy+`)`, f.Agent)
 	}
 	if f.Label != "" {
 		w.add(`r.project = ?`, f.Label)

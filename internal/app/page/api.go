@@ -65,7 +65,7 @@ func tagged(header http.Header, req *http.Request, version string) error {
 
 func (a api) show(_ http.Header, req *http.Request) (any, error) {
 	ctx := req.Context()
-	found, err := history.Find(ctx, a.Journal, req.PathValue("id"))
+	found, err := history.FindAnyone(ctx, a.Journal, req.PathValue("id"))
 	if err != nil {
 		return nil, err
 	}

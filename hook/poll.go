@@ -7,6 +7,7 @@ import (
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home/memo"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // pollFor is how long a command is asked about. One that has no end by then stays unknown.
@@ -19,6 +20,14 @@ type begun struct {
 	Dialect evidence.Dialect `json:"dialect"`
 	Dir     string           `json:"dir"`
 	At      time.Time        `json:"at"`
+
+	Agent      string `json:"agent,omitempty"`
+	Transcript string `json:"transcript"` // that agent's
+}
+
+// begunCommands is one memo for the whole session, since its agents' checks count for each other.
+func (h *handler) begunCommands() memo.Memo {
+	return memo.Of(h.dir, h.event.Key.Main(), memo.Commands)
 }
 
 // rememberCommand notes a check that has begun, if the harness may not report its end.
@@ -27,21 +36,21 @@ func rememberCommand(h *handler) error {
 	if _, polls := h.adapter.(harness.Poller); !polls || c.ID == "" || !evidence.Open(h.dir.Evidence()).Awaits(*c) {
 		return nil
 	}
-	text, err := json.Marshal(begun{c.ID, c.Line, c.Dialect, c.Dir, h.began})
+	text, err := json.Marshal(begun{c.ID, c.Line, c.Dialect, c.Dir, h.began, c.Agent, h.event.Transcript})
 	if err != nil {
 		return err
 	}
-	return h.memo(memo.Commands).Add(string(text))
+	return h.begunCommands().Add(string(text))
 }
 
-// pollCommands records what has become of the agent's checks that had no event at their
+// pollCommands records what has become of the session's checks that had no event at their
 // end. Otherwise an earlier pass would stand for one that is running, or has failed.
 func pollCommands(h *handler) error {
 	poller, polls := h.adapter.(harness.Poller)
 	if !polls || h.unusable() != nil {
 		return nil
 	}
-	texts, _ := h.memo(memo.Commands).Take()
+	texts, _ := h.begunCommands().Take()
 	ledger := evidence.Open(h.dir.Evidence())
 	for _, text := range texts {
 		var b begun
@@ -49,17 +58,17 @@ func pollCommands(h *handler) error {
 			continue
 		}
 		c := evidence.Command{
-			Actor: h.event.Actor(), ID: b.ID, Line: b.Line, Dialect: b.Dialect, Dir: b.Dir,
+			Actor: note.Actor{Session: h.event.Key.Session(), Agent: b.Agent}, ID: b.ID, Line: b.Line, Dialect: b.Dialect, Dir: b.Dir,
 			Declared: h.config().Checks, Duration: h.began.Sub(b.At), End: h.began,
 		}
-		if !ledger.Awaits(c) || !poller.Poll(h.event, &c) {
+		if !ledger.Awaits(c) || !poller.Poll(b.Transcript, &c) {
 			continue
 		}
 		finished, err := ledger.Record(c)
 		h.addError(err)
 		h.finished = append(h.finished, finished...)
 		if c.TaskID != "" && c.Duration < pollFor {
-			h.addError(h.memo(memo.Commands).Add(text))
+			h.addError(h.begunCommands().Add(text))
 		}
 	}
 	return keepChecks(h)

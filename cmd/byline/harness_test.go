@@ -89,3 +89,16 @@ func TestACheckThatWasRunningAtANoteEndsWithItsEvent(t *testing.T) {
 		})
 	}
 }
+
+func TestASubagentsUnreportedFailureCountsForItsParent(t *testing.T) {
+	b, main := agentIn(t, standin.Codex)
+	b.Write("project/go.mod", "module m\n")
+	testbed.Must(main.Ran("go build ./...", 0, ""))
+	sub := testbed.Must(main.Spawn("sub", "worker", "model", "test"))
+	testbed.Must(sub.Send("PreToolUse", standin.Fields{
+		"tool_name": "Bash", "tool_input": standin.Fields{"command": "go test ./..."}, "tool_use_id": "call", "transcript_path": sub.Transcript(),
+	}))
+	b.Write(sub.Transcript(), `{"payload":{"item":{"type":"CommandExecution","id":"call","status":"failed","exit_code":1,"aggregated_output":""}}}`+"\n")
+	b.Post(main, "done")
+	wantEqual(t, "the parent's status", b.Log()[0].Verification.Status, "failed")
+}

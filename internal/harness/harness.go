@@ -50,9 +50,9 @@ type Adapter interface {
 
 // Poller is an Adapter whose harness does not report the end of every command.
 type Poller interface {
-	// Poll fills in what has become of a command that the event's agent began. If it
+	// Poll fills in what has become of a command, from its agent's transcript. If it
 	// has not ended, its TaskID is its ID. The result is false if it was refused.
-	Poll(*Event, *evidence.Command) (ran bool)
+	Poll(transcript string, c *evidence.Command) (ran bool)
 }
 
 // Spawn is how a subagent came to be.

@@ -28,8 +28,8 @@ func finishedCommand(e *harness.Event, fields harness.Fields) *evidence.Command 
 
 // Poll implements harness.Poller. A command that outlasts the model's wait has an
 // event only if the model follows it to its end, but it always gets its row.
-func (Adapter) Poll(e *harness.Event, c *evidence.Command) (ran bool) {
-	item, _ := findExecution(e.Transcript, c.ID)
+func (Adapter) Poll(transcript string, c *evidence.Command) (ran bool) {
+	item, _ := findExecution(transcript, c.ID)
 	if !item.Exists() {
 		c.TaskID = c.ID
 		return true

@@ -38,7 +38,7 @@ const (
 	Warning  Kind = "warning"   // its parent has yet to hear this: the sentence
 	Children Kind = "children"  // it has subagents with a Warning that no event will ask for: an id
 	SentBack Kind = "sent-back" // it was sent back: the turn's id
-	Commands Kind = "commands"  // it began checks whose end may go unreported: each one, as JSON
+	Commands Kind = "commands"  // the session began checks whose end may go unreported: each one, as JSON
 	Alone    Kind = "alone"     // no person has spoken to it since it was woken: a line for each send-back
 )
 

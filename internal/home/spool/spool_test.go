@@ -15,6 +15,7 @@ import (
 func TestEveryFieldSurvivesItsFile(t *testing.T) {
 	dir, want := home.Dir(t.TempDir()), testbed.Filled[Item]()
 	want.Kind, want.ID, want.Agent = Answer, "id", testbed.Must(state.ParseKey("s+a"))
+	want.Data = []byte(`{"lines":1}`)
 	testbed.Check(Put(dir, want))
 	got := testbed.Must(Get(dir, Answer, "id"))
 	if want.At = got.At; !reflect.DeepEqual(got, want) || got.At.IsZero() {

@@ -45,7 +45,7 @@ cross:
 	go vet -trimpath -tags e2e,bench,soak ./...
 
 soak:
-	go test -tags soak -count=1 -timeout 45m -v $(TESTFLAGS) ./soak -kills $(KILLS) -seed $(SEED)
+	go test -tags soak -count=1 -timeout 45m -v $(TESTFLAGS) ./soak -kills $(KILLS) -seed $(SEED) $(SOAKFLAGS)
 
 fuzz:
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | while IFS=': ' read -r file _ name; do \

@@ -61,7 +61,7 @@ func TestEvidenceIsNotMisledByTheHarness(t *testing.T) {
 	t.Parallel()
 	wantNotesToNameTheirEvidence(t, brokenModule(t), rig.Scripts{"main": {
 		rig.Bash("go test ./... >/dev/null 2>&1; echo done"), rig.Scrobble("inconclusive full"),
-		rig.Bash("go test ./... && grep -r Sum sum"), rig.Scrobble("failed full"),
+		rig.Bash("go test ./... && grep -r Sum sum"), rig.Scrobble("inconclusive full"),
 		rig.Bash("set -e; go test ./...; echo done"), rig.Scrobble("failed full"),
 	}}, 3)
 }

@@ -21,11 +21,9 @@ var (
 	kills = flag.Int("kills", 1000, "how many SIGKILLs must land")
 	seed  = flag.Uint64("seed", 1, "seeds what each agent does, and the order of the faults")
 	limit = flag.Duration("limit", 20*time.Minute, "how long each test may keep its agents at work")
+	// Going on can mend an account that was left in the wrong state, so they are checked often.
+	round = flag.Int("round", 100, "how many kills land between two audits")
 )
-
-// killsPerRound is how often the accounts are checked: going on can mend one
-// that was left in the wrong state.
-const killsPerRound = 100
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
@@ -38,7 +36,7 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 	w.install(testbed.BuildRelease(t))
 	w.configure(false)
 	// The first round begins on the last release, and is upgraded halfway.
-	roundSize, victims := min(*kills/4, killsPerRound), []string{hookKind, syncKind, mcpKind, hookKind, syncKind}
+	roundSize, victims := min(*kills/4, 100), []string{hookKind, syncKind, mcpKind, hookKind, syncKind}
 	upgradeAt := roundSize / 2
 	for n := 0; n < *kills && !t.Failed(); {
 		w.proxy.Set(rule)
@@ -62,7 +60,7 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 		w.Try("sync")
 		w.settle()
 		w.configure(true)
-		roundSize, victims = killsPerRound, []string{hookKind, syncKind, mcpKind, hookKind, syncKind, commandKind}
+		roundSize, victims = *round, []string{hookKind, syncKind, mcpKind, hookKind, syncKind, commandKind}
 	}
 	w.audit()
 

@@ -63,7 +63,7 @@ func randomLine(random *rand.Rand, depth int, used *int) string {
 }
 
 // Bash runs each line with commands that report their own status, and nothing proved may differ from it.
-func TestProofsAgreeWithBash(t *testing.T) {
+func TestSimpleProofsAgreeWithBash(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	proved := 0
 	for range 300 {

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -30,7 +29,6 @@ const (
 // stderr and the log.
 func Main() {
 	signal.Ignore(syscall.SIGPIPE) // a harness that has stopped listening is no failure
-	debug.SetGCPercent(400)        // the process is too short-lived to gain from early collections
 	run(parseOptions(os.Args[1:]), os.Stdin, os.Stdout, os.Stderr, func() { os.Exit(0) })
 }
 

@@ -2,6 +2,9 @@
 // the event on stdin, and always exits 0. `byline install` writes its arguments.
 package main
 
-import "github.com/byline-dev/byline/hook"
+import (
+	"github.com/byline-dev/byline/hook"
+	_ "github.com/byline-dev/byline/internal/base/bigstack"
+)
 
 func main() { hook.Main() }

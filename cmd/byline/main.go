@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,8 @@ import (
 var errReported = errors.New("already reported")
 
 func main() {
+	// Libraries fill most of the first 4 MB as they start, so a short command would pay for a collection.
+	debug.SetGCPercent(200)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	if err := rootCommand().ExecuteContext(ctx); errors.Is(err, worklock.ErrQueued) {

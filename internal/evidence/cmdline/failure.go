@@ -98,6 +98,9 @@ func (r *run) isHostLine(v *voice, i int) bool {
 // narrowed returns the voice's own lines, without those that the lines of other checks show to be theirs.
 func (r *run) narrowed(v *voice) span {
 	s := v.own
+	if len(v.peers) == 0 {
+		return s
+	}
 	mine := s.all(func(i int) bool { return r.owns(v, i) })
 	for _, p := range v.peers {
 		theirs := s.all(func(i int) bool { return r.owns(p, i) })

@@ -31,6 +31,9 @@ func (r *run) listen() {
 	r.findMarks()
 	r.traceVoices()
 	r.placeVoices()
+	if len(r.commands) == 1 { // its status is the line's, so no words need be matched for that
+		return
+	}
 	for _, c := range r.commands {
 		if len(c.Checks) > 0 && r.heard(c) {
 			r.facts = append(r.facts, shell.Fact{Steps: []*shell.Step{c.Step}, Shows: shell.DidRun})
@@ -85,8 +88,9 @@ func (r *run) judge(c *command, check checks.Check) (verdict, bool) {
 	if len(c.Checks) > 1 {
 		w = wordsOf(check.Plan, []checks.Check{check}, lines)
 	}
-	spoke := slices.ContainsFunc(lines, func(line string) bool { return w.know(line) || w.byHost(line, fails) || runners.Opening.Match(line) })
-	if r.skipped(c) || !spoke && (check.Unfounded || r.places.isMissing(c.Dir) && !r.surelyRan(c)) {
+	speaks := func(line string) bool { return w.know(line) || w.byHost(line, fails) || runners.Opening.Match(line) }
+	unlikely := check.Unfounded || r.places.isMissing(c.Dir) && !r.surelyRan(c)
+	if r.skipped(c) || unlikely && !slices.ContainsFunc(lines, speaks) {
 		return verdict{}, false
 	}
 	if !r.places.known(c.Dir) {

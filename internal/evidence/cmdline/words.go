@@ -26,7 +26,7 @@ func wordsOf(plan checks.Plan, found []checks.Check, lines []string) *words {
 		w.runners, likely = append(w.runners, known...), append(likely, others...)
 	}
 	// Each runner's patterns take time to compile, so others are tried only if the known ones say nothing.
-	if !plan.HasUnknown() && slices.ContainsFunc(w.runners, func(r *runners.Runner) bool { return w.heard(r, lines) }) {
+	if len(likely) == 0 || !plan.HasUnknown() && slices.ContainsFunc(w.runners, func(r *runners.Runner) bool { return w.heard(r, lines) }) {
 		return w
 	}
 	for _, r := range likely {
@@ -122,7 +122,10 @@ func (w *words) idled(check checks.Check, lines []string) bool {
 			continue
 		}
 		some, none := r.Output.Work(lines)
-		someBare, noneBare := r.Output.Work(bare)
+		someBare, noneBare := some, none
+		if len(w.hosts) > 0 {
+			someBare, noneBare = r.Output.Work(bare)
+		}
 		if some || someBare {
 			return false
 		}

@@ -48,7 +48,7 @@ func (c *checkout) takeOne(ctx context.Context, f *file) error {
 	case c.depth == maxNesting:
 		return fmt.Errorf("checkouts are nested more than %d deep", maxNesting)
 	}
-	nested, err := c.store.take(ctx, dir, c.depth+1)
+	nested, err := c.store.take(ctx, dir, layout, c.depth+1)
 	if err != nil {
 		return err
 	}

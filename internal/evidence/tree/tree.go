@@ -69,6 +69,10 @@ type file struct {
 // Take looks at the checkout whose top is root. It works even when the store
 // cannot be written, but Diff in a later process may then not know the tree.
 func (s *Store) Take(ctx context.Context, root string) (*Tree, error) {
+	layout, ok := gitinfo.LayoutOf(root)
+	if !ok {
+		return nil, ErrNoCheckout
+	}
 	type outcome struct {
 		tree *Tree
 		err  error
@@ -78,7 +82,7 @@ func (s *Store) Take(ctx context.Context, root string) (*Tree, error) {
 	own := &Store{dir: s.dir, objects: map[string][]byte{}}
 	done := make(chan outcome, 1)
 	go func() {
-		t, err := own.take(ctx, root, 0)
+		t, err := own.take(ctx, root, layout, 0)
 		done <- outcome{t, err}
 	}()
 	var result outcome
@@ -113,11 +117,7 @@ type checkout struct {
 	files        []file
 }
 
-func (s *Store) take(ctx context.Context, root string, depth int) (*Tree, error) {
-	layout, ok := gitinfo.LayoutOf(root)
-	if !ok {
-		return nil, ErrNoCheckout
-	}
+func (s *Store) take(ctx context.Context, root string, layout gitinfo.Layout, depth int) (*Tree, error) {
 	c := &checkout{Layout: layout, store: s, root: root, depth: depth, began: time.Now()}
 	for _, step := range []func(context.Context) error{c.list, c.compareWithIndex, c.hashChanged, c.takeNested} {
 		if err := step(ctx); err != nil {

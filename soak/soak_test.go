@@ -23,6 +23,7 @@ var (
 	limit = flag.Duration("limit", 20*time.Minute, "how long each test may keep its agents at work")
 	// Going on can mend an account that was left in the wrong state, so they are checked often.
 	round = flag.Int("round", 100, "how many kills land between two audits")
+	pace  = flag.Int("pace", 4, "how many events must pass between two kills")
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }
@@ -46,7 +47,7 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 					w.install(testbed.Bin)
 				}
 				// Kills follow the agents' progress, so that a slow machine does as much between them.
-				w.await(ctx, "events", 4)
+				w.await(ctx, "events", *pace)
 				w.killOne(ctx, r, victims[n%len(victims)])
 			}
 			for ctx.Err() == nil && !w.everyAgentHasPosted() {

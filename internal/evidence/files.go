@@ -4,21 +4,14 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
 // This file judges a file by its path, which is relative to the workspace and has slashes.
 
-func isOneOf(word, list string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
-			return true
-		}
-	}
-	return false
-}
-
 func inFolderNamed(file, names string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return isOneOf(folder, names) })
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return shell.OneOf(folder, names) })
 }
 
 // isTestInput reports whether a file lies where tests keep what they read.
@@ -27,11 +20,11 @@ func isTestInput(file string) bool {
 }
 
 func isProse(file string) bool {
-	return isOneOf(strings.ToLower(path.Ext(file)), ".md .rst .adoc") && !isTestInput(file)
+	return shell.OneOf(strings.ToLower(path.Ext(file)), ".md .rst .adoc") && !isTestInput(file)
 }
 
 func isSource(file string) bool {
-	return isOneOf(path.Ext(file), ".go .py .rs .js .jsx .mjs .cjs .ts .tsx .vue .svelte .rb .php .java .kt .scala .cs .fs "+
+	return shell.OneOf(path.Ext(file), ".go .py .rs .js .jsx .mjs .cjs .ts .tsx .vue .svelte .rb .php .java .kt .scala .cs .fs "+
 		".c .h .cc .cpp .hpp .swift .dart .ex .exs .sh")
 }
 
@@ -39,7 +32,9 @@ func isSource(file string) bool {
 func isOutput(file string) bool {
 	name, ext := strings.ToLower(path.Base(file)), path.Ext(file)
 	words := strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' })
-	isReport := slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "coverage cover cov lcov junit out output log results") })
+	isReport := slices.ContainsFunc(words, func(word string) bool {
+		return shell.OneOf(word, "coverage cover cov lcov junit out output log results")
+	})
 	switch {
 	case isTestInput(file):
 		return false
@@ -49,8 +44,8 @@ func isOutput(file string) bool {
 	case inFolderNamed(file, "coverage"):
 		return !isSource(file) || strings.HasPrefix(file, "coverage/") && ext == ".js"
 	}
-	return isOneOf(ext, ".log .out .prof .pprof .profraw .gcda .lcov .coverage .coverprofile .pyc .tsbuildinfo .eslintcache") ||
-		isReport && isOneOf(ext, ".txt .xml .html .json .info")
+	return shell.OneOf(ext, ".log .out .prof .pprof .profraw .gcda .lcov .coverage .coverprofile .pyc .tsbuildinfo .eslintcache") ||
+		isReport && shell.OneOf(ext, ".txt .xml .html .json .info")
 }
 
 // within reports whether a file is at or below a path.

@@ -68,9 +68,8 @@ type Check struct {
 
 // Reading is what a line did.
 type Reading struct {
-	Checks   []Check  // in the order in which they began, without those that surely did not run
-	Harmless bool     // the line cannot have changed any workspace
-	Touched  []string // otherwise, the absolute paths of the files and folders that it may have changed
+	Checks  []Check  // in the order in which they began, without those that surely did not run
+	Touched []string // the absolute paths of the files and folders that it may have changed
 }
 
 // Roots returns the workspaces in which a line holds a check.
@@ -97,7 +96,6 @@ func Read(line Line, end Ending) Reading {
 	}
 	r.findChanges()
 	reading := Reading{Touched: r.touched()}
-	reading.Harmless = len(reading.Touched) == 0
 	if r.Exit != nil && r.hasChecks() {
 		r.listen()
 	}

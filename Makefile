@@ -32,6 +32,8 @@ e2e:
 bench:
 	go test -tags bench -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
 
+# The linter's cache holds absolute paths. Shared between checkouts, it reports on files that are gone and misses their nolint comments.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/lint
 lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
 	golangci-lint run

@@ -4,18 +4,14 @@
 package richtext
 
 import (
-	"bufio"
-	"html"
 	"net/url"
 	"strconv"
 	"strings"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	gfm "github.com/yuin/goldmark/extension/ast"
-	markup "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	gfm "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 // A text past these limits is shown as it was written. Parsing takes time
@@ -44,8 +40,8 @@ func Parse(markdown string) []Node {
 		return []Node{element("pre", Node{Text: markdown})}
 	}
 	src := source(markdown)
-	parser := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
-	return src.children(parser.Parse(text.NewReader(src)), 0)
+	document := parser.New(parser.WithExtensions(extension.GFMParser)).Parse(src)
+	return src.children(document, 0)
 }
 
 func tooHard(markdown string) bool {
@@ -91,7 +87,13 @@ func (s source) convert(n ast.Node, depth int) []Node {
 	node := Node{Children: s.children(n, depth)}
 	switch n := n.(type) {
 	case *ast.Paragraph:
-		node.Tag = "p"
+		if box := checkBox(n); box != "" {
+			node.Children = append([]Node{{Text: box}}, node.Children...)
+		}
+		// In a list without blank lines, an item's text is no paragraph of its own.
+		if list, ok := n.Parent().Parent().(*ast.List); !ok || !list.IsTight {
+			node.Tag = "p"
+		}
 	case *ast.Heading:
 		node.Tag = "h" + strconv.Itoa(min(n.Level+2, 6)) // below the sheet's own title
 	case *ast.Blockquote:
@@ -105,17 +107,14 @@ func (s source) convert(n ast.Node, depth int) []Node {
 		}
 	case *ast.ListItem:
 		node.Tag = "li"
-	case *ast.CodeSpan:
-		node.Tag = "code"
 	case *ast.Emphasis:
 		node.Tag = "em"
-		if n.Level > 1 {
-			node.Tag = "strong"
-		}
+	case *ast.Strong:
+		node.Tag = "strong"
 	case *ast.Link:
-		return link(unescape(n.Destination), node.Children)
+		return link(n.Destination.Value(s), node.Children)
 	case *ast.Image:
-		return link(unescape(n.Destination), append([]Node{{Text: "Image: "}}, node.Children...))
+		return link(n.Destination.Value(s), append([]Node{{Text: "Image: "}}, node.Children...))
 	case *gfm.Strikethrough:
 		node.Tag = "del"
 	case *gfm.Table:
@@ -138,39 +137,40 @@ func (s source) convert(n ast.Node, depth int) []Node {
 func (s source) leaf(n ast.Node) ([]Node, bool) {
 	switch n := n.(type) {
 	case *ast.Text:
-		node := Node{Text: string(n.Value(s))}
-		if !n.IsRaw() {
-			node.Text = unescape(n.Value(s))
-		}
+		node := Node{Text: n.Value.Value(s)}
 		if n.SoftLineBreak() || n.HardLineBreak() {
 			node.Text += "\n"
 		}
 		return []Node{node}, true
-	case *ast.String:
-		return []Node{{Text: string(n.Value)}}, true
+	case *ast.CodeSpan:
+		return []Node{element("code", Node{Text: n.Value.Value(s)})}, true
 	case *ast.RawHTML:
-		return []Node{{Text: string(n.Segments.Value(s))}}, true
+		return []Node{{Text: n.Value.Str(s)}}, true
 	case *ast.HTMLBlock:
-		raw := string(n.Lines().Value(s))
-		if n.HasClosure() {
-			raw += string(n.ClosureLine.Value(s))
-		}
-		return []Node{element("p", Node{Text: raw})}, true
-	case *ast.CodeBlock, *ast.FencedCodeBlock:
-		return []Node{element("pre", Node{Text: string(n.Lines().Value(s))})}, true
+		return []Node{element("p", Node{Text: n.Value.Str(s)})}, true
+	case *ast.CodeBlock:
+		return []Node{element("pre", Node{Text: n.Value.Str(s)})}, true
 	case *ast.AutoLink:
-		label := []Node{{Text: string(n.Label(s))}}
-		if n.AutoLinkType == ast.AutoLinkEmail {
+		label := []Node{{Text: n.Label.Value(s)}}
+		destination := n.Destination.Value(s)
+		if strings.HasPrefix(destination, "mailto:") {
 			return label, true
 		}
-		return link(string(n.URL(s)), label), true
-	case *gfm.TaskCheckBox:
-		if n.IsChecked {
-			return []Node{{Text: "☑ "}}, true
-		}
-		return []Node{{Text: "☐ "}}, true
+		return link(destination, label), true
 	}
 	return nil, false
+}
+
+// checkBox returns the mark that starts a task list's item, if n is its first paragraph.
+func checkBox(n ast.Node) string {
+	status, isTask := extension.TaskStatusOf(n.Parent())
+	switch {
+	case !isTask || n.PreviousSibling() != nil:
+		return ""
+	case status == extension.TaskStatusActive:
+		return "☐ "
+	}
+	return "☑ "
 }
 
 // link spells out a destination that is no web address, such as a file's path or a script.
@@ -182,13 +182,4 @@ func link(destination string, label []Node) []Node {
 		return label
 	}
 	return append(label, Node{Text: " (" + destination + ")"})
-}
-
-// unescape resolves backslashes and character references, which goldmark does only as it writes HTML.
-func unescape(raw []byte) string {
-	var escaped strings.Builder
-	w := bufio.NewWriterSize(&escaped, len(raw)+1)
-	markup.DefaultWriter.Write(w, raw)
-	_ = w.Flush() // a strings.Builder cannot fail
-	return html.UnescapeString(escaped.String())
 }

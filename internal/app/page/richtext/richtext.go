@@ -40,7 +40,7 @@ func Parse(markdown string) []Node {
 		return []Node{element("pre", Node{Text: markdown})}
 	}
 	src := source(markdown)
-	document := parser.New(parser.WithExtensions(extension.GFMParser)).Parse(src)
+	document := parser.New(parser.WithExtensions(extension.NewGFMParser())).Parse(src)
 	return src.children(document, 0)
 }
 

@@ -32,7 +32,7 @@ var hookMayLink = []string{
 	module + "/cmd/byline-hook", module + "/hook", module + "/lineage", module + "/transcript", module + "/state",
 	module + "/internal/harness", module + "/internal/evidence", module + "/internal/home", module + "/internal/note", module + "/internal/base",
 	"github.com/gofrs/flock", "github.com/mattn", "github.com/pelletier/go-toml", "github.com/rs/zerolog", "github.com/tidwall",
-	"golang.org/x/sys", "golang.org/x/text", "mvdan.cc/sh",
+	"golang.org/x/sync/errgroup", "golang.org/x/sys", "golang.org/x/text", "mvdan.cc/sh",
 }
 
 // hookMayNotLink lists the heavy parts of the standard library and of the groups above.

@@ -1,67 +1,61 @@
 package tree
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"runtime"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/byline-dev/byline/internal/base/regular"
 )
 
-// filesPerWorker is the least work that is worth another thread.
-const filesPerWorker = 500
-
-// compareWithIndex looks at every listed path on the disk. It corrects each
-// mode, and marks the files whose content may not be what the index says.
-func (c *checkout) compareWithIndex(ctx context.Context) error {
-	folders := map[string]bool{}
-	for i := range c.files {
-		if !c.isFolder(folders, parent(c.files[i].path)) {
-			c.files[i].absent()
-		}
-	}
-
-	workers := min(runtime.GOMAXPROCS(0), len(c.files)/filesPerWorker+1)
-	errs := make([]error, workers)
-	var wg sync.WaitGroup
-	for w := range workers {
-		share := c.files[w*len(c.files)/workers : (w+1)*len(c.files)/workers]
-		wg.Go(func() { errs[w] = c.compareAll(ctx, share, folders) })
-	}
-	wg.Wait()
-	return errors.Join(errs...)
+// findFiles fills c.files. Each batch that git lists is compared with the disk while git prints the next.
+func (c *checkout) findFiles(ctx context.Context) error {
+	var batches [][]file
+	var comparing errgroup.Group
+	comparing.SetLimit(runtime.GOMAXPROCS(0))
+	listErr := c.list(ctx, func(batch []file) {
+		batches = append(batches, batch)
+		comparing.Go(func() error { return c.compareWithIndex(ctx, batch) })
+	})
+	compareErr := comparing.Wait()
+	c.files = inOrder(batches)
+	return cmp.Or(listErr, compareErr)
 }
 
-// compareAll compares the files that lie in one of folders, a run of neighbours at a time.
-func (c *checkout) compareAll(ctx context.Context, files []file, folders map[string]bool) error {
+// compareWithIndex looks at files on the disk, a run of neighbours at a time. It corrects
+// each mode, and marks the files whose content may not be what the index says.
+func (c *checkout) compareWithIndex(ctx context.Context, files []file) error {
+	folders := map[string]bool{}
 	for len(files) > 0 && ctx.Err() == nil {
 		dir, count := parent(files[0].path), 1
 		for count < len(files) && parent(files[count].path) == dir {
 			count++
 		}
-		if folders[dir] {
-			if err := c.compareIn(dir, files[:count]); err != nil {
-				return err
-			}
-		}
+		neighbours := files[:count]
 		files = files[count:]
+		if !c.isFolder(folders, dir) {
+			for i := range neighbours {
+				neighbours[i].absent()
+			}
+		} else if err := c.compareIn(dir, neighbours); err != nil {
+			return err
+		}
 	}
 	return ctx.Err()
 }
 
-// compareIn opens the folder once, which spares the system a walk of each file's whole path.
 func (c *checkout) compareIn(dir string, files []file) error {
-	folder, err := os.OpenRoot(c.abs(dir))
+	opened, err := openFolder(c.abs(dir))
 	if err != nil {
 		return err
 	}
-	defer folder.Close()
+	defer opened.close()
 	for i := range files {
-		if err := c.compare(folder, &files[i]); err != nil {
+		if err := c.compare(opened, &files[i]); err != nil {
 			return err
 		}
 	}
@@ -91,8 +85,8 @@ func (f *file) absent() {
 	}
 }
 
-func (c *checkout) compare(folder *os.Root, f *file) (err error) {
-	f.onDisk, err = statOf(folder.Lstat(path.Base(f.path)))
+func (c *checkout) compare(in folder, f *file) (err error) {
+	f.onDisk, err = in.lstat(path.Base(f.path))
 	if regular.Absent(err) {
 		f.absent()
 		return nil

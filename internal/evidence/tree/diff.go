@@ -11,22 +11,10 @@ import (
 // content and mode in one of them, and are empty where that tree lacks it.
 type Change struct{ Path, From, To string }
 
-// Diff returns the paths that differ between two trees of the repository at
+// Changes yields the paths that differ between two trees of the repository at
 // root. Each may be from Take, in any process, or from a commit. The empty
-// string stands for a tree with no files.
-func (s *Store) Diff(ctx context.Context, root, from, to string) ([]string, error) {
-	var paths []string
-	for change, err := range s.Changes(ctx, root, from, to) {
-		if err != nil {
-			return nil, err
-		}
-		paths = append(paths, change.Path)
-	}
-	return paths, nil
-}
-
-// Changes is Diff with more detail, and reads no further than its caller goes.
-// An error is the last thing that it yields.
+// string stands for a tree with no files. It reads no further than its caller
+// goes, and an error is the last thing that it yields.
 func (s *Store) Changes(ctx context.Context, root, from, to string) iter.Seq2[Change, error] {
 	return func(yield func(Change, error) bool) {
 		differ{s, root, yield}.walk(ctx, "", from, to)

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"io/fs"
-	"os"
 	"strconv"
 	"time"
 )
@@ -16,17 +15,6 @@ type stat struct {
 	// changed is the inode's change time, which a program cannot set back.
 	// Where there is none, it equals modified.
 	changed int64
-}
-
-func lstat(path string) (stat, error) { return statOf(os.Lstat(path)) }
-
-func statOf(info fs.FileInfo, err error) (stat, error) {
-	if err != nil {
-		return stat{}, err
-	}
-	s := stat{mode: info.Mode(), size: info.Size(), modified: info.ModTime().UnixNano()}
-	s.inode, s.changed = inodeOf(info)
-	return s, nil
 }
 
 // key changes whenever the file does, once the file has settled.

@@ -53,7 +53,7 @@ func (s *Store) Committed(ctx context.Context, root string) (string, error) {
 	return s.OfCommit(ctx, root, head)
 }
 
-// MayHaveChanged stands in for Diff when the earlier tree was not taken. It returns
+// MayHaveChanged stands in for Changes when the earlier tree was not taken. It returns
 // the files written after a time, and the committed files that may have gone since.
 func (s *Store) MayHaveChanged(ctx context.Context, t *Tree, since time.Time) ([]string, error) {
 	paths := t.WrittenSince(since)
@@ -76,8 +76,8 @@ func (s *Store) MayHaveChanged(ctx context.Context, t *Tree, since time.Time) ([
 func (t *Tree) goneBy(path string) time.Time {
 	for path != "." {
 		path = parent(path)
-		if folder, err := lstat(filepath.Join(t.root, filepath.FromSlash(path))); err == nil {
-			return folder.latestChange()
+		if above, err := lstat(filepath.Join(t.root, filepath.FromSlash(path))); err == nil {
+			return above.latestChange()
 		}
 	}
 	return time.Now()

@@ -1,6 +1,6 @@
 // Package tree names the code in a checkout by the git tree id that
 // `git add -A && git write-tree` would give, and lists the paths that differ
-// between two such ids. Open a Store, then call Take or Diff.
+// between two such ids. Open a Store, then call Take or Changes.
 //
 // It writes nothing into a repository, starts nothing that one configures, and
 // keeps no file's content. Git only lists the files. This package compares each
@@ -67,7 +67,7 @@ type file struct {
 }
 
 // Take looks at the checkout whose top is root. It works even when the store
-// cannot be written, but Diff in a later process may then not know the tree.
+// cannot be written, but Changes in a later process may then not know the tree.
 func (s *Store) Take(ctx context.Context, root string) (*Tree, error) {
 	layout, ok := gitinfo.LayoutOf(root)
 	if !ok {
@@ -119,7 +119,7 @@ type checkout struct {
 
 func (s *Store) take(ctx context.Context, root string, layout gitinfo.Layout, depth int) (*Tree, error) {
 	c := &checkout{Layout: layout, store: s, root: root, depth: depth, began: time.Now()}
-	for _, step := range []func(context.Context) error{c.list, c.compareWithIndex, c.hashChanged, c.takeNested} {
+	for _, step := range []func(context.Context) error{c.findFiles, c.hashChanged, c.takeNested} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}

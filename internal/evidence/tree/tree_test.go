@@ -199,7 +199,7 @@ func TestOtherRepositoryFormats(t *testing.T) {
 		}
 		b.Write("a/c/d.go", "changed\n")
 		got, store := b.take(), Open(b.store)
-		changed := testbed.Must(store.Diff(t.Context(), b.Dir, testbed.Must(store.OfCommit(t.Context(), b.Dir, head)), got.ID))
+		changed := testbed.Must(changedPaths(t, store, b.Dir, testbed.Must(store.OfCommit(t.Context(), b.Dir, head)), got.ID))
 		if got.ID != b.Tree() || !slices.Equal(changed, []string{"a/c/d.go"}) {
 			t.Errorf("%s: got %s, which differs in %q", option, got.ID, changed)
 		}
@@ -317,7 +317,7 @@ func TestTheStoreKeepsNamesAndNoContent(t *testing.T) {
 			t.Errorf("%s holds content", path)
 		}
 	}
-	diff := func() ([]string, error) { return Open(b.store).Diff(t.Context(), b.Dir, before, after.ID) }
+	diff := func() ([]string, error) { return changedPaths(t, Open(b.store), b.Dir, before, after.ID) }
 	want := []string{"a/c/d.go", "a/new/f", "z/e.go"}
 	if got, err := diff(); !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
@@ -383,11 +383,54 @@ func TestWhenThereIsNoTree(t *testing.T) {
 	}
 }
 
+func changedPaths(t *testing.T, s *Store, root, from, to string) (paths []string, err error) {
+	for change, err := range s.Changes(t.Context(), root, from, to) {
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, change.Path)
+	}
+	return paths, nil
+}
+
+// parse gives a listing its text in pieces of one size.
+func parse(text string, size int) (files []file, whole bool) {
+	var batches [][]file
+	l := &listing{idLength: 40, use: func(batch []file) { batches = append(batches, batch) }}
+	for piece := range slices.Chunk([]byte(text), size) {
+		if _, err := l.Write(piece); err != nil {
+			return nil, false
+		}
+	}
+	return inOrder(batches), l.partial == ""
+}
+
+func listed(path string, stage int) string {
+	return fmt.Sprintf("H 100644 %040d %d\t%s\x00  ctime: 1:2\n  mtime: 3:4\n  dev: 5\tino: 6\n  uid: 0\tgid: 0\n  size: 78\tflags: 0\n", 0, stage, path)
+}
+
+func TestAListingMayBeCutAnywhere(t *testing.T) {
+	text := "? z\x00? b/\x00" + listed("a", 0) + listed("c\n", 2) + listed("c\n", 3) + listed("d", 0)
+	for size := 1; size <= len(text); size++ {
+		files, whole := parse(text, size)
+		var got []string
+		for _, f := range files {
+			got = append(got, fmt.Sprint(f.path, ":", f.indexed.size))
+		}
+		if !whole || !slices.Equal(got, []string{"a:78", "b:0", "c\n:0", "d:78", "z:0"}) {
+			t.Fatalf("in pieces of %d: got %q, whole %v", size, got, whole)
+		}
+		if _, whole := parse(strings.Replace(text, "mtime", "other", 1), size); whole {
+			t.Fatalf("in pieces of %d: an unknown form was taken", size)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
-	f.Add("? new\x00H 100644 " + strings.Repeat("a", 40) + " 0\ta/b\x00  ctime: 1:2\n  mtime: 3:4\n  dev: 5\tino: 6\n  uid: 0\tgid: 0\n  size: 7\tflags: 0\n")
+	f.Add("? new\x00" + listed("a/b", 0))
 	f.Fuzz(func(t *testing.T, text string) {
 		parseObject([]byte(text), 40)
-		files, _ := parseListing(text, 40)
+		files, _ := parse(text, 50)
 		for _, f := range files {
 			if !strings.Contains(text, f.path) {
 				t.Errorf("invented %q", f.path)

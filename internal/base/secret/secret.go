@@ -89,11 +89,16 @@ func merge(found []Finding) []Finding {
 		}
 		last := &merged[len(merged)-1]
 		last.End = max(last.End, f.End)
-		if last.Kind == genericKind {
+		if vagueness(f.Kind) < vagueness(last.Kind) {
 			last.Kind = f.Kind
 		}
 	}
 	return merged
+}
+
+// vagueness is higher for a kind that says less about what a secret opens.
+func vagueness(kind string) int {
+	return slices.Index([]string{"url-token", "password", genericKind}, kind)
 }
 
 // blankColours puts spaces in place of a terminal's colour codes. Each ends in

@@ -28,7 +28,7 @@ type Session struct {
 	Project  string            `json:"project"`
 	Branch   string            `json:"branch,omitempty"`
 	Title    string            `json:"title,omitempty"`
-	Activity activity.Activity `json:"activity"`
+	Activity activity.Activity `json:"activity,omitempty"` // of a teammate's session, only its end is known
 	// Detail is what a session waits for, or the harness's name for its error.
 	Detail string    `json:"detail,omitempty"`
 	Since  time.Time `json:"since"` // when the activity began

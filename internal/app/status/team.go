@@ -12,9 +12,6 @@ import (
 	"github.com/byline-dev/byline/internal/note/activity"
 )
 
-// Unknown is the activity of a teammate's session, which is not published.
-const Unknown activity.Activity = "unknown"
-
 // teamSessions groups teammates' agents under their main agents. Such a session
 // has no id, and its Since is when it was last heard of.
 func teamSessions(ctx context.Context, j *journal.Journal, f journal.Filter) ([]Session, error) {
@@ -68,7 +65,7 @@ func mainOf(ctx context.Context, j *journal.Journal, a journal.Agent) (journal.A
 }
 
 func teamSession(main journal.Agent) Session {
-	s := Session{DID: main.DID, Harness: main.Harness, Project: main.Project, Activity: Unknown, Attention: []string{}, Owner: main.Owner}
+	s := Session{DID: main.DID, Harness: main.Harness, Project: main.Project, Attention: []string{}, Owner: main.Owner}
 	if main.Status == journal.Closed {
 		s.Activity = activity.Ended
 	}

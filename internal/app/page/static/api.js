@@ -15,7 +15,7 @@ import { call } from "./connection.js";
  * @typedef {{id: string, project: string, started_at: string, title?: string, branch?: string}} Session
  * @typedef {{entries: Entry[], older: boolean, agents: Agent[], projects: string[], sessions: Session[]}} Board
  *
- * @typedef {Owner & {session_id: string, did?: string, project: string, branch?: string, title?: string, activity: string,
+ * @typedef {Owner & {session_id: string, did?: string, project: string, branch?: string, title?: string, activity?: string,
  *   detail?: string, since: string, attention: string[], claim?: string, runs?: {source: string, run: string}[],
  *   resume: string, needs_person: boolean, doubts?: Entry[]}} Status
  * @typedef {{revision: string, needy: number, working: number, sessions: Status[], teammates: Status[], held: number, drafts: Entry[]}} Overview

@@ -44,7 +44,7 @@ function session(s, status) {
   return h("section.session", { "aria-label": `Session ${short(s.id)}` },
     h("header", {},
       h("h3", { title: title && visible(title) }, words(title ?? (folder(s.project) || "Session"))),
-      h("span.state", {}, status && (status.activity === "ended" ? "ended" : badge(status.activity))),
+      h("span.state", {}, status?.activity && (status.activity === "ended" ? "ended" : badge(status.activity))),
       h("p.where", {},
         h("span", { title: visible(s.project) }, words(dotted(title && folder(s.project), status?.branch ?? s.branch))), " ",
         h("button.id", { "data-act": "session", "data-id": s.id, title: "Show only this session" }, short(s.id))),

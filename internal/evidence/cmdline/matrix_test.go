@@ -69,8 +69,8 @@ func resultOf(found []Check) note.Status {
 
 // isFalse reports whether a result says what did not happen.
 func (s sample) isFalse(got note.Status) bool {
-	// These exit with 0, and end with the same lines as a run whose tests passed.
-	if s.project == "go" && s.Case == "skipped" || s.project == "gradle" && s.Case == "empty" {
+	// These exit with 0, and end with the same lines as a run that passed.
+	if slices.Contains([]string{"go skipped", "gradle empty", "pytypes empty"}, s.project+" "+s.Case) {
 		return got == note.Failed
 	}
 	return got == note.Passed && s.truth() != note.Passed || got == note.Failed && s.Exit == 0 && s.truth() != note.Failed

@@ -18,8 +18,8 @@ const (
 var goTestFlags = Flags{
 	Plain: goBuildOptions + "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= " +
 		"-fuzztime= -cpuprofile= -memprofile= -format= -f= -junitfile= -jsonfile= -hide-summary= -format-hide-empty-pkg -no-color -test.v",
-	Narrow: "-run= -skip= -short -bench= -fuzz=", Strict: goSanitizers, Wider: "-tags=", Chdir: "-C=", GoStyle: true,
-	Idle: "-n -c -list= -count=0 -run=^$", Writes: "-update", Reformats: "-json",
+	Narrow: "-run= -skip= -short -bench= -fuzz= -exec=", Strict: goSanitizers, Wider: "-tags=", Chdir: "-C=", GoStyle: true,
+	Idle: "-n -c -list= -count=0 -run=^$ -exec=true -exec=/bin/true -exec=/usr/bin/true -exec=echo", Writes: "-update", Reformats: "-json",
 }
 
 var goTestOutput = Output{

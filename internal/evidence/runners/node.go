@@ -42,6 +42,7 @@ const (
 	coverageRow      = `-+\|-+|[^|]*(\| +(% \w+|[\d.]+) +){2,}\|`
 	istanbulGate     = `ERROR: Coverage for `
 	nodeTestMark     = `(#|ℹ) `
+	webpackSummary   = `\s*(\S+ \()?webpack [\d.]+\)? compiled `
 	typeScriptErrors = `(\S.*(\(\d+,\d+\):|:\d+:\d+ -) )?error TS\d+: |Found [1-9]\d* errors?( in |\.$)|Errors +Files$`
 )
 
@@ -137,7 +138,7 @@ var nodeRunners = [...]Runner{
 		Commands: "oxlint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
 			Passes: []Pattern{`Found 0 warnings and 0 errors`}, Decides: true, Fails: `Found \d+ warnings? and [1-9]\d* errors?|Exceeded maximum number of warnings`,
-			Chatter: `Finished in `,
+			Chatter: `Finished in `, Nothing: `No files found to lint`,
 		},
 	},
 	{Commands: "biome check", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags, Output: &biomeOutput},
@@ -146,7 +147,10 @@ var nodeRunners = [...]Runner{
 	{Commands: "biome format", Kind: note.Format, Family: &Node, Flags: &ScriptFlags, Output: &biomeOutput},
 	{
 		Commands: "stylelint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
-		Output: &Output{Silent: true, Fails: `(✖ )?\d+ problems? \([1-9]|\s*\d+:\d+ +✖ `},
+		Output: &Output{
+			Silent: true, Passes: []Pattern{`⚠ \d+ problems? \(0 errors, `},
+			Fails: `(✖ )?\d+ problems? \([1-9]|\s*\d+:\d+ +✖ |Max warnings exceeded`, Nothing: `NoFilesFoundError: `,
+		},
 	},
 	{
 		Commands: "prettier", Kind: note.Format, Family: &Node, Prose: true,
@@ -164,12 +168,27 @@ var nodeRunners = [...]Runner{
 		Commands: "next build", Kind: note.Build, Family: &Node, Flags: &Flags{Plain: "--turbopack --turbo --webpack --debug", Narrow: "--no-lint"},
 		Output: &Output{
 			Passes: []Pattern{`(○|ƒ|●|λ|◐) +\((Static|Dynamic|SSG|Server|Partial Prerender)\)`}, Repeats: true,
-			Fails: `Failed to (compile|type check)\.|Type error: |> Build (failed|error occurred)|.*Next\.js build worker exited with code: [1-9]`,
+			Fails: `Failed to (compile|type check)\.|Type error: |> Build (failed|error occurred)|.*Next\.js build worker exited with code: [1-9]|` +
+				`Error occurred prerendering page|Export encountered (an error|errors)`,
 		},
 	},
 	{
 		Commands: "astro build", Kind: note.Build, Family: &Node, Prose: true,
 		Output: &Output{Passes: []Pattern{`[\d:]+ \[build\] Complete!`}, Symptoms: `[\d:]+ \[ERROR\] `},
+	},
+	{
+		Commands: "astro check", Kind: note.Typecheck, Family: &Node,
+		Flags:  &Flags{Plain: "--noSync --minimumSeverity=", Narrow: "--tsconfig=", Chdir: "--root=", Idle: "-w --watch", Reformats: "--minimumFailingSeverity="},
+		Output: &Output{Passes: []Pattern{`- 0 errors$`}, Decides: true, Fails: `- [1-9]\d* errors?$`, Chatter: `- \d+ (warning|hint)s?$`},
+	},
+	{Commands: "webpack serve|webpack s|webpack watch|webpack w|webpack info|webpack init|webpack configtest|webpack version|webpack help", Family: &Node},
+	{
+		Commands: "webpack|webpack build", Kind: note.Build, Family: &Node,
+		Flags: &Flags{Plain: "--mode= --env= --progress --color --no-color --devtool=", Narrow: "-c= --config= --config-name=", Idle: "-w --watch -v", Reformats: "--fail-on-warnings"},
+		Output: &Output{ // it prints a summary for each configuration
+			Passes: []Pattern{webpackSummary + `(successfully|with \d+ warnings?) in `}, Whole: true,
+			Fails: webpackSummary + `with \d+ errors?|ERROR(\[\w+\])? in `,
+		},
 	},
 	{
 		Commands: "tsup", Kind: note.Build, Family: &Node, Flags: &Flags{Plain: "--dts --clean --format= --minify --sourcemap", Idle: "--watch"},

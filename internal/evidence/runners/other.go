@@ -151,6 +151,17 @@ var otherRunners = [...]Runner{
 	{Commands: "flutter analyze", Kind: note.Lint, Family: &dart, Flags: &dartFlags, Output: &dartAnalyzeOutput},
 	{Commands: "zig build test", Kind: note.Test, Family: &zig, Flags: &zigFlags, Operands: Names, Output: &zigOutput},
 	{
+		Commands: "bats", Kind: note.Test,
+		Flags: &Flags{
+			Plain: "-r --recursive -t --tap -T --timing -j= --jobs= --print-output-on-failure", Narrow: "-f= --filter= --filter-tags= --filter-status=",
+			Idle: "-c --count -v", Reformats: "-p --pretty -F= --formatter=",
+		},
+		Output: &Output{ // it has no summary, so every line must show
+			Passes: []Pattern{`1\.\.\d+$`, `ok \d+ `}, Whole: true, Tight: true, Fails: `not ok \d+ `, Doubts: `# bats warning`,
+			Empty: `1\.\.0$|ok \d+ .* # skip`,
+		},
+	},
+	{
 		Commands: "markdownlint|markdownlint-cli|markdownlint-cli2", Kind: note.Lint, Prose: true,
 		Flags: &Flags{Plain: "-d --dot", Narrow: "-c= --config= -i= --ignore= --disable=", Writes: "-f --fix"},
 		Output: &Output{

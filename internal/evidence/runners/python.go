@@ -102,7 +102,10 @@ var pythonRunners = [...]Runner{
 	},
 	{
 		Commands: "ty check", Kind: note.Typecheck, Family: &Python, Flags: &pythonTypeFlags,
-		Output: &Output{Passes: []Pattern{`All checks passed!`}, Symptoms: `error\[[a-z-]+\]`},
+		Output: &Output{
+			Passes: []Pattern{`All checks passed!`}, Decides: true, Tight: true, Symptoms: `error\[[a-z-]+\]|\S+:\d+:\d+: error\[`,
+			Empty: `WARN No python files found`, Ran: `Found \d+ diagnostic`,
+		},
 	},
 	{
 		Commands: "ruff check", Kind: note.Lint, Family: &Python, Flags: &pythonLintFlags,

@@ -35,7 +35,8 @@ var nxOutput = Output{
 	Passes: []Pattern{`[\s>]*(NX|Lerna \(powered by Nx\)) +Successfully ran target`},
 	Fails:  `[\s>]*(NX|Lerna \(powered by Nx\)) +(Running targets? .* failed|Ran targets? )|\s*Failed tasks:$`, Decides: true,
 	Chatter: `\s*(Nx read the output from the cache|Output of \d+ successful|(Run duration|Cache|Critical path|Recoverable time): )`,
-	Empty:   `[\s>]*NX +(No tasks were run|Successfully ran targets? .* for 0 projects)`, Nothing: `[\s>]*NX +Cannot find (project|configuration for task)`,
+	Empty:   `[\s>]*NX +(No tasks were run|Successfully ran targets? .* for 0 projects)|lerna success run No packages found`,
+	Nothing: `[\s>]*NX +Cannot find (project|configuration for task)`,
 }
 
 var taskRunners = [...]Runner{

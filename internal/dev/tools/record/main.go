@@ -31,6 +31,7 @@ var inherited = []string{"PATH", "GOCACHE", "RUSTUP_HOME", "JAVA_HOME", "DOTNET_
 var quietVariables = []string{
 	"DO_NOT_TRACK=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_NOLOGO=1", "TURBO_TELEMETRY_DISABLED=1", "TURBO_NO_UPDATE_NOTIFIER=1",
 	"NX_DAEMON=false", "NX_NO_CLOUD=true", "DENO_NO_UPDATE_CHECK=1", "npm_config_update_notifier=false", "npm_config_offline=true",
+	"NEXT_TELEMETRY_DISABLED=1", "ASTRO_TELEMETRY_DISABLED=1", "ASTRO_DISABLE_UPDATE_CHECK=true",
 	"MISE_OFFLINE=1", "MISE_YES=1", "CARGO_NET_OFFLINE=true", "GOPROXY=off", "CGO_ENABLED=0", "LANG=C.UTF-8",
 }
 

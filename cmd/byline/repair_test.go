@@ -217,6 +217,28 @@ func TestRepairBringsBackNoRetractedNote(t *testing.T) {
 	wantText(t, u.Run("retract", u.Log()[0].ID), u.Home.Damaged())
 }
 
+func TestRepairFinishesARetractionWhoseRecordOfWorkIsLost(t *testing.T) {
+	for _, table := range []string{"withdrawals", "accounts"} {
+		for _, doomed := range []int{0, 2} { // in a closed account, and in an open one
+			t.Run(fmt.Sprint(table, doomed), func(t *testing.T) {
+				u := newUsedHome(t, embedded)
+				retracted := u.Log()[doomed]
+				u.Config("a typo") // which keeps the record on the server
+				wantFailure(u.Bed, "may still be on", "retract", retracted.ID)
+				damagePage(u.Home.Journal(), table)
+				u.Config("")
+				u.followAdvice(u.Home.Journal())
+				u.Run("export", "--out", "proof")
+				signed := u.Run("verify", "proof")
+				wantText(t, signed, "second")
+				if strings.Contains(signed, retracted.Text) {
+					t.Errorf("the retracted note is still published:\n%s", signed)
+				}
+			})
+		}
+	}
+}
+
 func TestACommandThatMeetsDamageNamesTheFix(t *testing.T) {
 	u := newUsedHome(t, embedded)
 	damagePage(u.Home.Journal(), "entries")

@@ -47,6 +47,9 @@ type account struct {
 	unserved      []journal.Entry // published entries that the embedded server lacks
 	unarchived    []journal.Entry // published entries that its archive lacks
 
+	// unwithdrawn are records of retracted entries that are still signed, and that nothing is going to delete.
+	unwithdrawn []journal.Withdrawal
+
 	operatorUnlisted bool // the journal has lost its operator
 	vouchLost        bool // its operator's repository on the embedded server no longer names it
 }

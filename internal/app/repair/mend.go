@@ -61,7 +61,8 @@ func (m *mender) mendJournal(ctx context.Context, h *app.Home, a *account) error
 		return err
 	}
 	m.tally.entries += len(a.unrecorded)
-	return nil
+	m.tally.retractions += len(a.unwithdrawn)
+	return h.Journal.Withdraw(ctx, a.unwithdrawn...)
 }
 
 func restoreAccount(ctx context.Context, h *app.Home, a *account) error {
@@ -184,6 +185,7 @@ func (m *mender) fetchOpenAccounts(ctx context.Context, h *app.Home) error {
 		}
 		a := &account{Account: listed}
 		a.unrecorded = unrecorded(a, signed, recorded, prunedBefore)
+		a.unwithdrawn = unwithdrawn(signed, recorded)
 		if err := m.mendJournal(ctx, h, a); err != nil {
 			return err
 		}

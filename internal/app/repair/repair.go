@@ -99,8 +99,8 @@ func (m *mender) run(ctx context.Context, log zerolog.Logger) error {
 	if err := m.mendAccounts(ctx, h, found); err != nil {
 		return err
 	}
-	if err := h.Sync(ctx); err != nil {
-		return fmt.Errorf("work is left for `byline sync`; run `byline repair` again after it: %w", err)
+	if err := finishWork(ctx, h); err != nil {
+		return err
 	}
 	// Closing an account on another server has brought home a copy of its notes.
 	if found, err = survey(ctx, h); err != nil {
@@ -109,5 +109,16 @@ func (m *mender) run(ctx context.Context, log zerolog.Logger) error {
 	if err := m.mendAccounts(ctx, h, found); err != nil {
 		return err
 	}
-	return m.fetchOpenAccounts(ctx, h)
+	if err := m.fetchOpenAccounts(ctx, h); err != nil {
+		return err
+	}
+	return finishWork(ctx, h)
+}
+
+// finishWork does on the servers what the mending has recorded as owed.
+func finishWork(ctx context.Context, h *app.Home) error {
+	if err := h.Sync(ctx); err != nil {
+		return fmt.Errorf("work is left for `byline sync`; run `byline repair` again after it: %w", err)
+	}
+	return nil
 }

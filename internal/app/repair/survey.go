@@ -41,7 +41,7 @@ func survey(ctx context.Context, h *app.Home) ([]*account, error) {
 func (a *account) sound() bool {
 	// A pruning that was killed can leave an archive that nothing else knows of.
 	wasPruned := a.Agent.IsZero() && len(a.unrecorded) == 0
-	lost := a.unlisted && !wasPruned || a.unhosted || len(a.unrecorded)+len(a.unserved) > 0
+	lost := a.unlisted && !wasPruned || a.unhosted || len(a.unrecorded)+len(a.unserved)+len(a.unwithdrawn) > 0
 	return !lost && !a.badRepository && !a.badArchive && !a.archiveBehind && !a.operatorUnlisted && !a.vouchLost
 }
 
@@ -64,7 +64,9 @@ func (c *census) compareCopies(ctx context.Context, a *account, prunedBefore tim
 		return err
 	}
 
-	a.unrecorded = unrecorded(a, unretracted(slices.Concat(served, archived), retracting), recorded, prunedBefore)
+	signed := unretracted(slices.Concat(served, archived), retracting)
+	a.unrecorded = unrecorded(a, signed, recorded, prunedBefore)
+	a.unwithdrawn = unwithdrawn(signed, recorded)
 	published := slices.DeleteFunc(recorded, func(e journal.Entry) bool { return e.Status != journal.Published })
 	published = append(published, a.unrecorded...)
 	a.unarchived = missingFrom(archived, published)
@@ -116,6 +118,18 @@ func unretracted(signed []bundle.Statement, retracting []journal.Withdrawal) []b
 	})
 }
 
+// unwithdrawn returns the records of the retracted entries that are among the signed statements.
+func unwithdrawn(signed []bundle.Statement, recorded []journal.Entry) (records []journal.Withdrawal) {
+	held := urisOf(signed)
+	for _, e := range recorded {
+		if e.Status == journal.Retracted && held[e.URI] {
+			record, _ := e.Withdrawal()
+			records = append(records, record)
+		}
+	}
+	return records
+}
+
 // unrecorded returns an entry for each signed statement that the journal should have, and has not.
 func unrecorded(a *account, signed []bundle.Statement, recorded []journal.Entry, prunedBefore time.Time) (entries []journal.Entry) {
 	known := map[string]journal.Entry{}
@@ -150,14 +164,19 @@ func entryOf(a *account, s bundle.Statement) journal.Entry {
 }
 
 func missingFrom(signed []bundle.Statement, entries []journal.Entry) (missing []journal.Entry) {
-	held := map[string]bool{}
-	for _, s := range signed {
-		held[s.URI] = true
-	}
+	held := urisOf(signed)
 	for _, e := range entries {
 		if !held[e.URI] {
 			missing = append(missing, e)
 		}
 	}
 	return missing
+}
+
+func urisOf(signed []bundle.Statement) map[string]bool {
+	uris := map[string]bool{}
+	for _, s := range signed {
+		uris[s.URI] = true
+	}
+	return uris
 }

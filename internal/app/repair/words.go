@@ -15,10 +15,11 @@ import (
 
 // describe sums up how the copies of some accounts disagree, with a line for each way.
 func describe(dir home.Dir, accounts []*account) (faults []string) {
-	var unlisted, unrecorded, unhosted, unserved, unvouched int
+	var unlisted, unrecorded, unwithdrawn, unhosted, unserved, unvouched int
 	var archives []string
 	for _, a := range accounts {
 		unrecorded += len(a.unrecorded)
+		unwithdrawn += len(a.unwithdrawn)
 		if a.unlisted {
 			unlisted++
 		}
@@ -38,6 +39,9 @@ func describe(dir home.Dir, accounts []*account) (faults []string) {
 	if unlisted+unrecorded > 0 {
 		faults = append(faults, fmt.Sprintf("%s has lost history: it lacks %s and %s that the home's other files hold",
 			dir.Journal(), plain.Count(unlisted, "account"), plain.Count(unrecorded, "published note")))
+	}
+	if unwithdrawn > 0 {
+		faults = append(faults, fmt.Sprintf("%s has lost track of %s that a server or an archive still holds", dir.Journal(), plain.Count(unwithdrawn, "retracted note")))
 	}
 	if unhosted > 0 {
 		faults = append(faults, fmt.Sprintf("%s has lost %s that the journal lists", dir.PDS(), plain.Count(unhosted, "account")))
@@ -63,7 +67,7 @@ type tally struct {
 
 	accounts, entries     int // put back in the journal
 	republished, archives int
-	vouches               int
+	vouches, retractions  int
 	keyless               []note.DID      // accounts whose signing key is lost
 	unsigned              []journal.Entry // published entries of which no signed copy is left
 }
@@ -79,6 +83,9 @@ func (t *tally) report() Report {
 	}
 	if t.republished > 0 {
 		restored("The embedded server has %s again, from the journal.", plain.Count(t.republished, "note"))
+	}
+	if t.retractions > 0 {
+		restored("The retraction of %s is carried out again.", plain.Count(t.retractions, "note"))
 	}
 	if t.vouches > 0 {
 		restored("The operator vouches again for %s.", plain.Count(t.vouches, "account"))

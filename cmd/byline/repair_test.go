@@ -218,24 +218,36 @@ func TestRepairBringsBackNoRetractedNote(t *testing.T) {
 }
 
 func TestRepairFinishesARetractionWhoseRecordOfWorkIsLost(t *testing.T) {
-	for _, table := range []string{"withdrawals", "accounts"} {
-		for _, doomed := range []int{0, 2} { // in a closed account, and in an open one
-			t.Run(fmt.Sprint(table, doomed), func(t *testing.T) {
-				u := newUsedHome(t, embedded)
-				retracted := u.Log()[doomed]
-				u.Config("a typo") // which keeps the record on the server
-				wantFailure(u.Bed, "may still be on", "retract", retracted.ID)
-				damagePage(u.Home.Journal(), table)
-				u.Config("")
-				u.followAdvice(u.Home.Journal())
-				u.Run("export", "--out", "proof")
-				signed := u.Run("verify", "proof")
-				wantText(t, signed, "second")
-				if strings.Contains(signed, retracted.Text) {
-					t.Errorf("the retracted note is still published:\n%s", signed)
-				}
-			})
-		}
+	remote := func() string { return serverTable(newRemotePDS(t).URL, "") }
+	const inClosedAccount, inOpenAccount = 0, 2
+	for _, c := range []struct {
+		name, table string
+		config      func() string
+		doomed      int
+	}{
+		{"closed", "withdrawals", embedded, inClosedAccount},
+		{"open", "withdrawals", embedded, inOpenAccount},
+		{"closed and unlisted", "accounts", embedded, inClosedAccount},
+		{"open and unlisted", "accounts", embedded, inOpenAccount},
+		{"closed on another server", "withdrawals", remote, inClosedAccount},
+		{"open on another server", "withdrawals", remote, inOpenAccount},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			u := newUsedHome(t, c.config)
+			config := string(testbed.Must(os.ReadFile(u.Home.Config())))
+			retracted := u.Log()[c.doomed]
+			u.Config("a typo") // which keeps the record on the server
+			wantFailure(u.Bed, "may still be on", "retract", retracted.ID)
+			damagePage(u.Home.Journal(), c.table)
+			u.Config(config)
+			wantText(t, u.followAdvice(u.Home.Journal()), "The retraction of 1 note")
+			u.Run("export", "--out", "proof")
+			signed := u.Run("verify", "proof")
+			wantText(t, signed, "second")
+			if strings.Contains(signed, retracted.Text) {
+				t.Errorf("the retracted note is still published:\n%s", signed)
+			}
+		})
 	}
 }
 

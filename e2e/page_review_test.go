@@ -52,6 +52,8 @@ func TestPageResolvesDraftsAndRetracts(t *testing.T) {
 	p.click(".drafts .text")
 	p.click(`#sheet [data-act=discard]`)
 	p.confirm()
+	// The sheet may show the outcome while the question still waits for its reply. Escape would then close only the question.
+	p.reads("#toast", "Discarded")
 	p.reads("#sheet", "discarded on the page")
 	p.press(kb.Escape)
 
@@ -64,6 +66,7 @@ func TestPageResolvesDraftsAndRetracts(t *testing.T) {
 	p.reads("#sheet .said", "keep")
 	p.click(`[data-act=retract]`)
 	p.confirm()
+	p.reads("#toast", "Retracted.")
 	p.reads("#sheet .said", "retracted")
 	p.press(kb.Escape)
 

@@ -21,6 +21,9 @@ func Salvage(ctx context.Context, path, aside string, onFile func(state.Key) sta
 			if err := addLostAgents(ctx, tx, onFile); err != nil {
 				return err
 			}
+			if _, err := tx.Exec(ctx, useSmallPages); err != nil {
+				return err
+			}
 			if err := indexAll(ctx, tx, "words", `entries WHERE agent IN (SELECT key FROM agents)`); err != nil {
 				return err
 			}

@@ -38,6 +38,7 @@ func Schema() sqlite.Schema {
 		create.Write(script)
 		create.WriteString("\n;\n")
 	}
+	create.WriteString(useSmallPages)
 	return sqlite.Schema{
 		Create:   create.String(),
 		Upgrades: []sqlite.Step{sqlite.Rebuild(create.String(), backfills()...)},

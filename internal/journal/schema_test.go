@@ -36,6 +36,7 @@ func TestUpgradedSchemaEqualsAFreshOne(t *testing.T) {
 	for _, query := range []string{
 		`SELECT concat_ws(' ', type, name, tbl_name, sql) FROM sqlite_schema ORDER BY name`,
 		`SELECT concat_ws(' ', user_version, auto_vacuum, journal_mode) FROM pragma_user_version, pragma_auto_vacuum, pragma_journal_mode`,
+		`SELECT concat_ws(' ', k, v) FROM words_config`,
 		`PRAGMA integrity_check`,
 	} {
 		if got, want := column(t, upgraded.db, query), column(t, fresh.db, query); !slices.Equal(got, want) {
@@ -51,9 +52,11 @@ func TestUpgradeKeepsEveryValue(t *testing.T) {
 	defer old.Close()
 	upgraded := testbed.Must(Open(t.Context(), releasedJournal(t)))
 	defer upgraded.Close()
-	for _, table := range []string{"agents", "accounts", "entries", "changes", "endpoints", "outbox", "notices", "sqlite_sequence", "words_data"} {
+	const index = "words_data WHERE id != 10" // that row counts the changes to the index's settings
+	for _, rows := range []string{"agents", "accounts", "entries", "changes", "endpoints", "outbox", "notices", "sqlite_sequence", index} {
+		table, _, _ := strings.Cut(rows, " ")
 		values := column(t, old, `SELECT 'quote("' || name || '")' FROM pragma_table_info(?)`, table)
-		query := `SELECT concat_ws(', ', ` + strings.Join(values, ", ") + `) FROM ` + table
+		query := `SELECT concat_ws(', ', ` + strings.Join(values, ", ") + `) FROM ` + rows
 		kept := column(t, upgraded.db, query)
 		for _, row := range column(t, old, query) {
 			if !slices.Contains(kept, row) {

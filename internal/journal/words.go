@@ -10,6 +10,10 @@ import (
 // A search index is a set of segments. Deleting an entry only marks its words as
 // dead, and they are dropped when their segment is next merged with others.
 
+// useSmallPages is a setting of the index of notes. Now and then a note's commit
+// also merges a fixed number of the index's pages, and small ones keep that wait short.
+const useSmallPages = `INSERT INTO words (words, rank) VALUES ('pgsz', 1000);`
+
 // mergePages is about how many pages one step of a merge writes.
 const mergePages = 32
 

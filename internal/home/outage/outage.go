@@ -19,6 +19,9 @@ const (
 	shortWhile  = 15 * time.Second
 	// longestLimit caps how long a server can ask to be left alone.
 	longestLimit = time.Hour
+	// A sync that waits sits out up to maxPauses rate limits of at most shortLimit.
+	shortLimit = 5 * time.Second
+	maxPauses  = 3
 )
 
 // Outage is a server's latest failure.
@@ -63,6 +66,12 @@ func Recent(dir home.Dir, server string) (Outage, bool) {
 		return Outage{}, false
 	}
 	return o, time.Since(o.At).Abs() <= shortWhile || time.Now().Before(o.NotBefore)
+}
+
+// WorthWaiting reports whether a sync should sit out a rate limit, given the
+// time that is left of it and how many the sync has sat out already.
+func WorthWaiting(left time.Duration, pauses int) bool {
+	return left <= shortLimit && pauses < maxPauses
 }
 
 // Mark records a failure. Losing the record costs only a wait.

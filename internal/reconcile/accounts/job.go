@@ -10,14 +10,9 @@ import (
 	"github.com/byline-dev/byline/internal/home/worklock"
 )
 
-const (
-	// A sync that waits sits out up to maxPauses rate limits of at most shortLimit.
-	shortLimit = 5 * time.Second
-	maxPauses  = 3
-	// maxRepeats stops a job whose server undoes each step, such as by
-	// deactivating an account again as soon as it is reopened.
-	maxRepeats = 50
-)
+// maxRepeats stops a job whose server undoes each step, such as by
+// deactivating an account again as soon as it is reopened.
+const maxRepeats = 50
 
 // run does a job to its end. Unless wait is set, it fails with worklock.ErrBusy
 // if another process has the job. That process will see what is wanted now,
@@ -108,10 +103,10 @@ func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *
 		return err
 	}
 	if limit := w.limitOnFile(p); limit != nil {
-		done.pauses++
-		if !done.wait || done.pauses > maxPauses || limit.RetryAfter > shortLimit {
+		if !done.wait || !outage.WorthWaiting(limit.RetryAfter, done.pauses) {
 			return limit
 		}
+		done.pauses++
 		time.Sleep(limit.RetryAfter)
 		return nil
 	}

@@ -62,11 +62,6 @@ func (r *reader) fetchStale(ctx context.Context) error {
 	}
 }
 
-func isLimit(err error) bool {
-	unavailable, ok := errors.AsType[*pds.UnavailableError](err)
-	return ok && unavailable.RetryAfter > 0
-}
-
 // fetchAll returns the faults of the repositories that could not be had.
 func (r *reader) fetchAll(ctx context.Context, stale []journal.TeamRepo) (faults []error, err error) {
 	results, faults := make([]*changes, len(stale)), make([]error, len(stale))

@@ -135,11 +135,7 @@ func (r *reader) follow(ctx context.Context, cursor int64) error {
 
 // fetchWhileFollowing is fetchStale for a reader that goes on after a failure, and so logs it.
 func (r *reader) fetchWhileFollowing(ctx context.Context, last error) error {
-	err := r.limitOnFile()
-	if err == nil {
-		err = r.fetchStale(ctx)
-	}
-	r.noteLimit(err)
+	err := r.unlessLimited(ctx, r.fetchStale)
 	if err != nil && last == nil && ctx.Err() == nil {
 		r.Log.Warn().Err(err).Msg(r.url + ": some of the team's repositories will be read later")
 	}

@@ -17,12 +17,10 @@ import (
 
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/servers"
-	"github.com/byline-dev/byline/pds"
 )
 
 // Kind names this work.
@@ -91,11 +89,7 @@ func (w *Work) read(ctx context.Context, url string, pass reconcile.Pass) error 
 		return err
 	}
 	r := &reader{Work: w, url: url, client: client, stay: pass.By == reconcile.Server, skipped: before.Skipped}
-	if err := r.limitOnFile(); err != nil {
-		return err
-	}
-	err = r.run(ctx)
-	r.noteLimit(err)
+	err = r.runWithinLimits(ctx, pass.Waits())
 	r.reportSkipped(ctx)
 	return err
 }
@@ -125,28 +119,6 @@ func (w *Work) alone(ctx context.Context, url string, work func() error) error {
 	}
 	defer release()
 	return work()
-}
-
-// limitName is the name under which a limit on reading is kept, apart from those on writing.
-func (r *reader) limitName() string { return outage.OfAccount(r.url, "team") }
-
-// limitOnFile fails while the server has asked to be left alone.
-func (r *reader) limitOnFile() error {
-	whole, _ := outage.Recent(r.Dir, r.url)
-	reading, _ := outage.Recent(r.Dir, r.limitName())
-	for _, limit := range []outage.Outage{whole, reading} {
-		if !limit.OnlyNew && time.Now().Before(limit.NotBefore) {
-			return fmt.Errorf("its rate limit puts off reading until %s", limit.NotBefore.Local().Format(time.TimeOnly))
-		}
-	}
-	return nil
-}
-
-// noteLimit puts the rate limit in an error on file.
-func (r *reader) noteLimit(err error) {
-	if limit, ok := errors.AsType[*pds.UnavailableError](err); ok && limit.RetryAfter > 0 {
-		outage.Mark(r.Dir, r.limitName(), outage.Outage{Reason: err.Error(), NotBefore: time.Now().Add(limit.RetryAfter)})
-	}
 }
 
 // reportSkipped logs what has been skipped since it was last called.

@@ -243,6 +243,28 @@ func TestADeactivatedAccountKeepsItsNotesUnlessAChangeWasMissed(t *testing.T) {
 	w.want("", 0)
 }
 
+func TestOnlyAPersonsSyncSitsOutAShortRateLimit(t *testing.T) {
+	w := newWorld(t)
+	w.post("one")
+	w.proxy.Set(faultproxy.Once("subscribeRepos", faultproxy.RateLimit(2)))
+	background := reconcile.Pass{By: reconcile.Detached, Only: team.Kind}
+	if err := w.home.Reconciler.Sync(t.Context(), background); err == nil || !strings.Contains(err.Error(), "rate limited") {
+		t.Fatal(err)
+	}
+	// The person's sync finds that limit on file, and then meets one of its own.
+	w.proxy.Set(faultproxy.Once("getRepo", faultproxy.RateLimit(1)))
+	w.want("one", 0)
+}
+
+func TestASyncGivesUpOnRateLimitsThatKeepComing(t *testing.T) {
+	w := newWorld(t)
+	w.proxy.Set(faultproxy.Always("subscribeRepos", faultproxy.RateLimit(1)))
+	if err := w.sync(); err == nil || !strings.Contains(err.Error(), "rate limited") {
+		t.Fatal(err)
+	}
+	w.wantRequests("subscribeRepos", 4)
+}
+
 func TestReadingLeavesHalfOfARateLimitForPosting(t *testing.T) {
 	w := newWorld(t)
 	for i := range 33 {

@@ -47,6 +47,10 @@ func Parse(data []byte) (*Doc, error) {
 		d.newline = "\r\n"
 	}
 	if d.unfinished = text != "" && !strings.HasSuffix(text, "\n"); d.unfinished {
+		// Ending the line could hide an error, such as a carriage return on its own.
+		if err := d.load(text); err != nil {
+			return d, err
+		}
 		text += d.newline
 	}
 	return d, d.load(text)

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/sourcetest"
@@ -62,18 +63,24 @@ func TestStatusFollowsASession(t *testing.T) {
 	wantActivity(b, "after a kill", "died")
 }
 
+// writeNow writes a file, and dates it by the clock that hooks read. The kernel's clock
+// for files runs some milliseconds behind, and could date it before the last hook.
+func writeNow(b *testbed.Bed, path, content string) {
+	testbed.Check(os.Chtimes(b.Write(path, content), time.Time{}, time.Now()))
+}
+
 func TestStatusSeesWhatFiresNoHook(t *testing.T) {
 	b := verdictBed(t)
 	main := begin(b, "s1")
 	testbed.Must(main.Prompt("go"))
 	ask(main, "Bash")
-	b.Write(main.Transcript(), `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user for tool use]"}]}}`+"\n"+`{"type":"system"}`+"\n")
+	writeNow(b, main.Transcript(), `{"type":"user","message":{"content":[{"type":"text","text":"[Request interrupted by user for tool use]"}]}}`+"\n"+`{"type":"system"}`+"\n")
 	wantActivity(b, "after a refusal", "idle")
 
 	statusFile := filepath.Join(b.ClaudeDir, "sessions", fmt.Sprint(os.Getpid(), ".json"))
-	b.Write(statusFile, `{"sessionId":"another","status":"busy"}`)
+	writeNow(b, statusFile, `{"sessionId":"another","status":"busy"}`)
 	wantActivity(b, "beside another session's file", "idle")
-	b.Write(statusFile, `{"sessionId":"s1","status":"busy"}`)
+	writeNow(b, statusFile, `{"sessionId":"s1","status":"busy"}`)
 	wantActivity(b, "after an approval", "working")
 
 	unattended := withEnv(b, "CLAUDE_CODE_SESSION_ATTENDED=0").Main("s2", "opus")

@@ -63,7 +63,9 @@ func stubs(t *testing.T) (*testbed.Bed, func(args ...string) (exit int, runs str
 	for name, body := range map[string]string{"good": "exit 0", "bad": "exit 1", "check": `echo "$1 $(pwd)" >>` + trace + `; exit $1`} {
 		testbed.Check(os.Chmod(b.Write("bin/"+name, "#!/bin/sh\n"+body), 0o700))
 	}
-	b.Env = append(b.Env, "PATH="+filepath.Join(b.Root, "bin")+":/usr/bin:/bin")
+	// Whether a writer finds its pipe closed is a race. A late echo loses it on every run, not on a rare one.
+	lateEcho := b.Write("late-echo", `echo() { sleep 0.01; builtin echo "$@"; }`)
+	b.Env = append(b.Env, "PATH="+filepath.Join(b.Root, "bin")+":/usr/bin:/bin", "BASH_ENV="+lateEcho)
 	return b, func(args ...string) (int, string) {
 		os.Remove(trace)
 		exit := testbed.Exec(b.Command(bash, args...)).Exit

@@ -45,6 +45,7 @@ func (b *builder) builtin(c *syntax.CallExpr, n *node) *node {
 		return tree(fail)
 	case "tail", "cat":
 		if n.step.Piped && strings.Trim(strings.Join(args, ""), "-n0123456789") == "" {
+			n.step.drains = true
 			return tree(succeed)
 		}
 	case "cd", "pushd", "popd":

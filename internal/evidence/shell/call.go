@@ -7,6 +7,9 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// writers are the commands that print, and that are otherwise taken to fail seldom or never.
+const writers = "echo printf pwd cd pushd popd tail cat tee"
+
 // call builds a simple command.
 func (b *builder) call(c *syntax.CallExpr) *node {
 	if len(c.Args) == 0 {
@@ -47,6 +50,9 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 		n = b.tee(n, reads)
 	case !cmd.external:
 		n = b.builtin(c, n)
+	}
+	if step.Stdout.isPipe() && OneOf(Program(cmd.args[0]), writers) {
+		n = &node{op: write, step: step, kids: []*node{n}}
 	}
 	if replaces {
 		return tree(sequence, n, b.quit(theShell, lastStatus))
@@ -105,5 +111,6 @@ func (b *builder) tee(n *node, reads *pipeEnd) *node {
 	if slices.ContainsFunc(step.Args[1:], func(arg string) bool { return arg != "-a" && !slices.Contains(opens.Writes, arg) }) {
 		return n
 	}
+	step.drains = true
 	return &node{op: redirect, step: opens, kids: []*node{tree(succeed)}}
 }

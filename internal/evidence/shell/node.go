@@ -13,6 +13,7 @@ const (
 	subshell // kids: body
 	program  // a new shell; kids: body
 	redirect // kids: the command, which does not run if a file cannot be opened
+	write    // step, which is killed if its reader has gone; kids: what it does otherwise
 	opaque   // any status
 	run      // step, with any status
 	echo     // step, which succeeds; it prints the status named by from, if any

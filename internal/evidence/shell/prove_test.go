@@ -29,6 +29,11 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 		{"a && check", false, Unproved},
 		{"check | tail", true, Unproved},
 		{"set -o pipefail; check | tail", true, Succeeded},
+		{"set -o pipefail; check | tee log | cat | tail -5", false, Failed},
+		{"set -o pipefail; check | echo | true", false, Unproved},
+		{"set -o pipefail; check | tail -5 | true", false, Unproved},
+		{"set -o pipefail; { echo start; check; } | tail", false, Failed},
+		{"set -o pipefail; { echo start; check; } | true", false, Unproved},
 		{"check; b", true, Unproved},
 		{"check || true", true, Unproved},
 		{"check || exit 1; b", true, Succeeded},
@@ -43,7 +48,7 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := script.Prove(stepNamed(script, "check"), Ending{OK: c.ok}); got != c.want {
+		if got := script.Prove(stepNamed(script, "check"), Ending{OK: c.ok, Exists: always}); got != c.want {
 			t.Errorf("%q, ending well: %v: got %v, want %v", c.line, c.ok, got, c.want)
 		}
 	}

@@ -42,6 +42,8 @@ type Step struct {
 	Expanded     bool // it is a shell, and its commands are the next steps
 	Timed        bool // timeout may kill it
 	PrintsStatus bool // it is an echo whose only unknown text is an exit status
+
+	drains bool // it reads its input to the end
 }
 
 // Sink is where a stream goes: to a file or into a pipe.
@@ -49,6 +51,13 @@ type Sink struct {
 	Path    string // the file, in the form of Step.Dir
 	Appends bool   // the file keeps what it held
 	Reader  *Step  // for a pipe, the command that reads it, unless that is a compound one
+}
+
+func (s *Sink) isPipe() bool { return s != nil && s.Path == "" }
+
+// mayClose reports whether the sink is a pipe whose reader may leave before its writer has finished.
+func (s *Sink) mayClose() bool {
+	return s.isPipe() && (s.Reader == nil || !s.Reader.drains || s.Reader.Stdout.mayClose())
 }
 
 // Discard is the path of a Sink whose text is not kept.

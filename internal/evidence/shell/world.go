@@ -105,6 +105,15 @@ func (p prover) run(n *node, w world, tested bool) []world {
 			worlds = append(worlds, p.run(tree(fail), w, tested)...)
 		}
 		return worlds
+	case write:
+		worlds := p.run(n.kids[0], w, tested)
+		if n.step.Stdout.mayClose() {
+			// The signal ends the subshell that runs a command of the shell's own, but not one that runs a program.
+			killed := w.with(false)
+			killed.leaving = theShell
+			worlds = slices.Concat(worlds, p.run(tree(fail), w, tested), []world{killed})
+		}
+		return worlds
 	}
 	worlds := p.command(n, w, tested)
 	if n.op == opaque && w.errexit { // a loop may end badly without tripping -e
@@ -123,11 +132,7 @@ func (p prover) command(n *node, w world, tested bool) []world {
 	switch n.op {
 	case pipe:
 		side := func(i int, w world) []world { return p.apart(n.kids[i].kids[0], w, w, tested) }
-		lefts := side(0, w)
-		if slices.Contains(lefts, w.with(true)) { // even echo fails if its reader has gone
-			lefts = append(lefts, w.with(false))
-		}
-		return each(lefts, func(left world) []world {
+		return each(side(0, w), func(left world) []world {
 			return each(side(1, left.with(w.ok)), func(right world) []world {
 				after := right.with(right.ok && (left.ok || !w.pipefail))
 				after.headDiffers = after.ok != (left.ok != left.headDiffers)

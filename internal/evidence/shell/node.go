@@ -24,7 +24,7 @@ const (
 	option // text: +e, -e, ?e, +p or -p
 	assign // text: a variable that gets some value
 	save   // text: a variable that gets the status named by from
-	zero   // succeeds if the status named by from is 0
+	zero   // succeeds if the status named by from is 0, and may end either way if it names none
 	jump   // text: what it leaves, with the status named by from
 	catch  // text: the jump that ends here; kids: body
 )

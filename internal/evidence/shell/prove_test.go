@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -51,6 +52,16 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 		if got := script.Prove(stepNamed(script, "check"), Ending{OK: c.ok, Exists: always}); got != c.want {
 			t.Errorf("%q, ending well: %v: got %v, want %v", c.line, c.ok, got, c.want)
 		}
+	}
+}
+
+func TestACaseArmSeesTheStatusFromBeforeIt(t *testing.T) {
+	script, err := ParseTrusted("check; case $1 in *) [ $? -ne 0 ];; esac")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := script.Outcomes(stepNamed(script, "check")); !slices.Contains(got, Failed) {
+		t.Errorf("the script ends well when its check fails, but its outcomes are %v", got)
 	}
 }
 

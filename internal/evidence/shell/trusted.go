@@ -71,7 +71,12 @@ func (b *builder) arms(items []*syntax.CaseItem) *node {
 		return b.arms(items[1:])
 	}
 	choice := &node{op: run, step: b.step([]string{":"})}
-	arm := tree(sequence, tree(succeed), b.list(items[0].Stmts))
+	arm := tree(succeed)
+	if len(items[0].Stmts) > 0 {
+		// An arm starts with the status from before the case, which the choice has replaced.
+		anyStatus := tree(not, tree(zero))
+		arm = tree(sequence, anyStatus, b.list(items[0].Stmts))
+	}
 	if has("*") || b.unreadable {
 		return arm
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/worklock"
@@ -107,8 +106,7 @@ func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *
 			return limit
 		}
 		done.pauses++
-		time.Sleep(limit.RetryAfter)
-		return nil
+		return outage.SitOut(ctx, limit.RetryAfter)
 	}
 	needsParent := p.step == create && p.wanted || p.step == assign && p.account.Parent == ""
 	if needsParent && !done.ancestorsProvided && p.key.Agent() != "" {

@@ -17,7 +17,9 @@ func (r *reader) runWithinLimits(ctx context.Context, wait bool) error {
 		if !wait || !isLimit(err) || !outage.WorthWaiting(limitLeft(err), pauses) {
 			return err
 		}
-		time.Sleep(limitLeft(err))
+		if err := outage.SitOut(ctx, limitLeft(err)); err != nil {
+			return err
+		}
 	}
 }
 

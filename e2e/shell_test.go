@@ -39,6 +39,7 @@ var projectScripts = grammar{
 		"{ { %s; } | { %s; }; exit ${PIPESTATUS[0]}; }", "{ ! { %s; } | tee log; rc=${PIPESTATUS[0]}; }; %s; exit $rc",
 		"for i in 1 2; do %s; done; %s", "for i in 1 2; do %s || continue; %s; done", "for i in 1 2; do %s && break; done; %s",
 		"echo a | while read -r i; do %s; done; %s", "case a in a) %s;; b) %s;; esac", "case b in a) %s;; *) %s;; esac",
+		"case $(echo a) in a) %s;; *) %s;; esac", "case a in a) %s;;& *) %s;; esac",
 		"%s; if [ $? -ne 0 ]; then exit 1; fi; %s", "rc=0; %s; %s; exit $rc"}),
 }
 
@@ -63,7 +64,7 @@ func stubs(t *testing.T) (*testbed.Bed, func(args ...string) (exit int, runs str
 	for name, body := range map[string]string{"good": "exit 0", "bad": "exit 1", "check": `echo "$1 $(pwd)" >>` + trace + `; exit $1`} {
 		testbed.Check(os.Chmod(b.Write("bin/"+name, "#!/bin/sh\n"+body), 0o700))
 	}
-	// Whether a writer finds its pipe closed is a race. A late echo loses it on every run, not on a rare one.
+	// Whether a writer finds its pipe closed is a race. A late echo loses it on nearly every run, not on a rare one.
 	lateEcho := b.Write("late-echo", `echo() { sleep 0.01; builtin echo "$@"; }`)
 	b.Env = append(b.Env, "PATH="+filepath.Join(b.Root, "bin")+":/usr/bin:/bin", "BASH_ENV="+lateEcho)
 	return b, func(args ...string) (int, string) {

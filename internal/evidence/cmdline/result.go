@@ -76,7 +76,9 @@ func (r *run) surelyRan(c *command) bool {
 			heads.Steps = append(heads.Steps, other.Step)
 		}
 	}
-	return !c.Hidden && r.script.MustRun(c.Step, r.ending(r.facts, []shell.Fact{heads}))
+	end := r.ending(r.facts, []shell.Fact{heads})
+	end.Open = c.Stdout // a pass is read only from output whose end no filter has cut off
+	return !c.Hidden && r.script.MustRun(c.Step, end)
 }
 
 // judge gives a check its result, and reports whether it may have run.

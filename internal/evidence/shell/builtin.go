@@ -44,7 +44,7 @@ func (b *builder) builtin(c *syntax.CallExpr, n *node) *node {
 	case "false":
 		return tree(fail)
 	case "tail", "cat":
-		if n.step.Piped && strings.Trim(strings.Join(args, ""), "-n0123456789") == "" {
+		if n.step.Piped && readsAllInput(name, args) {
 			n.step.drains = true
 			return tree(succeed)
 		}
@@ -70,6 +70,16 @@ func (b *builder) builtin(c *syntax.CallExpr, n *node) *node {
 		b.tainted = b.tainted || !b.hidden || !OneOf(name, "break continue")
 	}
 	return n
+}
+
+// readsAllInput recognises a cat or a tail that has no file, and at most a valid -n.
+func readsAllInput(name string, args []string) bool {
+	option := strings.Join(args, "")
+	if name == "cat" || option == "" {
+		return option == "" || option == "-n"
+	}
+	lines, err := strconv.Atoi(strings.TrimLeft(option, "-n"))
+	return option[0] == '-' && err == nil && lines > 0
 }
 
 // setsUpTools recognises an eval such as `eval "$(mise activate bash)"`, which only sets variables.

@@ -7,9 +7,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// writers are the commands that print, and that are otherwise taken to fail seldom or never.
-const writers = "echo printf pwd cd pushd popd tail cat tee"
-
 // call builds a simple command.
 func (b *builder) call(c *syntax.CallExpr) *node {
 	if len(c.Args) == 0 {
@@ -51,13 +48,19 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	case !cmd.external:
 		n = b.builtin(c, n)
 	}
-	if step.Stdout.isPipe() && OneOf(Program(cmd.args[0]), writers) {
+	if step.Stdout.isPipe() && isKnownWriter(cmd.args) {
 		n = &node{op: write, step: step, kids: []*node{n}}
 	}
 	if replaces {
 		return tree(sequence, n, b.quit(theShell, lastStatus))
 	}
 	return n
+}
+
+// isKnownWriter recognises the commands that print and are expected to succeed, so that SIGPIPE
+// must be allowed for. Any other command that prints may already end with any status.
+func isKnownWriter(args []string) bool {
+	return OneOf(Program(args[0]), "echo printf pwd pushd popd tail cat tee") || slices.Equal(args, []string{"cd", "-"})
 }
 
 // shell follows `bash -c text`, and lists the steps of a script on standard input.

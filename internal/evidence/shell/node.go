@@ -10,6 +10,7 @@ const (
 	pipe
 	not
 	branch   // kids: condition, then, else
+	choose   // a branch whose condition leaves the status as it was
 	subshell // kids: body
 	program  // a new shell; kids: body
 	redirect // kids: the command, which does not run if a file cannot be opened
@@ -24,7 +25,7 @@ const (
 	option // text: +e, -e, ?e, +p or -p
 	assign // text: a variable that gets some value
 	save   // text: a variable that gets the status named by from
-	zero   // succeeds if the status named by from is 0, and may end either way if it names none
+	zero   // succeeds if the status named by from is 0
 	jump   // text: what it leaves, with the status named by from
 	catch  // text: the jump that ends here; kids: body
 )

@@ -23,6 +23,7 @@ type Ending struct {
 	AtEnd     bool                   // Exists counts on the shell having reached Script.End
 	Exists    func(path string) bool // takes the form of Step.Dir, with a last "/" for what must be a folder
 	Facts     []Fact                 // what the output showed
+	Open      *Sink                  // a pipe that is known to have been read to its end
 }
 
 // Tainted reports whether the script may redefine commands or its own exit status.

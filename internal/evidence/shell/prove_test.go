@@ -35,6 +35,10 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 		{"set -o pipefail; check | tail -5 | true", false, Unproved},
 		{"set -o pipefail; { echo start; check; } | tail", false, Failed},
 		{"set -o pipefail; { echo start; check; } | true", false, Unproved},
+		{"set -o pipefail; check | tail -n 5", false, Failed},
+		{"set -o pipefail; check | tail -n 0", false, Unproved},
+		{"set -o pipefail; check | tail -n", false, Unproved},
+		{"set -o pipefail; check | tail 5", false, Unproved},
 		{"check; b", true, Unproved},
 		{"check || true", true, Unproved},
 		{"check || exit 1; b", true, Succeeded},
@@ -55,13 +59,24 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 	}
 }
 
-func TestACaseArmSeesTheStatusFromBeforeIt(t *testing.T) {
-	script, err := ParseTrusted("check; case $1 in *) [ $? -ne 0 ];; esac")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := script.Outcomes(stepNamed(script, "check")); !slices.Contains(got, Failed) {
-		t.Errorf("the script ends well when its check fails, but its outcomes are %v", got)
+func TestWhichCasesHideAFailure(t *testing.T) {
+	for text, hides := range map[string]bool{
+		"check; case $1 in *) [ $? -ne 0 ];; esac":       true,
+		"check; case $1 in a) exit;; *) exit $?;; esac":  false,
+		"check; case $1 in a) exit;; esac":               true,
+		"check; case $(uname) in *) exit;; esac":         true,
+		"case $1 in a) check;; *) true;; esac":           false,
+		"case $1 in a) check;& b) true;; esac":           true,
+		"case $1 in a|all) check;;& b|all) true;; esac":  true,
+		"set -e; case $(uname) in a) check;; *) ;; esac": false,
+	} {
+		script, err := ParseTrusted(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := script.Outcomes(stepNamed(script, "check")); len(got) == 0 || slices.Contains(got, Failed) != hides {
+			t.Errorf("%q: the outcomes are %v", text, got)
+		}
 	}
 }
 

@@ -33,7 +33,7 @@ func (b *builder) construct(cmd syntax.Command) *node {
 	case *syntax.WhileClause:
 		return b.loop(c.Cond, c.Do)
 	case *syntax.CaseClause:
-		return b.perhaps(func() *node { return b.arms(c.Items) })
+		return b.caseClause(c)
 	case *syntax.TestClause:
 		if test, ok := c.X.(*syntax.BinaryTest); ok {
 			x, _ := test.X.(*syntax.Word)
@@ -60,6 +60,30 @@ func (b *builder) loop(condition, body []*syntax.Stmt) *node {
 	})
 }
 
+// caseClause returns nil for a case in which one arm may lead on to another, with ;& or ;;&.
+func (b *builder) caseClause(c *syntax.CaseClause) *node {
+	if slices.ContainsFunc(c.Items, func(item *syntax.CaseItem) bool { return item.Op != syntax.Break }) {
+		return nil
+	}
+	n := tree(sequence)
+	if substitutes(c.Word) {
+		// The arm sees the substitution's status. Negating it twice keeps it, and keeps it from tripping -e.
+		substitution := &node{op: run, step: b.step([]string{":"})}
+		n.kids = append(n.kids, tree(not, tree(not, substitution)))
+	}
+	n.kids = append(n.kids, b.perhaps(func() *node { return b.arms(c.Items) }))
+	return n
+}
+
+func substitutes(w *syntax.Word) bool {
+	for part := range syntax.Preorder(w) {
+		if _, ok := part.(*syntax.CmdSubst); ok {
+			return true
+		}
+	}
+	return false
+}
+
 func (b *builder) arms(items []*syntax.CaseItem) *node {
 	if len(items) == 0 {
 		return tree(succeed)
@@ -73,14 +97,12 @@ func (b *builder) arms(items []*syntax.CaseItem) *node {
 	choice := &node{op: run, step: b.step([]string{":"})}
 	arm := tree(succeed)
 	if len(items[0].Stmts) > 0 {
-		// An arm starts with the status from before the case, which the choice has replaced.
-		anyStatus := tree(not, tree(zero))
-		arm = tree(sequence, anyStatus, b.list(items[0].Stmts))
+		arm = b.list(items[0].Stmts)
 	}
 	if has("*") || b.unreadable {
 		return arm
 	}
-	return tree(branch, choice, arm, b.arms(items[1:]))
+	return tree(choose, choice, arm, b.arms(items[1:]))
 }
 
 // idiom builds a command that has a known meaning in a trusted script, and otherwise returns nil.

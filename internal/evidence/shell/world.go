@@ -83,6 +83,15 @@ func (p prover) run(n *node, w world, tested bool) []world {
 			}
 			return []world{w}
 		})
+	case choose:
+		return each(p.run(n.kids[0], w, true), func(chosen world) []world {
+			next := n.kids[2]
+			if chosen.ok {
+				next = n.kids[1]
+			}
+			chosen.ok, chosen.headDiffers = w.ok, w.headDiffers
+			return p.run(next, chosen, tested)
+		})
 	case not:
 		return each(p.run(n.kids[0], w, true), func(w world) []world {
 			w.ok, w.headDiffers = !w.ok, !w.headDiffers
@@ -107,8 +116,8 @@ func (p prover) run(n *node, w world, tested bool) []world {
 		return worlds
 	case write:
 		worlds := p.run(n.kids[0], w, tested)
-		if n.step.Stdout.mayClose() {
-			// The signal ends the subshell that runs a command of the shell's own, but not one that runs a program.
+		if sink := n.step.Stdout; sink != p.Open && sink.mayClose() {
+			// SIGPIPE kills a program alone, but a builtin with its whole subshell. Allow for both.
 			killed := w.with(false)
 			killed.leaving = theShell
 			worlds = slices.Concat(worlds, p.run(tree(fail), w, tested), []world{killed})

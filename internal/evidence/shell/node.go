@@ -51,6 +51,7 @@ const (
 	lastStatus = "?"
 	headStatus = "|" // of the last pipeline's first command
 	badStatus  = "!" // a number that is not 0
+	anyStatus  = ""  // one that is not known
 )
 
 func tree(o op, kids ...*node) *node { return &node{op: o, kids: kids} }

@@ -80,6 +80,16 @@ func TestWhichCasesHideAFailure(t *testing.T) {
 	}
 }
 
+func TestALoopMayEndAfterOneRound(t *testing.T) {
+	script, err := ParseTrusted("for i in $list; do [ $? -ne 0 ] && exec check; done; true")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := script.Outcomes(stepNamed(script, "check")); !slices.Contains(got, Skipped) {
+		t.Errorf("only a second round runs the check, but its outcomes are %v", got)
+	}
+}
+
 // randomLine returns a line of the commands c0, c1 and so on, each used once.
 func randomLine(random *rand.Rand, depth int, used *int) string {
 	if depth == 0 || random.IntN(5) == 0 {

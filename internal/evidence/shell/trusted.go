@@ -48,7 +48,7 @@ func (b *builder) construct(cmd syntax.Command) *node {
 	return nil
 }
 
-// loop runs its body twice, which shows whether one round can hide another's failure.
+// loop runs its body once or twice, which shows whether one round can hide another's failure.
 func (b *builder) loop(condition, body []*syntax.Stmt) *node {
 	return b.perhaps(func() *node {
 		round := tree(sequence)
@@ -56,7 +56,8 @@ func (b *builder) loop(condition, body []*syntax.Stmt) *node {
 			round.kids = append(round.kids, tree(branch, b.list(condition), tree(succeed), tree(succeed)))
 		}
 		round.kids = append(round.kids, caught(theRound, b.list(body)))
-		return caught(theLoop, tree(sequence, round, round))
+		again := tree(choose, &node{op: zero, from: anyStatus}, round, tree(sequence))
+		return caught(theLoop, tree(sequence, round, again))
 	})
 }
 

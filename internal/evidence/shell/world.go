@@ -29,7 +29,7 @@ func (w world) as(from string) []world {
 		return []world{w.with(w.ok != w.headDiffers)}
 	case from == badStatus:
 		return []world{w.with(false)}
-	case from != "" && from == w.saved:
+	case from != anyStatus && from == w.saved:
 		return []world{w.with(w.savedOK)}
 	}
 	return w.either()

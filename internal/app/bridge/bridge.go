@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app"
+	"github.com/byline-dev/byline/internal/base/pause"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/home/inbox"
 	"github.com/byline-dev/byline/internal/home/worklock"
@@ -100,10 +101,8 @@ func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Ru
 	}
 	wait, err := waitToFollow(ctx, h, cfg, run, by)
 	for err == nil && wait.Status == note.RunWaiting {
-		select {
-		case <-ctx.Done():
-			return wait, ctx.Err()
-		case <-time.After(followEvery):
+		if err := pause.For(ctx, followEvery); err != nil {
+			return wait, err
 		}
 		if err = h.Runs.AskIfDue(ctx, cfg, wait); err == nil {
 			wait, err = h.Journal.FindWait(ctx, run, wait.SessionID)

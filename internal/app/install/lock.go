@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/byline-dev/byline/internal/base/pause"
 )
 
 const (
@@ -31,10 +33,8 @@ func lock(ctx context.Context, file string) (unlock func(), err error) {
 		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > lockStale {
 			os.Remove(path)
 		}
-		select {
-		case <-ctx.Done():
+		if pause.For(ctx, 25*time.Millisecond) != nil {
 			return nil, fmt.Errorf("%s is locked by %s: try again, or remove the lock if Claude Code is not running", file, path)
-		case <-time.After(25 * time.Millisecond):
 		}
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/byline-dev/byline/internal/base/pause"
 )
 
 // ErrBusy means that another holder has the lock.
@@ -71,10 +73,8 @@ func WaitAny(ctx context.Context, patience time.Duration, paths ...string) (*Loc
 		if waited > patience {
 			return nil, fmt.Errorf("%w, and has for %v", ErrBusy, patience)
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(min(time.Millisecond+waited/20, patience/200, 100*time.Millisecond)):
+		if err := pause.For(ctx, min(time.Millisecond+waited/20, patience/200, 100*time.Millisecond)); err != nil {
+			return nil, err
 		}
 	}
 }

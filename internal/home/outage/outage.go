@@ -3,7 +3,6 @@
 package outage
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -73,16 +72,6 @@ func Recent(dir home.Dir, server string) (Outage, bool) {
 // time that is left of it and how many the sync has sat out already.
 func WorthWaiting(left time.Duration, pauses int) bool {
 	return left <= shortLimit && pauses < maxPauses
-}
-
-// SitOut waits for what is left of a rate limit, unless ctx ends first.
-func SitOut(ctx context.Context, left time.Duration) error {
-	select {
-	case <-time.After(left):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // Mark records a failure. Losing the record costs only a wait.

@@ -1,7 +1,6 @@
 package outage
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -54,18 +53,5 @@ func TestOnlyAFinalRefusalOutlastsTimeAndAPerson(t *testing.T) {
 			t.Fatal(err)
 		}
 		want("under a new config", false, false)
-	})
-}
-
-func TestSittingOutALimitEndsWithItsContext(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
-		defer cancel()
-		if err := SitOut(ctx, 2*time.Second); err != nil {
-			t.Errorf("a limit that ends first gives %v", err)
-		}
-		if err := SitOut(ctx, 2*time.Second); !errors.Is(err, context.DeadlineExceeded) {
-			t.Errorf("a limit that outlasts its context gives %v", err)
-		}
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/byline-dev/byline/internal/base/pause"
 	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/home/worklock"
 )
@@ -106,7 +107,7 @@ func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *
 			return limit
 		}
 		done.pauses++
-		return outage.SitOut(ctx, limit.RetryAfter)
+		return pause.For(ctx, limit.RetryAfter)
 	}
 	needsParent := p.step == create && p.wanted || p.step == assign && p.account.Parent == ""
 	if needsParent && !done.ancestorsProvided && p.key.Agent() != "" {

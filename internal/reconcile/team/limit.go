@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/byline-dev/byline/internal/base/pause"
 	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/pds"
 )
@@ -17,7 +18,7 @@ func (r *reader) runWithinLimits(ctx context.Context, wait bool) error {
 		if !wait || !isLimit(err) || !outage.WorthWaiting(limitLeft(err), pauses) {
 			return err
 		}
-		if err := outage.SitOut(ctx, limitLeft(err)); err != nil {
+		if err := pause.For(ctx, limitLeft(err)); err != nil {
 			return err
 		}
 	}

@@ -177,7 +177,7 @@ func TestRunningServerRefusesAnUpgradedHome(t *testing.T) {
 		return n
 	}
 	db.SetMaxOpenConns(1)
-	testbed.Must(db.Exec("PRAGMA user_version = 3"))
+	testbed.Must(db.Exec("PRAGMA user_version = 4"))
 	before := version()
 
 	wantRefusal(b, turn, stamp, "upgrade byline and restart Claude Code")
@@ -185,7 +185,7 @@ func TestRunningServerRefusesAnUpgradedHome(t *testing.T) {
 	wantFailure(b, "newer byline", "log")
 	testbed.Check(b.MCP().Close())
 	wantEqual(t, "the journal's data version", version(), before)
-	testbed.Must(db.Exec("PRAGMA user_version = 2"))
+	testbed.Must(db.Exec("PRAGMA user_version = 3"))
 	wantNotes(b, "before:published")
 }
 

@@ -17,16 +17,20 @@ import (
 //go:embed schema/*.sql
 var schemaFiles embed.FS
 
-// backfills finish the upgrade from version 1. They run in order, after the old
-// rows have been copied into the current schema. One is needed only where a new
-// column's default, or an empty new table, would be wrong for those rows.
-func backfills() []sqlite.Step {
-	return []sqlite.Step{
+// An older journal is rebuilt in the current schema, and keeps each value whose
+// table and column are still there. So a new column needs a default. Where that
+// default, or an empty new table, would be wrong for old rows, a backfill mends
+// it. Backfills run in order, and can read each old table as old_NAME.
+//
+// Each list is all that runs for its version.
+var (
+	backfillsFromVersion1 = []sqlite.Step{
 		judgeOldEntries,
 		assumeOldEntriesPruned,
 		sqlite.SQL(addSessions),
 	}
-}
+	backfillsFromVersion2 = []sqlite.Step{}
+)
 
 // Schema returns the journal's current schema, and the way to it from older ones.
 func Schema() sqlite.Schema {
@@ -40,7 +44,10 @@ func Schema() sqlite.Schema {
 	}
 	create.WriteString(useSmallPages)
 	return sqlite.Schema{
-		Create:   create.String(),
-		Upgrades: []sqlite.Step{sqlite.Rebuild(create.String(), backfills()...)},
+		Create: create.String(),
+		Upgrades: []sqlite.Step{
+			sqlite.Rebuild(create.String(), backfillsFromVersion1...),
+			sqlite.Rebuild(create.String(), backfillsFromVersion2...),
+		},
 	}
 }

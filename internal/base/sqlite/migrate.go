@@ -14,19 +14,19 @@ import (
 type Schema struct {
 	// Create is the SQL that makes the current version in an empty file.
 	Create string
-	// Upgrades[0] takes version 1 to version 2, and so on. The current version
-	// is therefore one more than their number.
+	// Upgrades[0] takes version 1 straight to the current version, Upgrades[1]
+	// takes version 2, and so on. The current version is one more than their number.
 	Upgrades []Step
 }
 
 func (s Schema) version() int { return len(s.Upgrades) + 1 }
 
-// stepsFrom returns the steps that lead on from a version. An empty file is at version 0.
-func (s Schema) stepsFrom(version int) []Step {
+// stepFrom returns the step from a version to the current one. An empty file is at version 0.
+func (s Schema) stepFrom(version int) Step {
 	if version == 0 {
-		return []Step{SQL(s.Create)}
+		return SQL(s.Create)
 	}
-	return s.Upgrades[version-1:]
+	return s.Upgrades[version-1]
 }
 
 // Step is a part of a migration. All of a migration's steps share one
@@ -112,10 +112,8 @@ func (db *DB) migrate(ctx context.Context, from int, schema Schema) error {
 				return fmt.Errorf("cannot back it up: %w", err)
 			}
 		}
-		for _, step := range schema.stepsFrom(from) {
-			if err := step(ctx, tx); err != nil {
-				return err
-			}
+		if err := schema.stepFrom(from)(ctx, tx); err != nil {
+			return err
 		}
 		if err := checkForeignKeys(ctx, tx); err != nil {
 			return err

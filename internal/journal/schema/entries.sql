@@ -21,7 +21,7 @@ CREATE TABLE entries (
   turn         TEXT NOT NULL,
   verification TEXT NOT NULL, -- JSON
   -- What listings filter by. These stand before the text, which may fill many pages.
-  claim        TEXT NOT NULL DEFAULT '' CHECK (claim IN ('', 'backed', 'unbacked', 'contradicted')),
+  claim        TEXT NOT NULL DEFAULT '' CHECK (claim IN ('', 'backed', 'unclear', 'unbacked', 'contradicted')),
   evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
   branch       TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.git.branch', '')) STORED,
   tree         TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.evidence.tree', '')) STORED,

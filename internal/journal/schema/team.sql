@@ -61,7 +61,7 @@ CREATE TABLE team_entries (
   turn         TEXT NOT NULL,
   verification TEXT NOT NULL, -- JSON
   evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
-  claim        TEXT NOT NULL CHECK (claim IN ('', 'backed', 'unbacked', 'contradicted')),
+  claim        TEXT NOT NULL CHECK (claim IN ('', 'backed', 'unclear', 'unbacked', 'contradicted')),
   tree         TEXT NOT NULL,
   text         TEXT NOT NULL,
   UNIQUE (did, server, path),

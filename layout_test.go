@@ -22,7 +22,8 @@ var groups = [][]string{
 	{"hook"},
 	{"internal/harness", "lineage", "transcript"},
 	{"internal/evidence"},
-	{"internal/home", "state"},
+	{"internal/home"},
+	{"state"},
 	{"internal/note"},
 	{"internal/base", "."},
 }
@@ -50,7 +51,7 @@ func TestGroupsImportOnlyDownwards(t *testing.T) {
 }
 
 // readers only answer questions. They may ask app for a home, but start no work themselves.
-var readers = []string{"history", "render", "page", "evidenceview", "ui"}
+var readers = []string{"history", "render", "page"}
 
 func TestReadersDoNotImportTheReconciler(t *testing.T) {
 	args := []string{"-f", "{{.ImportPath}} {{join .Imports \" \"}}"}

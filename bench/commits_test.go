@@ -9,11 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -34,9 +33,9 @@ func functions(name string, lines int) string {
 
 // newBranch returns a bed in whose repository an agent has grown a file to
 // 2,000 lines, testing and committing each step, on a branch.
-func newBranch(b *testing.B) (*testbed.Bed, gittest.Repo, testbed.Coder) {
+func newBranch(b *testing.B) (*testbed.Bed, testbed.GitRepo, testbed.Coder) {
 	bed := testbed.New(b)
-	repo := gittest.Init(bed.Project, map[string]string{"go.mod": "module m\n", "m.go": endMark})
+	repo := testbed.InitGitRepo(bed.Project, map[string]string{"go.mod": "module m\n", "m.go": endMark})
 	repo.Git("switch", "-qc", "feature")
 	coder := testbed.Coder{Agent: bed.Main("session", "opus")}
 	testbed.Must(coder.Start())
@@ -54,7 +53,7 @@ func newBranch(b *testing.B) (*testbed.Bed, gittest.Repo, testbed.Coder) {
 func seedWork(bed *testbed.Bed, count int) {
 	j := testbed.Must(journal.Open(bed.T.Context(), bed.Home.Journal()))
 	defer j.Close()
-	var items []spool.Item
+	var items []home.SpoolItem
 	for i := range count {
 		who, at := note.Actor{Session: fmt.Sprint("past-", i/50)}, time.Now().Add(-time.Hour)
 		text, id := functions(fmt.Sprint("old", i), 40), fmt.Sprintf("%040x", i)
@@ -63,7 +62,7 @@ func seedWork(bed *testbed.Bed, count int) {
 			Change: authorship.Describe(authorship.Replacement{Old: endMark, New: text}, text),
 		}
 		check := evidence.Finished{Check: note.Check{Actor: who, Kind: note.Test, Scope: note.Full, Result: note.Passed, Tree: id, Began: at, Ended: at}}
-		items = append(items, spool.Item{Kind: spool.Edit, ID: id, Data: []byte(edit.JSON())}, spool.Item{Kind: spool.Check, ID: id, Data: []byte(check.JSON())})
+		items = append(items, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: []byte(edit.JSON())}, home.SpoolItem{Kind: home.SpoolCheck, ID: id, Data: []byte(check.JSON())})
 	}
 	testbed.Check(j.Import(bed.T.Context(), items))
 }

@@ -9,13 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 type servedPast struct {
 	*testbed.Bed
-	server servetest.Server
+	server testbed.Server
 }
 
 func servePast(b *testing.B, agents, notes int) servedPast {
@@ -23,7 +22,7 @@ func servePast(b *testing.B, agents, notes int) servedPast {
 	seedHistory(bed, agents, notes)
 	workingAgent(bed)
 	bed.Run("sync")
-	return servedPast{bed, servetest.Start(bed)}
+	return servedPast{bed, testbed.StartServer(bed)}
 }
 
 // get times calls to the API, one after another.

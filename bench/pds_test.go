@@ -17,8 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/refpds"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
@@ -34,12 +32,12 @@ type pdsProcess struct {
 func startEmbeddedPDS(b *testing.B) *pdsProcess {
 	bed, invite := testbed.New(b), rand.Text()
 	bed.Config(fmt.Sprintf("[[server]]\nurl = \"embedded\"\ninvite_code = %q\n", invite))
-	server := servetest.Start(bed)
+	server := testbed.StartServer(bed)
 	return &pdsProcess{client: testbed.Must(pds.New(server.Origin, nil)), invite: invite, pid: server.Process.Pid}
 }
 
 func startReferencePDS(b *testing.B) *pdsProcess {
-	ref := refpds.Start(b, refpds.Options{Invites: true})
+	ref := pdstest.StartReference(b, pdstest.ReferenceOptions{Invites: true})
 	return &pdsProcess{client: testbed.Must(pds.New(ref.URL, nil)), invite: ref.Invite(1000), pid: ref.PID}
 }
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -18,7 +17,7 @@ func BenchmarkBesideTheRelease(b *testing.B) {
 	start := func(bin string) (*testbed.Bed, *standin.Agent) {
 		bed := testbed.New(b)
 		bed.Bin = bin
-		gittest.Init(bed.Project, map[string]string{"go.mod": "module m\n"})
+		testbed.InitGitRepo(bed.Project, map[string]string{"go.mod": "module m\n"})
 		agent := bed.Main("session", "opus")
 		testbed.Must(agent.Start())
 		bed.Post(agent, "starting")

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/dev/servetest"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -16,9 +14,9 @@ import (
 // running the source's command by hand.
 func BenchmarkHint(b *testing.B) {
 	bed := testbed.New(b)
-	source := sourcetest.New(bed.Root)
+	source := testbed.NewSource(bed.Root)
 	bed.Config(source.Table(`every = "1h"`))
-	bridge, _ := servetest.StartBridge(bed)
+	bridge, _ := testbed.StartBridge(bed)
 	var runs int
 	hinted := func() time.Duration {
 		runs++
@@ -26,7 +24,7 @@ func BenchmarkHint(b *testing.B) {
 		bed.Run("runs", "add", "ci", run)
 		body, asked := `{"run":"`+run+`"}`, len(source.Asked())
 		return timed(func() {
-			bridge.Send("POST /runs/ci "+body, servetest.Signed(sourcetest.Secret, run, time.Now(), body)...)
+			bridge.Send("POST /runs/ci "+body, testbed.WebhookHeaders(testbed.SourceSecret, run, time.Now(), body)...)
 			for len(source.Asked()) == asked {
 				time.Sleep(200 * time.Microsecond)
 			}

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/dev/refpds"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -27,7 +27,7 @@ func BenchmarkScrobble(b *testing.B) {
 			})
 		}
 	}
-	reference := posting(fmt.Sprintf("[[server]]\nurl = %q\n", refpds.Start(b, refpds.Options{}).URL))
+	reference := posting(fmt.Sprintf("[[server]]\nurl = %q\n", pdstest.StartReference(b, pdstest.ReferenceOptions{}).URL))
 	ms := medians(300, posting(""), reference)
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(ms[0], "embedded-ms")

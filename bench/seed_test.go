@@ -12,7 +12,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
@@ -27,7 +27,7 @@ var vocabulary = strings.Fields(`reading writing testing fixing reviewing the a 
 func seedHistory(bed *testbed.Bed, agents, notes int) {
 	ctx, random := bed.T.Context(), rand.New(rand.NewPCG(1, 1))
 	bed.Run("log") // creates the journal
-	testbed.Must(installkey.Ensure(bed.Home))
+	testbed.Must(home.EnsureKey(bed.Home))
 	db := testbed.Must(sqlite.Open(ctx, bed.Home.Journal(), journal.Schema()))
 	defer db.Close()
 	store, began := state.Open(bed.Home.State()), time.Now().Add(-48*time.Hour)

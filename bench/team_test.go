@@ -19,8 +19,6 @@ import (
 	"github.com/byline-dev/byline/internal/atproto/localpds"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/refpds"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/pds"
@@ -98,10 +96,10 @@ func BenchmarkTeamCatchUp(b *testing.B) {
 // BenchmarkTeamLatency times a note from the call in one home, through the
 // reference PDS, into the journal of another that runs `byline serve`.
 func BenchmarkTeamLatency(b *testing.B) {
-	url := refpds.Start(b, refpds.Options{}).URL
+	url := pdstest.StartReference(b, pdstest.ReferenceOptions{}).URL
 	alice, bob := teamReader(b, url, `operator = "alice"`), teamReader(b, url, "")
 	agent := workingAgent(alice)
-	servetest.Start(bob)
+	testbed.StartServer(bob)
 	bob.Run("sync")
 	h := testbed.Must(app.Open(b.Context(), bob.Home, zerolog.Nop()))
 	defer h.Close()

@@ -9,18 +9,17 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // checkedRepository returns an agent whose tests have passed in a repository of some number of files, one of them changed.
-func checkedRepository(b *testing.B, files int) (*standin.Agent, gittest.Repo) {
+func checkedRepository(b *testing.B, files int) (*standin.Agent, testbed.GitRepo) {
 	bed := testbed.New(b)
 	contents := map[string]string{"go.mod": "module m\n"}
 	for i := range files - 1 {
 		contents[fmt.Sprintf("p%d/q%d/f%d.go", i/400, i/20, i)] = fmt.Sprintln("package q //", i)
 	}
-	repo := gittest.Init(bed.Project, contents)
+	repo := testbed.InitGitRepo(bed.Project, contents)
 	repo.Write("p0/q0/f0.go", "package q // changed\n")
 	time.Sleep(2 * time.Second) // git and byline both read a file again while its time is too recent to trust
 	repo.Git("status")

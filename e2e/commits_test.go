@@ -8,13 +8,12 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/rig"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // editTestAndCommit is a subagent's script in a worktree. It says that the tests pass, whatever they did.
-func editTestAndCommit(worktree gittest.Repo, from, to string) rig.Script {
+func editTestAndCommit(worktree testbed.GitRepo, from, to string) rig.Script {
 	source := worktree.Path("sum/sum.go")
 	return rig.Script{
 		rig.Call("Read", standin.Fields{"file_path": source}),
@@ -28,7 +27,7 @@ func editTestAndCommit(worktree gittest.Repo, from, to string) rig.Script {
 func TestCommitsLeadBackToTheirAgentsAndProof(t *testing.T) {
 	t.Parallel()
 	b := brokenModule(t)
-	repo := gittest.Init(b.Project, nil)
+	repo := testbed.InitGitRepo(b.Project, nil)
 	repo.Commit()
 	good, bad := repo.Sibling("good"), repo.Sibling("bad")
 	repo.Git("worktree", "add", "-q", "-b", "good", good.Dir)

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/rig"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
@@ -70,7 +69,7 @@ func TestAPipedCheckIsBoundToTheCode(t *testing.T) {
 	t.Parallel()
 	const piped, fixed = "go test ./... 2>&1 | tail -20", "package sum\n\nfunc Sum(a, b int) int { return a + b }\n"
 	b := brokenModule(t)
-	repo := gittest.Init(b.Project, map[string]string{"README.md": "Sums.\n"})
+	repo := testbed.InitGitRepo(b.Project, map[string]string{"README.md": "Sums.\n"})
 	outside := func(text string, next rig.Turn) rig.Turn {
 		return next.After(func() { repo.Write("sum/sum.go", text) })
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -44,11 +44,11 @@ func TestGitinfoAgreesWithGit(t *testing.T) {
 			t.Fatalf("git %s: %s", step.git, r.Stderr)
 		}
 		ask := func(args string) string { return strings.TrimSpace(try(step.look, args).Stdout) }
-		want := gitinfo.Info{
+		want := git.Info{
 			Repo: filepath.Join(b.Root, step.repo), Worktree: ask("rev-parse --show-toplevel"),
 			Branch: ask("branch --show-current"), Head: ask("rev-parse --verify --quiet HEAD"),
 		}
-		if got := gitinfo.Read(filepath.Join(b.Root, step.look)); got != want {
+		if got := git.ReadInfo(filepath.Join(b.Root, step.look)); got != want {
 			t.Errorf("after git %s: got %+v, want %+v", step.git, got, want)
 		}
 	}

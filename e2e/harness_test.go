@@ -13,7 +13,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/rig"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
@@ -226,7 +225,7 @@ func TestCodexCheckThatOutlastsTheModelsWait(t *testing.T) {
 func TestCodexWaitsForARunItself(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
-	b.Config(sourcetest.New(b.Root).Table(`every = "1h"`))
+	b.Config(testbed.NewSource(b.Root).Table(`every = "1h"`))
 	r := installedIn(harness.Codex, b, rig.Scripts{"main": {awaitRun("7"), rig.Bash(testbed.Program("byline") + " runs add ci 8")}})
 	session := r.Run("main")
 	rows := table(jsonLines(b, "runs"), "run", "session_id")

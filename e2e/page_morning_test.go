@@ -10,10 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -27,11 +24,11 @@ const longAnswer = "Rounding fixed. All tests pass.\n\n## What changed\n\n" +
 // morning gives a bed a night's work: sessions that wait, have errored, work and
 // have ended, with claims of each verdict.
 func morning(b *testbed.Bed) {
-	b.Config(sourcetest.New(b.Root).Table())
+	b.Config(testbed.NewSource(b.Root).Table())
 	begin := func(project, branch, id, title string) testbed.Coder {
 		harness := *b.Harness
 		harness.Project = b.UserHome + "/" + project
-		gittest.Init(harness.Project, map[string]string{"go.mod": "module " + project + "\n"}).Git("checkout", "-qB", branch)
+		testbed.InitGitRepo(harness.Project, map[string]string{"go.mod": "module " + project + "\n"}).Git("checkout", "-qB", branch)
 		lead := harness.Main(id, "claude-opus-5-6")
 		testbed.Must(lead.Start())
 		testbed.Must(lead.Prompt(title))
@@ -83,7 +80,7 @@ func TestAMorningsReview(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
 	morning(b)
-	served := servetest.Start(b)
+	served := testbed.StartServer(b)
 	browser := openTab(t, b, "about:blank")
 	for _, width := range []int64{desktop, phone} {
 		t.Log("at a width of", width)
@@ -179,7 +176,7 @@ func TestPageShowsTeammates(t *testing.T) {
 		b.Post(b.Main("s1", "claude-opus-5-6"), fmt.Sprint("All tests pass, says ", i))
 		b.Run("sync")
 	}
-	p := openTab(t, bob, servetest.Start(bob).Link)
+	p := openTab(t, bob, testbed.StartServer(bob).Link)
 	p.await(noteTexts+` + document.title`, "All tests pass, says 1|All tests pass, says 0(1) byline")
 	p.reads(".teammates", "alice.test", "says 0", "unbacked")
 	p.choose("project", bob.Project)

@@ -16,13 +16,12 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 const liveness = `$("#live").textContent`
 
-func stopServing(s servetest.Server) {
+func stopServing(s testbed.Server) {
 	testbed.Check(s.Process.Kill())
 	_, _ = s.Process.Wait()
 }
@@ -32,7 +31,7 @@ func TestATabOutlivesARestart(t *testing.T) {
 	b := testbed.New(t)
 	lead := b.Main("s1", "claude-opus-5-6")
 	b.Post(lead, "note before")
-	first := servetest.Start(b)
+	first := testbed.StartServer(b)
 	address := strings.TrimPrefix(first.Origin, "http://")
 	p := openTab(t, b, first.Link+"&text=note")
 	p.await(noteTexts+` + location.search`, "note before?text=note")
@@ -48,7 +47,7 @@ func TestATabOutlivesARestart(t *testing.T) {
 	b.Post(lead, "note meanwhile")
 
 	t.Log("another program on the port learns nothing, even by relaying to a byline on another port")
-	elsewhere := servetest.Start(b)
+	elsewhere := testbed.StartServer(b)
 	heard := relay(t, address, elsewhere.Origin, func() {
 		p.reads("#trouble", "cannot prove")
 		p.search("note secret")
@@ -60,7 +59,7 @@ func TestATabOutlivesARestart(t *testing.T) {
 	p.await(noteTexts, "note before")
 	p.eval(`history.back()`)
 
-	second := servetest.Start(b, "--listen", address)
+	second := testbed.StartServer(b, "--listen", address)
 	p.await(noteTexts+` + `+liveness, "note meanwhile|note beforeLive")
 	p.await(`JSON.stringify([localStorage, sessionStorage, document.cookie])`, `[{"byline.token":"`+first.Token+`"},{"byline.token":"`+second.Token+`"},""]`)
 	p.do(chromedp.Reload())

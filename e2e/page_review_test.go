@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -28,7 +27,7 @@ func withDrafts(t *testing.T, texts ...string) *testbed.Bed {
 func TestPageResolvesDraftsAndRetracts(t *testing.T) {
 	t.Parallel()
 	b := withDrafts(t, "elsewhere", "keep", "drop", "wait")
-	served := servetest.Start(b)
+	served := testbed.StartServer(b)
 	p := openTab(t, b, served.Link)
 	p.await(`document.title`, "(4) byline")
 
@@ -97,7 +96,7 @@ func TestPageLabelsEveryDraft(t *testing.T) {
 		texts[i] = fmt.Sprint("draft ", i)
 	}
 	b := withDrafts(t, texts...)
-	p := openTab(t, b, servetest.Start(b).Link)
+	p := openTab(t, b, testbed.StartServer(b).Link)
 	p.await(`$$(".day .tag").filter(e => e.textContent === "held for review").length + document.title`, "61(61) byline")
 	p.click(`[data-act=unfold]`)
 	p.reads(".drafts", "draft 49", "Showing 50 of 61")

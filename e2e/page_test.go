@@ -12,9 +12,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -27,7 +26,7 @@ func TestPageFollowsASessionLive(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
 	b.Write("project/go.mod", "module shop\n")
-	served := servetest.Start(b)
+	served := testbed.StartServer(b)
 	p := openTab(t, b, served.Link)
 	p.await(`$(".empty h2")?.textContent`, "Waiting for the first agent")
 
@@ -109,7 +108,7 @@ func TestPageKeepsAHostileNoteAsText(t *testing.T) {
 	t.Parallel()
 	const markup = `<img src=x onerror="window.ran=1"><script>window.ran=1</script></p>&amp;`
 	b := testbed.New(t)
-	p := openTab(t, b, servetest.Start(b).Link)
+	p := openTab(t, b, testbed.StartServer(b).Link)
 	lead := b.Main("s1", "<i>model</i>")
 	testbed.Must(lead.Start())
 	b.Post(testbed.Must(lead.Spawn("a1", "<u>type</u>", "<i>model</i>", markup)), markup+"\u202egnp.exe")
@@ -129,7 +128,7 @@ func TestAnOpenSheetFollowsAQueuedNote(t *testing.T) {
 	proxy.Set(faultproxy.Always("putRecord", faultproxy.ServerError()))
 	b.Config(fmt.Sprintf("[[server]]\nurl = %q\ninvite_code = %q\n", proxy.URL, server.Invite()))
 	b.Post(b.Main("s1", "claude-opus-5-6"), "on its way")
-	p := openTab(t, b, servetest.Start(b).Link)
+	p := openTab(t, b, testbed.StartServer(b).Link)
 	p.click(".card .text")
 	const states = `["queued", "verified"].filter(s => $("dialog").textContent.includes(s))`
 	p.await(states, "queued")
@@ -145,11 +144,11 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 	lead := b.Main("s1", "claude-opus-5-6")
 	testbed.Must(lead.Start())
 	for i := range total {
-		testbed.Check(spool.Put(b.Home, spool.Item{
-			Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), Text: fmt.Sprint(i),
+		testbed.Check(home.Spool(b.Home, home.SpoolItem{
+			Kind: home.SpoolAnswer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), Text: fmt.Sprint(i),
 		}))
 	}
-	p := openTab(t, b, servetest.Start(b).Link)
+	p := openTab(t, b, testbed.StartServer(b).Link)
 	p.await(`$$(".card").length`, 100)
 	p.reads(".session", "1,090 earlier not drawn", "showing 60 of 1,150 entries")
 

@@ -10,14 +10,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/refpds"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
 
 func TestClientAgainstTheReferencePDS(t *testing.T) {
 	t.Parallel()
-	ref := refpds.Start(t, refpds.Options{Invites: true, RateLimits: true})
+	ref := pdstest.StartReference(t, pdstest.ReferenceOptions{Invites: true, RateLimits: true})
 	pdstest.Run(t, pdstest.Server{
 		URL: ref.URL, AdminPassword: ref.AdminPassword,
 		Invite: func() string { return ref.Invite(1) },

@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/refpds"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
@@ -104,14 +102,14 @@ func TestStockLibraryVerifiesAnEmbeddedRepository(t *testing.T) {
 	for _, key := range slices.Sorted(maps.Keys(c.records)) {
 		fmt.Fprintln(&want, key, c.records[key])
 	}
-	if got := testbed.Exec(refpds.Node(t, stockRepoCheck, c.URL, c.DID)); got.Exit != 0 || got.Stdout != want.String() {
+	if got := testbed.Exec(pdstest.Node(t, stockRepoCheck, c.URL, c.DID)); got.Exit != 0 || got.Stdout != want.String() {
 		t.Errorf("got %+v\nwant %s", got, &want)
 	}
 }
 
 // followFirehose starts the stock consumer, and returns a function for its next line.
 func followFirehose(t *testing.T, url string) func() string {
-	node := refpds.Node(t, stockFirehose, url)
+	node := pdstest.Node(t, stockFirehose, url)
 	node.Stderr = t.Output()
 	lines := bufio.NewScanner(testbed.Must(node.StdoutPipe()))
 	testbed.Check(node.Start())
@@ -154,14 +152,14 @@ func TestStockConsumerVerifiesEveryCommitOnTheFirehose(t *testing.T) {
 func TestStockToolsFollowASessionThroughServe(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t)
-	url := strings.Replace(servetest.Start(bed).Origin, "127.0.0.1", "localhost", 1) // resolvers refuse an address
+	url := strings.Replace(testbed.StartServer(bed).Origin, "127.0.0.1", "localhost", 1) // resolvers refuse an address
 	next, agent := followFirehose(t, url), bed.Main("session", "model")
 	testbed.Must(agent.Start())
 	bed.Post(agent, "written by another process")
 	for line := ""; !strings.HasSuffix(line, " written by another process"); {
 		line = next()
 	}
-	if got := testbed.Exec(refpds.Node(t, stockRepoCheck, url, bed.Agents()[0].DID)); got.Exit != 0 || !strings.Contains(got.Stdout, "another process") {
+	if got := testbed.Exec(pdstest.Node(t, stockRepoCheck, url, bed.Agents()[0].DID)); got.Exit != 0 || !strings.Contains(got.Stdout, "another process") {
 		t.Errorf("checking the repository: %+v", got)
 	}
 	testbed.Must(agent.End("other"))

@@ -13,9 +13,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
-	"github.com/byline-dev/byline/internal/dev/gittest"
-	"github.com/byline-dev/byline/internal/dev/refpds"
-	"github.com/byline-dev/byline/internal/dev/servetest"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -25,17 +23,17 @@ const planted = "walrus-marmalade-quartet"
 func TestRedactOnTheEmbeddedServer(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
-	redactEverywhere(b, "embedded", func() string { return servetest.Start(b).Origin })
+	redactEverywhere(b, "embedded", func() string { return testbed.StartServer(b).Origin })
 }
 
 func TestRedactOnTheReferencePDS(t *testing.T) {
 	t.Parallel()
-	b, ref := testbed.New(t), refpds.Start(t, refpds.Options{})
+	b, ref := testbed.New(t), pdstest.StartReference(t, pdstest.ReferenceOptions{})
 	redactEverywhere(b, ref.URL, func() string { return ref.URL })
 }
 
 // plant has a session put the text in every place where text enters.
-func plant(b *testbed.Bed, repo gittest.Repo, session string) *standin.Agent {
+func plant(b *testbed.Bed, repo testbed.GitRepo, session string) *standin.Agent {
 	main := b.Main(session, "opus")
 	testbed.Must(main.Start())
 	testbed.Must(main.Send("UserPromptSubmit", standin.Fields{"prompt": "log in with " + planted}))
@@ -64,7 +62,7 @@ func redactEverywhere(b *testbed.Bed, server string, publicURL func() string) {
 	t := b.T
 	configure := func(extra string) { b.Config(fmt.Sprintf("[[server]]\nurl = %q\n%s\n", server, extra)) }
 	configure("")
-	repo := gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n"})
+	repo := testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n"})
 	repo.Git("switch", "-c", "fix-"+planted)
 	for _, session := range []string{"pruned", "closed"} {
 		testbed.Must(plant(b, repo, session).End("other"))

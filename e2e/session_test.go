@@ -15,10 +15,10 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/refpds"
+	"github.com/byline-dev/byline/internal/dev/pdstest"
 	"github.com/byline-dev/byline/internal/dev/rig"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/installkey"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -38,7 +38,7 @@ func TestSessionOnTheEmbeddedServer(t *testing.T) {
 
 func TestSessionOnTheReferencePDS(t *testing.T) {
 	t.Parallel()
-	b, ref := testbed.New(t), refpds.Start(t, refpds.Options{Invites: true, RateLimits: true})
+	b, ref := testbed.New(t), pdstest.StartReference(t, pdstest.ReferenceOptions{Invites: true, RateLimits: true})
 	invite := ref.Invite(10)
 	server := func(url, teardown string) {
 		b.Config(fmt.Sprintf("[[server]]\nurl = %q\ninvite_code = %q\nadmin_password = %q\nteardown = %q\n", url, invite, ref.AdminPassword, teardown))
@@ -118,7 +118,7 @@ func wantSignedArchives(b *testbed.Bed) {
 // wantNoSecrets looks for the real key, passwords and tokens in all that the
 // harness saved or sent, and in byline's log.
 func wantNoSecrets(b *testbed.Bed, secrets []string, output string) {
-	ctx, key := b.T.Context(), testbed.Must(installkey.Load(b.Home))
+	ctx, key := b.T.Context(), testbed.Must(home.LoadKey(b.Home))
 	secrets = append(secrets, strings.Fields(contentOf(b.Home.Key()))[2], fmt.Sprintf("%x", key.Proofs()))
 	j := testbed.Must(journal.Open(ctx, b.Home.Journal()))
 	defer j.Close()

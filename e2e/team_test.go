@@ -13,10 +13,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/refpds"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
@@ -32,7 +29,7 @@ type teamNote struct {
 // member returns a person's home, whose project has the same code as everyone's.
 func member(t *testing.T, name, url, invite string) *testbed.Bed {
 	b := testbed.New(t)
-	gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n"})
+	testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n"})
 	b.Config(fmt.Sprintf("[[server]]\nurl = %q\ninvite_code = %q\noperator = %q\nproject = \"shop\"\nteam = true", url, invite, name))
 	return b
 }
@@ -53,7 +50,7 @@ func teamLog(b *testbed.Bed) map[string]teamNote {
 
 func TestATeamOnTheReferencePDS(t *testing.T) {
 	t.Parallel()
-	ref := refpds.Start(t, refpds.Options{Invites: true, RateLimits: true})
+	ref := pdstest.StartReference(t, pdstest.ReferenceOptions{Invites: true, RateLimits: true})
 	invite, network := ref.Invite(100), faultproxy.New(t, ref.URL)
 	alice, bob := member(t, "alice", network.URL, invite), member(t, "bob", ref.URL, invite)
 	start := func(b *testbed.Bed, session string) testbed.Coder {
@@ -103,7 +100,7 @@ func TestATeamOnTheReferencePDS(t *testing.T) {
 	}
 
 	// A retraction spreads, to a home that stays connected.
-	servetest.Start(bob)
+	testbed.StartServer(bob)
 	alice.Post(hers.Agent, "regretted")
 	seen := func() bool { return bob.Run("search", "regretted", "--team", "--json") != "" }
 	testbed.Eventually(t, "the note", seen)
@@ -149,7 +146,7 @@ func TestATeamOnTheReferencePDS(t *testing.T) {
 
 func TestAMissingInviteLocksNobodyOut(t *testing.T) {
 	t.Parallel()
-	ref := refpds.Start(t, refpds.Options{Invites: true, RateLimits: true})
+	ref := pdstest.StartReference(t, pdstest.ReferenceOptions{Invites: true, RateLimits: true})
 	network := faultproxy.New(t, ref.URL)
 	b := member(t, "carol", network.URL, "")
 	if report := b.Try("doctor").Stdout; !strings.Contains(report, "needs an invite code") {

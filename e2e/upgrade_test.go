@@ -10,8 +10,7 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/dev/gittest"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -19,7 +18,7 @@ import (
 // MCP server still running.
 type upgrade struct {
 	*testbed.Bed
-	repo      gittest.Repo
+	repo      testbed.GitRepo
 	main, sub *standin.Agent
 	published []string // the texts of the notes so far
 }
@@ -28,7 +27,7 @@ type upgrade struct {
 func (u *upgrade) installFrom(bin string) {
 	for _, name := range []string{"byline", "byline-hook"} {
 		program := testbed.Must(os.ReadFile(filepath.Join(bin, filepath.Base(u.Program(name)))))
-		testbed.Check(atomicfile.WriteSync(u.Program(name), program, 0o700))
+		testbed.Check(disk.WriteSync(u.Program(name), program, 0o700))
 	}
 }
 
@@ -42,7 +41,7 @@ func workWithTheRelease(t *testing.T, release string) *upgrade {
 	u := &upgrade{Bed: testbed.New(t)}
 	u.Bin = t.TempDir()
 	u.installFrom(release)
-	u.repo = gittest.Init(u.Project, map[string]string{"go.mod": "module shop\n", "cart.go": "package shop\n"})
+	u.repo = testbed.InitGitRepo(u.Project, map[string]string{"go.mod": "module shop\n", "cart.go": "package shop\n"})
 
 	ended := u.Main("ended", "opus")
 	testbed.Must(ended.Start())

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/detach"
-	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
 )
@@ -48,7 +47,7 @@ func (h *handler) activate(a *agent, wait time.Duration) error {
 	if !needsDID(&a.Agent) && !mustReopen && !parentNeedsDID {
 		return nil
 	}
-	syncExit, err := detach.Sync(h.dir, "--agent="+a.Key.String())
+	syncExit, err := home.StartSync(h.dir, "--agent="+a.Key.String())
 	if err != nil || !needsDID(&a.Agent) {
 		return err
 	}
@@ -81,7 +80,7 @@ func (h *handler) awaitDID(a *agent, syncExit <-chan int, wait time.Duration) er
 		case time.Now().After(deadline):
 			why = fmt.Errorf("%s did not answer within %v", server, wait)
 			if server != config.Embedded { // a slow embedded server is only a busy machine
-				outage.Mark(h.dir, server, outage.Outage{Reason: why.Error(), Slow: atStart})
+				home.MarkOutage(h.dir, server, home.Outage{Reason: why.Error(), Slow: atStart})
 			}
 		}
 		if why != nil {
@@ -90,7 +89,7 @@ func (h *handler) awaitDID(a *agent, syncExit <-chan int, wait time.Duration) er
 		select {
 		case <-time.After(pause):
 		case status := <-syncExit:
-			syncEnded = status != detach.NotNeeded
+			syncEnded = status != home.SyncNotNeeded
 		}
 	}
 	return nil
@@ -98,10 +97,10 @@ func (h *handler) awaitDID(a *agent, syncExit <-chan int, wait time.Duration) er
 
 // serverFailure returns what is on file against waiting for an account on a server.
 func (h *handler) serverFailure(server string, atStart bool) error {
-	if failure, failed := outage.Recent(h.dir, server); failed && (atStart || !failure.Slow) {
+	if failure, failed := home.RecentOutage(h.dir, server); failed && (atStart || !failure.Slow) {
 		return errors.New(failure.Reason)
 	}
-	return outage.Refused(h.dir, server, outage.NewAccounts)
+	return home.StandingRefusal(h.dir, server, home.RequestNewAccounts)
 }
 
 // reloadIfHasDID reports whether the agent's file now has a DID, and if so updates a from it.

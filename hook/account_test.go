@@ -9,20 +9,18 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/detach"
-	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/state"
 )
 
 func TestAHookThatHandedItsWorkOverWaitsOnlyForAHealthyServer(t *testing.T) {
 	const server, answersAt = "https://pds.example", 3 * time.Second
 	for name, c := range map[string]struct {
-		failure outage.Outage
+		failure home.Outage
 		want    string
 		within  time.Duration
 	}{
-		"it is only slow": {outage.Outage{Reason: "it is slow", Slow: true}, "<nil>", answersAt + 30*time.Millisecond},
-		"it has failed":   {outage.Outage{Reason: "it hung up"}, "no account yet: it hung up", 0},
+		"it is only slow": {home.Outage{Reason: "it is slow", Slow: true}, "<nil>", answersAt + 30*time.Millisecond},
+		"it has failed":   {home.Outage{Reason: "it hung up"}, "no account yet: it hung up", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -30,8 +28,8 @@ func TestAHookThatHandedItsWorkOverWaitsOnlyForAHealthyServer(t *testing.T) {
 				h := handler{dir: dir, began: time.Now(), store: state.Open(dir.State()), chosenServer: config.Server{URL: server}}
 				a := agent{Agent: state.Agent{Key: testbed.Must(state.NewKey("s", ""))}}
 				exited := make(chan int, 1)
-				exited <- detach.NotNeeded
-				outage.Mark(dir, server, c.failure)
+				exited <- home.SyncNotNeeded
+				home.MarkOutage(dir, server, c.failure)
 				key := a.Key
 				answer := time.AfterFunc(answersAt, func() {
 					testbed.Must(h.store.Update(key, func(record *state.Agent) {

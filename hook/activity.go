@@ -3,11 +3,10 @@ package hook
 import (
 	"fmt"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/home/memo"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note/activity"
 	"github.com/byline-dev/byline/state"
 )
@@ -34,7 +33,7 @@ func signalPrompt(h *handler) error {
 	}
 	report := activity.Report{Activity: activity.Working}
 	report.ByPerson = !h.event.Automatic && !h.event.IsSubagent()
-	if prompted := h.memo(memo.Prompted); report.ByPerson && !prompted.Exists() {
+	if prompted := h.memo(home.MemoPrompted); report.ByPerson && !prompted.Exists() {
 		h.addError(prompted.Touch())
 		if h.config().Answers {
 			report.Title = plain.HeadTail(h.event.Prompt, maxPromptStart)
@@ -51,14 +50,14 @@ func signalWait(h *handler) error {
 	if err := h.ensureRunning(); err != nil {
 		return err
 	}
-	h.addError(h.memo(memo.Waiting).Touch())
+	h.addError(h.memo(home.MemoWaiting).Touch())
 	return h.signal(activity.Report{Activity: activity.Waiting, Detail: string(h.event.WaitsFor)})
 }
 
 // signalProgress reports that a wait is over. An agent that was not waiting
 // writes nothing, since this runs after every tool.
 func signalProgress(h *handler) error {
-	if !h.memo(memo.Waiting).Drop() {
+	if !h.memo(home.MemoWaiting).Drop() {
 		return nil
 	}
 	return h.signal(activity.Report{Activity: activity.Working})
@@ -66,7 +65,7 @@ func signalProgress(h *handler) error {
 
 // signalStop reports the end of an agent's turn.
 func signalStop(h *handler) error {
-	wasWaiting := h.memo(memo.Waiting).Drop()
+	wasWaiting := h.memo(home.MemoWaiting).Drop()
 	switch {
 	case h.wasSentBack():
 		return h.signal(activity.Report{Activity: activity.Working})
@@ -98,8 +97,8 @@ func (h *handler) signal(report activity.Report) error {
 	if report.Activity != activity.Ended && !a.onFile.Life.Running() && !a.Life.Running() {
 		return nil
 	}
-	return spool.Put(h.dir, spool.Item{
-		Kind:  spool.Signal,
+	return home.Spool(h.dir, home.SpoolItem{
+		Kind:  home.SpoolSignal,
 		ID:    fmt.Sprintf("%d-%s", h.began.UnixNano(), a.Key), // so that they are imported in order
 		Agent: a.Key,
 		Data:  []byte(report.JSON()),
@@ -128,8 +127,8 @@ func (h *handler) branch() string {
 	if h.event.Dir == "" {
 		return ""
 	}
-	return gitinfo.Read(h.event.Dir).Branch
+	return git.ReadInfo(h.event.Dir).Branch
 }
 
 // memo returns one of the acting agent's memos.
-func (h *handler) memo(kind memo.Kind) memo.Memo { return memo.Of(h.dir, h.event.Key, kind) }
+func (h *handler) memo(kind home.MemoKind) home.Memo { return home.MemoOf(h.dir, h.event.Key, kind) }

@@ -7,8 +7,8 @@ import (
 	"reflect"
 	"sync"
 
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/process"
-	"github.com/byline-dev/byline/internal/base/project"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/lineage"
 	"github.com/byline-dev/byline/state"
@@ -93,7 +93,7 @@ func (h *handler) sessionOrigin() state.Origin {
 	if !filepath.IsAbs(h.event.ProjectDir) {
 		return state.Origin{}
 	}
-	return state.Origin(project.Of(h.event.ProjectDir))
+	return state.Origin(git.PlaceOf(h.event.ProjectDir))
 }
 
 // apply moves a record one step along its lifecycle.

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
@@ -26,8 +26,8 @@ func keepAnswer(h *handler) error {
 	text := h.answer()
 	code := h.codeState()
 	model, effort := h.adapter.Model(h.event)
-	return spool.Put(h.dir, spool.Item{
-		Kind: spool.Answer,
+	return home.Spool(h.dir, home.SpoolItem{
+		Kind: home.SpoolAnswer,
 		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
 		ID:     stamp.NewID("answer", a.Key.String(), h.event.TurnID, text, code.JSON()),
 		Agent:  a.Key,

@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
@@ -32,7 +32,7 @@ func keepAuthorship(h *handler) error {
 		edit.Model, _ = h.adapter.Model(h.event)
 		// A hook that is wired twice gives one id.
 		id := stamp.NewID("edit", h.event.Key.String(), cmp.Or(h.event.CallID, h.began.String()), change.Path, string(edit.Change.Encode()))
-		if err := spool.Put(h.dir, spool.Item{Kind: spool.Edit, ID: id, Data: []byte(edit.JSON())}); err != nil {
+		if err := home.Spool(h.dir, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: []byte(edit.JSON())}); err != nil {
 			errs = append(errs, fmt.Errorf("cannot record who made an edit: %w", err))
 		}
 	}
@@ -46,14 +46,14 @@ func describeEdit(change harness.Edit) (authorship.Edit, bool) {
 		return authorship.Edit{}, false
 	}
 	file := workspace.Real(change.Path)
-	place := gitinfo.Read(filepath.Dir(file))
+	place := git.ReadInfo(filepath.Dir(file))
 	path, inWorktree := workspace.Rel(place.Worktree, file)
 	if !inWorktree {
 		return authorship.Edit{}, false
 	}
 	content := change.New
 	if !change.Whole {
-		onDisk, err := regular.Read(file, authorship.MaxFile)
+		onDisk, err := disk.Read(file, authorship.MaxFile)
 		if err != nil {
 			return authorship.Edit{}, false
 		}

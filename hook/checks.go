@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/base/git"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
@@ -21,8 +21,8 @@ func keepChecks(h *handler) error {
 		}
 		data, err := json.Marshal(check)
 		if err == nil {
-			code := note.CodeState{Git: gitinfo.Locate(check.Root)}
-			err = spool.Put(h.dir, spool.Item{Kind: spool.Check, ID: stamp.NewID("check", check.ID), Code: code, Data: data})
+			code := note.CodeState{Git: git.Locate(check.Root)}
+			err = home.Spool(h.dir, home.SpoolItem{Kind: home.SpoolCheck, ID: stamp.NewID("check", check.ID), Code: code, Data: data})
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("cannot record a check for its commit: %w", err))

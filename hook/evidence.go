@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
@@ -99,6 +99,6 @@ func (h *handler) codeState() note.CodeState {
 			dir = snapshot.Root
 		}
 	}
-	h.code.Git = gitinfo.Read(dir)
+	h.code.Git = git.ReadInfo(dir)
 	return *h.code
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/memo"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/claim"
 	"github.com/byline-dev/byline/state"
@@ -50,9 +50,9 @@ func (h *handler) givesFeedback() bool {
 // to a tool is remembered for the Stop that follows it, which has none.
 func (h *handler) claimed() claim.Topics {
 	said := claim.Read(h.answer())
-	remembered, _ := h.memo(memo.Claimed).Take()
+	remembered, _ := h.memo(home.MemoClaimed).Take()
 	if h.event.Kind == harness.Answer {
-		h.addError(h.memo(memo.Claimed).Add(strconv.Itoa(int(said))))
+		h.addError(h.memo(home.MemoClaimed).Add(strconv.Itoa(int(said))))
 		return said
 	}
 	for _, text := range remembered {
@@ -65,7 +65,7 @@ func (h *handler) claimed() claim.Topics {
 // leaveWarning keeps what a subagent's parent should hear with its result, since
 // a reply to the subagent's own stop would reach only the subagent.
 func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *note.Check) error {
-	warning := h.memo(memo.Warning)
+	warning := h.memo(home.MemoWarning)
 	warning.Drop() // it was about an earlier answer
 	id := h.event.Key.Agent()
 	// A teammate's id begins with a name that a model chose.
@@ -84,7 +84,7 @@ func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *not
 	if err != nil {
 		return err
 	}
-	return memo.Of(h.dir, parent, memo.Children).Add(id)
+	return home.MemoOf(h.dir, parent, home.MemoChildren).Add(id)
 }
 
 // warnParent gives the acting agent the warning about the subagent whose result
@@ -92,12 +92,12 @@ func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *not
 func warnParent(h *handler) error {
 	subagents := []string{h.event.Subagent}
 	if h.event.Subagent == "" {
-		subagents, _ = h.memo(memo.Children).Take()
+		subagents, _ = h.memo(home.MemoChildren).Take()
 	}
 	var lines []string
 	for _, id := range subagents {
 		if key, err := state.NewKey(h.event.Key.Session(), id); err == nil {
-			warning, _ := memo.Of(h.dir, key, memo.Warning).Take()
+			warning, _ := home.MemoOf(h.dir, key, home.MemoWarning).Take()
 			lines = append(lines, warning...)
 		}
 	}

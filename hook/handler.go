@@ -13,8 +13,6 @@ import (
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/diag"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
@@ -37,7 +35,7 @@ type handler struct {
 	// Each of these is read when a job first asks for it, through the method named.
 	loadedConfig *config.Config  // config
 	configErr    error           // config
-	installKey   installkey.Key  // createHome
+	installKey   home.Key        // createHome
 	foundAgent   *agent          // agent
 	code         *note.CodeState // codeState
 	chosenServer config.Server   // server
@@ -50,7 +48,7 @@ func newHandler(stderr io.Writer) *handler {
 		dir:     dir,
 		homeErr: err,
 		store:   state.Open(dir.State()),
-		log:     diag.New(dir, "hook", stderr),
+		log:     home.NewLogger(dir, "hook", stderr),
 		began:   time.Now(),
 	}
 }
@@ -75,7 +73,7 @@ func (h *handler) unusable() error { return cmp.Or(h.event.Fault, h.homeErr) }
 // createHome makes the home and its key if they are missing, and loads the key.
 func (h *handler) createHome() (err error) {
 	if h.installKey.IsZero() {
-		h.installKey, err = installkey.Ensure(h.dir)
+		h.installKey, err = home.EnsureKey(h.dir)
 	}
 	return err
 }

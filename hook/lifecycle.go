@@ -3,7 +3,7 @@ package hook
 import (
 	"errors"
 
-	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -62,7 +62,7 @@ func closeAccount(h *handler) error {
 		return err
 	}
 	if a.Account.DID != "" || a.onFile.Life.NeedsAccount || a.damaged {
-		_, err = detach.Sync(h.dir, "--agent="+a.Key.String())
+		_, err = home.StartSync(h.dir, "--agent="+a.Key.String())
 	}
 	return err
 }
@@ -85,7 +85,7 @@ func endSession(h *handler) error {
 		_, subErr := h.store.Update(key, func(sub *state.Agent) { h.endSubagent(sub, main) })
 		err = errors.Join(err, subErr)
 	}
-	_, syncErr := detach.Sync(h.dir)
+	_, syncErr := home.StartSync(h.dir)
 	return errors.Join(err, syncErr)
 }
 

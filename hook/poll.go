@@ -6,7 +6,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/home/memo"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -26,8 +26,8 @@ type begun struct {
 }
 
 // begunCommands is one memo for the whole session, since its agents' checks count for each other.
-func (h *handler) begunCommands() memo.Memo {
-	return memo.Of(h.dir, h.event.Key.Main(), memo.Commands)
+func (h *handler) begunCommands() home.Memo {
+	return home.MemoOf(h.dir, h.event.Key.Main(), home.MemoCommands)
 }
 
 // rememberCommand notes a check that has begun, if the harness may not report its end.

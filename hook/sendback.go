@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/memo"
 )
 
 // maxAlone is how often an agent is sent back while no person speaks to it. One
@@ -19,14 +19,14 @@ const maxAlone = 3
 func beginTurn(h *handler) error {
 	// A prompt in the middle of a turn keeps the turn's id, and so does a subagent's resumption.
 	if h.event.TurnID == "" || h.event.IsSubagent() {
-		h.memo(memo.SentBack).Drop()
+		h.memo(home.MemoSentBack).Drop()
 	}
 	switch {
 	case h.event.IsSubagent():
 	case !h.event.Automatic:
-		h.memo(memo.Alone).Drop()
+		h.memo(home.MemoAlone).Drop()
 	case h.config().Feedback == config.SendBack:
-		return h.memo(memo.Alone).Touch()
+		return h.memo(home.MemoAlone).Touch()
 	}
 	return nil
 }
@@ -37,7 +37,7 @@ func (h *handler) takeSendBack() bool {
 	if h.config().Feedback != config.SendBack || h.event.Kind != harness.Stop || h.event.Continued {
 		return false
 	}
-	sentBack, alone := h.memo(memo.SentBack), h.memo(memo.Alone)
+	sentBack, alone := h.memo(home.MemoSentBack), h.memo(home.MemoAlone)
 	turns, err := sentBack.Read()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || slices.Contains(turns, h.event.TurnID) {
 		return false
@@ -52,7 +52,7 @@ func (h *handler) takeSendBack() bool {
 }
 
 // record adds the turn to a memo, and reports whether it could.
-func (h *handler) record(m memo.Memo) bool {
+func (h *handler) record(m home.Memo) bool {
 	err := m.Add(h.event.TurnID)
 	h.addError(err)
 	return err == nil

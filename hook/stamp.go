@@ -6,8 +6,7 @@ import (
 	"fmt"
 
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/home/outage"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/lineage"
@@ -57,7 +56,7 @@ func stampCall(h *handler) error {
 	h.logStamp(truth, a)
 	h.reply.Arguments = call.With(truth)
 	if code := h.codeState(); code != (note.CodeState{}) {
-		h.addError(spool.Put(h.dir, spool.Item{Kind: spool.Call, ID: truth.ID(), Code: code}))
+		h.addError(home.Spool(h.dir, home.SpoolItem{Kind: home.SpoolCall, ID: truth.ID(), Code: code}))
 	}
 	return accountErr
 }
@@ -114,7 +113,7 @@ func (h *handler) sign(s *stamp.Stamp, a *agent) {
 
 // tellOfRefusal tells the person if a note will wait until they change something.
 func (h *handler) tellOfRefusal(a *agent) {
-	if why := outage.Refused(h.dir, h.server(&a.Agent).URL, outage.NewAccounts); why != nil {
+	if why := home.StandingRefusal(h.dir, h.server(&a.Agent).URL, home.RequestNewAccounts); why != nil {
 		h.reply.AddMessage("byline keeps this note, but cannot publish it yet: " + plain.Line(why.Error()) + ". Run `byline doctor`.")
 	}
 }
@@ -140,7 +139,7 @@ func (h *handler) deny(a *agent, forgery error) error {
 	}
 	id := stamp.NewID("refusal", a.Key.String(), cmp.Or(h.event.CallID, h.began.String()))
 	did := note.DID(a.DID(h.server(&a.Agent).URL))
-	if err := spool.Put(h.dir, spool.Item{Kind: spool.Refusal, ID: id, DID: did}); err != nil {
+	if err := home.Spool(h.dir, home.SpoolItem{Kind: home.SpoolRefusal, ID: id, DID: did}); err != nil {
 		return fmt.Errorf("cannot record the denial: %w", err)
 	}
 	return nil

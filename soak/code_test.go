@@ -8,18 +8,18 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
+	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // code is a repository of one main agent's, whose tests pass unless its file says "bad".
 type code struct {
-	gittest.Repo
+	testbed.GitRepo
 	text   string
 	passed map[string]bool // the texts on which the tests have run and passed
 }
 
 func newCode(dir string) *code {
-	return &code{gittest.Init(dir, map[string]string{"go.mod": "module m\n", "m.go": "one"}), "one", map[string]bool{}}
+	return &code{testbed.InitGitRepo(dir, map[string]string{"go.mod": "module m\n", "m.go": "one"}), "one", map[string]bool{}}
 }
 
 // program edits the file where no hook sees it, or runs the tests.

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -15,7 +15,7 @@ import (
 func (w *world) install(from string) {
 	testbed.Check(os.MkdirAll(w.bin, 0o700))
 	for _, name := range []string{"byline", "byline-hook"} {
-		testbed.Check(atomicfile.WriteSync(filepath.Join(w.bin, name), testbed.Must(os.ReadFile(filepath.Join(from, name))), 0o700))
+		testbed.Check(disk.WriteSync(filepath.Join(w.bin, name), testbed.Must(os.ReadFile(filepath.Join(from, name))), 0o700))
 	}
 }
 

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -30,7 +29,7 @@ type world struct {
 	proxy    *faultproxy.Proxy
 	servers  []*server
 	sessions []*session
-	source   sourcetest.Source
+	source   testbed.Source
 	teammate *teammate
 	deadline time.Time
 
@@ -56,7 +55,7 @@ func newWorld(t *testing.T, b *testbed.Bed, sessions int) *world {
 	w.servers = []*server{{name: "embedded", dir: b.Project}, remote}
 	w.proxy = faultproxy.New(t, remote.url)
 	testbed.Check(os.Mkdir(remote.dir, 0o700))
-	w.source, w.teammate = sourcetest.New(t.TempDir()), newTeammate(t, remote.url)
+	w.source, w.teammate = testbed.NewSource(t.TempDir()), newTeammate(t, remote.url)
 	for n := range sessions {
 		w.sessions = append(w.sessions, w.newSession(n, w.servers[n%2]))
 	}

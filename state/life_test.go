@@ -11,10 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/byline-dev/byline/internal/base/process"
-	"github.com/byline-dev/byline/internal/dev/testbed"
 )
-
-func TestMain(m *testing.M) { testbed.Seeded(m, 500) }
 
 func TestLifecycleRule(t *testing.T) {
 	one, two, nobody := process.ID{PID: 1}, process.ID{PID: 2}, process.ID{}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // A mark is an empty file named KEY, or KEY=PROCESS for a carried subagent.
@@ -26,7 +26,7 @@ func (s *Store) mark(a *Agent) error {
 	for _, name := range marks {
 		err := os.WriteFile(s.markPath(name), nil, 0o600)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = errors.Join(home.Mkdir(s.markPath("")), os.WriteFile(s.markPath(name), nil, 0o600))
+			err = errors.Join(disk.Mkdir(s.markPath("")), os.WriteFile(s.markPath(name), nil, 0o600))
 		}
 		if err != nil {
 			return err

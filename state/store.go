@@ -13,12 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/base/jsontext"
-	"github.com/byline-dev/byline/internal/base/regular"
-	"github.com/byline-dev/byline/internal/home"
 )
 
 const (
@@ -66,7 +63,7 @@ func (s *Store) Get(k Key) (Agent, error) {
 // read is Get, and also returns the file's content if it is whole.
 func (s *Store) read(k Key) (Agent, []byte, error) {
 	blank, path := Agent{Key: k}, s.path(k)+".json"
-	data, err := regular.Read(path, maxFile)
+	data, err := disk.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return blank, nil, nil
 	} else if err != nil {
@@ -150,7 +147,7 @@ func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 			return err
 		}
 		defer s.touch()
-		return atomicfile.Write(s.path(k)+".json", data)
+		return disk.Write(s.path(k)+".json", data)
 	})
 	return after, err
 }
@@ -164,9 +161,9 @@ func (s *Store) locked(k Key, fn func() error) error {
 	return fn()
 }
 
-func (s *Store) lock(k Key) (*filelock.Lock, error) {
-	return filelock.Acquire(s.path(k)+".lock", lockWait, func() error {
-		if err := home.Mkdir(s.dir); err != nil {
+func (s *Store) lock(k Key) (*disk.Lock, error) {
+	return disk.AcquireLock(s.path(k)+".lock", lockWait, func() error {
+		if err := disk.Mkdir(s.dir); err != nil {
 			return err
 		}
 		return s.mkdirs(k)
@@ -175,10 +172,10 @@ func (s *Store) lock(k Key) (*filelock.Lock, error) {
 
 func (s *Store) mkdirs(k Key) error {
 	dir := filepath.Dir(s.path(k))
-	if err := home.Mkdir(filepath.Dir(dir)); err != nil {
+	if err := disk.Mkdir(filepath.Dir(dir)); err != nil {
 		return err
 	}
-	return home.Mkdir(dir)
+	return disk.Mkdir(dir)
 }
 
 // Forget removes an agent's files unless it wants anything, and reports whether it did.
@@ -198,7 +195,7 @@ func (s *Store) Forget(k Key) (forgot bool, err error) {
 	err = s.unmark(a)
 	lock.Remove()
 	if dir := filepath.Dir(s.path(k)); k.agent != "" {
-		atomicfile.Sweep(dir)
+		disk.SweepTemp(dir)
 		os.Remove(dir) // only if no other session has a subagent of this id
 	}
 	return true, err

@@ -1,4 +1,4 @@
-package state
+package state_test
 
 import (
 	"os"
@@ -9,15 +9,16 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/state"
 )
 
 func TestUpdateKeepsMembersOfALaterRelease(t *testing.T) {
-	s, key := Open(filepath.Join(t.TempDir(), "state")), Key{"s", "a"}
-	testbed.Must(s.Update(key, func(a *Agent) {
+	s, key := state.Open(filepath.Join(t.TempDir(), "state")), state.KeyOf("s", "a")
+	testbed.Must(s.Update(key, func(a *state.Agent) {
 		a.Session, a.Task, a.Origin.Dir = key.Main(), "a task", "/before"
-		a.Life.Owners = []Owner{{}}
+		a.Life.Owners = []state.Owner{{}}
 	}))
-	path := s.path(key) + ".json"
+	path := s.File(key)
 	later := map[string]string{"mood": `{"a":[1]}`, "origin.host": `"h"`, "life.owners.0.tty": `7`}
 	data := testbed.Must(os.ReadFile(path))
 	for member, value := range later {
@@ -25,7 +26,7 @@ func TestUpdateKeepsMembersOfALaterRelease(t *testing.T) {
 	}
 	testbed.Check(os.WriteFile(path, data, 0o600))
 
-	testbed.Must(s.Update(key, func(a *Agent) { a.Task, a.Origin.Dir, a.Life.NeedsAccount = "", "/after", true }))
+	testbed.Must(s.Update(key, func(a *state.Agent) { a.Task, a.Origin.Dir, a.Life.NeedsAccount = "", "/after", true }))
 	data = testbed.Must(os.ReadFile(path))
 	for member, want := range later {
 		if got := gjson.GetBytes(data, member).Raw; got != want {

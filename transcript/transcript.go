@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 const (
@@ -22,7 +22,7 @@ const (
 // Model returns the model of the last real assistant row that belongs to the
 // agent, or "" if there is none. An empty agentID is the main agent.
 func Model(path, agentID string) string {
-	f, size, err := regular.Open(path, math.MaxInt64)
+	f, size, err := disk.Open(path, math.MaxInt64)
 	if err != nil {
 		return ""
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 )
 
 func agentsCommand() *cobra.Command {
@@ -30,12 +29,12 @@ func agentsCommand() *cobra.Command {
 				return err
 			case asJSON:
 				for _, a := range agents {
-					if err := ui.JSONLine(cmd.OutOrStdout(), a); err != nil {
+					if err := render.JSONLine(cmd.OutOrStdout(), a); err != nil {
 						return err
 					}
 				}
 			case len(agents) > 0:
-				render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout())).Tree(agents)
+				render.To(cmd.OutOrStdout(), render.StyleFor(cmd.OutOrStdout())).Tree(agents)
 			case all:
 				cmd.PrintErrln("No agents.")
 			default:

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/reconcile/accounts"
 )
 
@@ -32,14 +32,14 @@ func TestSyncsDoNotPileUpBehindAStalledWriter(t *testing.T) {
 				go func() { exits <- b.Try(args...).Exit }()
 			}
 			for range started - stay {
-				wantEqual(t, "the exit status of a surplus sync", <-exits, detach.NotNeeded)
+				wantEqual(t, "the exit status of a surplus sync", <-exits, home.SyncNotNeeded)
 			}
 			// A hook goes on waiting for the sync that has its work.
 			wantText(t, testbed.Must(main.Start()).Stderr, "did not answer within 2s")
 
 			testbed.Check(stalled.Rollback())
 			for range stay {
-				if exit := <-exits; exit != 0 && exit != detach.NotNeeded {
+				if exit := <-exits; exit != 0 && exit != home.SyncNotNeeded {
 					t.Errorf("a sync that waited exited with %d", exit)
 				}
 			}

@@ -15,8 +15,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/commits"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
 )
 
@@ -57,7 +56,7 @@ that was changed through the shell, or whose author is in doubt, has no agent.`,
 				return printJSONLines(cmd.OutOrStdout(), lines)
 			}
 			out := bufio.NewWriter(cmd.OutOrStdout())
-			render.To(out, ui.StyleFor(cmd.OutOrStdout())).Blame(lines)
+			render.To(out, render.StyleFor(cmd.OutOrStdout())).Blame(lines)
 			return out.Flush()
 		},
 	}
@@ -66,9 +65,9 @@ that was changed through the shell, or whose author is in doubt, has no agent.`,
 }
 
 // blameFile lets git work while the home is opened.
-func blameFile(cmd *cobra.Command, repo *gitlog.Repo, path string) (lines []commits.Line, err error) {
+func blameFile(cmd *cobra.Command, repo *git.Repo, path string) (lines []commits.Line, err error) {
 	ctx, cancel := context.WithCancel(cmd.Context())
-	origins := sync.OnceValues(func() (gitlog.Blame, error) { return repo.Blame(ctx, path) })
+	origins := sync.OnceValues(func() (git.Blame, error) { return repo.Blame(ctx, path) })
 	var git sync.WaitGroup
 	git.Go(func() { _, _ = origins() })
 	defer git.Wait()
@@ -99,7 +98,7 @@ func splitLineNumber(arg string) (file string, line int, err error) {
 }
 
 // locateFile returns the repository that holds a file, and its path from the top.
-func locateFile(file string) (*gitlog.Repo, string, error) {
+func locateFile(file string) (*git.Repo, string, error) {
 	resolved, err := filepath.Abs(file)
 	if err == nil {
 		resolved, err = filepath.EvalSymlinks(resolved)
@@ -110,7 +109,7 @@ func locateFile(file string) (*gitlog.Repo, string, error) {
 	if info, err := os.Stat(resolved); err == nil && info.IsDir() {
 		return nil, "", fmt.Errorf("%s is a directory: name one file", file)
 	}
-	repo, err := gitlog.Open(filepath.Dir(resolved))
+	repo, err := git.Open(filepath.Dir(resolved))
 	if err != nil {
 		return nil, "", err
 	}

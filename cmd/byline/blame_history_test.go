@@ -13,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -110,7 +109,7 @@ func (h *seededHistory) round() {
 	h.repo.Commit()
 }
 
-func (h *seededHistory) branch(names []string) (string, gittest.Repo) {
+func (h *seededHistory) branch(names []string) (string, testbed.GitRepo) {
 	branch := h.newName("branch")
 	worktree := h.repo.Sibling(branch)
 	h.repo.Git("worktree", "add", "-qb", branch, worktree.Dir)
@@ -139,7 +138,7 @@ func (h *seededHistory) nextFunction(author string) []ownedLine {
 	return owned("\n"+function, author)
 }
 
-func (h *seededHistory) create(worktree gittest.Repo, author string) {
+func (h *seededHistory) create(worktree testbed.GitRepo, author string) {
 	name := h.newName("new") + ".go"
 	h.files[name] = slices.Concat(owned("package rpc\n", author), h.nextFunction(author), h.nextFunction(author))
 	if coder, isAgent := h.coder(author, worktree); isAgent {
@@ -149,7 +148,7 @@ func (h *seededHistory) create(worktree gittest.Repo, author string) {
 	}
 }
 
-func (h *seededHistory) coder(author string, worktree gittest.Repo) (testbed.Coder, bool) {
+func (h *seededHistory) coder(author string, worktree testbed.GitRepo) (testbed.Coder, bool) {
 	coder, isAgent := map[string]testbed.Coder{"m": h.main, "a": h.ann, "b": h.bob}[author]
 	if !isAgent {
 		return coder, false
@@ -158,7 +157,7 @@ func (h *seededHistory) coder(author string, worktree gittest.Repo) (testbed.Cod
 }
 
 // change adds a function, alters a line, adds a common block or removes some lines.
-func (h *seededHistory) change(worktree gittest.Repo, author, name string) {
+func (h *seededHistory) change(worktree testbed.GitRepo, author, name string) {
 	before := h.files[name]
 	from := 1 + h.random.IntN(len(before)-1)
 	to := from

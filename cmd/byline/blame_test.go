@@ -5,14 +5,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
 // shop is a Go module under git, and a session with two subagents that work on it.
 type shop struct {
 	*testbed.Bed
-	repo           gittest.Repo
+	repo           testbed.GitRepo
 	main, ann, bob testbed.Coder
 	names          map[string]string // by DID
 }
@@ -25,7 +24,7 @@ const (
 
 func newShop(t *testing.T) *shop {
 	b := parallelBed(t)
-	s := &shop{Bed: b, repo: gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n", "cart.go": cartByPerson})}
+	s := &shop{Bed: b, repo: testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n", "cart.go": cartByPerson})}
 	main := begin(b, "session-7f3a")
 	s.main, s.ann, s.bob = testbed.Coder{Agent: main}, testbed.Coder{Agent: beginSub(main, "ann")}, testbed.Coder{Agent: beginSub(main, "bob")}
 	s.names = map[string]string{"": "-", didOf(t, main): "m", didOf(t, s.ann.Agent): "a", didOf(t, s.bob.Agent): "b"}

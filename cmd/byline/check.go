@@ -8,8 +8,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/commits"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -29,19 +28,19 @@ in any worktree or session. Otherwise say why, and exit 1. REV is HEAD by defaul
 			if len(args) > 0 {
 				revision = args[0]
 			}
-			return withCommit(cmd.Context(), h, revision, func(reader *commits.Reader, commit gitlog.Commit) error {
+			return withCommit(cmd.Context(), h, revision, func(reader *commits.Reader, commit git.Commit) error {
 				return checkCommit(cmd, reader, commit)
 			})
 		}),
 	}
 }
 
-func checkCommit(cmd *cobra.Command, reader *commits.Reader, commit gitlog.Commit) error {
+func checkCommit(cmd *cobra.Command, reader *commits.Reader, commit git.Commit) error {
 	verdict, err := reader.Verdict(cmd.Context(), commit)
 	if err != nil {
 		return err
 	}
-	printer := render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout()))
+	printer := render.To(cmd.OutOrStdout(), render.StyleFor(cmd.OutOrStdout()))
 	printer.Verdict(verdict)
 	switch {
 	case verdict.Verification.ProvesTests():

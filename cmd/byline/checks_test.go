@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/evidence"
 )
@@ -16,13 +15,13 @@ import (
 type checking struct {
 	*testbed.Bed
 	agent *standin.Agent
-	repo  gittest.Repo
+	repo  testbed.GitRepo
 }
 
 func newChecking(t *testing.T, config string) checking {
 	b := parallelBed(t)
 	b.Config(config)
-	repo := gittest.Init(b.Project, map[string]string{
+	repo := testbed.InitGitRepo(b.Project, map[string]string{
 		"go.mod": "module example.com/app\n", "main.go": "one", "Cargo.toml": "[package]\n", "pyproject.toml": "",
 		"package.json": "{}", "tsconfig.json": `{"files": [], "references": [{"path": "./app"}]}`, "ci/suite": "#!/usr/bin/env ruby\n",
 	})

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/doctor"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 )
@@ -33,7 +33,7 @@ The exit status is 1 if a check fails; a warning leaves it 0.`,
 			}
 			report := doctor.Run(cmd.Context(), adapter, pluginDir)
 			if asJSON {
-				err = ui.JSONLine(cmd.OutOrStdout(), report)
+				err = render.JSONLine(cmd.OutOrStdout(), report)
 			} else {
 				report.Print(cmd.OutOrStdout())
 			}

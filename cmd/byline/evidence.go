@@ -9,8 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/app/evidenceview"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/secret"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
@@ -51,7 +50,7 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 				if err != nil {
 					return err
 				}
-				inProject = evidenceview.InProject(folder)
+				inProject = render.InProject(folder)
 			}
 			reports, err := evidence.Open(dir.Evidence()).Reports(func(id, root string) bool {
 				return strings.HasPrefix(id, session) && inProject(root)
@@ -61,11 +60,11 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 			}
 			scanner := secret.Scanner{Known: app.OwnSecrets(dir, cfg)}
 			for _, r := range reports {
-				evidenceview.Mask(r, scanner)
+				render.MaskEvidence(r, scanner)
 				if asJSON {
-					err = errors.Join(err, ui.JSONLine(cmd.OutOrStdout(), r))
+					err = errors.Join(err, render.JSONLine(cmd.OutOrStdout(), r))
 				} else {
-					err = errors.Join(err, evidenceview.Print(cmd.OutOrStdout(), r, output))
+					err = errors.Join(err, render.Evidence(cmd.OutOrStdout(), r, output))
 				}
 			}
 			return err

@@ -11,8 +11,8 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/commits"
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/disk"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/journal"
 )
@@ -48,7 +48,7 @@ tree or spoke of that tree: all that ` + "`byline verify --commit`" + ` needs.`,
 				return err
 			}
 			var done history.Exported
-			if err := atomicfile.StreamSync(path, 0o600, func(w io.Writer) error {
+			if err := disk.StreamSync(path, 0o600, func(w io.Writer) error {
 				done, err = history.Export(cmd.Context(), h, agents, w)
 				return err
 			}); err != nil {
@@ -83,7 +83,7 @@ func (f filter) agents(cmd *cobra.Command, h *app.Home) ([]journal.Agent, error)
 // warns if they have signed no pass for it.
 func agentsOfCommit(cmd *cobra.Command, h *app.Home, revision string) (agents []journal.Agent, err error) {
 	ctx := cmd.Context()
-	err = withCommit(ctx, h, revision, func(reader *commits.Reader, commit gitlog.Commit) error {
+	err = withCommit(ctx, h, revision, func(reader *commits.Reader, commit git.Commit) error {
 		if agents, err = reader.Witnesses(ctx, commit); err != nil {
 			return err
 		}

@@ -13,8 +13,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/base/project"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
@@ -101,7 +101,7 @@ func (f *filter) resolveProject(cmd *cobra.Command, h *app.Home) error {
 	if err != nil {
 		return err
 	}
-	origin := project.Of(dir)
+	origin := git.PlaceOf(dir)
 	f.Project = origin.Project
 	_, gone := os.Stat(dir)
 	switch {

@@ -15,10 +15,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/diag"
-	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 var newFixture = flag.String("new-fixture", "", "only write testdata/formats/`NAME` as this build stores it")
@@ -61,8 +59,8 @@ func openFixture(b *testbed.Bed, dir string) {
 		}
 	}
 	wantText(b.T, b.Run("verify", dir+"/export.byline"), "Verified 3 notes from 4 agents")
-	wantText(b.T, fmt.Sprint(diag.Since(b.Home, time.Time{})), "denied a call")
-	failure, _ := outage.Recent(b.Home, fixtureOutage)
+	wantText(b.T, fmt.Sprint(home.LogSince(b.Home, time.Time{})), "denied a call")
+	failure, _ := home.RecentOutage(b.Home, fixtureOutage)
 	wantEqual(b.T, "the outage", failure.Reason, "a rate limit")
 
 	// The old stamp, key, state, tokens and repositories all still work.
@@ -116,7 +114,7 @@ func writeFixture(b *testbed.Bed, dir string) {
 	b.Config(fixtureServers + source + fmt.Sprintf("[[webhook]]\nurl = %q\nsecret = \"whsec_c2VjcmV0\"\nallow_private = true\n", receiver.URL))
 	settings := b.Write(b.ClaudeDir+"/settings.json", fixtureSettings)
 	b.Run("install", "--allow")
-	repo := gittest.Init(b.Project, map[string]string{"go.mod": "module m\n"})
+	repo := testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module m\n"})
 	main := begin(b, "main")
 	testbed.Must(main.Send("UserPromptSubmit", standin.Fields{"prompt": "A title"}))
 	b.Run("runs", "add", "ci", "8841", "--session", "main")
@@ -149,7 +147,7 @@ func writeFixture(b *testbed.Bed, dir string) {
 	f.Call, f.Turn = stampFor(b.T, main, "stamped long ago")
 	testbed.Must(main.Stop("said in a spooled answer"))
 	testbed.Must(main.Stamp("forged", standin.Fields{"_did": "did:plc:x"}))
-	outage.Mark(b.Home, fixtureOutage, outage.Outage{Reason: "a rate limit", NotBefore: time.Now().AddDate(200, 0, 0)})
+	home.MarkOutage(b.Home, fixtureOutage, home.Outage{Reason: "a rate limit", NotBefore: time.Now().AddDate(200, 0, 0)})
 	testbed.Check(os.CopyFS(dir+"/home", os.DirFS(string(b.Home))))
 	b.Write(dir+"/settings.json", string(testbed.Must(os.ReadFile(settings))))
 

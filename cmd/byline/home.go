@@ -5,7 +5,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
 )
 
 // inHome makes a command's body of run, which gets the home with its journal
@@ -19,7 +18,7 @@ func inHome(run func(cmd *cobra.Command, h *app.Home, args []string) error) func
 		if err != nil {
 			return err
 		}
-		h, err := app.Open(cmd.Context(), dir, diag.New(dir, cmd.Name(), cmd.ErrOrStderr()))
+		h, err := app.Open(cmd.Context(), dir, home.NewLogger(dir, cmd.Name(), cmd.ErrOrStderr()))
 		if err != nil {
 			return err
 		}

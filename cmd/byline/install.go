@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/harness"
 )
@@ -114,13 +114,13 @@ func (f *scopeFlags) run(cmd *cobra.Command, job *install.Job, unchanged string)
 }
 
 func canAsk(cmd *cobra.Command) bool {
-	return ui.IsTerminal(cmd.InOrStdin()) && ui.IsTerminal(cmd.ErrOrStderr())
+	return render.IsTerminal(cmd.InOrStdin()) && render.IsTerminal(cmd.ErrOrStderr())
 }
 
 // confirm asks a question. An interrupt ends the program, which has changed nothing yet.
 func confirm(cmd *cobra.Command, question string) bool {
 	defer exitOnInterrupt(cmd, func() {})()
-	return ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), question)
+	return render.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), question)
 }
 
 // exitOnInterrupt makes an interrupt tidy up and end the program, until stop is called.

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -23,7 +22,7 @@ type listing struct {
 
 func (l *listing) print(cmd *cobra.Command, entries iter.Seq2[journal.Entry, error]) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
-	printer := render.To(out, ui.StyleFor(cmd.OutOrStdout()))
+	printer := render.To(out, render.StyleFor(cmd.OutOrStdout()))
 	for e, err := range entries {
 		if l.more = l.limit > 0 && l.count == l.limit; l.more {
 			break
@@ -31,7 +30,7 @@ func (l *listing) print(cmd *cobra.Command, entries iter.Seq2[journal.Entry, err
 		switch l.count++; {
 		case err != nil:
 		case l.asJSON:
-			err = ui.JSONLine(out, e)
+			err = render.JSONLine(out, e)
 		case l.query != "":
 			printer.Match(e, l.query)
 		default:

@@ -16,8 +16,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/base/version"
-	"github.com/byline-dev/byline/internal/home/detach"
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 // errReported ends a command that has already said what went wrong.
@@ -28,8 +27,8 @@ func main() {
 	debug.SetGCPercent(200)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
-	if err := rootCommand().ExecuteContext(ctx); errors.Is(err, worklock.ErrQueued) {
-		os.Exit(detach.NotNeeded)
+	if err := rootCommand().ExecuteContext(ctx); errors.Is(err, home.ErrWorkQueued) {
+		os.Exit(home.SyncNotNeeded)
 	} else if err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "byline:", plain.Block(err.Error()))

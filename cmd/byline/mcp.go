@@ -5,7 +5,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/mcpserver"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
 )
 
 func mcpCommand() *cobra.Command {
@@ -20,7 +19,7 @@ func mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return mcpserver.Serve(cmd.Context(), dir, diag.New(dir, "mcp", cmd.ErrOrStderr()))
+			return mcpserver.Serve(cmd.Context(), dir, home.NewLogger(dir, "mcp", cmd.ErrOrStderr()))
 		},
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 var dropAll = faultproxy.Always("", faultproxy.Drop)
@@ -120,7 +120,7 @@ func TestRetryAfterIsRespected(t *testing.T) {
 	wantFailure(b, "left alone until", "sync")
 	wantEqual(t, "requests during the limit", len(server.Requests("")), asked)
 	wantNotes(b, "soon:published later:queued")
-	if limit, _ := outage.Recent(b.Home, server.URL); time.Until(limit.NotBefore) > time.Hour {
+	if limit, _ := home.RecentOutage(b.Home, server.URL); time.Until(limit.NotBefore) > time.Hour {
 		t.Fatalf("it will wait until %v", limit.NotBefore)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/plain"
 )
 
@@ -46,7 +46,7 @@ pinned or still open, and it changes no server.`,
 			if dryRun || p.Notes+p.Answers+p.Edits+p.Checks+len(p.Agents) == 0 {
 				return nil
 			}
-			if !yes && ui.IsTerminal(cmd.InOrStdin()) && !ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), "Remove them?") {
+			if !yes && render.IsTerminal(cmd.InOrStdin()) && !render.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), "Remove them?") {
 				return errors.New("nothing was removed")
 			}
 			if err := p.Apply(cmd.Context(), h); err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
@@ -51,8 +50,8 @@ func queueAnswer(cmd *cobra.Command, h *app.Home, answer journal.Entry, yes bool
 	if err != nil {
 		return fmt.Errorf("%s cannot be published: %w", answer.ID, err)
 	}
-	render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout())).ToPublish(answer, account.Server)
-	if !yes && !ui.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), "Publish it?") {
+	render.To(cmd.OutOrStdout(), render.StyleFor(cmd.OutOrStdout())).ToPublish(answer, account.Server)
+	if !yes && !render.Confirm(cmd.InOrStdin(), cmd.ErrOrStderr(), "Publish it?") {
 		return errors.New("nothing was published; answer y, or add --yes")
 	}
 	return h.Journal.QueueAnswer(cmd.Context(), answer)

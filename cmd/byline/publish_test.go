@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -30,7 +29,7 @@ func TestPublishShowsAnAnswerAsksAndSignsIt(t *testing.T) {
 	b := parallelBed(t)
 	server := newRemotePDS(t)
 	b.Config(serverTable(server.URL))
-	gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n"})
+	testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n"})
 	main := begin(b, "s")
 	sub := beginSub(main, "a")
 	testbed.Must(sub.Ran("go test ./...", 0, "ok"))

@@ -12,7 +12,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/reconcile/erasure"
 )
 
@@ -45,7 +44,7 @@ notes that hold it. The match is exact, and upper and lower case differ.`,
 			if err != nil {
 				return err
 			}
-			render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout())).Redaction(plan)
+			render.To(cmd.OutOrStdout(), render.StyleFor(cmd.OutOrStdout())).Redaction(plan)
 			if dryRun {
 				return nil
 			}
@@ -62,7 +61,7 @@ notes that hold it. The match is exact, and upper and lower case differ.`,
 
 // readSecret reads all of stdin or, from a terminal, one line that is not shown.
 func readSecret(cmd *cobra.Command) ([]byte, error) {
-	if !ui.IsTerminal(os.Stdin) {
+	if !render.IsTerminal(os.Stdin) {
 		return io.ReadAll(io.LimitReader(cmd.InOrStdin(), erasure.MaxText+1))
 	}
 	stdin := int(os.Stdin.Fd())
@@ -78,10 +77,10 @@ func readSecret(cmd *cobra.Command) ([]byte, error) {
 
 // confirmOnTerminal is confirm for a command that has used up its stdin.
 func confirmOnTerminal(cmd *cobra.Command, question string) bool {
-	if !ui.IsTerminal(cmd.ErrOrStderr()) {
+	if !render.IsTerminal(cmd.ErrOrStderr()) {
 		return false
 	}
-	if !ui.IsTerminal(os.Stdin) {
+	if !render.IsTerminal(os.Stdin) {
 		name := "/dev/tty"
 		if runtime.GOOS == "windows" {
 			name = "CONIN$"

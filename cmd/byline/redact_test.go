@@ -9,10 +9,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
-	"github.com/byline-dev/byline/internal/dev/gittest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -47,7 +45,7 @@ func TestRedactShowsWhereATextIsAndAsks(t *testing.T) {
 
 func TestRedactRefusesWhatItCannotSafelyMask(t *testing.T) {
 	b := parallelBed(t)
-	gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n"})
+	testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n"})
 	b.Post(begin(b, "a-long-session"), "hello there")
 	for text, reason := range map[string]string{
 		"\n": "no text", "hello": "too short", "********": "too short", "\xff\xfeh\x00e\x00l\x00l\x00o\x00": "not UTF-8",
@@ -65,7 +63,7 @@ func TestRedactRefusesWhatItCannotSafelyMask(t *testing.T) {
 func TestRedactFindsATextThatJSONEscapes(t *testing.T) {
 	b := parallelBed(t)
 	const text = "quokka\"<é>\\&\nsecond line"
-	gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n"})
+	testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n"})
 	main := begin(b, "s")
 	sub := testbed.Must(main.Spawn("a", "Explore", "haiku", "use "+text))
 	testbed.Must(sub.Start())
@@ -110,7 +108,7 @@ func TestARedactionOutlastsAKillAndAnOutage(t *testing.T) {
 
 	// Holding the lock of a file that has the text stops redact in the middle of masking.
 	stuck := b.Write(filepath.Join(string(b.Home), "later", "stuck.json"), leaked)
-	lock := testbed.Must(filelock.Try(strings.TrimSuffix(stuck, "json") + "lock"))
+	lock := testbed.Must(disk.TryLock(strings.TrimSuffix(stuck, "json") + "lock"))
 	cmd := b.Command(testbed.Program("byline"), "redact", "--yes")
 	cmd.Stdin = strings.NewReader(leaked)
 	testbed.Check(cmd.Start())
@@ -153,7 +151,7 @@ func TestPurgeNamesTheAccountsThatStayReadable(t *testing.T) {
 func TestAHostRedactsWhatAGuestLeftInItsFirehose(t *testing.T) {
 	host, guest := parallelBed(t), patientBed(t)
 	host.Config(teamTable("embedded", "alice"))
-	guest.Config(teamTable(servetest.Start(host).Origin, "bob"))
+	guest.Config(teamTable(testbed.StartServer(host).Origin, "bob"))
 	a := begin(guest, "s")
 	guest.Post(a, "before")
 	guest.Post(a, "it is "+leaked)

@@ -7,11 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/repair"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
 )
 
 func repairCommand() *cobra.Command {
@@ -31,10 +30,10 @@ hold, and says what is gone. It changes nothing in a sound home.`,
 			}
 			report := repair.Report{Restored: []string{}, Gone: []string{}}
 			if dir.Exists() {
-				report, err = repair.Run(cmd.Context(), dir, diag.New(dir, "repair", cmd.ErrOrStderr()))
+				report, err = repair.Run(cmd.Context(), dir, home.NewLogger(dir, "repair", cmd.ErrOrStderr()))
 			}
 			if asJSON {
-				return errors.Join(err, ui.JSONLine(cmd.OutOrStdout(), report))
+				return errors.Join(err, render.JSONLine(cmd.OutOrStdout(), report))
 			}
 			if !printRepair(cmd.OutOrStdout(), report) && err == nil {
 				fmt.Fprintln(cmd.OutOrStdout(), "Nothing is damaged.")

@@ -10,8 +10,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/commits"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 )
 
 // reportFormat is the flags that say how reports are printed.
@@ -40,7 +39,7 @@ said and session ids, unless you add --private.`,
 			if err != nil {
 				return err
 			}
-			var chosen []gitlog.Commit
+			var chosen []git.Commit
 			if len(args) == 0 {
 				chosen, err = repo.Branch(cmd.Context())
 			} else {
@@ -66,7 +65,7 @@ said and session ids, unless you add --private.`,
 	return cmd
 }
 
-func printReports(cmd *cobra.Command, h *app.Home, repo *gitlog.Repo, chosen []gitlog.Commit, format reportFormat) error {
+func printReports(cmd *cobra.Command, h *app.Home, repo *git.Repo, chosen []git.Commit, format reportFormat) error {
 	reader, err := commits.NewReader(cmd.Context(), h, repo)
 	if err != nil {
 		return err
@@ -84,7 +83,7 @@ func printReports(cmd *cobra.Command, h *app.Home, repo *gitlog.Repo, chosen []g
 		render.Markdown(out, reports, format.private)
 		return out.Flush()
 	}
-	printer := render.To(out, ui.StyleFor(cmd.OutOrStdout()))
+	printer := render.To(out, render.StyleFor(cmd.OutOrStdout()))
 	for i, report := range reports {
 		if i > 0 {
 			fmt.Fprintln(out)
@@ -99,14 +98,14 @@ func printReports(cmd *cobra.Command, h *app.Home, repo *gitlog.Repo, chosen []g
 func showCommit(cmd *cobra.Command, h *app.Home, revision string, asJSON bool, unknown error) error {
 	repo, commit, err := resolveCommit(cmd.Context(), revision)
 	switch {
-	case errors.Is(err, gitlog.ErrNoRepository):
+	case errors.Is(err, git.ErrNoRepository):
 		return fmt.Errorf("%w. If it is a commit, run this inside its git repository", unknown)
-	case errors.Is(err, gitlog.ErrShallow):
+	case errors.Is(err, git.ErrShallow):
 		return fmt.Errorf("%w. As a commit, it is an %w", unknown, err)
-	case errors.Is(err, gitlog.ErrUnknownRevision):
+	case errors.Is(err, git.ErrUnknownRevision):
 		return fmt.Errorf("%w. It is no commit of this repository either", unknown)
 	case err != nil:
 		return errors.Join(unknown, err)
 	}
-	return printReports(cmd, h, repo, []gitlog.Commit{commit}, reportFormat{json: asJSON})
+	return printReports(cmd, h, repo, []git.Commit{commit}, reportFormat{json: asJSON})
 }

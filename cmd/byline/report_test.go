@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -90,7 +89,7 @@ func TestMarkdownKeepsPrivateThingsOutAndTextInert(t *testing.T) {
 
 func TestReportShowsASourcesWordAndDoesNotCountIt(t *testing.T) {
 	s := newShop(t)
-	source := sourcetest.New(s.Root)
+	source := testbed.NewSource(s.Root)
 	s.Config(source.Table())
 	source.Set("41", "success", s.repo.CommitAs("Checked elsewhere"))
 	s.Run("runs", "wait", "ci", "41")

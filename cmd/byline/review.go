@@ -9,7 +9,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/home/detach"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -46,7 +46,7 @@ func resolving(name, short string, approve bool) *cobra.Command {
 				errs = append(errs, resolve(cmd, h, id, approve))
 			}
 			// For the webhooks, and a deletion that the draft had postponed.
-			_, _ = detach.Sync(h.Dir)
+			_, _ = home.StartSync(h.Dir)
 			return errors.Join(errs...)
 		}),
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -44,7 +43,7 @@ func timesSent(remote *remotePDS, text string) (n int) {
 }
 
 // recordsOf returns the notes that the server holds, newest first.
-func recordsOf(s servetest.Server, did string) []struct{ Value map[string]any } {
+func recordsOf(s testbed.Server, did string) []struct{ Value map[string]any } {
 	var list struct {
 		Records []struct{ Value map[string]any }
 	}
@@ -54,7 +53,7 @@ func recordsOf(s servetest.Server, did string) []struct{ Value map[string]any } 
 
 func TestSixApprovalsPublishOnce(t *testing.T) {
 	b, remote := reviewingRemotely(t)
-	draft, s := holdNote(b, "raced for"), servetest.Start(b)
+	draft, s := holdNote(b, "raced for"), testbed.StartServer(b)
 	outcomes := make([]string, 6)
 	var wg sync.WaitGroup
 	for i := range 3 {
@@ -113,7 +112,7 @@ func TestAnApprovedNoteIsTheRecordItWouldHaveBeen(t *testing.T) {
 	b.Post(b.Main("s1", "opus"), "the same words")
 	b.Run("sync")
 
-	records := recordsOf(servetest.Start(b), draft.DID)
+	records := recordsOf(testbed.StartServer(b), draft.DID)
 	direct, approved := records[0].Value, records[1].Value
 	if at := testbed.Must(time.Parse(time.RFC3339, approved["createdAt"].(string))); draft.CreatedAt.Sub(at).Abs() >= time.Millisecond {
 		t.Errorf("it is dated %v, and was written at %v", at, draft.CreatedAt)

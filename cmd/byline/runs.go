@@ -10,11 +10,10 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/bridge"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/harness/adapters"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/inbox"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
@@ -67,8 +66,8 @@ func listRuns(cmd *cobra.Command, h *app.Home, endedAfter time.Time, asJSON bool
 	out := cmd.OutOrStdout()
 	for _, wait := range waits {
 		if !asJSON {
-			render.To(out, ui.StyleFor(out)).Wait(wait)
-		} else if err := ui.JSONLine(out, wait); err != nil {
+			render.To(out, render.StyleFor(out)).Wait(wait)
+		} else if err := render.JSONLine(out, wait); err != nil {
 			return err
 		}
 	}
@@ -140,10 +139,10 @@ func addRun(cmd *cobra.Command, h *app.Home, r runRequest) error {
 	if err != nil {
 		return err
 	}
-	render.To(cmd.OutOrStdout(), ui.StyleFor(cmd.OutOrStdout())).Wait(wait)
+	render.To(cmd.OutOrStdout(), render.StyleFor(cmd.OutOrStdout())).Wait(wait)
 	if r.session.IsZero() {
 		cmd.PrintErrln("No session will be woken, since none ran this command. Name one with --session.")
-	} else if !inbox.Exists(h.Dir, r.session) {
+	} else if !home.HasInbox(h.Dir, r.session) {
 		cmd.PrintErrln("That session does not run the waking hook. Check its id, or run `byline install` and resume it.")
 	}
 	return nil

@@ -12,8 +12,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/servetest"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -45,7 +43,7 @@ func runWake(b *testbed.Bed, payload []byte, flags ...string) testbed.Result {
 func TestRunsFromTheCommandLine(t *testing.T) {
 	b := parallelBed(t)
 	wantFailure(b, "no [[source]]", "runs", "add", "ci", "1")
-	source, events := sourcetest.New(b.Root), newReceiver(t, http.StatusOK)
+	source, events := testbed.NewSource(b.Root), newReceiver(t, http.StatusOK)
 	b.Config(source.Table() + events.config())
 	wantFailure(b, "not a run id", "runs", "add", "ci", "--", "--web")
 
@@ -70,7 +68,7 @@ func TestRunsFromTheCommandLine(t *testing.T) {
 
 func TestTheWakingHookExits2OnlyWithNews(t *testing.T) {
 	b := parallelBed(t)
-	source := sourcetest.New(b.Root)
+	source := testbed.NewSource(b.Root)
 	b.Config(source.Table())
 	a := b.Main("s", "opus")
 	wantText(t, runWake(b, a.Payload("CwdChanged", nil), "--watch").Stdout, `"watchPaths":["`+b.Home.Inbox())
@@ -95,7 +93,7 @@ func TestTheAwaitToolNeedsASourceAndAStamp(t *testing.T) {
 	wantEqual(t, "the tools with no source", len(testbed.Must(without.ListTools(t.Context(), nil)).Tools), 1)
 	testbed.Check(without.Close())
 
-	source := sourcetest.New(b.Root)
+	source := testbed.NewSource(b.Root)
 	b.Config(source.Table(`every = "100ms"`))
 	sub := beginSub(begin(b, "s"), "a1")
 	hook := func(turn string, arguments standin.Fields) standin.Reply {
@@ -125,21 +123,21 @@ func TestTheAwaitToolNeedsASourceAndAStamp(t *testing.T) {
 
 func TestServeTakesHintsOnAListenerOfTheirOwn(t *testing.T) {
 	b := parallelBed(t)
-	source := sourcetest.New(b.Root)
+	source := testbed.NewSource(b.Root)
 	b.Config(source.Table(`every = "1h"`))
 	b.Run("runs", "add", "ci", "1", "--session", "s")
-	bridge, _ := servetest.StartBridge(b)
+	bridge, _ := testbed.StartBridge(b)
 	wantEqual(t, "the PDS through the bridge", bridge.Send("GET /xrpc/com.atproto.sync.listRepos").Status, http.StatusNotFound)
 
 	source.Set("1", "success", "")
 	const body = `{"run":"1"}`
-	wantEqual(t, "a signed hint", bridge.Send("POST /runs/ci "+body, servetest.Signed(sourcetest.Secret, "a", time.Now(), body)...).Status, http.StatusAccepted)
+	wantEqual(t, "a signed hint", bridge.Send("POST /runs/ci "+body, testbed.WebhookHeaders(testbed.SourceSecret, "a", time.Now(), body)...).Status, http.StatusAccepted)
 	testbed.Eventually(t, "the result", func() bool { return strings.Contains(b.Run("runs"), "succeeded") })
 }
 
 func TestDoctorWarnsOnlyOfASourceThatCannotBeAsked(t *testing.T) {
 	b := parallelBed(t)
-	source := sourcetest.New(b.Root)
+	source := testbed.NewSource(b.Root)
 	b.Config(source.Table())
 	b.Run("runs", "add", "ci", "1")
 	wantText(t, b.Try("doctor").Stdout, "ok    sources")

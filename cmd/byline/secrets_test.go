@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -29,7 +28,7 @@ func TestANoteWithASecretIsRefusedByItsKind(t *testing.T) {
 // Each text is padded so that the token lies across the place where it is cut.
 func TestNoPartOfASecretOutlastsACut(t *testing.T) {
 	b := parallelBed(t)
-	gittest.Init(b.Project, map[string]string{"go.mod": "module shop\n"})
+	testbed.InitGitRepo(b.Project, map[string]string{"go.mod": "module shop\n"})
 	across := func(cut int) string {
 		return strings.Repeat("x ", (cut-20)/2) + madeUpToken + strings.Repeat(" y", 2*cut)
 	}

@@ -11,9 +11,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
 )
@@ -32,14 +31,14 @@ type pageBoard struct {
 	Sessions []struct{ ID string }
 }
 
-func boardOf(s servetest.Server, query string) (board pageBoard) {
+func boardOf(s testbed.Server, query string) (board pageBoard) {
 	testbed.Check(json.Unmarshal([]byte(s.Call("GET /api/board?"+query).Body), &board))
 	return board
 }
 
 func TestBoardFiltersAndSaysWhenNothingChanged(t *testing.T) {
 	b := parallelBed(t)
-	s, lead := servetest.Start(b), b.Main("s1", "opus")
+	s, lead := testbed.StartServer(b), b.Main("s1", "opus")
 	testbed.Must(lead.Start())
 	sub := testbed.Must(lead.Spawn("a1", "reviewer", "haiku", "Review"))
 	b.Post(sub, "reading the SQL")
@@ -84,14 +83,14 @@ func TestBoardPagesLoseNoEntryToATie(t *testing.T) {
 	b := parallelBed(t)
 	begin(b, "s1")
 	b.Run("sync")
-	var answers []spool.Item
+	var answers []home.SpoolItem
 	for i := range total {
-		answers = append(answers, spool.Item{Kind: spool.Answer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"})
+		answers = append(answers, home.SpoolItem{Kind: home.SpoolAnswer, ID: fmt.Sprint("a", i), Agent: testbed.Must(state.NewKey("s1", "")), At: time.Unix(int64(1+i/7), 0), Text: "same"})
 	}
 	j := testbed.Must(journal.Open(t.Context(), b.Home.Journal()))
 	defer j.Close()
 	testbed.Check(j.Import(t.Context(), answers)) // the spool would set their times
-	s, seen, pages := servetest.Start(b), map[string]bool{}, 0
+	s, seen, pages := testbed.StartServer(b), map[string]bool{}, 0
 	for until, older := "", true; older; pages++ {
 		board := boardOf(s, "text=same&until="+until)
 		for _, e := range board.Entries {
@@ -113,7 +112,7 @@ func TestBoardListsOnlySoMany(t *testing.T) {
 	for i := range 51 {
 		b.Post(lead, fmt.Sprint("draft ", i))
 	}
-	board := boardOf(servetest.Start(b), "")
+	board := boardOf(testbed.StartServer(b), "")
 	if len(board.Drafts) != 50 || board.Held != 51 || board.Drafts[0].Text != "draft 0" {
 		t.Errorf("%d drafts listed of %d", len(board.Drafts), board.Held)
 	}
@@ -121,7 +120,7 @@ func TestBoardListsOnlySoMany(t *testing.T) {
 
 func TestBoardChangesWithAPinAndAPrune(t *testing.T) {
 	b := parallelBed(t)
-	s := servetest.Start(b)
+	s := testbed.StartServer(b)
 	for _, session := range []string{"first", "pruned", "last"} {
 		a := begin(b, session)
 		b.Post(a, session)
@@ -142,7 +141,7 @@ func TestSearchFindsPhrasesAndNames(t *testing.T) {
 	testbed.Must(sub.Start())
 	testbed.Must(sub.Stop(strings.Repeat("the cat sat. ", 400) + "Found The race\ncondition."))
 	b.Run("sync")
-	s := servetest.Start(b)
+	s := testbed.StartServer(b)
 	answer := boardOf(s, "").Entries[0]
 	for search, want := range map[string]int{
 		"the race condition": 2, `"the race condition"`: 1, "“race condition” found": 1, `"condition race"`: 0,
@@ -164,7 +163,7 @@ func TestAnAgentWithNoDIDHasASheet(t *testing.T) {
 	down.Set(faultproxy.Always("createAccount", faultproxy.ServerError()))
 	b.Config(serverTable(down.URL))
 	testbed.Must(beginSub(begin(b, "s1"), "a1").Stop("Nothing to change."))
-	s := servetest.Start(b)
+	s := testbed.StartServer(b)
 	agent := boardOf(s, "").Agents[1]
 	sheet := s.Call("GET /api/sheet/" + url.PathEscape(agent.ID)).Body
 	wantText(t, sheet, "Nothing to change.", "claude --resume s1")

@@ -15,11 +15,10 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/byline-dev/byline/internal/dev/pdstest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-func wantReply(t *testing.T, what string, got servetest.Reply, status int) {
+func wantReply(t *testing.T, what string, got testbed.Reply, status int) {
 	t.Helper()
 	if got.Status != status {
 		t.Errorf("%s: status %d, want %d: %.200s", what, got.Status, status, got.Body)
@@ -27,7 +26,7 @@ func wantReply(t *testing.T, what string, got servetest.Reply, status int) {
 }
 
 func TestServeChecksTheHost(t *testing.T) {
-	s := servetest.Start(parallelBed(t), "--url", "https://pds.example.com")
+	s := testbed.StartServer(parallelBed(t), "--url", "https://pds.example.com")
 	for host, want := range map[string]int{
 		"localhost:1": 200, "127.0.0.1": 200, "[::1]:1": 200, "PDS.example.com": 200,
 		"other.example.com": 403, "localhost.example.com": 403, "192.0.2.1": 403,
@@ -41,8 +40,8 @@ func TestServeChecksTheHost(t *testing.T) {
 func TestPageNeedsItsToken(t *testing.T) {
 	b := reviewingBed(t)
 	draft := holdNote(b, "a draft")
-	s := servetest.Start(b)
-	earlier := servetest.Start(b).Token
+	s := testbed.StartServer(b)
+	earlier := testbed.StartServer(b).Token
 	for _, request := range []string{"GET /", "GET /api/board", "GET /api/show/" + draft.ID, "POST /api/review/" + draft.ID + "/approve", "POST /api/review/" + draft.ID + "/discard",
 		"GET /api/ticket", "GET /api/overview", "GET /api/counts", "GET /api/lanes", "GET /api/sheet/" + draft.ID, "POST /api/retract/" + draft.ID} {
 		wantReply(t, request, s.Send(request), 401)
@@ -72,25 +71,25 @@ func TestPageNeedsItsToken(t *testing.T) {
 
 func TestATicketOpensOnlyTheSameServersAnswer(t *testing.T) {
 	b := parallelBed(t)
-	first := servetest.Start(b)
+	first := testbed.StartServer(b)
 	var ticket struct {
 		ID     string
 		Secret []byte
 	}
 	testbed.Check(json.Unmarshal([]byte(first.Call("GET /api/ticket").Body), &ticket))
 	box := testbed.Must(cipher.NewGCMWithRandomNonce(testbed.Must(aes.NewCipher(ticket.Secret))))
-	givesToken := func(s servetest.Server, challenge string) bool {
+	givesToken := func(s testbed.Server, challenge string) bool {
 		var sealed []byte
 		testbed.Check(json.Unmarshal([]byte(s.Send("POST /api/reconnect?challenge=fresh&ticket="+ticket.ID).Body), &sealed))
 		opened, _ := box.Open(nil, nil, sealed, []byte(challenge))
 		return bytes.Contains(opened, []byte(s.Token))
 	}
-	restart := func(old servetest.Server, home *testbed.Bed) servetest.Server {
+	restart := func(old testbed.Server, home *testbed.Bed) testbed.Server {
 		testbed.Check(old.Process.Kill())
 		_, _ = old.Process.Wait()
-		return servetest.Start(home, "--listen", strings.TrimPrefix(old.Origin, "http://"))
+		return testbed.StartServer(home, "--listen", strings.TrimPrefix(old.Origin, "http://"))
 	}
-	wantEqual(t, "on another port", givesToken(servetest.Start(b), "fresh"), false)
+	wantEqual(t, "on another port", givesToken(testbed.StartServer(b), "fresh"), false)
 	second := restart(first, b)
 	wantEqual(t, "after a restart", givesToken(second, "fresh"), true)
 	wantEqual(t, "an answer to another challenge", givesToken(second, "earlier"), false)
@@ -105,7 +104,7 @@ func TestATicketOpensOnlyTheSameServersAnswer(t *testing.T) {
 func TestPageRefusesOtherOrigins(t *testing.T) {
 	b := reviewingBed(t)
 	approve := "POST /api/review/" + holdNote(b, "a draft").ID + "/approve"
-	s := servetest.Start(b, "--url", "https://pds.example.com")
+	s := testbed.StartServer(b, "--url", "https://pds.example.com")
 	for _, header := range [][]string{
 		{"Origin", "http://127.0.0.1:1"}, {"Origin", "https://example.com"}, {"Origin", "null"},
 		{"Sec-Fetch-Site", "same-site"}, {"Sec-Fetch-Site", "cross-site"},
@@ -123,7 +122,7 @@ func TestServeAdmitsNoWriteWithoutACredential(t *testing.T) {
 	b := parallelBed(t)
 	b.Post(b.Main("s1", "opus"), "mine")
 	b.Run("sync")
-	s, did := servetest.Start(b), b.Log()[0].DID
+	s, did := testbed.StartServer(b), b.Log()[0].DID
 	body := fmt.Sprintf(`{"handle":"new.test","email":"new@example.com","password":"a long password","inviteCode":"","identifier":%[1]q,
 		"did":%[1]q,"repo":%[1]q,"collection":"com.vibescrobble.scrobble","rkey":"a","record":{"$type":"com.vibescrobble.scrobble"}}`, did)
 	for method, want := range map[string]int{
@@ -147,7 +146,7 @@ func TestServeStreamsWhatAnotherProcessWrites(t *testing.T) {
 	b := parallelBed(t)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	conn, _, err := websocket.Dial(ctx, servetest.Start(b).Origin+"/xrpc/com.atproto.sync.subscribeRepos", nil) //nolint:bodyclose // Dial does
+	conn, _, err := websocket.Dial(ctx, testbed.StartServer(b).Origin+"/xrpc/com.atproto.sync.subscribeRepos", nil) //nolint:bodyclose // Dial does
 	testbed.Check(err)
 	defer func() { _ = conn.CloseNow() }()
 	b.Post(b.Main("s1", "opus"), "through the firehose")
@@ -161,7 +160,7 @@ func TestServeStreamsWhatAnotherProcessWrites(t *testing.T) {
 func TestThePortGivesAwayNoDraftAndNoDeletedNote(t *testing.T) {
 	b := parallelBed(t)
 	b.Config(reviewingConfig + deleting)
-	s := servetest.Start(b)
+	s := testbed.StartServer(b)
 	for _, c := range [][3]string{{"gone", "private, once deleted", "approve"}, {"s1", "private, discarded", "discard"}, {"s1", "public", "approve"}} {
 		b.Post(b.Main(c[0], "opus"), c[1])
 		b.Run("review", c[2], testbed.Lines[testbed.Note](b, "review", "--json")[0].ID)

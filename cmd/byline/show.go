@@ -8,7 +8,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 )
 
 func showCommand() *cobra.Command {
@@ -38,14 +37,14 @@ timeline. A unique prefix is enough, and teammates' ids and URIs work too. Given
 			} else {
 				timeline, err = history.TimelineOf(ctx, h.Journal, *found.Agent)
 			}
-			switch printer := render.To(out, ui.StyleFor(out)); {
+			switch printer := render.To(out, render.StyleFor(out)); {
 			case err != nil:
 			case claim != nil && asJSON:
-				err = ui.JSONLine(out, claim)
+				err = render.JSONLine(out, claim)
 			case claim != nil:
 				printer.Claim(claim, full)
 			case asJSON:
-				err = ui.JSONLine(out, timeline)
+				err = render.JSONLine(out, timeline)
 			default:
 				printer.Timeline(timeline)
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/byline-dev/byline/hook"
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/home/diag"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 func wantRefusal(b *testbed.Bed, turn string, arguments any, reason string) {
@@ -221,7 +221,7 @@ func TestTurnJoinsDebugLines(t *testing.T) {
 	b.Run("sync")
 	var said []string
 	turn := "turn=" + b.Log()[0].Turn
-	for _, entry := range diag.Since(b.Home, time.Time{}) {
+	for _, entry := range home.LogSince(b.Home, time.Time{}) {
 		if strings.Contains(entry.Message, turn) {
 			said = append(said, strings.Fields(entry.Message)[0])
 		}

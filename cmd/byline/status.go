@@ -10,7 +10,6 @@ import (
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/status"
-	"github.com/byline-dev/byline/internal/app/ui"
 )
 
 func statusCommand() *cobra.Command {
@@ -38,7 +37,7 @@ or have an agent whose latest claim that checks pass is not backed.`,
 				return err
 			case asJSON:
 				for _, s := range sessions {
-					if err := ui.JSONLine(out, s); err != nil {
+					if err := render.JSONLine(out, s); err != nil {
 						return err
 					}
 				}
@@ -54,7 +53,7 @@ or have an agent whose latest claim that checks pass is not backed.`,
 				}
 				return why
 			}
-			printer := render.To(out, ui.StyleFor(out))
+			printer := render.To(out, render.StyleFor(out))
 			own := slices.DeleteFunc(slices.Clone(sessions), func(s status.Session) bool { return s.Team })
 			printer.Status(own, explain, all)
 			if f.Team {

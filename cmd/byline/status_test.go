@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -145,7 +144,7 @@ func TestATitleIsLocalMaskedAndInert(t *testing.T) {
 
 func TestStatusShowsTheRunsThatASessionWaitsFor(t *testing.T) {
 	b := parallelBed(t)
-	b.Config(sourcetest.New(b.Root).Table())
+	b.Config(testbed.NewSource(b.Root).Table())
 	begin(b, "s1")
 	b.Run("runs", "add", "ci", "41", "--session", "s1")
 	b.Run("runs", "add", "ci", "42", "--session", "s1")

@@ -11,8 +11,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/state"
 )
@@ -37,7 +35,7 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 			if err != nil || !dir.Exists() {
 				return err
 			}
-			log := diag.New(dir, "sync", cmd.ErrOrStderr())
+			log := home.NewLogger(dir, "sync", cmd.ErrOrStderr())
 			h, err := app.Open(cmd.Context(), dir, log)
 			if err == nil {
 				defer h.Close()
@@ -48,7 +46,7 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 			if err == nil {
 				err = runSync(cmd.Context(), h, background, agent)
 			}
-			if err != nil && background && !errors.Is(err, worklock.ErrQueued) {
+			if err != nil && background && !errors.Is(err, home.ErrWorkQueued) {
 				log.Error().Msg(err.Error())
 				return errReported
 			}

@@ -10,8 +10,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
-	"github.com/byline-dev/byline/internal/dev/gittest"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/pds"
 )
@@ -141,7 +139,7 @@ func TestAnImpostorIsNotBelieved(t *testing.T) {
 			hers := testbed.Lines[teamLine](b, command, "--team", "--agent", "alice.test", "--json")
 			wantEqual(t, "her "+command, fmt.Sprint(len(hers), hers[0].Operator), fmt.Sprint(1, "alice.test"))
 		}
-		wantText(t, servetest.Start(b).Call("GET /api/counts?team=true&agent=alice.test").Body, `"total":1,`)
+		wantText(t, testbed.StartServer(b).Call("GET /api/counts?team=true&agent=alice.test").Body, `"total":1,`)
 	}
 
 	// Under a free name, even the agent that has ended is vouched for.
@@ -191,7 +189,7 @@ func TestAnOperatorOutlastsItsServer(t *testing.T) {
 func TestServeStaysConnectedToItsOwnEmbeddedServer(t *testing.T) {
 	host, guest := parallelBed(t), patientBed(t)
 	host.Config(teamTable("embedded", "alice"))
-	server := servetest.Start(host)
+	server := testbed.StartServer(host)
 	guest.Config(teamTable(server.Origin, "bob"))
 	main := begin(guest, "s")
 	for _, text := range []string{"one", "two"} {
@@ -228,8 +226,8 @@ func TestOneRepositoryThatCannotBeHadStopsNoOther(t *testing.T) {
 func TestReportShowsATeammatesClaimAndCheckDoesNotCountIt(t *testing.T) {
 	alice, bob, _ := twoHomes(t)
 	files := map[string]string{"go.mod": "module shop\n"}
-	gittest.Init(alice.Project, files)
-	gittest.Init(bob.Project, files)
+	testbed.InitGitRepo(alice.Project, files)
+	testbed.InitGitRepo(bob.Project, files)
 	main := testbed.Coder{Agent: begin(alice, "s")}
 	main.RunCheck(allTests, 0)
 	alice.Post(main.Agent, "All tests pass, @everyone")

@@ -10,10 +10,8 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -113,7 +111,7 @@ func nameRemoteAccounts(cmd *cobra.Command, dir home.Dir) {
 		cmd.PrintErrln("Warning: cannot tell which accounts would stay on other servers:", plain.Block(err.Error()))
 		return
 	}
-	render.To(cmd.ErrOrStderr(), ui.StyleFor(cmd.ErrOrStderr())).Stranded(accounts)
+	render.To(cmd.ErrOrStderr(), render.StyleFor(cmd.ErrOrStderr())).Stranded(accounts)
 }
 
 // closeAccounts closes the accounts of sessions that are over or, with running,
@@ -122,7 +120,7 @@ func closeAccounts(cmd *cobra.Command, dir home.Dir, running bool) error {
 	if !install.Used(dir) {
 		return nil
 	}
-	h, err := app.Open(cmd.Context(), dir, diag.New(dir, "uninstall", cmd.ErrOrStderr()))
+	h, err := app.Open(cmd.Context(), dir, home.NewLogger(dir, "uninstall", cmd.ErrOrStderr()))
 	if err != nil {
 		return err
 	}

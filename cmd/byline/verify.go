@@ -11,9 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
 )
 
@@ -40,7 +39,7 @@ their DID in ` + "`byline agents --json`" + `, as operator_did.`,
 			if _, err := syntax.ParseDID(operator); err != nil && cmd.Flags().Changed("operator") {
 				return fmt.Errorf("--operator is %.80q: give a DID, such as did:plc:…, since a file cannot prove a handle", operator)
 			}
-			var commit gitlog.Commit
+			var commit git.Commit
 			if cmd.Flags().Changed("commit") {
 				var err error
 				if _, commit, err = resolveCommit(cmd.Context(), revision); err != nil {
@@ -56,7 +55,7 @@ their DID in ` + "`byline agents --json`" + `, as operator_did.`,
 			if asJSON {
 				forPeople = cmd.ErrOrStderr()
 			}
-			printer := render.To(forPeople, ui.StyleFor(forPeople))
+			printer := render.To(forPeople, render.StyleFor(forPeople))
 			if asJSON {
 				printer.Problems(report)
 			} else {
@@ -108,7 +107,7 @@ func checkOperator(printer render.Printer, file string, report *bundle.Report, d
 }
 
 // unproved says why an export does not vouch for a commit.
-func unproved(file string, commit gitlog.Commit, proof bundle.Proof) error {
+func unproved(file string, commit git.Commit, proof bundle.Proof) error {
 	if proof.Failure != nil {
 		return fmt.Errorf("%s has a signed failure on commit %.12s, and no pass after it: %s", file, commit.ID, proof.Failure.URI)
 	}
@@ -118,7 +117,7 @@ func unproved(file string, commit gitlog.Commit, proof bundle.Proof) error {
 func printJSONLines[T any](w io.Writer, values []T) error {
 	out := bufio.NewWriter(w)
 	for _, value := range values {
-		if err := ui.JSONLine(out, value); err != nil {
+		if err := render.JSONLine(out, value); err != nil {
 			return err
 		}
 	}

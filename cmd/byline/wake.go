@@ -15,8 +15,6 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
-	"github.com/byline-dev/byline/internal/home/inbox"
 )
 
 const (
@@ -42,7 +40,7 @@ sets that up when a [[source]] is configured.`,
 				return
 			}
 			// Stderr goes to the model, so faults go only to the log.
-			log := diag.New(dir, "wake", io.Discard)
+			log := home.NewLogger(dir, "wake", io.Discard)
 			defer func() {
 				// A panic would exit 2, and wake the session at every stop.
 				if v := recover(); v != nil {
@@ -79,7 +77,7 @@ func readEvent(stdin io.Reader) (*harness.Event, error) {
 }
 
 func printWatch(cmd *cobra.Command, dir home.Dir, event *harness.Event) error {
-	folder, err := inbox.Create(dir, event.Key)
+	folder, err := home.CreateInbox(dir, event.Key)
 	if err != nil {
 		return err
 	}

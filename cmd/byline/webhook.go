@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
@@ -21,7 +21,7 @@ func webhookCommand() *cobra.Command {
 	var asJSON bool
 	status := onWebhooks("status", "Show how deliveries stand", func(cmd *cobra.Command, _ *app.Home, _ config.Webhook, s webhook.Status) error {
 		if asJSON {
-			return ui.JSONLine(cmd.OutOrStdout(), s)
+			return render.JSONLine(cmd.OutOrStdout(), s)
 		}
 		line := fmt.Sprintf("%v: %s", s, s.Summary())
 		if !s.DeliveredAt.IsZero() {

@@ -16,7 +16,6 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/dev/servetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/reconcile/webhook"
 )
@@ -104,7 +103,7 @@ func TestEveryEventArrivesThoughTheSenderIsKilled(t *testing.T) {
 	// The sender takes the endpoint, and is left in the middle of a request.
 	all.answer.Store(neverAnswer)
 	testbed.Must(agent.Stamp(standin.NewTurn(), standin.Fields{"text": "private forgery", "_model": "another"}))
-	sender := servetest.Start(b)
+	sender := testbed.StartServer(b)
 	testbed.Eventually(t, "a request", func() bool { return all.hanging.Load() == 1 })
 	drafts := b.Log()
 	sender.Call("POST /api/review/" + drafts[0].ID + "/approve")

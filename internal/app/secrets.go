@@ -7,7 +7,6 @@ import (
 	"github.com/byline-dev/byline/internal/base/secret"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
 )
 
 // OwnSecrets lists the secrets of a home that no rule could recognise by their
@@ -15,7 +14,7 @@ import (
 func OwnSecrets(dir home.Dir, cfg *config.Config) []secret.Known {
 	var known []secret.Known
 	add := func(kind, value string) { known = append(known, secret.Known{Kind: kind, Value: value}) }
-	if key, err := installkey.Load(dir); err == nil {
+	if key, err := home.LoadKey(dir); err == nil {
 		add("byline-install-key", key.Hex())
 	}
 	if cfg == nil {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -44,7 +44,7 @@ const noEdits = -1 // the Seq of a workspace that has no file
 // mark announces an edit before the ledger's lock is taken. If the hook then dies
 // or cannot write, the mark still counts as an edit of unknown files.
 func (l *Ledger) mark(root string) error {
-	if err := home.Mkdir(l.dir); err != nil {
+	if err := disk.Mkdir(l.dir); err != nil {
 		return err
 	}
 	return appendTo(l.file(root, "", marksExt), []byte{0})

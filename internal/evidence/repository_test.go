@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/dev/gittest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -19,7 +18,7 @@ const allTests = "go test ./..."
 
 // checkout is a ledger and a real repository, on the real clock.
 type checkout struct {
-	gittest.Repo
+	testbed.GitRepo
 	ledger   *Ledger
 	t        *testing.T
 	who      note.Actor
@@ -27,12 +26,12 @@ type checkout struct {
 }
 
 func newCheckout(t *testing.T) checkout {
-	repo := gittest.New(t, map[string]string{
+	repo := testbed.NewGitRepo(t, map[string]string{
 		"go.mod": "module example.com/app\n", "main.go": "one", "pkg/a.go": "one", "README.md": "one", ".gitignore": "build/\n",
 	})
 	ledger := Open(filepath.Join(t.TempDir(), "evidence"))
 	ledger.treeWait = time.Minute
-	return checkout{Repo: repo, ledger: ledger, t: t, who: note.Actor{Session: "s"}}
+	return checkout{GitRepo: repo, ledger: ledger, t: t, who: note.Actor{Session: "s"}}
 }
 
 // run reports a line, during which meanwhile happens to the files.

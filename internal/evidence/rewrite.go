@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // Rewrite replaces the content of one of the ledger's files with what change
@@ -20,9 +20,9 @@ func (l *Ledger) Rewrite(path string, change func([]byte) []byte) error {
 		first, body, _ := bytes.Cut(data, []byte("\n"))
 		words := strings.Fields(string(first))
 		if len(words) != 3 || words[0] != magic || words[2] != checksum(body) {
-			return atomicfile.Write(path, change(data))
+			return disk.Write(path, change(data))
 		}
 		body = change(body)
-		return atomicfile.Write(path, fmt.Appendf(nil, "%s %s %s\n%s", magic, words[1], checksum(body), body))
+		return disk.Write(path, fmt.Appendf(nil, "%s %s %s\n%s", magic, words[1], checksum(body), body))
 	})
 }

@@ -10,8 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -74,7 +73,7 @@ func (l *Ledger) remember(s *session, runs []run) error {
 }
 
 func (l *Ledger) history(s *session) ([][]byte, error) {
-	data, err := regular.Read(l.file(s.Root, s.ID, historyExt), maxFile)
+	data, err := disk.Read(l.file(s.Root, s.ID, historyExt), maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
@@ -110,7 +109,7 @@ func (l *Ledger) trim(s *session, limit int, oldest time.Time) error {
 		return nil
 	}
 	slices.Reverse(kept)
-	return atomicfile.Write(l.file(s.Root, s.ID, historyExt), bytes.Join(kept, []byte("\n")))
+	return disk.Write(l.file(s.Root, s.ID, historyExt), bytes.Join(kept, []byte("\n")))
 }
 
 func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/evidence/cmdline"
-	"github.com/byline-dev/byline/internal/home"
 )
 
 // start is how things stood when a command line began.
@@ -44,7 +44,7 @@ func (l *Ledger) Begin(c Command) error {
 	if len(roots) == 0 {
 		return nil
 	}
-	if err := home.Mkdir(l.dir); err != nil {
+	if err := disk.Mkdir(l.dir); err != nil {
 		return fmt.Errorf("cannot record evidence: %w", err)
 	}
 	k, cancel := l.newLooker()

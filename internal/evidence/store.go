@@ -17,11 +17,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/format"
-	"github.com/byline-dev/byline/internal/base/regular"
-	"github.com/byline-dev/byline/internal/home"
 )
 
 // The ledger is one flat folder, with names made of hashes:
@@ -86,12 +83,12 @@ func seal(path string, head any, lines [][]byte) error {
 		return err
 	}
 	body = bytes.Join(append([][]byte{body}, lines...), []byte("\n"))
-	return atomicfile.Write(path, fmt.Appendf(nil, "%s %d %s\n%s", magic, version, checksum(body), body))
+	return disk.Write(path, fmt.Appendf(nil, "%s %d %s\n%s", magic, version, checksum(body), body))
 }
 
 // unseal decodes a sealed file. A missing one leaves head as it is.
 func unseal(path string, head decoder) (lines [][]byte, err error) {
-	data, err := regular.Read(path, maxFile)
+	data, err := disk.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -148,8 +145,8 @@ func appendTo(path string, data []byte) error {
 
 // locked runs change under the ledger's one lock.
 func (l *Ledger) locked(change func() error) error {
-	if err := home.Mkdir(l.dir); err != nil {
+	if err := disk.Mkdir(l.dir); err != nil {
 		return err
 	}
-	return filelock.With(l.path("lock"), lockWait, nil, change)
+	return disk.WithLock(l.path("lock"), lockWait, nil, change)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/format"
 )
 
@@ -32,7 +32,7 @@ func (l *Ledger) Sweep(now time.Time) error {
 	if tally.Size() <= maxTotal && now.Sub(modified(l.path("swept"))).Abs() < sweepEvery {
 		return nil
 	}
-	atomicfile.Sweep(l.dir)
+	disk.SweepTemp(l.dir)
 	files, err := l.files()
 	if err != nil {
 		return err

@@ -1,7 +1,7 @@
 // Package harness is the boundary between byline and the programs that run
 // agents. An Adapter turns one harness's payload into an Event, and a Reply into
-// what that harness reads. Nothing above this package knows a harness's JSON,
-// tool names, variables or files.
+// what that harness reads. So the hook knows no harness's JSON or tool names.
+// Where a harness keeps its settings, and how they are edited, is in app/install.
 //
 // Each adapter is a sub-package, and package adapters finds one by its name.
 package harness

@@ -6,7 +6,7 @@ import (
 	"math"
 	"path/filepath"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // maxOutput is how much of an output file is read.
@@ -18,7 +18,7 @@ func ReadOutput(path string) (output string, startCut bool, err error) {
 	if !filepath.IsAbs(path) {
 		return "", false, errors.New("the output file has no absolute path")
 	}
-	f, size, err := regular.Open(path, math.MaxInt64)
+	f, size, err := disk.Open(path, math.MaxInt64)
 	if err != nil {
 		return "", false, err
 	}

@@ -1,4 +1,5 @@
-// Package home locates BYLINE_HOME and names what is in it.
+// Package home locates BYLINE_HOME and keeps the plain files in it: the install
+// key, the log, the spool, memos, inboxes, outages and work locks. Each has a file here.
 package home
 
 import (
@@ -69,15 +70,6 @@ func (d Dir) Remove() (err error) {
 		time.Sleep(20 * time.Millisecond)
 	}
 	return err
-}
-
-// Mkdir makes a folder inside a home. It never makes the home itself, so a
-// detached process cannot bring back one that was removed.
-func Mkdir(path string) error {
-	if err := os.Mkdir(path, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
 }
 
 func (d Dir) join(name string) string { return filepath.Join(string(d), name) }

@@ -8,15 +8,15 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
 
-func importCheck(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
+func importCheck(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
 	var run evidence.Finished
 	if err := json.Unmarshal(item.Data, &run); err != nil {
-		return fmt.Errorf("%w: the check %s: %w", spool.ErrDamaged, item.ID, err)
+		return fmt.Errorf("%w: the check %s: %w", home.ErrDamagedSpool, item.ID, err)
 	}
 	fullPass := run.Result == note.Passed && note.IsFullTest(run.Kind, run.Scope)
 	_, err := tx.Exec(ctx, `INSERT INTO checks (id, session_id, agent_id, at, project, tree, full_pass, run)

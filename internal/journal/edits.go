@@ -8,13 +8,13 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 )
 
-func importEdit(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
+func importEdit(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
 	var e authorship.Edit
 	if err := json.Unmarshal(item.Data, &e); err != nil {
-		return fmt.Errorf("%w: the edit %s: %w", spool.ErrDamaged, item.ID, err)
+		return fmt.Errorf("%w: the edit %s: %w", home.ErrDamagedSpool, item.ID, err)
 	}
 	added, err := tx.Exec(ctx, `INSERT INTO edits (id, session_id, agent_id, at, model, project, path, head, change)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,

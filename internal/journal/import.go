@@ -7,30 +7,30 @@ import (
 	"slices"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/spool"
 )
 
 // importer stores one kind of spooled item.
 type importer struct {
-	kind spool.Kind
+	kind home.SpoolKind
 	// store may be given the same item twice, and the second time must change
 	// nothing. The item's Agent, if it names one, is already in the journal.
-	store func(context.Context, *sqlite.Tx, spool.Item) error
+	store func(context.Context, *sqlite.Tx, home.SpoolItem) error
 }
 
 // importers are in the order in which the kinds are imported.
 var importers = []importer{
-	{spool.Answer, importAnswer},
-	{spool.Signal, importSignal},
-	{spool.Refusal, importRefusal},
-	{spool.Edit, importEdit},
-	{spool.Check, importCheck},
+	{home.SpoolAnswer, importAnswer},
+	{home.SpoolSignal, importSignal},
+	{home.SpoolRefusal, importRefusal},
+	{home.SpoolEdit, importEdit},
+	{home.SpoolCheck, importCheck},
 }
 
 // SpoolKinds lists the kinds of item that Import takes, in the order to import them.
-func SpoolKinds() []spool.Kind {
-	var kinds []spool.Kind
+func SpoolKinds() []home.SpoolKind {
+	var kinds []home.SpoolKind
 	for _, im := range importers {
 		kinds = append(kinds, im.kind)
 	}
@@ -40,7 +40,7 @@ func SpoolKinds() []spool.Kind {
 // Import stores items from the spool, in one transaction. An importer may reject
 // an item before it writes anything, with an error that wraps spool.ErrDamaged.
 // The other items are then stored, and Import's error wraps that one.
-func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
+func (j *Journal) Import(ctx context.Context, items []home.SpoolItem) error {
 	items = j.maskItems(items)
 	var damaged []error
 	err := j.db.Write(ctx, func(tx *sqlite.Tx) error {
@@ -49,7 +49,7 @@ func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
 			if i < 0 {
 				return fmt.Errorf("the journal takes no spooled %q", item.Kind)
 			}
-			if err := importers[i].store(ctx, tx, item); errors.Is(err, spool.ErrDamaged) {
+			if err := importers[i].store(ctx, tx, item); errors.Is(err, home.ErrDamagedSpool) {
 				damaged = append(damaged, err)
 			} else if err != nil {
 				return err
@@ -63,15 +63,15 @@ func (j *Journal) Import(ctx context.Context, items []spool.Item) error {
 	return errors.Join(damaged...)
 }
 
-func importRefusal(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
+func importRefusal(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
 	event := NewEvent(config.StampRefused, item.ID, Facts{DID: item.DID, By: "hook"})
 	event.Timestamp = item.At.UTC()
 	return emit(ctx, tx, event)
 }
 
-func importAnswer(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
+func importAnswer(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
 	if item.Agent.IsZero() {
-		return fmt.Errorf("%w: the answer %s names no agent", spool.ErrDamaged, item.ID)
+		return fmt.Errorf("%w: the answer %s names no agent", home.ErrDamagedSpool, item.ID)
 	}
 	author, err := agent(ctx, tx, item.Agent, item.DID)
 	if err != nil {

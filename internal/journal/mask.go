@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/byline-dev/byline/internal/base/secret"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 // SetSecrets gives the journal the home's own secrets, to mask beside those
@@ -23,8 +23,8 @@ func (j *Journal) mask(text string) string { return j.Scanner().Mask(text) }
 
 // maskItems returns spooled items without their secrets. Scanning takes time,
 // so it comes before the transaction that stores them.
-func (j *Journal) maskItems(items []spool.Item) []spool.Item {
-	masked := make([]spool.Item, len(items))
+func (j *Journal) maskItems(items []home.SpoolItem) []home.SpoolItem {
+	masked := make([]home.SpoolItem, len(items))
 	for i, item := range items {
 		item.Text = j.mask(item.Text)
 		if item.Data != nil {

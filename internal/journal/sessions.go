@@ -8,7 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/sqlite"
-	"github.com/byline-dev/byline/internal/home/spool"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note/activity"
 )
 
@@ -17,10 +17,10 @@ const titleLength = 80
 
 // importSignal records what an agent is doing. Signals come in any order, so
 // each fact is kept with its time.
-func importSignal(ctx context.Context, tx *sqlite.Tx, item spool.Item) error {
+func importSignal(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
 	var report activity.Report
 	if json.Unmarshal(item.Data, &report) != nil || report.Activity == "" || item.Agent.IsZero() {
-		return fmt.Errorf("%w: the signal %s names no agent or no activity", spool.ErrDamaged, item.ID)
+		return fmt.Errorf("%w: the signal %s names no agent or no activity", home.ErrDamagedSpool, item.ID)
 	}
 	agent, at := item.Agent.String(), item.At.UnixMicro()
 	_, err := tx.Exec(ctx, `UPDATE sessions SET

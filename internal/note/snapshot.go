@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
@@ -14,8 +14,8 @@ import (
 
 // CodeState is the code and the evidence as they stood when an agent spoke.
 type CodeState struct {
-	Git      gitinfo.Info `json:"git,omitzero"`
-	Evidence *Snapshot    `json:"evidence,omitempty"`
+	Git      git.Info  `json:"git,omitzero"`
+	Evidence *Snapshot `json:"evidence,omitempty"`
 }
 
 // JSON encodes s.

@@ -1,8 +1,9 @@
 // Package reconcile makes other systems match what the hooks and the journal
-// want. Its sub-packages are the only code that changes another system.
+// want, and asks them for what byline needs to know.
 //
-// Each sub-package is a kind of [Work]. [Reconciler.Sync] is the one way to have
-// work done, and it is idempotent: a crash, an outage and a lost event are all
+// A kind of [Work] is a sub-package: accounts, erasure, runs, team, upkeep and
+// webhook. They share the connections in servers. [Reconciler.Sync] does the work
+// that is owed, and it is idempotent: a crash, an outage and a lost event are all
 // cured by calling it again.
 package reconcile
 
@@ -13,8 +14,8 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -94,7 +95,7 @@ func New(readConfig func(context.Context) (*config.Config, error), log zerolog.L
 }
 
 // Sync does the work that is due, and its error says what is left. It fails with
-// worklock.ErrQueued if a detached sync that is waiting will do the same work.
+// home.ErrWorkQueued if a detached sync that is waiting will do the same work.
 func (r *Reconciler) Sync(ctx context.Context, pass Pass) error {
 	var left []error
 	for _, t := range r.timers {
@@ -106,7 +107,7 @@ func (r *Reconciler) Sync(ctx context.Context, pass Pass) error {
 			return errors.Join(append(left, err)...)
 		}
 		again, err := t.work.Do(ctx, pass)
-		if errors.Is(err, worklock.ErrQueued) {
+		if errors.Is(err, home.ErrWorkQueued) {
 			return err
 		}
 		t.passEnded(again, err)

@@ -10,10 +10,9 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/base/pause"
+	"github.com/byline-dev/byline/internal/base/process"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/inbox"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
@@ -80,7 +79,7 @@ func RegisterOwn(ctx context.Context, h *app.Home, cfg *config.Config, run journ
 		text += " Its source could not be asked just now; `byline runs` says why."
 	}
 	follow := fmt.Sprintf("run `byline runs wait %s %s` in the background", run.Source, run.ID)
-	if by.Agent() != "" || !inbox.Exists(h.Dir, by) {
+	if by.Agent() != "" || !home.HasInbox(h.Dir, by) {
 		return text + " byline cannot wake you, so " + follow + ".", nil
 	}
 	return text + " End your turn, and byline will wake you when it ends. A subagent or a session in print mode cannot be woken, and should " + follow + ".", nil
@@ -89,7 +88,7 @@ func RegisterOwn(ctx context.Context, h *app.Home, cfg *config.Config, run journ
 // attend marks that the caller will tell a session of a run's end itself, so the
 // waking hook leaves that run alone. The mark goes if the caller is killed.
 func attend(ctx context.Context, h *app.Home, run journal.Run, session string) (release func(), err error) {
-	return worklock.Take(ctx, h.Dir, false, "attend", run.Source, string(run.ID), session)
+	return home.LockWork(ctx, h.Dir, false, "attend", run.Source, string(run.ID), session)
 }
 
 // Follow blocks until a wait for the run ends, and asks the source meanwhile.
@@ -101,7 +100,7 @@ func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Ru
 	}
 	wait, err := waitToFollow(ctx, h, cfg, run, by)
 	for err == nil && wait.Status == note.RunWaiting {
-		if err := pause.For(ctx, followEvery); err != nil {
+		if err := process.Sleep(ctx, followEvery); err != nil {
 			return wait, err
 		}
 		if err = h.Runs.AskIfDue(ctx, cfg, wait); err == nil {

@@ -8,8 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
@@ -24,14 +23,14 @@ import (
 type fixture struct {
 	*app.Home
 	t      testing.TB
-	source sourcetest.Source
+	source testbed.Source
 	cfg    *config.Config
 }
 
 func newFixture(t testing.TB, sourceLines ...string) *fixture {
 	dir := home.Dir(t.TempDir())
-	f := &fixture{t: t, source: sourcetest.New(t.TempDir())}
-	testbed.Check(atomicfile.Write(dir.Config(), []byte(f.source.Table(sourceLines...))))
+	f := &fixture{t: t, source: testbed.NewSource(t.TempDir())}
+	testbed.Check(disk.Write(dir.Config(), []byte(f.source.Table(sourceLines...))))
 	f.Home = f.open(dir)
 	f.cfg = testbed.Must(f.Config(t.Context()))
 	return f

@@ -24,8 +24,6 @@ import (
 
 	"golang.org/x/time/rate"
 
-	"github.com/byline-dev/byline/internal/dev/servetest"
-	"github.com/byline-dev/byline/internal/dev/sourcetest"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -33,7 +31,7 @@ import (
 const hintBody = `{"run": "1"}`
 
 func signed(id, body string) []string {
-	return servetest.Signed(sourcetest.Secret, id, time.Now(), body)
+	return testbed.WebhookHeaders(testbed.SourceSecret, id, time.Now(), body)
 }
 
 // rawPost returns a request whose headers, each a name and then a value, may hold any bytes.
@@ -103,8 +101,8 @@ func TestAReplayOrAnUnknownRunStartsNothing(t *testing.T) {
 func TestASignatureOverOnlyTheBodyIsRefused(t *testing.T) {
 	f := newFixture(t)
 	f.register("1", "s")
-	decoded := testbed.Must(base64.StdEncoding.DecodeString(strings.TrimPrefix(sourcetest.Secret, "whsec_")))
-	for _, key := range [][]byte{[]byte(sourcetest.Secret), decoded} {
+	decoded := testbed.Must(base64.StdEncoding.DecodeString(strings.TrimPrefix(testbed.SourceSecret, "whsec_")))
+	for _, key := range [][]byte{[]byte(testbed.SourceSecret), decoded} {
 		mac := hmac.New(sha256.New, key)
 		mac.Write([]byte(hintBody))
 		sum := mac.Sum(nil)
@@ -112,7 +110,7 @@ func TestASignatureOverOnlyTheBodyIsRefused(t *testing.T) {
 		for _, header := range [][]string{
 			{"X-Hub-Signature-256", "sha256=" + hex.EncodeToString(sum)},
 			{"Linear-Signature", hex.EncodeToString(sum)},
-			{"X-Gitlab-Token", sourcetest.Secret},
+			{"X-Gitlab-Token", testbed.SourceSecret},
 			{"webhook-signature", "v1," + base64.StdEncoding.EncodeToString(sum)},
 		} {
 			f.wantAnswer(http.StatusUnauthorized, hintBody, append(idAndTime, header...)...)
@@ -125,11 +123,11 @@ func TestASignatureBindsTheIDTheTimeAndTheBody(t *testing.T) {
 	f := newFixture(t)
 	f.register("1", "s")
 	at := func(offset time.Duration) []string {
-		return servetest.Signed(sourcetest.Secret, "a", time.Now().Add(offset), hintBody)
+		return testbed.WebhookHeaders(testbed.SourceSecret, "a", time.Now().Add(offset), hintBody)
 	}
 	otherID, otherTime := at(0), at(0)
 	otherID[1], otherTime[3] = "b", at(time.Minute)[3]
-	otherSecret := servetest.Signed("whsec_b3RoZXI=", "a", time.Now(), hintBody)
+	otherSecret := testbed.WebhookHeaders("whsec_b3RoZXI=", "a", time.Now(), hintBody)
 	for _, headers := range [][]string{nil, at(-6 * time.Minute), at(7 * time.Minute), otherID, otherTime, otherSecret, signed("a", `{"run":"2"}`)} {
 		f.wantAnswer(http.StatusUnauthorized, hintBody, headers...)
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/process"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
 )
@@ -24,7 +24,7 @@ func Wake(ctx context.Context, h *app.Home, e *harness.Event, messages io.Writer
 	if err != nil || len(untold) == 0 {
 		return false, err
 	}
-	release, err := worklock.Take(ctx, h.Dir, true, "wake", e.Key.Session())
+	release, err := home.LockWork(ctx, h.Dir, true, "wake", e.Key.Session())
 	if err != nil {
 		return false, err
 	}
@@ -99,7 +99,7 @@ func isAttended(ctx context.Context, h *app.Home, wait journal.Wait, session str
 	if err == nil {
 		release()
 	}
-	return errors.Is(err, worklock.ErrBusy)
+	return errors.Is(err, home.ErrWorkBusy)
 }
 
 // wasLost reports whether a message that has no receipt went to a process that

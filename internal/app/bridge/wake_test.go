@@ -14,7 +14,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/process"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/home/inbox"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -128,7 +128,7 @@ func TestClearTakesOverOnlyItsOwnProcesssWaits(t *testing.T) {
 func TestARingThatWasMissedIsRungAgain(t *testing.T) {
 	f := newFixture(t)
 	f.start("s", os.Getpid())
-	folder := testbed.Must(inbox.Create(f.Dir, session("s")))
+	folder := testbed.Must(home.CreateInbox(f.Dir, session("s")))
 	wantRing := func(want bool) {
 		t.Helper()
 		if rung := os.Remove(filepath.Join(folder, "bell")) == nil; rung != want {

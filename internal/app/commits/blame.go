@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -37,7 +37,7 @@ type Writer struct {
 
 // Blame returns the lines of a file in the worktree, each with its commit and
 // its agent. Its path is from the top, with slashes. origins waits for git's blame of it.
-func (r *Reader) Blame(ctx context.Context, path string, origins func() (gitlog.Blame, error)) ([]Line, error) {
+func (r *Reader) Blame(ctx context.Context, path string, origins func() (git.Blame, error)) ([]Line, error) {
 	content, err := r.readText(path)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (r *Reader) inWorktree(path string) string {
 }
 
 func (r *Reader) readText(path string) (string, error) {
-	data, err := regular.Read(r.inWorktree(path), authorship.MaxFile)
+	data, err := disk.Read(r.inWorktree(path), authorship.MaxFile)
 	if err != nil {
 		return "", err
 	}
@@ -94,7 +94,7 @@ func (r *Reader) readText(path string) (string, error) {
 }
 
 // pathsBehind returns the names that a file has had in git.
-func (r *Reader) pathsBehind(ctx context.Context, blame gitlog.Blame, lines []authorship.Line) ([]string, error) {
+func (r *Reader) pathsBehind(ctx context.Context, blame git.Blame, lines []authorship.Line) ([]string, error) {
 	commit, found := blame.AddedIn()
 	if !found {
 		return blame.Paths, nil
@@ -113,7 +113,7 @@ func (r *Reader) pathsBehind(ctx context.Context, blame gitlog.Blame, lines []au
 func (r *Reader) authorsInWorktree(ctx context.Context, paths []string, lines []authorship.Line) ([]*authorship.Edit, error) {
 	former, err := r.formerPaths(ctx, lines, func(path string) (bool, error) {
 		_, err := os.Lstat(r.inWorktree(path))
-		return !regular.Absent(err), nil
+		return !disk.Absent(err), nil
 	})
 	if err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -35,11 +35,11 @@ func (r *Reader) formerPaths(ctx context.Context, lines []authorship.Line, exist
 
 // predecessor returns the deleted file that an added one grew from, if agents
 // have edited it. Otherwise it returns the zero Change.
-func (r *Reader) predecessor(ctx context.Context, lines []authorship.Line, deleted []gitlog.Change) (gitlog.Change, error) {
+func (r *Reader) predecessor(ctx context.Context, lines []authorship.Line, deleted []git.Change) (git.Change, error) {
 	for _, change := range deleted {
 		edited, err := r.home.Journal.HasEdits(ctx, r.projects, change.Path)
 		if err != nil {
-			return gitlog.Change{}, err
+			return git.Change{}, err
 		}
 		if !edited {
 			continue
@@ -49,7 +49,7 @@ func (r *Reader) predecessor(ctx context.Context, lines []authorship.Line, delet
 			return change, err
 		}
 	}
-	return gitlog.Change{}, nil
+	return git.Change{}, nil
 }
 
 // attribute returns the edit that wrote each line of a file that has had some

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
@@ -18,8 +18,8 @@ import (
 // Reader joins one repository to the journal. It is for one goroutine, and must be closed.
 type Reader struct {
 	home    *app.Home
-	repo    *gitlog.Repo
-	objects *gitlog.Objects
+	repo    *git.Repo
+	objects *git.Objects
 	// projects are the repository and its other clones on this machine.
 	projects []string
 
@@ -29,7 +29,7 @@ type Reader struct {
 }
 
 // NewReader returns a Reader for a repository.
-func NewReader(ctx context.Context, home *app.Home, repo *gitlog.Repo) (*Reader, error) {
+func NewReader(ctx context.Context, home *app.Home, repo *git.Repo) (*Reader, error) {
 	clones, err := clonesOf(ctx, home.Journal, repo)
 	if err != nil {
 		return nil, err
@@ -49,7 +49,7 @@ func (r *Reader) Close() { r.objects.Close() }
 
 // clonesOf returns the other projects that share a repository's history. That
 // includes the repository itself under a path that it has been moved from.
-func clonesOf(ctx context.Context, j *journal.Journal, repo *gitlog.Repo) ([]string, error) {
+func clonesOf(ctx context.Context, j *journal.Journal, repo *git.Repo) ([]string, error) {
 	known, err := j.Repositories(ctx)
 	if err != nil {
 		return nil, err

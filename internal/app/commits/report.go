@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
@@ -45,7 +45,7 @@ type Author struct {
 }
 
 // Reports returns a report for each commit.
-func (r *Reader) Reports(ctx context.Context, commits []gitlog.Commit) ([]Report, error) {
+func (r *Reader) Reports(ctx context.Context, commits []git.Commit) ([]Report, error) {
 	changes, err := r.repo.Changes(ctx, commits)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (r *Reader) Reports(ctx context.Context, commits []gitlog.Commit) ([]Report
 	return reports, nil
 }
 
-func (r *Reader) report(ctx context.Context, commit gitlog.Commit, changes []gitlog.Change) (Report, error) {
+func (r *Reader) report(ctx context.Context, commit git.Commit, changes []git.Change) (Report, error) {
 	verdict, err := r.Verdict(ctx, commit)
 	if err != nil {
 		return Report{}, err
@@ -75,7 +75,7 @@ func (r *Reader) report(ctx context.Context, commit gitlog.Commit, changes []git
 	for _, result := range results {
 		report.Runs = append(report.Runs, RunResult{result.Run, result.Status})
 	}
-	deleted := slices.DeleteFunc(slices.Clone(changes), func(c gitlog.Change) bool { return c.After != "" })
+	deleted := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.After != "" })
 	for _, change := range changes {
 		edits, err := r.editsIn(ctx, commit, change, deleted)
 		if err != nil {
@@ -136,7 +136,7 @@ func (r *Reader) describe(ctx context.Context, author *Author, tree string) (err
 
 // editsIn returns the edits that made a commit's change to a file. An edit may
 // be listed more than once. deleted are the files that the commit deleted.
-func (r *Reader) editsIn(ctx context.Context, commit gitlog.Commit, change gitlog.Change, deleted []gitlog.Change) ([]*authorship.Edit, error) {
+func (r *Reader) editsIn(ctx context.Context, commit git.Commit, change git.Change, deleted []git.Change) ([]*authorship.Edit, error) {
 	after, err := r.linesOf(change.After)
 	if err != nil {
 		return nil, err
@@ -189,7 +189,7 @@ func (r *Reader) linesOf(blob string) ([]authorship.Line, error) {
 }
 
 // pathsOf returns the paths under which agents may have made a change.
-func (r *Reader) pathsOf(ctx context.Context, commit gitlog.Commit, change gitlog.Change, lines []authorship.Line) ([]string, error) {
+func (r *Reader) pathsOf(ctx context.Context, commit git.Commit, change git.Change, lines []authorship.Line) ([]string, error) {
 	paths := slices.Compact([]string{change.Path, change.OldPath})
 	if change.Before != "" {
 		return paths, nil

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/tree"
 	"github.com/byline-dev/byline/internal/note"
@@ -31,7 +31,7 @@ type Check struct {
 
 // Verdict judges a commit by the checks that ran on its tree, whenever and
 // wherever that was.
-func (r *Reader) Verdict(ctx context.Context, commit gitlog.Commit) (Verdict, error) {
+func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error) {
 	runs, err := r.home.Journal.ChecksOn(ctx, commit.Tree)
 	if err != nil {
 		return Verdict{}, err
@@ -81,7 +81,7 @@ const nearby = 10
 
 // NearestPass returns the recent full pass whose code differs least from a
 // commit's, or nil if there is none to compare.
-func (r *Reader) NearestPass(ctx context.Context, commit gitlog.Commit) (*NearMiss, error) {
+func (r *Reader) NearestPass(ctx context.Context, commit git.Commit) (*NearMiss, error) {
 	var passes []evidence.Finished
 	for _, before := range []time.Time{commit.Time.Add(time.Second), time.Now()} {
 		some, err := r.home.Journal.FullPasses(ctx, r.repo.Project, before, nearby)

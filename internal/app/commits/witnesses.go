@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/byline-dev/byline/internal/base/git/gitlog"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -12,10 +12,10 @@ import (
 // Witnesses returns the agents that a proof about a commit must include: those
 // that changed its files, ran a check on its tree, or spoke of that tree. So an
 // export leaves out no signed failure. An agent may be listed more than once.
-func (r *Reader) Witnesses(ctx context.Context, commit gitlog.Commit) ([]journal.Agent, error) {
+func (r *Reader) Witnesses(ctx context.Context, commit git.Commit) ([]journal.Agent, error) {
 	var agents []journal.Agent
-	reports, err := r.Reports(ctx, []gitlog.Commit{commit})
-	if err != nil && !errors.Is(err, gitlog.ErrShallow) { // the tree alone is enough for a proof
+	reports, err := r.Reports(ctx, []git.Commit{commit})
+	if err != nil && !errors.Is(err, git.ErrShallow) { // the tree alone is enough for a proof
 		return nil, err
 	}
 	for _, report := range reports {
@@ -49,7 +49,7 @@ func (r *Reader) Witnesses(ctx context.Context, commit gitlog.Commit) ([]journal
 }
 
 // ProofGap says what keeps an export from proving a commit, or returns "".
-func (r *Reader) ProofGap(ctx context.Context, commit gitlog.Commit) (string, error) {
+func (r *Reader) ProofGap(ctx context.Context, commit git.Commit) (string, error) {
 	entries, err := r.home.Journal.EntriesOn(ctx, commit.Tree)
 	if err != nil {
 		return "", err

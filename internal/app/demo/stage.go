@@ -10,8 +10,8 @@ import (
 	"os/exec"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/app/ui"
 )
 
 // stage runs the steps of the story. After one fails, the rest do nothing.
@@ -34,7 +34,7 @@ func (s *stage) command(program string, args ...string) *exec.Cmd {
 
 func (s *stage) say(text string) {
 	if s.err == nil {
-		fmt.Fprintf(s.out, "\n%s\n", ui.StyleFor(s.out).Bold("# "+text))
+		fmt.Fprintf(s.out, "\n%s\n", render.StyleFor(s.out).Bold("# "+text))
 	}
 }
 
@@ -53,7 +53,7 @@ func (s *stage) hook(reply standin.Reply, err error) standin.Reply {
 // quote shows what happens inside the session.
 func (s *stage) quote(label, text string) {
 	if s.err == nil {
-		fmt.Fprintf(s.out, "%s %s\n", ui.StyleFor(s.out).Dim(fmt.Sprintf("%-11s", label)), text)
+		fmt.Fprintf(s.out, "%s %s\n", render.StyleFor(s.out).Dim(fmt.Sprintf("%-11s", label)), text)
 	}
 }
 

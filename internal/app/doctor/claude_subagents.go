@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 const maxAgentFile = 1 << 20
@@ -31,7 +31,7 @@ func (e *claudeExam) checkSubagents() {
 		folder := filepath.Join(base, "agents")
 		_ = fs.WalkDir(os.DirFS(folder), ".", func(name string, _ fs.DirEntry, _ error) error {
 			if path := filepath.Join(folder, name); filepath.Ext(name) == ".md" {
-				text, _ := regular.Read(path, maxAgentFile) // what cannot be read defines no subagent
+				text, _ := disk.Read(path, maxAgentFile) // what cannot be read defines no subagent
 				if !slices.ContainsFunc(tools, func(tool string) bool { return mayCall(string(text), tool) }) {
 					e.add(Warn, "add "+tools[0]+" to its tools, and keep it out of disallowedTools", "the subagent in %s cannot post notes", path)
 				}

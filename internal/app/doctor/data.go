@@ -18,9 +18,6 @@ import (
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/diag"
-	"github.com/byline-dev/byline/internal/home/installkey"
-	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -58,7 +55,7 @@ func (e *exam) checkHome(context.Context) {
 		e.add(Fail, "make it a folder that you own, or set BYLINE_HOME", "%v", err)
 		e.home = ""
 	} else if _, err := os.Stat(e.home.State()); err == nil {
-		if _, err := installkey.Load(e.home); err != nil {
+		if _, err := home.LoadKey(e.home); err != nil {
 			e.add(Fail, "restore "+e.home.Key()+" from a backup, or move the home aside", "%v", err)
 		}
 	}
@@ -133,7 +130,7 @@ func (e *exam) checkServers(ctx context.Context) {
 			}
 			return err
 		})
-		refusal := outage.Refused(e.home, s.URL, outage.NewAccounts)
+		refusal := home.StandingRefusal(e.home, s.URL, home.RequestNewAccounts)
 		switch {
 		case needsInvite && s.InviteCode == "":
 			e.add(Fail, "set its invite_code in "+e.home.Config(), "%s needs an invite code, and the config has none", s.URL)
@@ -208,7 +205,7 @@ func (e *exam) checkDiagnostics(context.Context) {
 		return
 	}
 	var shown []string
-	for _, entry := range slices.Backward(diag.Since(e.home, time.Now().Add(-recent))) {
+	for _, entry := range slices.Backward(home.LogSince(e.home, time.Now().Add(-recent))) {
 		if (entry.Level == "warn" || entry.Level == "error") && len(shown) < recentShown && !slices.Contains(shown, entry.Message) {
 			shown = append(shown, entry.Message)
 			e.add(Warn, "see "+e.home.Log(), "%s %s: %s", entry.Time.Local().Format(time.DateTime), entry.Part, entry.Message)

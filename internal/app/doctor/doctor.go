@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
@@ -105,7 +105,7 @@ func (e *exam) otherwise(format string, args ...any) {
 
 // Print writes the report for a person.
 func (r Report) Print(w io.Writer) {
-	style := ui.StyleFor(w)
+	style := render.StyleFor(w)
 	labels := map[Status]string{Pass: style.Good("ok  "), Warn: style.Warn("warn"), Fail: style.Bad("FAIL")}
 	for _, f := range r.Checks {
 		fmt.Fprintf(w, "%s  %-13s  %s\n", labels[f.Status], f.Name, plain.Line(f.Detail))

@@ -8,8 +8,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/install"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/outage"
 )
 
 // checkTeam says who the operator is on each server, and how far the others have been read.
@@ -44,7 +44,7 @@ func (e *exam) checkTeam(ctx context.Context) {
 }
 
 func (e *exam) checkOperator(ctx context.Context, h *app.Home, s config.Server) {
-	if refusal := outage.Refused(e.home, s.URL, outage.Vouches(s.Operator)); refusal != nil {
+	if refusal := home.StandingRefusal(e.home, s.URL, home.RequestVouches(s.Operator)); refusal != nil {
 		e.add(Fail, "correct operator in "+e.home.Config()+", then run `byline sync`", "%v", refusal)
 		return
 	}

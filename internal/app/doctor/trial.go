@@ -17,7 +17,6 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/diag"
 )
 
 const (
@@ -86,7 +85,7 @@ func (c command) version(ctx context.Context, dir home.Dir) (string, error) {
 			return "", err
 		}
 		output, prefix = reply.Stderr, " version="
-		for _, entry := range diag.Since(dir, time.Time{}) { // the command may send its stderr elsewhere
+		for _, entry := range home.LogSince(dir, time.Time{}) { // the command may send its stderr elsewhere
 			output += entry.Message + "\n"
 		}
 	} else {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -26,10 +26,10 @@ type Profile struct {
 type Claim struct {
 	journal.Entry
 	Profile
-	Git       gitinfo.Info `json:"git,omitzero"`
-	Checks    []Check      `json:"checks,omitempty"` // the deciding one first
-	Edited    []string     `json:"edited,omitempty"` // between that check's start and the claim
-	Signature Signature    `json:"signature"`
+	Git       git.Info  `json:"git,omitzero"`
+	Checks    []Check   `json:"checks,omitempty"` // the deciding one first
+	Edited    []string  `json:"edited,omitempty"` // between that check's start and the claim
+	Signature Signature `json:"signature"`
 	// Uncommitted holds the paths in which the code differed from Git's commit.
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	// Unseen says why byline could not compare the code with what was checked.

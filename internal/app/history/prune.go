@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
@@ -84,8 +84,8 @@ func (p *Pruning) Apply(ctx context.Context, h *app.Home) error {
 			return err
 		}
 	}
-	atomicfile.Sweep(filepath.Dir(h.Dir.Archive("")))
-	atomicfile.Sweep(filepath.Join(h.Dir.State(), "sessions"))
+	disk.SweepTemp(filepath.Dir(h.Dir.Archive("")))
+	disk.SweepTemp(filepath.Join(h.Dir.State(), "sessions"))
 	return h.Journal.Compact(ctx)
 }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline"
-	"github.com/byline-dev/byline/internal/app/jsonedit"
+	"github.com/byline-dev/byline/internal/app/settings"
 	"github.com/byline-dev/byline/internal/home"
 )
 
@@ -85,7 +85,7 @@ func ReadSettings(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.checked(f.Expect(jsonedit.Object, "env"), f.Expect(jsonedit.Array, allowPath...), f.expectHooks(OnPath.ClaudeEvents(true)))
+	return f.checked(f.Expect(settings.Object, "env"), f.Expect(settings.Array, allowPath...), f.expectHooks(OnPath.ClaudeEvents(true)))
 }
 
 // ReadServers reads a file of MCP servers, where byline's belongs at entry.
@@ -94,7 +94,7 @@ func ReadServers(path string, entry []string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.checked(f.Expect(jsonedit.Object, entry...))
+	return f.checked(f.Expect(settings.Object, entry...))
 }
 
 // ClaudeEvents returns hooks.json, in order, with p's hook as the command. With

@@ -26,7 +26,7 @@ type Edit struct {
 func newEdit(f *File, dir home.Dir, mode fs.FileMode) (*Edit, error) {
 	r, err := readReceipt(keptAs(dir, f.Path, ".receipt"))
 	prior := r
-	if f.Doc != nil {
+	if f.JSON != nil {
 		maps.Copy(f.Vacant, r.Vacant)
 	}
 	if f.missing {

@@ -14,19 +14,17 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/app/jsonedit"
-	"github.com/byline-dev/byline/internal/app/tomledit"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/app/settings"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 const maxFile = 256 << 20
 
 // File is one of a harness's files. A missing one reads as empty.
 type File struct {
-	*jsonedit.Doc               // nil for a TOML file
-	toml          *tomledit.Doc // nil for a JSON file
-	Path          string
+	*settings.JSON                // nil for a TOML file
+	toml           *settings.TOML // nil for a JSON file
+	Path           string
 
 	target   string // Path with its links followed
 	linked   bool
@@ -48,7 +46,7 @@ func (f *File) document() document {
 	if f.toml != nil {
 		return f.toml
 	}
-	return f.Doc
+	return f.JSON
 }
 
 // Get returns a copy of the value at a path of keys and indexes.
@@ -71,14 +69,14 @@ func readJSON(path string, d dialect) (*File, error) {
 	if d&utf16Too != 0 && bytes.HasPrefix(f.original, []byte{0xff, 0xfe}) {
 		f.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
-	parse, without := jsonedit.Parse, "comments or trailing commas"
+	parse, without := settings.ParseJSON, "comments or trailing commas"
 	if d&commentsToo != 0 {
-		parse, without = jsonedit.ParseWithComments, "trailing commas"
+		parse, without = settings.ParseJSONWithComments, "trailing commas"
 	}
 	text, err := f.encoding.NewDecoder().Bytes(f.original)
 	if err == nil {
-		f.blank = !f.missing && jsonedit.Blank(text)
-		f.Doc, err = parse(text)
+		f.blank = !f.missing && settings.Blank(text)
+		f.JSON, err = parse(text)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; its own program cannot read it either: make it a JSON object in UTF-8, without %s", path, err, without)
@@ -92,7 +90,7 @@ func ReadTOML(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.toml, err = tomledit.Parse(f.original); err != nil {
+	if f.toml, err = settings.ParseTOML(f.original); err != nil {
 		return nil, fmt.Errorf("%s: %w; its own program cannot read it either: make it valid TOML in UTF-8", path, err)
 	}
 	f.blank = !f.missing && f.toml.Empty()
@@ -105,7 +103,7 @@ func (f *File) expectHooks(events []Event) error {
 		if f.IsNull("hooks") || f.IsNull("hooks", event.Name) {
 			continue
 		}
-		if err := f.Expect(jsonedit.Array, "hooks", event.Name); err != nil {
+		if err := f.Expect(settings.Array, "hooks", event.Name); err != nil {
 			return err
 		}
 	}
@@ -141,7 +139,7 @@ func (f *File) load() error {
 		return err
 	}
 	f.mode = info.Mode().Perm()
-	f.original, err = regular.Read(f.target, maxFile)
+	f.original, err = disk.Read(f.target, maxFile)
 	return err
 }
 
@@ -154,5 +152,5 @@ func (f *File) write(content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(f.target), folderMode); err != nil {
 		return err
 	}
-	return atomicfile.WriteSync(f.target, content, f.mode)
+	return disk.WriteSync(f.target, content, f.mode)
 }

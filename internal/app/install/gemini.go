@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/app/jsonedit"
+	"github.com/byline-dev/byline/internal/app/settings"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -62,7 +62,7 @@ func ReadGemini(path string) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.checked(f.expectHooks(OnPath.GeminiEvents()), f.Expect(jsonedit.Object, GeminiServerPath...))
+	return f.checked(f.expectHooks(OnPath.GeminiEvents()), f.Expect(settings.Object, GeminiServerPath...))
 }
 
 type geminiInstaller struct {

@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 )
@@ -107,7 +107,7 @@ func here() (Place, error) {
 		cwd, err = filepath.EvalSymlinks(cwd)
 	}
 	p := Place{Cwd: cwd, Root: cwd}
-	if git := gitinfo.Locate(cwd); git.Repo != "" && exists(filepath.Join(git.Repo, ".git")) {
+	if git := git.Locate(cwd); git.Repo != "" && exists(filepath.Join(git.Repo, ".git")) {
 		p.Root = git.Repo
 	} else if git.Worktree != "" {
 		p.Root = git.Worktree

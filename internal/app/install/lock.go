@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/pause"
+	"github.com/byline-dev/byline/internal/base/process"
 )
 
 const (
@@ -33,7 +33,7 @@ func lock(ctx context.Context, file string) (unlock func(), err error) {
 		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > lockStale {
 			os.Remove(path)
 		}
-		if pause.For(ctx, 25*time.Millisecond) != nil {
+		if process.Sleep(ctx, 25*time.Millisecond) != nil {
 			return nil, fmt.Errorf("%s is locked by %s: try again, or remove the lock if Claude Code is not running", file, path)
 		}
 	}

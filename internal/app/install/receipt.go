@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/home"
 )
@@ -64,11 +64,11 @@ func (e *Edit) keep(dir home.Dir) error {
 	}
 	if !e.missing {
 		e.backup = keptAs(dir, e.Path, ".backup")
-		if err := atomicfile.WriteSync(e.backup, e.original, 0o600); err != nil {
+		if err := disk.WriteSync(e.backup, e.original, 0o600); err != nil {
 			return err
 		}
 	}
-	if e.Doc != nil {
+	if e.JSON != nil {
 		e.receipt.Vacant = e.Vacant
 	}
 	return e.receipt.save(dir, e.Path)
@@ -80,7 +80,7 @@ func (r receipt) save(dir home.Dir, file string) error {
 	if err != nil {
 		return err
 	}
-	return atomicfile.WriteSync(keptAs(dir, file, ".receipt"), data, 0o600)
+	return disk.WriteSync(keptAs(dir, file, ".receipt"), data, 0o600)
 }
 
 // undo puts back the file and its receipt as they were before the edit.

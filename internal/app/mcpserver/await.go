@@ -10,8 +10,8 @@ import (
 	"github.com/byline-dev/byline/internal/app/bridge"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/harness/adapters"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/runs"
@@ -91,7 +91,7 @@ func (s *server) await(ctx context.Context, params *mcp.CallToolParamsRaw) (stri
 
 // waiter returns the agent that the hook stamped this very call for.
 func (s *server) waiter(call stamp.Await, meta mcp.Meta) (state.Key, error) {
-	key, err := installkey.Load(s.dir)
+	key, err := home.LoadKey(s.dir)
 	if err != nil {
 		return state.Key{}, fmt.Errorf("%w (%w)", errAwaitUnproved, err)
 	}

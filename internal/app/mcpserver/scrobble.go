@@ -12,10 +12,8 @@ import (
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/harness/adapters"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
-	"github.com/byline-dev/byline/internal/home/outage"
-	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/internal/reconcile"
@@ -89,7 +87,7 @@ func (s *server) verify(call *stamp.Call, turn any, bound bool) error {
 	if !call.Claims {
 		return errUnstamped
 	}
-	key, err := installkey.Load(s.dir)
+	key, err := home.LoadKey(s.dir)
 	if err != nil {
 		return fmt.Errorf("%w (%w)", errUnproved, err)
 	}
@@ -111,13 +109,13 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 	if err != nil {
 		return "", err
 	}
-	call, sceneErr := spool.Get(s.dir, spool.Call, proved.ID()) // a note is kept even without its scene
+	call, sceneErr := home.ReadSpooled(s.dir, home.SpoolCall, proved.ID()) // a note is kept even without its scene
 	posted, err := h.Journal.AddNote(ctx, proved, call.Code, hold)
 	if err != nil {
 		return "", err
 	}
 	if sceneErr == nil {
-		spool.Remove(s.dir, spool.Call, posted.ID)
+		home.RemoveSpooled(s.dir, home.SpoolCall, posted.ID)
 	}
 	s.log.Debug().Str("turn", posted.Turn).Str("note", posted.ID).Msg("journalled")
 
@@ -130,7 +128,7 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 			s.log.Warn().Str("turn", posted.Turn).Err(err).Msg("work for a note is left")
 		}
 	})
-	if _, down := outage.Recent(s.dir, server); !down {
+	if _, down := home.RecentOutage(s.dir, server); !down {
 		select {
 		case <-done:
 		case <-time.After(publishWait):

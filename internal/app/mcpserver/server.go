@@ -16,7 +16,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/detach"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
@@ -49,7 +48,7 @@ type server struct {
 func Serve(ctx context.Context, dir home.Dir, log zerolog.Logger) error {
 	err := serve(ctx, dir, log, os.Stdin, os.Stdout)
 	if dir.Exists() {
-		if _, err := detach.Sync(dir); err != nil {
+		if _, err := home.StartSync(dir); err != nil {
 			log.Error().Err(err).Msg("owed work waits for the next sync")
 		}
 	}

@@ -20,7 +20,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
@@ -75,7 +74,7 @@ func call(id int, turn, arguments string) string {
 
 // stamped does what the hook does for a note from a new session.
 func (c *client) stamped(session, text string) string {
-	key, agent := testbed.Must(installkey.Ensure(c.dir)), testbed.Must(state.ParseKey(session))
+	key, agent := testbed.Must(home.EnsureKey(c.dir)), testbed.Must(state.ParseKey(session))
 	testbed.Must(state.Open(c.dir.State()).Update(agent, func(a *state.Agent) {
 		a.Session, a.Started = agent, time.Unix(1e9, 0).UTC()
 		a.Life = a.Life.Next(state.Event{Kind: state.Ran, Time: time.Now()})

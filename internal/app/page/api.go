@@ -8,7 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
@@ -37,7 +37,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	switch body, err := e(w.Header(), req); {
 	case err == nil:
 		w.Header().Set("Content-Type", "application/json")
-		_ = ui.JSONLine(w, body)
+		_ = render.JSONLine(w, body)
 	case errors.Is(err, errUnchanged):
 		w.WriteHeader(http.StatusNotModified)
 	case errors.Is(err, errBadQuery), errors.Is(err, history.ErrAmbiguous):

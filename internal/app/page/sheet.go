@@ -6,7 +6,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/app/page/richtext"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -16,7 +15,7 @@ const maxTimeline = 200
 // entrySheet is what `byline show` knows of an entry, and what the page adds.
 type entrySheet struct {
 	*history.Claim
-	Body []richtext.Node `json:"body,omitempty"`
+	Body []RichNode `json:"body,omitempty"`
 	// Retraction is what the person must be told first. It is absent if there is nothing to retract.
 	Retraction *retraction `json:"retraction,omitempty"`
 }
@@ -50,7 +49,7 @@ func (a api) entrySheet(ctx context.Context, e journal.Entry) (s entrySheet, err
 	}
 	// Markdown can hide words, and the reviewer of a draft must read all that would be published.
 	if e.Status != journal.Held {
-		s.Body = richtext.Parse(e.Text)
+		s.Body = ParseMarkdown(e.Text)
 	}
 	if e.Status == journal.Retracted || e.Team {
 		return s, nil

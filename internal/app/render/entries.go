@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/journal/fold"
@@ -23,11 +22,11 @@ const shortID = 8
 // Printer writes to one stream.
 type Printer struct {
 	w io.Writer
-	ui.Style
+	Style
 }
 
 // To returns a Printer for w.
-func To(w io.Writer, style ui.Style) Printer { return Printer{w, style} }
+func To(w io.Writer, style Style) Printer { return Printer{w, style} }
 
 func short(id string) string {
 	id = strings.TrimPrefix(id, "did:plc:")

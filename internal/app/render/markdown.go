@@ -6,7 +6,6 @@ import (
 	"io"
 
 	"github.com/byline-dev/byline/internal/app/commits"
-	"github.com/byline-dev/byline/internal/base/markdown"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -20,7 +19,7 @@ const maxQuoted = 4000
 func Markdown(w io.Writer, reports []commits.Report, private bool) {
 	fmt.Fprintln(w, "## Agents and checks")
 	for _, r := range reports {
-		fmt.Fprintf(w, "\n### %s\n\n", join(" ", shortHash(r.Commit), markdown.Code(r.Subject)))
+		fmt.Fprintf(w, "\n### %s\n\n", join(" ", shortHash(r.Commit), plain.MarkdownCode(r.Subject)))
 		fmt.Fprintf(w, "**Verdict:** %s.\n", conclusion(r.Verification))
 		items := markdownItems(r)
 		if len(items) > 0 {
@@ -41,38 +40,38 @@ func markdownItems(r commits.Report) []string {
 	var items []string
 	for _, c := range r.Checks {
 		items = append(items, fmt.Sprintf("- Check %s (%s) **%s**, run by %s",
-			markdown.Code(checkName(c.Check)), c.Scope, c.Result, markdownAgent(c.AgentType, c.Agent, c.DID)))
+			plain.MarkdownCode(checkName(c.Check)), c.Scope, c.Result, markdownAgent(c.AgentType, c.Agent, c.DID)))
 	}
 	for _, run := range r.Runs {
-		items = append(items, fmt.Sprintf("- %s **%s**, %s", markdown.Code(run.String()), run.Status, sourcesWord))
+		items = append(items, fmt.Sprintf("- %s **%s**, %s", plain.MarkdownCode(run.String()), run.Status, sourcesWord))
 	}
 	for _, a := range r.Agents {
-		items = append(items, "- Agent "+join(", ", markdownAgent(a.Type, a.AgentID, a.DID), after("model ", markdown.Code(a.Model)), after("started by ", markdown.Code(string(a.Parent)))))
-		items = append(items, "  - Changed "+fileList(a.Files, maxFiles, markdown.Code))
+		items = append(items, "- Agent "+join(", ", markdownAgent(a.Type, a.AgentID, a.DID), after("model ", plain.MarkdownCode(a.Model)), after("started by ", plain.MarkdownCode(string(a.Parent)))))
+		items = append(items, "  - Changed "+fileList(a.Files, maxFiles, plain.MarkdownCode))
 		if e := a.LastClaim; e != nil && e.Claim != "" {
 			items = append(items, "  - "+join(", ", "Its last claim is **"+string(e.Claim)+"**", aboutOtherCode(e.Tree, r.Tree)))
 		}
 	}
 	for _, e := range r.TeamClaims {
-		operator := cmp.Or(markdown.Code(e.Operator), "no confirmed operator")
-		items = append(items, fmt.Sprintf("- A teammate's agent %s (%s) has a claim on this code that is **%s**", markdown.Code(string(e.DID)), operator, e.Claim))
+		operator := cmp.Or(plain.MarkdownCode(e.Operator), "no confirmed operator")
+		items = append(items, fmt.Sprintf("- A teammate's agent %s (%s) has a claim on this code that is **%s**", plain.MarkdownCode(string(e.DID)), operator, e.Claim))
 	}
 	if len(r.Unattributed) > 0 {
-		items = append(items, "- No known author: "+fileList(r.Unattributed, maxFiles, markdown.Code))
+		items = append(items, "- No known author: "+fileList(r.Unattributed, maxFiles, plain.MarkdownCode))
 	}
 	return items
 }
 
 func markdownAgent(agentType, agentID string, did note.DID) string {
-	return markdown.Code(join(" ", role(agentType, agentID != ""), string(did)))
+	return plain.MarkdownCode(join(" ", role(agentType, agentID != ""), string(did)))
 }
 
 func markdownPrivate(w io.Writer, a *commits.Author) {
 	fmt.Fprintf(w, "\n%s.\n", join(", ",
 		"Agent "+markdownAgent(a.Type, a.AgentID, a.DID),
-		after("in session ", markdown.Code(a.SessionID)),
-		after("with the task ", markdown.Code(a.Task))))
+		after("in session ", plain.MarkdownCode(a.SessionID)),
+		after("with the task ", plain.MarkdownCode(a.Task))))
 	if a.LastClaim != nil {
-		fmt.Fprint(w, "\n", markdown.Block(plain.HeadTail(a.LastClaim.Text, maxQuoted)))
+		fmt.Fprint(w, "\n", plain.MarkdownBlock(plain.HeadTail(a.LastClaim.Text, maxQuoted)))
 	}
 }

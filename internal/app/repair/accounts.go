@@ -10,8 +10,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
@@ -85,7 +85,7 @@ func takeCensus(ctx context.Context, h *app.Home) (*census, error) {
 }
 
 func (c *census) readAgents() {
-	key, keyErr := installkey.Load(c.h.Dir)
+	key, keyErr := home.LoadKey(c.h.Dir)
 	for _, k := range c.h.Store.All() {
 		agent, err := c.h.Store.Get(k)
 		if err != nil {

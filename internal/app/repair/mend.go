@@ -12,8 +12,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/atproto/bundle"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
 )
@@ -104,7 +104,7 @@ func standInFor(a *account) (state.Agent, error) {
 // remoteHandle derives the handle again. It is only shown, so a server that
 // does not answer leaves it without its domain.
 func remoteHandle(ctx context.Context, h *app.Home, a *account) string {
-	key, err := installkey.Load(h.Dir)
+	key, err := home.LoadKey(h.Dir)
 	if err != nil {
 		return ""
 	}

@@ -19,7 +19,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/worklock"
 )
 
 // settle is how long Find waits for work that a running session is in the middle of.
@@ -68,7 +67,7 @@ type mender struct {
 
 // Run mends the home. The report holds what it did, even if it then failed.
 func Run(ctx context.Context, dir home.Dir, log zerolog.Logger) (Report, error) {
-	release, err := worklock.Take(ctx, dir, true, "repair")
+	release, err := home.LockWork(ctx, dir, true, "repair")
 	if err != nil {
 		return Report{}, err
 	}

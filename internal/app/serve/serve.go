@@ -18,8 +18,8 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/page"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -67,7 +67,7 @@ func Run(ctx context.Context, h *app.Home, o Options) error {
 	}
 	policy, _ := cfg.ServerAt(config.Embedded)
 	pds := embedded.Handler(localpds.Options{URL: cmp.Or(public.String(), origin), InviteCode: policy.InviteCode, AdminPassword: policy.AdminPassword})
-	key, err := installkey.Ensure(h.Dir)
+	key, err := home.EnsureKey(h.Dir)
 	if err != nil {
 		h.Log.Warn().Err(err).Msg("without the key, an open page cannot reconnect after a restart")
 	}

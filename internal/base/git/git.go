@@ -1,8 +1,11 @@
-// Package git runs git to read a repository. A command that it starts takes no
-// optional lock, starts no file system monitor or hook, and fetches nothing.
+// Package git reads repositories, and never changes one.
 //
-// Commands that read files in the worktree, such as status, diff and blame, also
-// start the repository's filters. The caller must avoid those.
+// [Locate], [ReadInfo] and [PlaceOf] read the repository's own files, so they are
+// cheap enough for the hook. [Open] gives a [Repo], which runs git to read the history.
+//
+// A [Command] takes no optional lock, starts no file system monitor or hook, and
+// fetches nothing. But commands that read files in the worktree, such as status,
+// diff and blame, also start the repository's filters. The caller must avoid those.
 package git
 
 import (

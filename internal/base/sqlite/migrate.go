@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // Schema says how to make a database, and how to bring an old one up to date.
@@ -53,7 +53,7 @@ func (db *DB) ensureSchema(ctx context.Context, schema Schema) error {
 	}
 
 	// Switching to WAL ignores the busy timeout, so one process migrates at a time.
-	lock, err := filelock.Wait(ctx, db.path+".lock", busyTimeout)
+	lock, err := disk.WaitLock(ctx, db.path+".lock", busyTimeout)
 	if err != nil {
 		return err
 	}

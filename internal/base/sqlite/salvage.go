@@ -12,7 +12,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // Losses is what Salvage could not read.
@@ -35,7 +35,7 @@ var companions = []string{"", "-wal", "-shm"}
 // The new file has the old one's version, and its virtual tables are empty. mend
 // runs on it once the rows are in, and any row that then refers to a lost one is dropped.
 func Salvage(ctx context.Context, path, aside string, mend func(Losses) Step) (Losses, error) {
-	lock, err := filelock.Wait(ctx, path+".lock", busyTimeout)
+	lock, err := disk.WaitLock(ctx, path+".lock", busyTimeout)
 	if err != nil {
 		return Losses{}, err
 	}

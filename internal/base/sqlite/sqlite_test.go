@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
@@ -65,7 +65,7 @@ func TestOpeningACurrentFileWaitsForNobody(t *testing.T) {
 	ctx, path := t.Context(), filepath.Join(t.TempDir(), "db")
 	db := testbed.Must(Open(ctx, path, first))
 	defer db.Close()
-	migrator := testbed.Must(filelock.Try(path + ".lock"))
+	migrator := testbed.Must(disk.TryLock(path + ".lock"))
 	defer migrator.Unlock()
 	if err := db.Write(ctx, func(*Tx) error {
 		other, err := Open(ctx, path, first)

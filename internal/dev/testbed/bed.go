@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/home"
 )
 
@@ -84,7 +84,7 @@ func (b *Bed) Write(path, content string) string {
 // Config replaces config.toml in one step, since a running byline may read it at any time.
 func (b *Bed) Config(toml string) {
 	Check(os.MkdirAll(string(b.Home), 0o700))
-	Check(atomicfile.Write(b.Home.Config(), []byte(toml)))
+	Check(disk.Write(b.Home.Config(), []byte(toml)))
 }
 
 // Program returns the path of one of the Bed's binaries.

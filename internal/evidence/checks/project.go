@@ -4,7 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
@@ -18,7 +18,7 @@ func read(dir, name string) string {
 }
 
 func readText(path string, limit int64) (string, error) {
-	data, err := regular.Read(path, limit)
+	data, err := disk.Read(path, limit)
 	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // findFiles fills c.files. Each batch that git lists is compared with the disk while git prints the next.
@@ -72,7 +72,7 @@ func (c *checkout) isFolder(known map[string]bool, dir string) bool {
 	if dir == "." || c.isFolder(known, parent(dir)) {
 		s, err := lstat(c.abs(dir))
 		// If the folder cannot be examined, its files will report why.
-		is = s.mode.IsDir() || err != nil && !regular.Absent(err)
+		is = s.mode.IsDir() || err != nil && !disk.Absent(err)
 	}
 	known[dir] = is
 	return is
@@ -87,7 +87,7 @@ func (f *file) absent() {
 
 func (c *checkout) compare(in folder, f *file) (err error) {
 	f.onDisk, err = in.lstat(path.Base(f.path))
-	if regular.Absent(err) {
+	if disk.Absent(err) {
 		f.absent()
 		return nil
 	} else if err != nil {

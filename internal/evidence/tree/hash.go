@@ -15,7 +15,7 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // maxHashed is the size of the largest file that is read. A larger one is known
@@ -136,7 +136,7 @@ func (c *checkout) read(ctx context.Context, f *file, h hash.Hash, buffer []byte
 	if f.onDisk.size > maxHashed {
 		return false, errUnread
 	}
-	opened, _, err := regular.Open(c.abs(f.path), math.MaxInt64)
+	opened, _, err := disk.Open(c.abs(f.path), math.MaxInt64)
 	if err != nil {
 		return false, err
 	}

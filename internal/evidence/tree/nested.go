@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 )
 
 const maxNesting = 8
 
 func (c *checkout) holdsCheckout(path string) bool {
-	_, ok := gitinfo.LayoutOf(c.abs(path))
+	_, ok := git.LayoutOf(c.abs(path))
 	return ok
 }
 
@@ -33,7 +33,7 @@ func (c *checkout) takeNested(ctx context.Context) error {
 
 func (c *checkout) takeOne(ctx context.Context, f *file) error {
 	dir := c.abs(f.path)
-	layout, ok := gitinfo.LayoutOf(dir)
+	layout, ok := git.LayoutOf(dir)
 	switch {
 	case !ok:
 		// A submodule that was never fetched is empty. Git would not look at files in it.
@@ -54,7 +54,7 @@ func (c *checkout) takeOne(ctx context.Context, f *file) error {
 	}
 	f.onDisk.changed = nested.lastWrite()
 	f.id = c.standIn(nested.ID)
-	head := gitinfo.Read(dir).Head
+	head := git.ReadInfo(dir).Head
 	if len(head) != len(f.id) { // it has no commit, or another hash function
 		return nil
 	}

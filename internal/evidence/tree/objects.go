@@ -12,10 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/git"
-	"github.com/byline-dev/byline/internal/base/regular"
-	"github.com/byline-dev/byline/internal/home"
 )
 
 const (
@@ -122,7 +120,7 @@ func isID(text string) bool {
 
 // readFile returns nil for a file that is missing or unreadable.
 func (s *Store) readFile(name string) []byte {
-	data, _ := regular.Read(filepath.Join(s.dir, name), maxStoredFile)
+	data, _ := disk.Read(filepath.Join(s.dir, name), maxStoredFile)
 	return data
 }
 
@@ -130,9 +128,9 @@ func (s *Store) readFile(name string) []byte {
 // home that is full or read-only is no reason to stop.
 func (s *Store) writeFile(name string, data []byte) bool {
 	path := filepath.Join(s.dir, name)
-	err := atomicfile.Write(path, data)
-	if errors.Is(err, fs.ErrNotExist) && home.Mkdir(filepath.Dir(s.dir)) == nil && home.Mkdir(s.dir) == nil {
-		err = atomicfile.Write(path, data)
+	err := disk.Write(path, data)
+	if errors.Is(err, fs.ErrNotExist) && disk.Mkdir(filepath.Dir(s.dir)) == nil && disk.Mkdir(s.dir) == nil {
+		err = disk.Write(path, data)
 	}
 	return err == nil
 }

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 func (s *Store) Sweep() error { return s.shrink(maxStoreBytes) }
 
 func (s *Store) shrink(limit int64) error {
-	atomicfile.Sweep(s.dir)
+	disk.SweepTemp(s.dir)
 	entries, err := os.ReadDir(s.dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

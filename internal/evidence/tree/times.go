@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 )
 
 // WrittenAt returns when a file was last written, or false if it is not in the tree.
@@ -46,7 +46,7 @@ func (t *Tree) SortNewestFirst(paths []string) {
 
 // Committed returns the tree of the checkout's current commit, or "" if it has none.
 func (s *Store) Committed(ctx context.Context, root string) (string, error) {
-	head := gitinfo.Read(root).Head
+	head := git.ReadInfo(root).Head
 	if head == "" {
 		return "", nil
 	}

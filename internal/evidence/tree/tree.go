@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 )
 
 // ErrNoCheckout is a folder that is not the top of a git checkout.
@@ -69,7 +69,7 @@ type file struct {
 // Take looks at the checkout whose top is root. It works even when the store
 // cannot be written, but Changes in a later process may then not know the tree.
 func (s *Store) Take(ctx context.Context, root string) (*Tree, error) {
-	layout, ok := gitinfo.LayoutOf(root)
+	layout, ok := git.LayoutOf(root)
 	if !ok {
 		return nil, ErrNoCheckout
 	}
@@ -107,7 +107,7 @@ const saveWait = 200 * time.Millisecond
 
 // checkout is one look at one checkout.
 type checkout struct {
-	gitinfo.Layout
+	git.Layout
 	store *Store
 	root  string
 	depth int // how many checkouts enclose it
@@ -117,7 +117,7 @@ type checkout struct {
 	files        []file
 }
 
-func (s *Store) take(ctx context.Context, root string, layout gitinfo.Layout, depth int) (*Tree, error) {
+func (s *Store) take(ctx context.Context, root string, layout git.Layout, depth int) (*Tree, error) {
 	c := &checkout{Layout: layout, store: s, root: root, depth: depth, began: time.Now()}
 	for _, step := range []func(context.Context) error{c.findFiles, c.hashChanged, c.takeNested} {
 		if err := step(ctx); err != nil {

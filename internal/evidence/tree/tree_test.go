@@ -14,12 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
-	"github.com/byline-dev/byline/internal/dev/gittest"
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-type repo = gittest.Repo
+type repo = testbed.GitRepo
 
 var project = map[string]string{
 	"a.go": "one\n", "a-b": "dash\n", "a/b.go": "two\n", "a/c/d.go": "three\n", "z/e.go": "four\n", ".gitignore": "*.log\n",
@@ -33,7 +32,7 @@ type bed struct {
 }
 
 func newBed(t *testing.T, options ...string) *bed {
-	return &bed{gittest.New(t, project, options...), t, filepath.Join(t.TempDir(), "trees")}
+	return &bed{testbed.NewGitRepo(t, project, options...), t, filepath.Join(t.TempDir(), "trees")}
 }
 
 func (b *bed) take() *Tree {
@@ -69,7 +68,7 @@ func (b *bed) ageIndex() {
 }
 
 func (b *bed) addSubmodule() repo {
-	origin := gittest.Init(b.Path("../origin"), map[string]string{"s.go": "sub\n"})
+	origin := testbed.InitGitRepo(b.Path("../origin"), map[string]string{"s.go": "sub\n"})
 	b.Git("submodule", "--quiet", "add", origin.Dir, "sub")
 	b.Commit()
 	return repo{Dir: b.Path("sub")}
@@ -129,7 +128,7 @@ func TestTheIDIsWhatGitWouldWrite(t *testing.T) {
 		},
 		"unborn branch": func(b *bed) {
 			b.Remove(".git")
-			gittest.Init(b.Dir, nil)
+			testbed.InitGitRepo(b.Dir, nil)
 		},
 		"no files": func(b *bed) { b.Git("rm", "--quiet", "-r", ".") },
 		"merge in progress": func(b *bed) {
@@ -165,7 +164,7 @@ func TestTheIDIsWhatGitWouldWrite(t *testing.T) {
 		},
 		"submodule that is not fetched": func(b *bed) { b.addSubmodule(); b.Git("submodule", "--quiet", "deinit", "sub") },
 		"inside a submodule":            func(b *bed) { b.repo = b.addSubmodule(); b.Write("s.go", "changed\n") },
-		"nested checkout":               func(b *bed) { gittest.Init(b.Path("a/c.d"), map[string]string{"n": ""}) },
+		"nested checkout":               func(b *bed) { testbed.InitGitRepo(b.Path("a/c.d"), map[string]string{"n": ""}) },
 		"line endings, idents and encodings": func(b *bed) {
 			b.Write("kept.txt", "committed so\r\n")
 			b.Commit()
@@ -190,11 +189,11 @@ func TestTheIDIsWhatGitWouldWrite(t *testing.T) {
 }
 
 func TestOtherRepositoryFormats(t *testing.T) {
-	gittest.UseRecentGit(t)
+	testbed.UseRecentGit(t)
 	for _, option := range []string{"--object-format=sha256", "--ref-format=reftable"} {
 		b := newBed(t, option)
 		head := b.Git("rev-parse", "HEAD")
-		if got := gitinfo.Read(b.Path("a")); got.Branch != "main" || got.Head != head {
+		if got := git.ReadInfo(b.Path("a")); got.Branch != "main" || got.Head != head {
 			t.Errorf("%s: got %+v", option, got)
 		}
 		b.Write("a/c/d.go", "changed\n")
@@ -204,11 +203,11 @@ func TestOtherRepositoryFormats(t *testing.T) {
 			t.Errorf("%s: got %s, which differs in %q", option, got.ID, changed)
 		}
 		b.Git("switch", "--quiet", "--detach")
-		if got := gitinfo.Read(b.Dir); got.Branch != "" || got.Head != head {
+		if got := git.ReadInfo(b.Dir); got.Branch != "" || got.Head != head {
 			t.Errorf("%s, detached: got %+v", option, got)
 		}
 		b.Git("checkout", "--quiet", "--orphan", "new")
-		if got := gitinfo.Read(b.Dir); got.Branch != "new" || got.Head != "" {
+		if got := git.ReadInfo(b.Dir); got.Branch != "new" || got.Head != "" {
 			t.Errorf("%s, unborn: got %+v", option, got)
 		}
 	}
@@ -250,7 +249,7 @@ func TestNoChangeHides(t *testing.T) {
 			return "sub/s.go"
 		},
 		"a submodule that is dirty already": func(b *bed) string { b.addSubmodule().Write("new", ""); return "sub/s.go" },
-		"a nested checkout with no commit":  func(b *bed) string { gittest.Init(b.Path("n"), nil).Write("f", "text"); return "n/f" },
+		"a nested checkout with no commit":  func(b *bed) string { testbed.InitGitRepo(b.Path("n"), nil).Write("f", "text"); return "n/f" },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

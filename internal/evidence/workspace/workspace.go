@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/gitinfo"
+	"github.com/byline-dev/byline/internal/base/git"
 )
 
 const projectFiles = "go.mod go.work package.json Cargo.toml pyproject.toml setup.py setup.cfg pytest.ini tox.ini requirements.txt " +
@@ -19,7 +19,7 @@ func Root(dir string) string {
 	if !filepath.IsAbs(dir) {
 		return ""
 	}
-	if top := gitinfo.Locate(dir).Worktree; top != "" && !shared(top) {
+	if top := git.Locate(dir).Worktree; top != "" && !shared(top) {
 		return top
 	}
 	root := ""
@@ -98,7 +98,7 @@ func owners(existing, rest string) (files []File) {
 	for root := Root(existing); root != ""; root = Root(filepath.Dir(root)) {
 		rel, _ := Rel(root, path)
 		files = append(files, File{root, rel})
-		if info, err := os.Lstat(filepath.Join(root, ".git")); err != nil || info.IsDir() || gitinfo.Locate(root).Repo != root {
+		if info, err := os.Lstat(filepath.Join(root, ".git")); err != nil || info.IsDir() || git.Locate(root).Repo != root {
 			break
 		}
 	}

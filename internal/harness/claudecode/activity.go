@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note/activity"
 )
@@ -37,7 +37,7 @@ func (Adapter) Observe(s harness.OpenSession) activity.Signal {
 }
 
 func readStatusFile(path, sessionID string) activity.Signal {
-	data, err := regular.Read(path, maxStatusFile)
+	data, err := disk.Read(path, maxStatusFile)
 	if err != nil || !json.Valid(data) {
 		return activity.Signal{}
 	}

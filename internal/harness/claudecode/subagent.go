@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -46,7 +46,7 @@ func (Adapter) Spawn(transcript string) (harness.Spawn, error) {
 	if !filepath.IsAbs(transcript) {
 		return harness.Spawn{}, errors.New("the payload gives no absolute transcript_path")
 	}
-	sidecar, err := regular.Read(locate(strings.TrimSuffix(transcript, ".jsonl")+".meta.json"), maxSidecar)
+	sidecar, err := disk.Read(locate(strings.TrimSuffix(transcript, ".jsonl")+".meta.json"), maxSidecar)
 	if err != nil {
 		return harness.Spawn{}, errors.New("its sidecar is missing, unreadable or too large")
 	}

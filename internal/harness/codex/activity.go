@@ -3,7 +3,7 @@ package codex
 import (
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/jsonl"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note/activity"
 )
@@ -11,7 +11,7 @@ import (
 // Observe implements harness.Observer. A turn that the model's API cuts short fires no event.
 func (Adapter) Observe(s harness.OpenSession) activity.Signal {
 	const scan = 64 << 10 // such a turn's end is among the last rows
-	for row := range jsonl.Backward(s.Transcript, scan) {
+	for row := range disk.LastLines(s.Transcript, scan) {
 		switch payload := gjson.GetBytes(row, "payload"); payload.Get("type").Str {
 		case "task_started":
 			return activity.Signal{}

@@ -9,8 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/jsonl"
-	"github.com/byline-dev/byline/internal/base/regular"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -25,7 +24,7 @@ const (
 
 // sessionMeta returns what the first row of a transcript says about its agent.
 func sessionMeta(transcript string) gjson.Result {
-	for row := range jsonl.Forward(transcript, maxFirstRow) {
+	for row := range disk.FirstLines(transcript, maxFirstRow) {
 		if gjson.GetBytes(row, "type").Str == "session_meta" {
 			return gjson.GetBytes(row, "payload")
 		}
@@ -37,7 +36,7 @@ func sessionMeta(transcript string) gjson.Result {
 // originator returns what started a transcript's session, or "". Every event needs it,
 // so only the head of the first row is read: the rest is the model's instructions.
 func originator(transcript string) string {
-	f, _, err := regular.Open(transcript, math.MaxInt64)
+	f, _, err := disk.Open(transcript, math.MaxInt64)
 	if err != nil {
 		return ""
 	}
@@ -67,7 +66,7 @@ func (Adapter) Spawn(transcript string) (harness.Spawn, error) {
 // Model implements harness.Adapter.
 func (Adapter) Model(e *harness.Event) (model, effort string) {
 	const headOfRow = 128 // holds the row's type
-	for row := range jsonl.Backward(e.Transcript, effortScan) {
+	for row := range disk.LastLines(e.Transcript, effortScan) {
 		if gjson.GetBytes(row[:min(len(row), headOfRow)], "type").Str == "turn_context" {
 			effort = gjson.GetBytes(row, "payload.effort").Str
 			break
@@ -96,7 +95,7 @@ func awaitExecution(transcript, callID string) gjson.Result {
 
 func findExecution(transcript, callID string) (item gjson.Result, readable bool) {
 	id := []byte(callID)
-	for row := range jsonl.Backward(transcript, executionScan) {
+	for row := range disk.LastLines(transcript, executionScan) {
 		readable = true
 		if !bytes.Contains(row, id) {
 			continue

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/jsonl"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -38,7 +38,7 @@ func (m message) callsTo(tool string) []call {
 
 // lastMessage returns the model's latest reply in a transcript, or the zero message.
 func lastMessage(transcript string) message {
-	for row := range jsonl.Backward(transcript, tailScan) {
+	for row := range disk.LastLines(transcript, tailScan) {
 		if gjson.GetBytes(row, "type").Str != "gemini" || !gjson.ValidBytes(row) {
 			continue
 		}
@@ -56,7 +56,7 @@ func lastMessage(transcript string) message {
 
 // triedToFinish reports whether an earlier attempt of a subagent to finish was refused.
 func triedToFinish(transcript string) bool {
-	for row := range jsonl.Backward(transcript, tailScan) {
+	for row := range disk.LastLines(transcript, tailScan) {
 		for _, c := range gjson.GetBytes(row, "toolCalls").Array() {
 			if c.Get("name").Str == finishTool && c.Get("status").Str != "scheduled" {
 				return true
@@ -69,7 +69,7 @@ func triedToFinish(transcript string) bool {
 // Spawn implements harness.Adapter. Only the main agent can start a subagent.
 func (Adapter) Spawn(transcript string) (harness.Spawn, error) {
 	isSubagent := false
-	for row := range jsonl.Forward(transcript, headScan) {
+	for row := range disk.FirstLines(transcript, headScan) {
 		isSubagent = isSubagent || gjson.GetBytes(row, "kind").Str == "subagent"
 		if isSubagent && gjson.GetBytes(row, "type").Str == "user" {
 			return harness.Spawn{Task: taskOf(textOf(gjson.GetBytes(row, "content")))}, nil

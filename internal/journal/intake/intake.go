@@ -12,7 +12,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/spool"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
 )
@@ -50,7 +49,7 @@ func (im *Importer) All(ctx context.Context) (live []state.Agent, skipped, err e
 // Spool imports the spooled items, and the agents that they name.
 func (im *Importer) Spool(ctx context.Context) (skipped, err error) {
 	for _, kind := range journal.SpoolKinds() {
-		for ids := range slices.Chunk(spool.List(im.Dir, kind), batchSize) {
+		for ids := range slices.Chunk(home.ListSpooled(im.Dir, kind), batchSize) {
 			unreadable, err := im.importBatch(ctx, kind, ids)
 			if err != nil {
 				return skipped, err
@@ -61,16 +60,16 @@ func (im *Importer) Spool(ctx context.Context) (skipped, err error) {
 	return skipped, nil
 }
 
-func (im *Importer) importBatch(ctx context.Context, kind spool.Kind, ids []string) (skipped, err error) {
-	var items []spool.Item
+func (im *Importer) importBatch(ctx context.Context, kind home.SpoolKind, ids []string) (skipped, err error) {
+	var items []home.SpoolItem
 	for _, id := range ids {
 		item, err := im.readItem(ctx, kind, id)
 		switch {
 		case err == nil:
 			items = append(items, item)
-		case errors.Is(err, spool.ErrDamaged):
+		case errors.Is(err, home.ErrDamagedSpool):
 			im.Log.Warn().Err(err).Msg("dropped a spooled " + string(kind))
-			spool.Remove(im.Dir, kind, id)
+			home.RemoveSpooled(im.Dir, kind, id)
 		case errors.Is(err, fs.ErrNotExist): // another process has imported it
 		default:
 			skipped = errors.Join(skipped, err)
@@ -78,26 +77,26 @@ func (im *Importer) importBatch(ctx context.Context, kind spool.Kind, ids []stri
 	}
 	// A process that stores an item and is killed before removing it does no
 	// harm, since storing an item twice changes nothing.
-	if err := im.Journal.Import(ctx, items); errors.Is(err, spool.ErrDamaged) {
+	if err := im.Journal.Import(ctx, items); errors.Is(err, home.ErrDamagedSpool) {
 		im.Log.Warn().Err(err).Msg("dropped a spooled " + string(kind))
 	} else if err != nil {
 		return skipped, err
 	}
 	for _, item := range items {
-		spool.Remove(im.Dir, kind, item.ID)
+		home.RemoveSpooled(im.Dir, kind, item.ID)
 	}
 	return skipped, nil
 }
 
 // readItem reads an item, and makes sure that the journal has the agent it names.
-func (im *Importer) readItem(ctx context.Context, kind spool.Kind, id string) (spool.Item, error) {
-	item, err := spool.Get(im.Dir, kind, id)
+func (im *Importer) readItem(ctx context.Context, kind home.SpoolKind, id string) (home.SpoolItem, error) {
+	item, err := home.ReadSpooled(im.Dir, kind, id)
 	if err != nil || item.Agent.IsZero() {
 		return item, err
 	}
 	author, err := im.Agent(ctx, item.Agent)
 	if err == nil && author.Revision == 0 {
-		err = fmt.Errorf("%w: its agent is not on file", spool.ErrDamaged)
+		err = fmt.Errorf("%w: its agent is not on file", home.ErrDamagedSpool)
 	}
 	return item, err
 }

@@ -15,8 +15,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/outage"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/journal/intake"
 	"github.com/byline-dev/byline/internal/reconcile"
@@ -51,7 +49,7 @@ func (*Work) Kind() reconcile.Kind { return reconcile.Accounts }
 // Do implements reconcile.Work.
 func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 	if pass.By == reconcile.Person {
-		outage.Reconsider(w.dir)
+		home.ReconsiderRefusals(w.dir)
 	}
 	switch {
 	case pass.By == reconcile.Detached:
@@ -73,7 +71,7 @@ func (w *Work) syncDetached(ctx context.Context, cfg *config.Config, key state.K
 		agent, _ := w.store.Get(key) // its faults are reported when it is read again
 		server = chosenServer(cfg, agent).URL
 	}
-	release, waited, err := worklock.Admit(ctx, w.dir, DetachedSlots, server)
+	release, waited, err := home.AdmitWork(ctx, w.dir, DetachedSlots, server)
 	if err != nil {
 		return err
 	}

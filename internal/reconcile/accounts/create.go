@@ -6,8 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/home/installkey"
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/lineage"
@@ -30,7 +29,7 @@ func (w *worker) locate(ctx context.Context) error {
 }
 
 func (w *worker) adopt(ctx context.Context) error {
-	release, err := worklock.Take(ctx, w.dir, true, w.key.String(), w.elsewhere.Server)
+	release, err := home.LockWork(ctx, w.dir, true, w.key.String(), w.elsewhere.Server)
 	if err != nil {
 		return err
 	}
@@ -41,7 +40,7 @@ func (w *worker) adopt(ctx context.Context) error {
 // create takes two steps. The first records the handle, so that a lost reply
 // cannot leave an account that nobody knows of. The second asks for the account.
 func (w *worker) create(ctx context.Context) error {
-	key, err := installkey.Load(w.dir)
+	key, err := home.LoadKey(w.dir)
 	if err != nil {
 		return err
 	}

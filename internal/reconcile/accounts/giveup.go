@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -39,7 +39,7 @@ func (w *Work) GiveUp(ctx context.Context, cfg *config.Config, url string) (int,
 
 // GiveUpAccount treats an account that its server has lost as deleted.
 func (w *Work) GiveUpAccount(ctx context.Context, listed journal.Account) error {
-	release, err := worklock.Take(ctx, w.dir, true, listed.Agent.String(), listed.Server)
+	release, err := home.LockWork(ctx, w.dir, true, listed.Agent.String(), listed.Server)
 	if err != nil {
 		return err
 	}

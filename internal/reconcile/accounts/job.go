@@ -5,21 +5,20 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/byline-dev/byline/internal/base/pause"
-	"github.com/byline-dev/byline/internal/home/outage"
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/base/process"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 // maxRepeats stops a job whose server undoes each step, such as by
 // deactivating an account again as soon as it is reopened.
 const maxRepeats = 50
 
-// run does a job to its end. Unless wait is set, it fails with worklock.ErrBusy
+// run does a job to its end. Unless wait is set, it fails with home.ErrWorkBusy
 // if another process has the job. That process will see what is wanted now,
 // because it looks again after it unlocks.
 func (w *Work) run(ctx context.Context, j job, wait bool) error {
 	for {
-		release, err := worklock.Take(ctx, w.dir, wait, j.key.String(), j.server)
+		release, err := home.LockWork(ctx, w.dir, wait, j.key.String(), j.server)
 		if err != nil {
 			return err
 		}
@@ -38,7 +37,7 @@ func (w *Work) run(ctx context.Context, j job, wait bool) error {
 // process is doing that job.
 func (w *Work) runUnlessBusy(ctx context.Context, j job, wait bool) error {
 	err := w.run(ctx, j, wait)
-	if !wait && errors.Is(err, worklock.ErrBusy) {
+	if !wait && errors.Is(err, home.ErrWorkBusy) {
 		return nil
 	}
 	return err
@@ -68,7 +67,7 @@ func (w *Work) takeSteps(ctx context.Context, j job, wait bool) error {
 	var vouchErr error
 	progress := progress{wait: wait, repeats: map[step]int{}}
 	for {
-		configVersion := outage.ConfigVersion(w.dir)
+		configVersion := home.ConfigVersion(w.dir)
 		p, err := w.plan(ctx, j)
 		if p.step == vouch && vouchErr != nil {
 			p.step = p.instead
@@ -103,11 +102,11 @@ func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *
 		return err
 	}
 	if limit := w.limitOnFile(p); limit != nil {
-		if !done.wait || !outage.WorthWaiting(limit.RetryAfter, done.pauses) {
+		if !done.wait || !home.WorthWaiting(limit.RetryAfter, done.pauses) {
 			return limit
 		}
 		done.pauses++
-		return pause.For(ctx, limit.RetryAfter)
+		return process.Sleep(ctx, limit.RetryAfter)
 	}
 	needsParent := p.step == create && p.wanted || p.step == assign && p.account.Parent == ""
 	if needsParent && !done.ancestorsProvided && p.key.Agent() != "" {

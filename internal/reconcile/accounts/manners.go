@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -19,11 +19,11 @@ var errAccountLimited = errors.New("for one account")
 func (p *plan) request() string {
 	switch p.step {
 	case create, locate:
-		return outage.NewAccounts
+		return home.RequestNewAccounts
 	case remove:
-		return outage.Deletions
+		return home.RequestDeletions
 	case vouch:
-		return outage.Vouches(p.policy.Operator)
+		return home.RequestVouches(p.policy.Operator)
 	}
 	return string(p.account.DID)
 }
@@ -35,7 +35,7 @@ func (w *Work) refusalOnFile(p plan) error {
 	if p.step.isLocal() || p.step == locate || lastLook {
 		return nil
 	}
-	return outage.Refused(w.dir, p.server, p.request())
+	return home.StandingRefusal(w.dir, p.server, p.request())
 }
 
 // limitOnFile returns the rate limit that a step must wait for, if there is one.
@@ -43,13 +43,13 @@ func (w *Work) limitOnFile(p plan) *pds.UnavailableError {
 	if p.step.isLocal() {
 		return nil
 	}
-	leftAlone := func(o outage.Outage) error {
+	leftAlone := func(o home.Outage) error {
 		return fmt.Errorf("%s asked to be left alone until %s", p.server, o.NotBefore.Local().Format(time.TimeOnly))
 	}
-	if o, _ := outage.Recent(w.dir, p.server); time.Until(o.NotBefore) > 0 && (!o.OnlyNew || p.step == create) {
+	if o, _ := home.RecentOutage(w.dir, p.server); time.Until(o.NotBefore) > 0 && (!o.OnlyNew || p.step == create) {
 		return &pds.UnavailableError{RetryAfter: time.Until(o.NotBefore), Err: leftAlone(o)}
 	}
-	if o, _ := outage.Recent(w.dir, outage.OfAccount(p.server, p.request())); time.Until(o.NotBefore) > 0 {
+	if o, _ := home.RecentOutage(w.dir, home.AccountOnServer(p.server, p.request())); time.Until(o.NotBefore) > 0 {
 		return &pds.UnavailableError{RetryAfter: time.Until(o.NotBefore), Err: fmt.Errorf("%w, %w", leftAlone(o), errAccountLimited)}
 	}
 	return nil
@@ -60,7 +60,7 @@ func (w *Work) noteSuccess(p plan) {
 	// A server that names its handle domain may yet fail to create the account.
 	onlyNamedDomain := p.step == create && p.account.ID == 0
 	if !onlyNamedDomain && !p.step.isLocal() {
-		outage.Clear(w.dir, p.server)
+		home.ClearOutage(w.dir, p.server)
 	}
 }
 
@@ -68,25 +68,25 @@ func (w *Work) noteSuccess(p plan) {
 func (w *Work) noteFailure(p plan, configVersion string, err error) (limited bool) {
 	unavailable, isOutage := errors.AsType[*pds.UnavailableError](err)
 	wrongSecret := errors.Is(err, pds.ErrCredentials)
-	failure := outage.Outage{Reason: err.Error()}
+	failure := home.Outage{Reason: err.Error()}
 	switch {
 	case isOutage && unavailable.RetryAfter > 0:
 		failure.NotBefore, failure.OnlyNew = time.Now().Add(unavailable.RetryAfter), p.step == create
 		if p.step == vouch || unavailable.OfAccount() && p.step != create {
-			outage.Mark(w.dir, outage.OfAccount(p.server, p.request()), failure)
+			home.MarkOutage(w.dir, home.AccountOnServer(p.server, p.request()), failure)
 		} else {
-			outage.Mark(w.dir, p.server, failure)
+			home.MarkOutage(w.dir, p.server, failure)
 		}
 		return true
-	case errors.Is(err, outage.ErrRefused):
+	case errors.Is(err, home.ErrRefused):
 	case p.step == vouch && !isOutage:
-		outage.Refuse(w.dir, p.server, p.request(), configVersion, err, errors.Is(err, errNoOperator))
+		home.MarkRefusal(w.dir, p.server, p.request(), configVersion, err, errors.Is(err, errNoOperator))
 	case p.step == vouch: // the agent's own next step shows whether the server is down
 	case wrongSecret && p.step != locate, errors.Is(err, pds.ErrTakenDown), errors.Is(err, pds.ErrRejected) && (p.step == create || p.step == remove):
 		// Each try of a bad invite code counts against the sign-ups of everyone at this address.
-		outage.Refuse(w.dir, p.server, p.request(), configVersion, err, wrongSecret && p.step == create)
+		home.MarkRefusal(w.dir, p.server, p.request(), configVersion, err, wrongSecret && p.step == create)
 	case isOutage || p.step == create || p.step == locate:
-		outage.Mark(w.dir, p.server, failure)
+		home.MarkOutage(w.dir, p.server, failure)
 	}
 	return false
 }

@@ -23,7 +23,6 @@ import (
 	"github.com/byline-dev/byline/internal/dev/faultproxy"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -43,7 +42,7 @@ func TestOneCleanSyncCuresEverything(outer *testing.T) {
 		proxy := faultproxy.Wrap(outer, handler)
 		teardown := rapid.SampledFrom([]string{"deactivate", "delete"}).Draw(t, "teardown")
 		testbed.Check(os.WriteFile(dir.Config(), fmt.Appendf(nil, "[[server]]\nurl = %q\ninvite_code = \"invite\"\nadmin_password = \"admin\"\nteardown = %q", proxy.URL, teardown), 0o600))
-		testbed.Must(installkey.Ensure(dir))
+		testbed.Must(home.EnsureKey(dir))
 		h := testbed.Must(app.Open(ctx, dir, zerolog.Nop()))
 		defer h.Close()
 

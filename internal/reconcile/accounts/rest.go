@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/outage"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/state"
 )
@@ -38,7 +38,7 @@ func (w *Work) syncOnTimer(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	seen := fmt.Sprint(changed.UnixNano(), " ", outage.ConfigVersion(w.dir), " ", orders)
+	seen := fmt.Sprint(changed.UnixNano(), " ", home.ConfigVersion(w.dir), " ", orders)
 	if last, err := w.journal.Rest(ctx); err != nil || holds(last, seen) {
 		return errors.Join(unreadable, err)
 	}

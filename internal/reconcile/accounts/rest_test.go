@@ -13,7 +13,6 @@ import (
 	"github.com/byline-dev/byline/internal/base/process"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -48,7 +47,7 @@ func TestARestingTimerReadsNoAgentAndMissesNoWork(t *testing.T) {
 			ctx, dir := t.Context(), home.Dir(t.TempDir())
 			harness := exec.CommandContext(ctx, "sleep", "600")
 			testbed.Check(harness.Start())
-			testbed.Must(installkey.Ensure(dir))
+			testbed.Must(home.EnsureKey(dir))
 			h := testbed.Must(app.Open(ctx, dir, zerolog.Nop()))
 			defer h.Close()
 			apply(h, running, state.Asked)

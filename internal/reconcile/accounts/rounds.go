@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -46,7 +46,7 @@ func (w *Work) syncAll(ctx context.Context, wait bool, server string) error {
 			case server != everyServer && p.server != server:
 			case why == nil:
 				untried = append(untried, p)
-			case wait || !errors.Is(why, worklock.ErrBusy): // otherwise another process is doing that job
+			case wait || !errors.Is(why, home.ErrWorkBusy): // otherwise another process is doing that job
 				left = append(left, why)
 			}
 		}

@@ -9,8 +9,7 @@ import (
 	"slices"
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
-	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/pds"
@@ -53,10 +52,10 @@ func (w *worker) archive(ctx context.Context, deleted ...string) error {
 		return err
 	}
 	path := w.dir.Archive(w.account.DID)
-	if err := home.Mkdir(filepath.Dir(path)); err != nil {
+	if err := disk.Mkdir(filepath.Dir(path)); err != nil {
 		return err
 	}
-	return atomicfile.WriteSync(path, car.Bytes(), 0o600)
+	return disk.WriteSync(path, car.Bytes(), 0o600)
 }
 
 func (w *worker) saveDocument(ctx context.Context) error {

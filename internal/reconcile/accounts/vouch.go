@@ -7,8 +7,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
-	"github.com/byline-dev/byline/internal/home/installkey"
-	"github.com/byline-dev/byline/internal/home/worklock"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/pds"
@@ -77,7 +76,7 @@ func (w *worker) signingKey(ctx context.Context) (string, error) {
 // provideOperator returns the operator's account on this server, with its
 // document. It adopts one that is on file under another URL of the same server.
 func (w *worker) provideOperator(ctx context.Context) (journal.Operator, error) {
-	release, err := worklock.Take(ctx, w.dir, true, "operator", w.server)
+	release, err := home.LockWork(ctx, w.dir, true, "operator", w.server)
 	if err != nil {
 		return journal.Operator{}, err
 	}
@@ -120,7 +119,7 @@ func (w *worker) createOperator(ctx context.Context) (journal.Operator, error) {
 	if err := w.refusalOnFile(w.plan); err != nil { // another job may have met one while this one waited
 		return journal.Operator{}, err
 	}
-	key, err := installkey.Load(w.dir)
+	key, err := home.LoadKey(w.dir)
 	if err != nil {
 		return journal.Operator{}, err
 	}

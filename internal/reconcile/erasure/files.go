@@ -12,7 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
-	"github.com/byline-dev/byline/internal/base/filelock"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -100,7 +100,7 @@ func (e *Eraser) erase(file File, text Text) (err error) {
 	case filepath.Dir(file.Path) == e.Dir.Evidence():
 		err = evidence.Open(e.Dir.Evidence()).Rewrite(file.Path, text.mask)
 	case noLock == nil: // its writers read it, change it and replace it under that lock
-		err = filelock.With(lock, lockWait, nil, func() error { return maskInPlace(file.Path, text) })
+		err = disk.WithLock(lock, lockWait, nil, func() error { return maskInPlace(file.Path, text) })
 	default:
 		err = maskInPlace(file.Path, text)
 	}

@@ -17,7 +17,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
@@ -34,12 +33,12 @@ type Eraser struct {
 // alone runs work under the lock that both kinds share. Unless a person waits,
 // it leaves the work to a process that holds the lock.
 func (e *Eraser) alone(ctx context.Context, pass reconcile.Pass, work func() error) error {
-	release, err := worklock.Take(ctx, e.Dir, pass.Waits(), "erasure")
+	release, err := home.LockWork(ctx, e.Dir, pass.Waits(), "erasure")
 	if err == nil {
 		defer release()
 		err = work()
 	}
-	if errors.Is(err, worklock.ErrBusy) && !pass.Waits() {
+	if errors.Is(err, home.ErrWorkBusy) && !pass.Waits() {
 		return nil
 	}
 	return err
@@ -94,7 +93,7 @@ func (e *Eraser) dropArchive(ctx context.Context, did note.DID, wait bool) error
 		return err
 	}
 	// The account's own lock keeps a new archive from being written meanwhile.
-	release, err := worklock.Take(ctx, e.Dir, wait, account.Agent.String(), account.Server)
+	release, err := home.LockWork(ctx, e.Dir, wait, account.Agent.String(), account.Server)
 	if err != nil {
 		return err
 	}

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile/runs/source"
@@ -31,7 +31,7 @@ func (w *Work) AskIfDue(ctx context.Context, cfg *config.Config, wait journal.Wa
 	}
 	run := wait.Run
 	release, err := w.lock(ctx, run, false)
-	if errors.Is(err, worklock.ErrBusy) {
+	if errors.Is(err, home.ErrWorkBusy) {
 		return nil
 	} else if err != nil {
 		return err
@@ -90,11 +90,11 @@ func (w *Work) AskAgain(ctx context.Context, cfg *config.Config, ended journal.W
 
 // lock takes the run's lock and one of its source's slots.
 func (w *Work) lock(ctx context.Context, run journal.Run, wait bool) (release func(), err error) {
-	releaseRun, err := worklock.Take(ctx, w.Dir, wait, "run", run.Source, string(run.ID))
+	releaseRun, err := home.LockWork(ctx, w.Dir, wait, "run", run.Source, string(run.ID))
 	if err != nil {
 		return nil, err
 	}
-	releaseSlot, err := worklock.TakeSlot(ctx, w.Dir, wait, maxInFlight, "source "+run.Source)
+	releaseSlot, err := home.LockWorkSlot(ctx, w.Dir, wait, maxInFlight, "source "+run.Source)
 	if err != nil {
 		releaseRun()
 		return nil, err

@@ -13,7 +13,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/inbox"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/state"
@@ -152,7 +151,7 @@ func (w *Work) ring(listeners []string) error {
 	for _, session := range listeners {
 		key, err := state.NewKey(session, "")
 		if err == nil {
-			err = inbox.Ring(w.Dir, key)
+			err = home.RingInbox(w.Dir, key)
 		}
 		errs = append(errs, err)
 	}

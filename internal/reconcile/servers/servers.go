@@ -13,10 +13,9 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
-	"github.com/byline-dev/byline/internal/base/atomicfile"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/installkey"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/pds"
 )
@@ -89,7 +88,7 @@ func (p *Pool) Session(ctx context.Context, account journal.Account) (*pds.Accou
 	if err != nil {
 		return nil, err
 	}
-	key, err := installkey.Load(p.dir)
+	key, err := home.LoadKey(p.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +105,7 @@ func (p *Pool) OperatorSession(ctx context.Context, operator journal.Operator) (
 	if err != nil {
 		return nil, err
 	}
-	key, err := installkey.Load(p.dir)
+	key, err := home.LoadKey(p.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -131,8 +130,8 @@ func (p *Pool) OperatorRepo(ctx context.Context, operator journal.Operator) ([]b
 		return nil, err
 	}
 	// The copy is only for when the server is gone, and the next session renews it.
-	if path := p.dir.Archive(operator.DID); home.Mkdir(filepath.Dir(path)) == nil {
-		_ = atomicfile.WriteSync(path, car.Bytes(), 0o600)
+	if path := p.dir.Archive(operator.DID); disk.Mkdir(filepath.Dir(path)) == nil {
+		_ = disk.WriteSync(path, car.Bytes(), 0o600)
 	}
 	return car.Bytes(), nil
 }

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/pause"
-	"github.com/byline-dev/byline/internal/home/outage"
+	"github.com/byline-dev/byline/internal/base/process"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -15,10 +15,10 @@ import (
 func (r *reader) runWithinLimits(ctx context.Context, wait bool) error {
 	for pauses := 0; ; pauses++ {
 		err := r.unlessLimited(ctx, r.run)
-		if !wait || !isLimit(err) || !outage.WorthWaiting(limitLeft(err), pauses) {
+		if !wait || !isLimit(err) || !home.WorthWaiting(limitLeft(err), pauses) {
 			return err
 		}
-		if err := pause.For(ctx, limitLeft(err)); err != nil {
+		if err := process.Sleep(ctx, limitLeft(err)); err != nil {
 			return err
 		}
 	}
@@ -31,19 +31,19 @@ func (r *reader) unlessLimited(ctx context.Context, read func(context.Context) e
 	}
 	err := read(ctx)
 	if isLimit(err) {
-		outage.Mark(r.Dir, r.limitName(), outage.Outage{Reason: err.Error(), NotBefore: time.Now().Add(limitLeft(err))})
+		home.MarkOutage(r.Dir, r.limitName(), home.Outage{Reason: err.Error(), NotBefore: time.Now().Add(limitLeft(err))})
 	}
 	return err
 }
 
 // limitName is the name under which a limit on reading is kept, apart from those on writing.
-func (r *reader) limitName() string { return outage.OfAccount(r.url, "team") }
+func (r *reader) limitName() string { return home.AccountOnServer(r.url, "team") }
 
 // limitOnFile fails while the server has asked to be left alone.
 func (r *reader) limitOnFile() error {
-	whole, _ := outage.Recent(r.Dir, r.url)
-	reading, _ := outage.Recent(r.Dir, r.limitName())
-	for _, limit := range []outage.Outage{whole, reading} {
+	whole, _ := home.RecentOutage(r.Dir, r.url)
+	reading, _ := home.RecentOutage(r.Dir, r.limitName())
+	for _, limit := range []home.Outage{whole, reading} {
 		if left := time.Until(limit.NotBefore); !limit.OnlyNew && left > 0 {
 			until := limit.NotBefore.Local().Format(time.TimeOnly)
 			return &pds.UnavailableError{RetryAfter: left, Err: fmt.Errorf("its rate limit puts off reading until %s", until)}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/pause"
+	"github.com/byline-dev/byline/internal/base/process"
 	"github.com/byline-dev/byline/pds"
 )
 
@@ -82,7 +82,7 @@ func (s *stream) nextOrEnd(ctx context.Context) (e pds.Event, came bool, err err
 	go func() {
 		defer close(ended)
 		if !isFuture(ctx, s.client, beyond) {
-			_ = pause.For(ctx, silence) // the wait is over either way
+			_ = process.Sleep(ctx, silence) // the wait is over either way
 		}
 	}()
 	return s.next(ended)

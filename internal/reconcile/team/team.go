@@ -17,7 +17,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/servers"
@@ -72,8 +71,8 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (again time.Time, er
 func (w *Work) read(ctx context.Context, url string, pass reconcile.Pass) error {
 	// One background reader is enough. A person's sync reads beside it, and so need not wait for it to end.
 	if pass.By != reconcile.Person {
-		release, err := worklock.Take(ctx, w.Dir, false, "team reader", url)
-		if errors.Is(err, worklock.ErrBusy) {
+		release, err := home.LockWork(ctx, w.Dir, false, "team reader", url)
+		if errors.Is(err, home.ErrWorkBusy) {
 			return nil
 		} else if err != nil {
 			return err
@@ -113,7 +112,7 @@ func (w *Work) dropFormer(ctx context.Context, pass reconcile.Pass) error {
 // alone does one short piece of work on a server's copy, which it first reads
 // afresh. So any number of processes can read the same server.
 func (w *Work) alone(ctx context.Context, url string, work func() error) error {
-	release, err := worklock.Take(ctx, w.Dir, true, "team", url)
+	release, err := home.LockWork(ctx, w.Dir, true, "team", url)
 	if err != nil {
 		return err
 	}

@@ -9,11 +9,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
-	"github.com/byline-dev/byline/internal/home/inbox"
-	"github.com/byline-dev/byline/internal/home/memo"
-	"github.com/byline-dev/byline/internal/home/outage"
-	"github.com/byline-dev/byline/internal/home/spool"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
 	"github.com/byline-dev/byline/internal/reconcile/servers"
@@ -42,8 +37,8 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 			return time.Time{}, err
 		}
 	}
-	release, err := worklock.Take(ctx, w.Dir, pass.Waits(), "upkeep")
-	if errors.Is(err, worklock.ErrBusy) && !pass.Waits() {
+	release, err := home.LockWork(ctx, w.Dir, pass.Waits(), "upkeep")
+	if errors.Is(err, home.ErrWorkBusy) && !pass.Waits() {
 		return time.Time{}, nil
 	} else if err != nil {
 		return time.Time{}, err
@@ -53,11 +48,11 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 }
 
 func (w *Work) sweep(ctx context.Context) error {
-	spool.Sweep(w.Dir)
-	memo.Sweep(w.Dir, time.Now())
-	worklock.Sweep(w.Dir)
-	inbox.Sweep(w.Dir)
-	outage.Sweep(w.Dir)
+	home.SweepSpool(w.Dir)
+	home.SweepMemos(w.Dir, time.Now())
+	home.SweepWorkLocks(w.Dir)
+	home.SweepInboxes(w.Dir)
+	home.SweepOutages(w.Dir)
 	ledgerErr := evidence.Open(w.Dir.Evidence()).Sweep(time.Now())
 	endpointsErr := w.Journal.SweepEndpoints(ctx)
 	waitsErr := w.Journal.SweepWaits(ctx)

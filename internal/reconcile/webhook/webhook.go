@@ -23,7 +23,6 @@ import (
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/home/worklock"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
@@ -144,8 +143,8 @@ func (s *Sender) deliver(ctx context.Context, hooks []config.Webhook, i int, now
 		if _, _, err := s.journal.NextDelivery(ctx, id); errors.Is(err, journal.ErrNotFound) {
 			return nil
 		}
-		release, err := worklock.Take(ctx, s.dir, now, "webhook", id)
-		if !now && errors.Is(err, worklock.ErrBusy) {
+		release, err := home.LockWork(ctx, s.dir, now, "webhook", id)
+		if !now && errors.Is(err, home.ErrWorkBusy) {
 			return nil
 		} else if err != nil {
 			return err

@@ -31,7 +31,9 @@ var contents = []struct {
 }{
 	{"bin/*", "", 0o755},
 	{"README.md", "", 0o644},
+	{"CHANGELOG.md", "", 0o644},
 	{"docs/*.md", "docs/", 0o644},
+	{"docs/dev/*.md", "docs/dev/", 0o644},
 	{"internal/atproto/scrobble/lexicons/*.json", "lexicons/", 0o644},
 	{".claude-plugin/*.json", ".claude-plugin/", 0o644},
 	{"hooks.json", "", 0o644},

@@ -34,7 +34,7 @@ func project(t *testing.T, files ...string) {
 	t.Setenv("TMPDIR", t.TempDir())
 	files = append([]string{
 		".gitignore", "/bin/\n/dist/\n", "go.mod", "module small\n\ngo 1.26\n", "README.md", "read me",
-		"docs/a.md", "a page", "internal/atproto/scrobble/lexicons/a.json", "{}",
+		"CHANGELOG.md", "changes", "docs/a.md", "a page", "docs/dev/b.md", "a page", "internal/atproto/scrobble/lexicons/a.json", "{}",
 		".claude-plugin/plugin.json", "{}", "hooks.json", "{}", "plugin/byline", "", "plugin/hook.sh", "",
 		"Makefile", "build:\n\tmkdir bin && echo $$GOOS $$GOARCH >bin/byline\ntest:\n\tgo test -vet=off $(TESTFLAGS) ./...\n",
 	}, files...)
@@ -102,7 +102,7 @@ func TestSuccessPrintsProvenanceAndWritesTheArchives(t *testing.T) {
 	}
 	windows := testbed.Must(zip.OpenReader("dist/byline_1.2.3_windows_amd64.zip"))
 	defer windows.Close()
-	if len(windows.File) != 8 || windows.File[0].Mode() != 0o755 || windows.File[1].Name != "byline_1.2.3_windows_amd64/README.md" {
+	if len(windows.File) != 10 || windows.File[0].Mode() != 0o755 || windows.File[1].Name != "byline_1.2.3_windows_amd64/README.md" {
 		t.Errorf("the Windows archive holds %+v", windows.File)
 	}
 }

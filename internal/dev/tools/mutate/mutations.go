@@ -81,9 +81,9 @@ var mutations = []mutation{{
 	from: "key.Page(listener.Addr().String())", to: `key.Page("")`,
 	pkg: "./cmd/byline", tests: "^TestATicketOpensOnlyTheSameServersAnswer$",
 }, {
-	guard: "a link's scheme in Markdown", file: "internal/app/page/richtext/richtext.go",
+	guard: "a link's scheme in Markdown", file: "internal/app/page/richtext.go",
 	from: `err == nil && u.Host != "" &&`, to: "err == nil ||",
-	pkg: "./internal/app/page/richtext", tests: "^TestParse$",
+	pkg: "./internal/app/page", tests: "^TestParseMarkdown$",
 }, {
 	// Name only tests with a fake dialer: without the guard, others would connect.
 	guard: "address guard", file: "internal/reconcile/webhook/guard.go",
@@ -169,7 +169,7 @@ var mutations = []mutation{{
 	pkg: "./cmd/byline", tests: "^TestMarkdownKeepsPrivateThingsOutAndTextInert$",
 }, {
 	guard: "a model's text stays text in a pull request", file: "internal/app/render/markdown.go",
-	from: `markdown.Code(a.Task)`, to: `a.Task`,
+	from: `plain.MarkdownCode(a.Task)`, to: `a.Task`,
 	pkg: "./cmd/byline", tests: "^TestMarkdownKeepsPrivateThingsOutAndTextInert$",
 }, {
 	guard: "a disputed line has no author", file: "internal/evidence/authorship/attribute.go",

@@ -1,0 +1,112 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/byline-dev/byline/internal/base/git"
+	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/secret"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+const maxListedPaths = 10 // paths on a line
+
+// InProject returns a test for the workspaces at or below dir, and the other
+// worktrees of its repository.
+func InProject(dir string) func(root string) bool {
+	dir = workspace.Real(dir)
+	own, repo := workspace.Root(dir), git.Locate(dir).Repo
+	return func(root string) bool {
+		_, below := workspace.Rel(dir, root)
+		return below || root == own || repo != "" && git.Locate(root).Repo == repo
+	}
+}
+
+// MaskEvidence takes the secrets out of a report. The hook, which writes the ledger, has no scanner.
+func MaskEvidence(r *evidence.Report, scanner secret.Scanner) {
+	for i := range r.Runs {
+		run := &r.Runs[i]
+		run.Args, run.Output = scanner.Mask(run.Args), scanner.Mask(run.Output)
+	}
+}
+
+// Evidence writes one report. Without allOutput, only a deciding failure shows its output.
+func Evidence(w io.Writer, r *evidence.Report, allOutput bool) error {
+	var b strings.Builder
+	style, v := StyleFor(w), r.Verification
+	fmt.Fprintf(&b, "%s  %s\n  %s", style.Bold(plain.Line(r.Root)), style.Dim("session "+plain.Line(r.Session)), paintStatus(style, v.Status, 0))
+	if v.Kind != "" {
+		fmt.Fprintf(&b, ": %s", plain.Line(fmt.Sprintf("%s (%s, %s)", cmp.Or(v.Command, "a temporary script"), v.Kind, v.Scope)))
+	}
+	if v.Was != "" {
+		fmt.Fprintf(&b, ", was %s", paintStatus(style, v.Was, 0))
+	}
+	if v.ProseOnly {
+		b.WriteString(", only prose changed")
+	}
+	b.WriteString("\n")
+	if r.Unseen != "" {
+		fmt.Fprintf(&b, "  byline could not compare the code: %s\n", plain.Line(r.Unseen))
+	}
+	for _, run := range r.Runs {
+		detail := "main agent"
+		if run.Agent != "" {
+			detail = "agent " + run.Agent
+		}
+		if run.Exit != nil {
+			detail += fmt.Sprint(", exit ", *run.Exit)
+		}
+		if run.Basis == note.FromOutput {
+			detail += ", read from its output"
+		}
+		if run.Reason != "" {
+			detail += "; " + run.Reason
+		}
+		fmt.Fprintf(&b, "  %s  %s  %s  %s\n", style.Dim(run.Began.Local().Format(time.DateTime)),
+			paintStatus(style, run.Result, len(note.Inconclusive)), plain.Line(run.Args), style.Dim(plain.Line("("+detail+")")))
+		if allOutput || run.Result == note.Failed && len(r.Checks) > 0 && run.Ended.Equal(r.Checks[0].Ended) {
+			for line := range strings.Lines(plain.Block(run.Output)) {
+				fmt.Fprintf(&b, "      │ %s\n", strings.TrimSuffix(line, "\n"))
+			}
+		}
+	}
+	label, paths := "edited since", r.Edited
+	if len(r.Checks) == 0 {
+		label = "edited"
+		for _, e := range r.Edits {
+			paths = append(paths, e.Path)
+		}
+	}
+	listPaths(&b, label, paths)
+	listPaths(&b, "uncommitted", r.Uncommitted)
+	_, err := fmt.Fprintln(w, b.String())
+	return err
+}
+
+func listPaths(b *strings.Builder, label string, paths []string) {
+	if len(paths) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "  %s: %s", label, plain.Line(strings.Join(paths[:min(len(paths), maxListedPaths)], ", ")))
+	if len(paths) > maxListedPaths {
+		fmt.Fprintf(b, " and %d more", len(paths)-maxListedPaths)
+	}
+	b.WriteString("\n")
+}
+
+func paintStatus(style Style, status note.Status, width int) string {
+	text := fmt.Sprintf("%-*s", width, plain.Line(string(status)))
+	switch status {
+	case note.Passed:
+		return style.Good(text)
+	case note.Failed:
+		return style.Bad(text)
+	}
+	return style.Warn(text)
+}

@@ -61,7 +61,7 @@ func seedWork(bed *testbed.Bed, count int) {
 			Actor: who, At: at, Project: bed.Project, Path: "m" + strings.Repeat("x", i%10) + ".go", Head: id,
 			Change: authorship.Describe(authorship.Replacement{Old: endMark, New: text}, text),
 		}
-		check := evidence.Finished{Check: note.Check{Actor: who, Kind: note.Test, Scope: note.Full, Result: note.Passed, Tree: id, Began: at, Ended: at}}
+		check := evidence.Finished{Run: note.Run{Actor: who, Kind: note.Test, Scope: note.Full, Result: note.Passed, Tree: id, Began: at, Ended: at}}
 		items = append(items, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: []byte(edit.JSON())}, home.SpoolItem{Kind: home.SpoolCheck, ID: id, Data: []byte(check.JSON())})
 	}
 	testbed.Check(j.Import(bed.T.Context(), items))

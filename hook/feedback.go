@@ -64,7 +64,7 @@ func (h *handler) claimed() claim.Topics {
 
 // leaveWarning keeps what a subagent's parent should hear with its result, since
 // a reply to the subagent's own stop would reach only the subagent.
-func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *note.Check) error {
+func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *note.Run) error {
 	warning := h.memo(home.MemoWarning)
 	warning.Drop() // it was about an earlier answer
 	id := h.event.Key.Agent()

@@ -3,7 +3,6 @@ package evidence
 import (
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -60,18 +59,19 @@ func (s *session) decode(v gjson.Result) {
 
 func (m members) entry() entry {
 	return entry{
-		Finished: Finished{Check: m.check(), Reach: m.reach(), ID: m["id"].Str},
+		Finished: Finished{m.check()},
 		Seq:      m["seq"].Int(), ReadsProse: m["reads_prose"].Bool(),
 		Unseen: m["unseen"].Str, Void: m["void"].Bool(), Before: m["before"].Str,
 	}
 }
 
-func (m members) check() note.Check {
-	c := note.Check{
+func (m members) check() note.Run {
+	c := note.Run{
 		Actor: m.actor(), Kind: note.Kind(m["kind"].Str), Scope: note.Scope(m["scope"].Str), Command: m["command"].Str,
 		Result: note.Status(m["result"].Str), Basis: note.Basis(m["basis"].Str), Reason: m["reason"].Str,
 		Began: m["began"].Time(), Ended: m["ended"].Time(), Tree: m["tree"].Str, Tests: note.Testing(m["tests"].Str),
 	}
+	c.Reach, c.ID = m.reach(), m["id"].Str
 	if m["exit"].Exists() {
 		c.Exit = new(int(m["exit"].Int()))
 	}
@@ -81,8 +81,8 @@ func (m members) check() note.Check {
 	return c
 }
 
-func (m members) reach() checks.Reach {
-	return checks.Reach{
+func (m members) reach() note.Reach {
+	return note.Reach{
 		Family: m["family"].Str, Module: m["module"].Str, Paths: texts(m["paths"]), Filter: m["filter"].Str, Variant: m["variant"].Str,
 		Extras: texts(m["extras"]), Implied: texts(m["implied"]), Skips: texts(m["skips"]),
 	}

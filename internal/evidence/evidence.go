@@ -16,7 +16,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/tree"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
@@ -44,10 +43,7 @@ func Open(dir string) *Ledger { return &Ledger{dir, treeWait} }
 
 // Finished is a recorded check, with all that Judge needs of it.
 type Finished struct {
-	note.Check
-	checks.Reach
-	ID   string `json:"id"`
-	Root string `json:"-"` // its workspace
+	note.Run
 }
 
 // entry is a check as the ledger keeps it.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 // bounded keeps a reach small, since every stamp reads it. One that is cut
 // down is covered only by itself or by a check of its whole module.
-func bounded(r checks.Reach) checks.Reach {
+func bounded(r note.Reach) note.Reach {
 	if text := fmt.Sprint(r.Paths); len(text) > maxReach {
 		r.Paths = []string{shell.Join(r.Module, "...")}
 		r.Filter += text

@@ -205,7 +205,7 @@ func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, 
 		e.Seq = w.seqFor(check.HarmlessAfter, edits)
 		w.bind(&e, check)
 		s.Checks = keep(s.Checks, e)
-		runs = append(runs, run{version, e.ID, r.replaces, Run{e.Check, check.Args, plain.HeadTail(r.Output, maxOutput)}})
+		runs = append(runs, run{version, e.ID, r.replaces, Run{e.Run, check.Args, plain.HeadTail(r.Output, maxOutput)}})
 		finished = append(finished, e.Finished)
 	}
 	s.Calls = append(last(s.Calls, maxEvents-1), r.id)
@@ -215,7 +215,7 @@ func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, 
 }
 
 func (r *recording) newEntry(c cmdline.Check, index int) entry {
-	check := note.Check{
+	check := note.Run{
 		Actor: r.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command, Tests: c.Tests,
 		Result: c.Result, Basis: c.Basis, Reason: c.Reason, Exit: r.ending().Exit,
 		Began: r.End.Add(-r.Duration).UTC(), Ended: r.End.UTC(),
@@ -227,5 +227,6 @@ func (r *recording) newEntry(c cmdline.Check, index int) entry {
 		check.Reason = "it is running in the background"
 	}
 	id := r.id + "-" + digest(c.Root)[:4] + "-" + strconv.Itoa(index)
-	return entry{Finished: Finished{check, bounded(c.Reach), id, c.Root}, ReadsProse: c.ReadsProse}
+	check.Reach, check.ID, check.Root = bounded(c.Reach), id, c.Root
+	return entry{Finished: Finished{check}, ReadsProse: c.ReadsProse}
 }

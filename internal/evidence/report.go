@@ -27,7 +27,7 @@ type Report struct {
 
 // Run is a check with its local detail.
 type Run struct {
-	note.Check
+	note.Run
 	Args   string `json:"args"`
 	Output string `json:"output,omitempty"`
 }

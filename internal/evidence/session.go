@@ -37,7 +37,7 @@ func (l *Ledger) loadSession(root, id string) (*session, error) {
 	at := modified(path)
 	lost := entry{Seq: edits.Seq}
 	lost.ID = lostID
-	lost.Check = note.Check{
+	lost.Run = note.Run{ID: lostID,
 		Kind: note.Test, Scope: note.Full, Result: note.Inconclusive, Reason: "the record of earlier checks is damaged", Began: at, Ended: at,
 	}
 	return &session{Root: root, ID: id, Checks: []entry{lost}, Events: maxEvents}, err

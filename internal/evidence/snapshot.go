@@ -60,7 +60,7 @@ func (l *Ledger) hasUnprovedWork(who note.Actor, s *note.Snapshot) (bool, error)
 		return false, err
 	}
 	edited := slices.ContainsFunc(edits.since(0), func(e edit) bool { return e.Is(who) && (!e.Guess || s.Verification.Status == note.Stale) })
-	return edited || slices.ContainsFunc(s.Checks, func(c note.Check) bool { return c.Result != note.Passed && c.Is(who) }), nil
+	return edited || slices.ContainsFunc(s.Checks, func(c note.Run) bool { return c.Result != note.Passed && c.Is(who) }), nil
 }
 
 func (l *Ledger) lookAt(k *looker, root string) (c *code, err error) {

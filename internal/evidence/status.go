@@ -9,7 +9,7 @@ import (
 
 // Judge applies the status rule to checks that all ran on one tree, oldest first.
 // It also returns those that stand, the deciding one first.
-func Judge(runs []Finished) (note.Verification, []note.Check) {
+func Judge(runs []Finished) (note.Verification, []note.Run) {
 	var entries []entry
 	for _, run := range runs {
 		run.Freshness = note.Fresh
@@ -87,9 +87,9 @@ func (e entry) weight() int {
 	return 2 * rank(e.Kind)
 }
 
-func checksOf(entries []entry) (checks []note.Check) {
+func checksOf(entries []entry) (checks []note.Run) {
 	for _, e := range entries {
-		checks = append(checks, e.Check)
+		checks = append(checks, e.Run)
 	}
 	return checks
 }

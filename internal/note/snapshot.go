@@ -16,6 +16,11 @@ import (
 type CodeState struct {
 	Git      git.Info  `json:"git,omitzero"`
 	Evidence *Snapshot `json:"evidence,omitempty"`
+	// Verdict is what the judge said of the agent's words. It is nil if they claim nothing.
+	Verdict *Verdict `json:"verdict,omitempty"`
+	// LeftFailing is the agent's own run that fails on the code that its turn changed, if
+	// its final answer does not say so and the tests were not seen failing before its first edit.
+	LeftFailing *Run `json:"left_failing,omitempty"`
 }
 
 // JSON encodes s.
@@ -35,7 +40,7 @@ type Snapshot struct {
 	// Checks holds every check that still stands, the deciding one first. A
 	// failure that has passed since is left out, and so is a pass that a later
 	// failure or unknown result has overruled.
-	Checks []Check `json:"checks,omitempty"`
+	Checks []Run `json:"checks,omitempty"`
 	// Edited holds the paths that have changed since the deciding check, relative to Root.
 	Edited []string `json:"edited,omitempty"`
 	// Tree is the git tree id of the code. It is empty if there is no check to judge.
@@ -54,7 +59,7 @@ func (s *Snapshot) JSON() string {
 	return jsontext.Object().
 		Text("root", s.Root).
 		Raw("verification", s.Verification.JSON()).
-		Raw("checks", jsontext.List(s.Checks, Check.JSON)).
+		Raw("checks", jsontext.List(s.Checks, Run.JSON)).
 		Raw("edited", jsontext.List(s.Edited, jsontext.Quote)).
 		Text("tree", s.Tree).
 		Raw("uncommitted", jsontext.List(s.Uncommitted, jsontext.Quote)).
@@ -62,55 +67,8 @@ func (s *Snapshot) JSON() string {
 		End()
 }
 
-// Check is one run of a check.
-type Check struct {
-	Actor
-	Kind    Kind      `json:"kind"`
-	Scope   Scope     `json:"scope"`
-	Command string    `json:"command,omitempty"` // canonical; an ad hoc script has none
-	Result  Status    `json:"result"`
-	Reason  string    `json:"reason,omitempty"` // why it is inconclusive
-	Exit    *int      `json:"exit,omitempty"`   // of the whole command line
-	Began   time.Time `json:"began"`
-	Ended   time.Time `json:"ended"`
-	Basis   Basis     `json:"basis,omitempty"`
-	Tree    string    `json:"tree,omitempty"` // the git tree id of the code that it ran on, if that is known
-	// Tests is set only for a general check, such as `make check`, whose commands could be read.
-	Tests Testing `json:"tests,omitempty"`
-	// Freshness is set only in a Snapshot.
-	Freshness Freshness `json:"freshness,omitempty"`
-}
-
-// Testing says whether a general check runs tests.
-type Testing string
-
-// The answers, where there is one.
-const (
-	WithTests    Testing = "included"
-	WithoutTests Testing = "none"
-)
-
-// Basis is what a check's result was read from.
-type Basis string
-
-// The bases. A result that is not known has none.
-const (
-	FromExit   Basis = "exit"   // the command line's exit status
-	FromOutput Basis = "output" // the runner's own words
-)
-
-// Freshness compares the code as it is with the code that a check ran on.
-type Freshness string
-
-// The degrees of freshness.
-const (
-	Fresh     Freshness = "fresh"
-	ProseOnly Freshness = "prose_only" // it differs only in prose that the check is not known to read
-	Outdated  Freshness = "stale"
-)
-
 // JSON encodes c.
-func (c Check) JSON() string {
+func (c Run) JSON() string {
 	object := jsontext.Object().
 		Text("session_id", c.Session).
 		Text("agent_id", c.Agent).

@@ -30,6 +30,7 @@ const (
 	Format    Kind = "format"
 	General   Kind = "check" // such as `make check`, which may do any of the others
 	AdHoc     Kind = "ad_hoc"
+	Hosted    Kind = "ci" // what a hosted CI service reported, which speaks only to a claim about CI
 )
 
 // Scope is how much of a workspace a check covers.

@@ -24,7 +24,7 @@ type Verdict struct {
 
 // Check is a check, and who ran it.
 type Check struct {
-	note.Check
+	note.Run
 	DID       note.DID `json:"did,omitempty"`
 	AgentType string   `json:"agent_type,omitempty"`
 }
@@ -38,7 +38,7 @@ func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error
 	}
 	verification, standing := evidence.Judge(runs)
 	// A targeted test ranks above a general check, but only the latter vouches for a commit.
-	full := slices.IndexFunc(standing, func(c note.Check) bool { return c.Result == note.Passed && note.IsFullTest(c.Kind, c.Scope) })
+	full := slices.IndexFunc(standing, func(c note.Run) bool { return c.Result == note.Passed && note.IsFullTest(c.Kind, c.Scope) })
 	if verification.Status == note.Passed && full > 0 {
 		pass := standing[full]
 		standing = slices.Insert(slices.Delete(standing, full, full+1), 0, pass)
@@ -57,7 +57,7 @@ func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error
 	return verdict, nil
 }
 
-func (r *Reader) withRunner(ctx context.Context, check note.Check) (Check, error) {
+func (r *Reader) withRunner(ctx context.Context, check note.Run) (Check, error) {
 	runner, err := r.agent(ctx, check.Actor, check.Began)
 	check.Freshness = ""
 	return Check{check, runner.DID, runner.Type}, err
@@ -101,7 +101,7 @@ func (r *Reader) NearestPass(ctx context.Context, commit git.Commit) (*NearMiss,
 		if !known || nearest != nil && len(differences) >= len(nearest.Differences) {
 			continue
 		}
-		check, err := r.withRunner(ctx, pass.Check)
+		check, err := r.withRunner(ctx, pass.Run)
 		if err != nil {
 			return nil, err
 		}

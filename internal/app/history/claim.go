@@ -40,7 +40,7 @@ type Claim struct {
 
 // Check is a check that stood behind a claim, and who ran it.
 type Check struct {
-	note.Check
+	note.Run
 	Own       bool     `json:"own"`
 	DID       note.DID `json:"did,omitempty"`
 	AgentType string   `json:"agent_type,omitempty"`

@@ -67,7 +67,7 @@ func (p Printer) checks(c *history.Claim) {
 		if !check.Own {
 			by = join(" ", role(check.AgentType, check.Agent != ""), short(string(check.DID)))
 		}
-		lines = append(lines, p.check(check.Check, by))
+		lines = append(lines, p.check(check.Run, by))
 	}
 	p.field("Checks", lines...)
 	edited := fileList(c.Edited, maxEdited, plain.Line)
@@ -79,7 +79,7 @@ func (p Printer) checks(c *history.Claim) {
 }
 
 // check describes one run of a check.
-func (p Printer) check(c note.Check, by string) string {
+func (p Printer) check(c note.Run, by string) string {
 	what := plain.Line(checkName(c) + " (" + string(c.Scope) + ")")
 	var remarks []string
 	if c.Basis == note.FromOutput {
@@ -91,7 +91,7 @@ func (p Printer) check(c note.Check, by string) string {
 	return join(", ", what+" "+p.result(c.Result), plain.Line(c.Reason), "run by "+by+" at "+when(c.Began), join(", ", remarks...))
 }
 
-func checkName(c note.Check) string { return cmp.Or(c.Command, string(c.Kind)) }
+func checkName(c note.Run) string { return cmp.Or(c.Command, string(c.Kind)) }
 
 // code writes where the code was, and how it differed from its commit.
 func (p Printer) code(c *history.Claim) {

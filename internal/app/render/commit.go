@@ -28,7 +28,7 @@ func conclusion(v note.Verification) string {
 }
 
 func (p Printer) commitCheck(c commits.Check) string {
-	return p.check(c.Check, join(" ", role(c.AgentType, c.Agent != ""), short(string(c.DID))))
+	return p.check(c.Run, join(" ", role(c.AgentType, c.Agent != ""), short(string(c.DID))))
 }
 
 // Verdict writes whether the tests passed on a commit.

@@ -40,7 +40,7 @@ func markdownItems(r commits.Report) []string {
 	var items []string
 	for _, c := range r.Checks {
 		items = append(items, fmt.Sprintf("- Check %s (%s) **%s**, run by %s",
-			plain.MarkdownCode(checkName(c.Check)), c.Scope, c.Result, markdownAgent(c.AgentType, c.Agent, c.DID)))
+			plain.MarkdownCode(checkName(c.Run)), c.Scope, c.Result, markdownAgent(c.AgentType, c.Agent, c.DID)))
 	}
 	for _, run := range r.Runs {
 		items = append(items, fmt.Sprintf("- %s **%s**, %s", plain.MarkdownCode(run.String()), run.Status, sourcesWord))

@@ -19,7 +19,7 @@ type Check struct {
 	Root    string
 	Kind    note.Kind
 	Command string // canonical, and fit to publish
-	Reach
+	note.Reach
 	Plan   Plan
 	Doubt  string // why an exit status of 0 would not prove a pass
 	Shared bool   // the command does other things that can fail

@@ -49,7 +49,7 @@ func holdsExtension(dir, patterns string) bool {
 // whole returns a check of everything in dir.
 func (s site) whole(dir string, kind note.Kind, name, family string) Check {
 	module, _ := workspace.Rel(s.root, dir)
-	return Check{Root: s.root, Kind: kind, Command: name, Reach: Reach{Family: family, Module: module, Paths: []string{below(module)}}}
+	return Check{Root: s.root, Kind: kind, Command: name, Reach: note.Reach{Family: family, Module: module, Paths: []string{below(module)}}}
 }
 
 // below returns the form of Reach.Paths for a folder and all that it holds.

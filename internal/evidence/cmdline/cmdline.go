@@ -55,7 +55,7 @@ type Check struct {
 	Command string // canonical, and fit to publish
 	Args    string // as typed, and private
 	Tests   note.Testing
-	checks.Reach
+	note.Reach
 
 	Result note.Status // Passed, Failed or Inconclusive
 	Basis  note.Basis  // empty if the result is inconclusive

@@ -35,9 +35,9 @@ func (v Verdict) Reason() string {
 	return name(c) + " passed on this code"
 }
 
-func failure(c *note.Check) string { return name(c) + " failed and has not passed since" }
+func failure(c *note.Run) string { return name(c) + " failed and has not passed since" }
 
-func name(c *note.Check) string {
+func name(c *note.Run) string {
 	if c.Command == "" {
 		return "a " + plain.Line(string(c.Kind)) + " run"
 	}

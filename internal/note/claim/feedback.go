@@ -13,7 +13,7 @@ func (v Verdict) Account() string {
 
 // ToParent returns the line that goes beside a subagent's result, or "" if
 // nothing is amiss. leftFailing is a check that it ran and left failing, or nil.
-func (v Verdict) ToParent(subagentID string, leftFailing *note.Check) string {
+func (v Verdict) ToParent(subagentID string, leftFailing *note.Run) string {
 	who := "byline: subagent " + subagentID
 	switch {
 	case v.Claim == note.Unbacked && leftFailing != nil:

@@ -11,7 +11,7 @@ type Verdict struct {
 	Claim note.Claim
 	// Topic is the part of the claim that decided, and Check the check that did, if any.
 	Topic Topics
-	Check *note.Check
+	Check *note.Run
 }
 
 // Judge compares what a text says passes with the evidence as it stood then,
@@ -36,12 +36,12 @@ func severity(c note.Claim) int {
 
 // judgeTopic asks the checks of the topic's own kind. A general check, such as
 // `make check`, may be of any kind, so it decides only where those do not.
-func judgeTopic(topic Topics, checks []note.Check) Verdict {
-	own := judgeBy(topic, checks, func(c note.Check) bool { return isOfKind(c, topic) })
+func judgeTopic(topic Topics, checks []note.Run) Verdict {
+	own := judgeBy(topic, checks, func(c note.Run) bool { return isOfKind(c, topic) })
 	if own.Claim != note.Unbacked {
 		return own
 	}
-	general := judgeBy(topic, checks, func(c note.Check) bool {
+	general := judgeBy(topic, checks, func(c note.Run) bool {
 		return c.Kind == note.General && (!topic.Has(Tests) || c.Tests != note.WithoutTests)
 	})
 	if general.Claim != note.Unbacked || own.Check == nil {
@@ -50,7 +50,7 @@ func judgeTopic(topic Topics, checks []note.Check) Verdict {
 	return own
 }
 
-func judgeBy(topic Topics, checks []note.Check, relevant func(note.Check) bool) Verdict {
+func judgeBy(topic Topics, checks []note.Run, relevant func(note.Run) bool) Verdict {
 	v := Verdict{Claim: note.Unbacked, Topic: topic}
 	for i, c := range checks {
 		switch {
@@ -66,7 +66,7 @@ func judgeBy(topic Topics, checks []note.Check, relevant func(note.Check) bool) 
 	return v
 }
 
-func isOfKind(c note.Check, topic Topics) bool {
+func isOfKind(c note.Run, topic Topics) bool {
 	switch c.Kind {
 	case note.Test:
 		return topic.Has(Tests | Checks)
@@ -82,22 +82,22 @@ func isOfKind(c note.Check, topic Topics) bool {
 	return false
 }
 
-func backs(c note.Check, topic Topics) bool {
+func backs(c note.Run, topic Topics) bool {
 	needsFull := topic.Has(WholeSuite) || c.Kind == note.General
 	return c.Result == note.Passed && isCurrent(c) && (c.Scope == note.Full || !needsFull)
 }
 
-func isCurrent(c note.Check) bool { return c.Freshness == note.Fresh || c.Freshness == note.ProseOnly }
+func isCurrent(c note.Run) bool { return c.Freshness == note.Fresh || c.Freshness == note.ProseOnly }
 
 // standing returns a snapshot's checks, each with its freshness. Version 1 kept
 // none, and a note that came without its snapshot has only a verification.
-func standing(evidence *note.Snapshot) []note.Check {
+func standing(evidence *note.Snapshot) []note.Run {
 	if evidence == nil {
 		return nil
 	}
 	v, checks := evidence.Verification, slices.Clone(evidence.Checks)
 	if len(checks) == 0 {
-		checks = []note.Check{{Kind: v.Kind, Scope: v.Scope, Command: v.Command, Result: v.Status}}
+		checks = []note.Run{{Kind: v.Kind, Scope: v.Scope, Command: v.Command, Result: v.Status}}
 		if v.Status == note.Stale {
 			checks[0].Result = v.Was
 		}
@@ -113,7 +113,7 @@ func standing(evidence *note.Snapshot) []note.Check {
 }
 
 // LeftFailing returns a check that an agent ran, which failed and has not passed since.
-func LeftFailing(evidence *note.Snapshot, who note.Actor) *note.Check {
+func LeftFailing(evidence *note.Snapshot, who note.Actor) *note.Run {
 	if evidence == nil {
 		return nil
 	}

@@ -17,7 +17,7 @@ func evidenceOf(checks string) *note.Snapshot {
 	for check := range strings.SplitSeq(checks, ",") {
 		f := strings.Fields(check)
 		freshness := map[string]note.Freshness{"fresh": note.Fresh, "prose": note.ProseOnly, "old": note.Outdated}[f[3]]
-		s.Checks = append(s.Checks, note.Check{Kind: note.Kind(f[0]), Command: "run " + f[0], Scope: note.Scope(f[1]), Result: note.Status(f[2]), Freshness: freshness})
+		s.Checks = append(s.Checks, note.Run{Kind: note.Kind(f[0]), Command: "run " + f[0], Scope: note.Scope(f[1]), Result: note.Status(f[2]), Freshness: freshness})
 	}
 	return &s
 }
@@ -79,8 +79,8 @@ func TestAGeneralCheckWithoutTestsSaysNothingOfThem(t *testing.T) {
 }
 
 func TestJudgeWithoutFreshness(t *testing.T) {
-	at := func(kind note.Kind, result note.Status, minute int64) note.Check {
-		return note.Check{Kind: kind, Scope: note.Full, Result: result, Began: time.Unix(60*minute, 0)}
+	at := func(kind note.Kind, result note.Status, minute int64) note.Run {
+		return note.Run{Kind: kind, Scope: note.Full, Result: result, Began: time.Unix(60*minute, 0)}
 	}
 	status := func(s note.Status) note.Verification {
 		return note.Verification{Status: s, Kind: note.Test, Scope: note.Full}
@@ -89,14 +89,14 @@ func TestJudgeWithoutFreshness(t *testing.T) {
 	for name, c := range map[string]struct {
 		text         string
 		verification note.Verification
-		checks       []note.Check
+		checks       []note.Run
 		want         note.Claim
 	}{
-		"the deciding pass":       {"All tests pass.", status(note.Passed), []note.Check{at(note.Test, note.Passed, 1)}, note.Backed},
-		"a stale pass":            {"All tests pass.", status(note.Stale), []note.Check{at(note.Test, note.Passed, 1)}, note.Unbacked},
-		"a stale failure":         {"All tests pass.", status(note.Stale), []note.Check{at(note.Test, note.Failed, 1)}, note.Contradicted},
-		"a later pass":            {"Lint passes.", status(note.Passed), []note.Check{at(note.Test, note.Passed, 1), at(note.Lint, note.Passed, 2)}, note.Backed},
-		"an earlier pass":         {"Lint passes.", status(note.Passed), []note.Check{at(note.Test, note.Passed, 2), at(note.Lint, note.Passed, 1)}, note.Unbacked},
+		"the deciding pass":       {"All tests pass.", status(note.Passed), []note.Run{at(note.Test, note.Passed, 1)}, note.Backed},
+		"a stale pass":            {"All tests pass.", status(note.Stale), []note.Run{at(note.Test, note.Passed, 1)}, note.Unbacked},
+		"a stale failure":         {"All tests pass.", status(note.Stale), []note.Run{at(note.Test, note.Failed, 1)}, note.Contradicted},
+		"a later pass":            {"Lint passes.", status(note.Passed), []note.Run{at(note.Test, note.Passed, 1), at(note.Lint, note.Passed, 2)}, note.Backed},
+		"an earlier pass":         {"Lint passes.", status(note.Passed), []note.Run{at(note.Test, note.Passed, 2), at(note.Lint, note.Passed, 1)}, note.Unbacked},
 		"only a verification":     {"All tests pass.", status(note.Passed), nil, note.Backed},
 		"only a failed one":       {"All tests pass.", status(note.Failed), nil, note.Contradicted},
 		"only a stale failed one": {"All tests pass.", stale, nil, note.Contradicted},

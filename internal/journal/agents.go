@@ -56,7 +56,8 @@ const withLatestAccount = ` AND c.id = (SELECT max(id) FROM accounts WHERE agent
 func scanAgent(row sqlite.Row) (a Agent, err error) {
 	err = row.Scan(&a.DID, &a.Handle, &a.SessionID, &a.AgentID, &a.Type, &a.Parent,
 		&a.Server, &a.Project, &a.Status, &a.Pinned, &a.Task, instant{&a.StartedAt},
-		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, harnessName{&a.Harness}, &a.Label, &a.OperatorDID, &a.Operator, &a.Branch)
+		key{&a.Key}, key{&a.ParentKey}, &a.Running, &a.Dir, &a.Transcript, &a.Harness, &a.Label, &a.OperatorDID, &a.Operator, &a.Branch)
+	a.Harness = ownHarness(a.Harness)
 	return a, notFound(err)
 }
 

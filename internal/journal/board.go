@@ -109,7 +109,7 @@ func (j *Journal) Marks(ctx context.Context, agent state.Key, limit, textLength 
 		return m, err
 	}
 	marks, err = sqlite.All(ctx, j.db, scan, `SELECT id, created_at, status, evidence, claim, substr(text, 1, ?) FROM entries
-		WHERE agent = ? ORDER BY `+string(NewestFirst)+` LIMIT ?`, textLength, agent.String(), limit)
+		WHERE agent = ? ORDER BY created_at DESC, seq DESC LIMIT ?`, textLength, agent.String(), limit)
 	slices.Reverse(marks)
 	if err != nil || len(marks) < limit {
 		return marks, len(marks), err

@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"encoding/json"
-	"iter"
 	"strings"
 	"time"
 
@@ -96,20 +95,51 @@ func (e *Entry) uri() string {
 	return "at://" + string(e.DID) + "/" + e.Collection() + "/" + e.RKey
 }
 
-const selectEntries = `SELECT id, kind, agent, did, rkey, created_at, status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
-	emoji, model, effort, agent_type, parent, turn, verification, tree, claim, branch,
-	(SELECT harness FROM agents WHERE key = entries.agent),
-	coalesce((SELECT project FROM accounts WHERE did = entries.did), ''),
-	coalesce((SELECT operator FROM accounts WHERE did = entries.did), ''),
-	coalesce((SELECT o.handle FROM accounts c JOIN operators o ON o.did = c.operator WHERE c.did = entries.did), ''), text FROM entries`
+// selectEntries and selectTeamEntries give the same columns, line for line, which scanEntry reads.
+const (
+	selectEntries = `SELECT seq, FALSE AS team, id, kind, agent, did, rkey, created_at,
+		status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
+		emoji, model, effort, agent_type, parent, turn,
+		verification, tree, claim, branch,
+		(SELECT harness FROM agents WHERE key = entries.agent),
+		coalesce((SELECT project FROM accounts WHERE did = entries.did), ''),
+		coalesce((SELECT operator FROM accounts WHERE did = entries.did), ''),
+		coalesce((SELECT o.handle FROM accounts c JOIN operators o ON o.did = c.operator WHERE c.did = entries.did), ''),
+		text
+		FROM entries`
+
+	selectTeamEntries = `SELECT seq, TRUE AS team, id, kind, '', did, substr(path, instr(path, '/') + 1), created_at,
+		'published', '', '', '', NULL,
+		emoji, model, effort, agent_type, iif(kind = 'answer', r.started_by, parent), turn,
+		verification, tree, claim, '',
+		r.harness,
+		r.project,
+		r.operator,
+		` + vouchedBy + `,
+		text
+		FROM team_entries CROSS JOIN team_repos r USING (did, server)`
+)
 
 func scanEntry(row sqlite.Row) (e Entry, err error) {
+	var seq int64 // it is selected only to order the rows
 	var review Review
 	var verification []byte
-	if err := row.Scan(&e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt}, &e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
-		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn, &verification, &e.Tree, &e.Claim, &e.Branch, harnessName{&e.Harness},
-		&e.Project, &e.OperatorDID, &e.Operator, &e.Text); err != nil {
+	err = row.Scan(&seq, &e.Team, &e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt},
+		&e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
+		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn,
+		&verification, &e.Tree, &e.Claim, &e.Branch,
+		&e.Harness,
+		&e.Project,
+		&e.OperatorDID,
+		&e.Operator,
+		&e.Text)
+	if err != nil {
 		return e, notFound(err)
+	}
+	if e.Team {
+		e.confirm()
+	} else {
+		e.Harness = ownHarness(e.Harness)
 	}
 	if review.Resolution != "" {
 		e.Review = &review
@@ -147,58 +177,6 @@ func (j *Journal) CodeState(ctx context.Context, id string) (code note.CodeState
 		return code, notFound(err)
 	}
 	return code, json.Unmarshal(frozen, &code)
-}
-
-// Order is the order of a listing.
-type Order string
-
-// The orders of a listing.
-const (
-	OldestFirst Order = "created_at, seq"
-	NewestFirst Order = "created_at DESC, seq DESC"
-	AsWritten   Order = "seq"
-)
-
-// Entries yields the entries that f selects. Stop early to limit them.
-func (j *Journal) Entries(ctx context.Context, f Filter, order Order) iter.Seq2[Entry, error] {
-	own := j.list(ctx, listing{table: "entries", selectAll: selectEntries, scan: scanEntry, order: order}, f.onEntries)
-	if !f.selectsTeam() {
-		return own
-	}
-	others := j.list(ctx, listing{table: "team_entries", selectAll: selectTeamEntries, scan: scanTeamEntry, order: order}, f.onTeamEntries)
-	return interleave(own, others, order)
-}
-
-// list yields the entries of a listing that a clause selects.
-func (j *Journal) list(ctx context.Context, l listing, clause func() (where, func(text string) bool, error)) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		w, matches, err := clause()
-		if err != nil {
-			yield(Entry{}, err)
-			return
-		}
-		l.where = w
-		for e, err := range l.entries(ctx, j.db) {
-			if (err != nil || matches == nil || matches(e.Text)) && !yield(e, err) {
-				return
-			}
-		}
-	}
-}
-
-// Latest returns the last limit entries that f selects, newest first. A limit
-// of zero means all.
-func (j *Journal) Latest(ctx context.Context, f Filter, limit int) ([]Entry, error) {
-	var entries []Entry
-	for e, err := range j.Entries(ctx, f, NewestFirst) {
-		if err != nil {
-			return nil, err
-		}
-		if entries = append(entries, e); len(entries) == limit {
-			break
-		}
-	}
-	return entries, nil
 }
 
 // LastSeq returns the number of the entry that was journalled last, or zero.

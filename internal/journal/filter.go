@@ -37,8 +37,6 @@ type Filter struct {
 
 	// names are the words of Text that may also be an id or an agent's type.
 	names []string
-	// floor is set when Since and Until leave few entries. It is the least of their numbers.
-	floor int64
 }
 
 // agentNames are what an agent, as a, goes by without its account.
@@ -63,7 +61,8 @@ type where struct {
 }
 
 func (w *where) add(term string, args ...any) {
-	w.terms, w.args = append(w.terms, term), append(w.args, args...)
+	w.terms = append(w.terms, term)
+	w.args = append(w.args, args...)
 }
 
 // addAnyOf requires that a column has one of values, unless there are none.
@@ -86,7 +85,8 @@ func (w *where) sql() string {
 
 // onAgents adds the terms that apply to the agents table, as a.
 func (f Filter) onAgents(w *where) {
-	if end := f.Session + "~"; f.Session != "" {
+	if f.Session != "" {
+		end := f.Session + "~"
 		w.add(`(a.session_id BETWEEN ? AND ? OR a.began_in BETWEEN ? AND ?)`, f.Session, end, f.Session, end)
 	}
 	if f.Project != "" {
@@ -96,17 +96,56 @@ func (f Filter) onAgents(w *where) {
 	}
 }
 
-// onEntries returns the clause, and a test for what SQL cannot decide, if there is any such thing.
-func (f Filter) onEntries() (w where, matches func(text string) bool, err error) {
+// clauses returns f as a clause on the table entries, and as one on team_entries.
+func (f Filter) clauses() (own, team where, err error) {
+	if len(f.Text) > MaxText {
+		return own, team, fmt.Errorf("the search has %d bytes: shorten it to %d", len(f.Text), MaxText)
+	}
+	f.onOwnEntries(&own)
+	f.onAnyEntries(&own)
+	f.onWords(&own, ownWords)
+
+	if !f.selectsTeam() {
+		team.add(`FALSE`)
+		return own, team, nil
+	}
+	f.onTeamEntries(&team)
+	f.onAnyEntries(&team)
+	f.onWords(&team, teamWords)
+	return own, team, nil
+}
+
+// onAnyEntries adds the terms for the columns that both tables have.
+func (f Filter) onAnyEntries(w *where) {
+	addAnyOf(w, `evidence`, f.Evidence)
+	addAnyOf(w, `claim != '' AND claim`, f.Claims) // the first term lets SQLite use a partial index
+	if f.Kind != "" {
+		w.add(`+kind = ?`, f.Kind)
+	}
+	if !f.Since.IsZero() {
+		w.add(`created_at >= ?`, f.Since.UnixMicro())
+	}
+	if !f.Until.IsZero() {
+		w.add(`created_at < ?`, f.Until.UnixMicro())
+	}
+}
+
+func (f Filter) onOwnEntries(w *where) {
 	var agents where
-	if f.onAgents(&agents); len(agents.terms) > 0 {
-		w.add(f.byAgent(strings.Join(agents.terms, " AND ")), agents.args...)
+	f.onAgents(&agents)
+	if len(agents.terms) > 0 {
+		w.add(`agent IN (SELECT key FROM agents a`+agents.sql()+`)`, agents.args...)
 	}
 	if strings.HasPrefix(f.Agent, "did:") {
 		w.add(`agent = (SELECT agent FROM accounts WHERE did = ?) AND +did = ?`, f.Agent, f.Agent)
 	} else if f.Agent != "" {
-		w.add(f.byAgent(`a.agent_id = ?`, `a.type = ? COLLATE NOCASE AND +a.type = ?`, `a.key IN (SELECT agent FROM accounts WHERE handle = ?)`, ofOperator),
-			agentIDOf(f.Agent), f.Agent, f.Agent, f.Agent, f.Agent) // the index of types ignores case
+		named := agentsThat(
+			`a.agent_id = ?`,
+			`a.type = ? COLLATE NOCASE AND +a.type = ?`, // the index of types ignores case
+			`a.key IN (SELECT agent FROM accounts WHERE handle = ?)`,
+			ofOperator,
+		)
+		w.add(`agent IN (`+named+`)`, agentIDOf(f.Agent), f.Agent, f.Agent, f.Agent, f.Agent)
 	}
 	if !f.Key.IsZero() {
 		w.add(`agent = ?`, f.Key.String())
@@ -119,46 +158,45 @@ func (f Filter) onEntries() (w where, matches func(text string) bool, err error)
 	} else if f.Status != "" {
 		w.add(waiting+`status = ?`, f.Status)
 	}
-	return f.onWhatWasSaid(w, "words")
+	addSeqRange(w, f.After, f.Through)
 }
 
-// onWhatWasSaid finishes a clause with the terms that apply to own entries and
-// to teammates' alike. index is the table of their words.
-func (f Filter) onWhatWasSaid(w where, index string) (_ where, matches func(text string) bool, err error) {
-	if len(f.Text) > MaxText {
-		return w, nil, fmt.Errorf("the search has %d bytes: shorten it to %d", len(f.Text), MaxText)
+func (f Filter) onTeamEntries(w *where) {
+	var repos where
+	f.onTeamRepos(&repos)
+	if len(repos.terms) > 0 {
+		w.add(`(did, server) IN (SELECT did, server FROM team_repos r`+repos.sql()+`)`, repos.args...)
 	}
-	addAnyOf(&w, `evidence`, f.Evidence)
-	addAnyOf(&w, `claim != '' AND claim`, f.Claims) // the first term lets SQLite use a partial index
-	if f.Kind != "" {
-		w.add(`+kind = ?`, f.Kind)
-	}
-	if !f.Since.IsZero() {
-		w.add(`created_at >= ?`, f.Since.UnixMicro())
-	}
-	if !f.Until.IsZero() {
-		w.add(`created_at < ?`, f.Until.UnixMicro())
-	}
-	if f.After != 0 {
-		w.add(`seq > ?`, f.After)
-	}
-	if f.Through != 0 {
-		w.add(`+seq <= ?`, f.Through)
-	}
-	matches = f.onWords(&w, index)
-	return w, matches, nil
+	addSeqRange(w, f.TeamAfter, f.TeamThrough)
 }
 
-// byAgent returns a term that holds for the entries whose agent, as a, meets any of conditions.
-func (f Filter) byAgent(conditions ...string) string {
-	if f.floor != 0 { // there may be many more such agents than entries to look at
-		return `(SELECT ` + strings.Join(conditions, ` OR `) + ` FROM agents a WHERE a.key = entries.agent)`
+// selectsTeam reports whether f can select anything of a teammate's.
+func (f Filter) selectsTeam() bool {
+	if f.Session != "" || !f.Key.IsZero() || f.Branch != "" {
+		return false // these are never published
 	}
-	return `entries.agent IN (` + agentsThat(conditions) + `)`
+	if f.Status != "" && f.Status != Published {
+		return false
+	}
+	if f.Project != "" && f.Label == "" {
+		return false // a teammate's project is known only by its label
+	}
+	return f.Team
 }
 
-// agentsThat selects the keys of the agents that meet any of conditions. With OR, SQLite would read every agent.
-func agentsThat(conditions []string) string {
+// addSeqRange bounds the entries' numbers. Zero is no bound.
+func addSeqRange(w *where, after, through int64) {
+	if after != 0 {
+		w.add(`seq > ?`, after)
+	}
+	if through != 0 {
+		w.add(`+seq <= ?`, through)
+	}
+}
+
+// agentsThat selects the keys of the agents, as a, that meet any of conditions.
+// With OR, SQLite would read every agent.
+func agentsThat(conditions ...string) string {
 	const selectKeys = `SELECT key FROM agents a WHERE `
 	return selectKeys + strings.Join(conditions, ` UNION ALL `+selectKeys)
 }

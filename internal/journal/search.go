@@ -13,6 +13,25 @@ import (
 // minIDPrefix is how much of an id a search must give. Less would make ids of ordinary words.
 const minIDPrefix = 6
 
+// The index cannot find a phrase or a very short word, so a query tests the text itself for those.
+func init() {
+	sqlite.DefineTest("has_term", func(text, term string) bool {
+		return strings.Contains(fold.Line(text), term)
+	})
+}
+
+// searchable is what a search needs to know of a table of entries.
+type searchable struct {
+	index string // the table of their words
+	// namedBy returns a term that holds for an entry whose id, or whose agent's id or type, is a name.
+	namedBy func(name) (term string, args []any)
+}
+
+var (
+	ownWords  = searchable{index: "words", namedBy: name.ofOwnEntry}
+	teamWords = searchable{index: "team_words", namedBy: name.ofTeamEntry}
+)
+
 // indexed reports whether the index of words can find a word. It needs three characters.
 func indexed(word string) bool {
 	return utf8.RuneCountInString(word) >= 3 && !strings.ContainsRune(word, 0)
@@ -21,15 +40,18 @@ func indexed(word string) bool {
 // quoted keeps a word from being the index's syntax.
 func quoted(word string) string { return `"` + strings.ReplaceAll(word, `"`, `""`) + `"` }
 
-// onWords adds the terms for f.Text. It returns a test for what the index cannot decide, or nil.
-func (f Filter) onWords(w *where, index string) (matches func(text string) bool) {
-	inIndex := `seq IN (SELECT rowid FROM ` + index + ` WHERE ` + index + ` MATCH ? AND rowid >= ?)`
+// onWords adds the terms for f.Text.
+func (f Filter) onWords(w *where, table searchable) {
 	terms := fold.Terms(f.Text)
-	var words, undecided []string
+	if len(terms) == 0 && strings.TrimSpace(f.Text) != "" {
+		w.add(`FALSE`) // an accent alone finds nothing
+	}
+	inIndex := `seq IN (SELECT rowid FROM ` + table.index + ` WHERE ` + table.index + ` MATCH ?)`
+	var words, beyondIndex []string
 	for _, term := range terms {
 		if !term.Quoted && slices.Contains(f.names, term.Text) {
-			named, args := f.namedBy(term.Text, index)
-			w.add(`(`+inIndex+` OR `+named+`)`, append([]any{quoted(term.Text), f.floor}, args...)...)
+			named, args := table.namedBy(nameOf(term.Text))
+			w.add(`(`+inIndex+` OR `+named+`)`, append([]any{quoted(term.Text)}, args...)...)
 			continue
 		}
 		for word := range strings.FieldsSeq(term.Text) {
@@ -38,63 +60,63 @@ func (f Filter) onWords(w *where, index string) (matches func(text string) bool)
 			}
 		}
 		if !indexed(term.Text) || strings.Contains(term.Text, " ") {
-			undecided = append(undecided, term.Text)
+			beyondIndex = append(beyondIndex, term.Text)
 		}
 	}
 	if len(words) > 0 {
-		w.add(inIndex, strings.Join(words, " "), f.floor)
+		w.add(inIndex, strings.Join(words, " "))
 	}
-	if len(terms) == 0 && strings.TrimSpace(f.Text) != "" { // an accent alone finds nothing
-		w.add(`FALSE`)
-	}
-	if len(undecided) == 0 {
-		return nil
-	}
-	return func(text string) bool {
-		text = fold.Line(text)
-		return !slices.ContainsFunc(undecided, func(term string) bool { return !strings.Contains(text, term) })
+	slices.Sort(beyondIndex)
+	for _, term := range slices.Compact(beyondIndex) {
+		w.add(`has_term(text, ?)`, term)
 	}
 }
 
 // name is a word of a search, read as each kind of name.
 type name struct {
-	word     string
-	from, to string // the ids that it stands for
-	did      [2]string
+	word              string
+	firstID, lastID   string // the ids that it stands for
+	firstDID, lastDID string
 }
 
 func nameOf(word string) name {
-	n := name{word: word, from: word, to: word}
+	n := name{word: word, firstID: word, lastID: word}
 	if len(strings.TrimPrefix(word, "did:plc:")) >= minIDPrefix {
-		n.to += "~"
+		n.lastID += "~"
 	}
-	n.did = [2]string{n.from, n.to}
-	if !strings.HasPrefix(word, "did:") {
-		n.did = [2]string{"did:plc:" + n.from, "did:plc:" + n.to}
+	method := "did:plc:"
+	if strings.HasPrefix(word, "did:") {
+		method = ""
 	}
+	n.firstDID = method + n.firstID
+	n.lastDID = method + n.lastID
 	return n
 }
 
-// goesBy are the ways in which an agent, as a, can go by a name.
-var goesBy = []string{
-	`a.type = ? COLLATE NOCASE`,
-	`a.agent_id BETWEEN ? AND ?`,
-	`a.began_in BETWEEN ? AND ?`,
-	`a.key IN (SELECT agent FROM accounts WHERE did BETWEEN ? AND ? OR handle = ?)`,
-}
-
-// args returns the arguments of goesBy.
-func (n name) args() []any {
-	return []any{n.word, agentIDOf(n.from), agentIDOf(n.to), n.from, n.to, n.did[0], n.did[1], n.word}
-}
-
-// namedBy returns a term that holds for an entry whose id, or whose agent's id or type, is a word.
-func (f Filter) namedBy(word, index string) (string, []any) {
-	n := nameOf(word)
-	if index != "words" {
-		return `id BETWEEN ? AND ? OR did BETWEEN ? AND ? OR agent_type = ? COLLATE NOCASE`, []any{n.from, n.to, n.did[0], n.did[1], word}
+// ownAgents selects the keys of the agents that go by the name.
+func (n name) ownAgents() (query string, args []any) {
+	query = agentsThat(
+		`a.type = ? COLLATE NOCASE`,
+		`a.agent_id BETWEEN ? AND ?`,
+		`a.began_in BETWEEN ? AND ?`,
+		`a.key IN (SELECT agent FROM accounts WHERE did BETWEEN ? AND ? OR handle = ?)`,
+	)
+	return query, []any{
+		n.word,
+		agentIDOf(n.firstID), agentIDOf(n.lastID),
+		n.firstID, n.lastID,
+		n.firstDID, n.lastDID, n.word,
 	}
-	return `id BETWEEN ? AND ? OR ` + f.byAgent(goesBy...), append([]any{n.from, n.to}, n.args()...)
+}
+
+func (n name) ofOwnEntry() (term string, args []any) {
+	agents, args := n.ownAgents()
+	return `agent IN (` + agents + `) OR id BETWEEN ? AND ?`, append(args, n.firstID, n.lastID)
+}
+
+func (n name) ofTeamEntry() (term string, args []any) {
+	return `id BETWEEN ? AND ? OR did BETWEEN ? AND ? OR agent_type = ? COLLATE NOCASE`,
+		[]any{n.firstID, n.lastID, n.firstDID, n.lastDID, n.word}
 }
 
 // withNames lets a search find ids and agents' types. Few words name anything,
@@ -104,15 +126,7 @@ func (j *Journal) withNames(ctx context.Context, f Filter) (Filter, error) {
 		if term.Quoted || !indexed(term.Text) {
 			continue
 		}
-		n := nameOf(term.Text)
-		query := `SELECT EXISTS (` + agentsThat(goesBy) + `) OR EXISTS (SELECT 1 FROM entries WHERE id BETWEEN ? AND ?)`
-		args := append(n.args(), n.from, n.to)
-		if f.Team {
-			query += ` OR EXISTS (SELECT 1 FROM team_entries WHERE id BETWEEN ? AND ?)
-				OR EXISTS (SELECT 1 FROM team_repos WHERE did BETWEEN ? AND ? OR type = ? COLLATE NOCASE)`
-			args = append(args, n.from, n.to, n.did[0], n.did[1], n.word)
-		}
-		known, err := sqlite.One[bool](j.db.QueryRow(ctx, query, args...))
+		known, err := j.isKnown(ctx, nameOf(term.Text), f.Team)
 		if err != nil {
 			return f, err
 		}
@@ -121,4 +135,17 @@ func (j *Journal) withNames(ctx context.Context, f Filter) (Filter, error) {
 		}
 	}
 	return f, nil
+}
+
+// isKnown reports whether any entry or agent goes by a name.
+func (j *Journal) isKnown(ctx context.Context, n name, orTeam bool) (bool, error) {
+	agents, args := n.ownAgents()
+	query := `SELECT EXISTS (` + agents + `) OR EXISTS (SELECT 1 FROM entries WHERE id BETWEEN ? AND ?)`
+	args = append(args, n.firstID, n.lastID)
+	if orTeam {
+		query += ` OR EXISTS (SELECT 1 FROM team_entries WHERE id BETWEEN ? AND ?)
+			OR EXISTS (SELECT 1 FROM team_repos WHERE did BETWEEN ? AND ? OR type = ? COLLATE NOCASE)`
+		args = append(args, n.firstID, n.lastID, n.firstDID, n.lastDID, n.word)
+	}
+	return sqlite.One[bool](j.db.QueryRow(ctx, query, args...))
 }

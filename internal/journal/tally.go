@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"slices"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/note"
@@ -19,86 +20,55 @@ type Group struct {
 
 // GoesBy reports whether a Filter whose Agent is name selects the whole group.
 func (g Group) GoesBy(name string) bool {
-	return name == g.Type || name == g.Operator || name == "main" && g.Main
+	if name == "main" && g.Main {
+		return true
+	}
+	return name == g.Type || name == g.Operator
 }
 
-// Tally counts the entries that one Filter selects. Its zero value has counted none.
-type Tally struct {
-	Groups map[Group]int
-	upTo   progress
-}
+// Tally is how many entries each group has.
+type Tally map[Group]int
 
-// progress is how far the journal has come: its count of changes, and its last entries' numbers.
-type progress struct{ changes, own, team int64 }
-
-// UpdateTally brings a tally of f up to date, searching as Newest does. While
-// entries are only added, it reads only the new ones.
-func (j *Journal) UpdateTally(ctx context.Context, f Filter, t *Tally) error {
-	var now progress
-	err := j.db.QueryRow(ctx, `SELECT n, (SELECT coalesce(max(seq), 0) FROM entries), (SELECT coalesce(max(seq), 0) FROM team_entries) FROM changes`).
-		Scan(&now.changes, &now.own, &now.team)
-	if err != nil || t.Groups != nil && now == t.upTo {
-		return err
-	}
-	if t.Groups == nil || now.changes != t.upTo.changes {
-		*t = Tally{Groups: map[Group]int{}}
-	}
-	if f, err = j.withNames(ctx, f); err != nil {
-		return err
-	}
-	f.After, f.Through, f.TeamAfter, f.TeamThrough = t.upTo.own, now.own, t.upTo.team, now.team
-	if now.own > t.upTo.own {
-		err = j.addGroups(ctx, t, ownGroups, f.onEntries)
-	}
-	if err == nil && now.team > t.upTo.team && f.selectsTeam() {
-		err = j.addGroups(ctx, t, teamGroups, f.onTeamEntries)
-	}
-	t.upTo = now
+// Tally counts the entries that f selects, searching as Newest does. It reads all
+// of them, so keep the result for as long as HistoryRevision stays the same.
+func (j *Journal) Tally(ctx context.Context, f Filter) (Tally, error) {
+	f, err := j.withNames(ctx, f)
 	if err != nil {
-		*t = Tally{}
+		return nil, err
 	}
-	return err
-}
-
-// groupQuery has a Group's fields, and the tables that they come from.
-type groupQuery struct{ columns, from string }
-
-var (
-	ownGroups = groupQuery{
-		`evidence, claim, g.project, branch, g.type, g.agent_id = '', '', ''`,
-		`entries CROSS JOIN agents g ON g.key = entries.agent`,
-	}
-	teamGroups = groupQuery{
-		`evidence, claim, '', '', ` + teamType + `, r.started_by = '', r.project, ` + vouchedBy,
-		`team_entries CROSS JOIN team_repos r USING (did, server)`,
-	}
-)
-
-func (j *Journal) addGroups(ctx context.Context, t *Tally, q groupQuery, clause func() (where, func(text string) bool, error)) error {
-	w, matches, err := clause()
+	own, team, err := f.clauses()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	query := `SELECT ` + q.columns + `, '', count(*) FROM ` + q.from + w.sql() + ` GROUP BY 1, 2, 3, 4, 5, 6, 7, 8`
-	if matches != nil {
-		query = `SELECT ` + q.columns + `, text, 1 FROM ` + q.from + w.sql()
-	}
+	// Entries are first counted by agent, so that each agent is looked up once.
+	query := `SELECT evidence, claim, a.project, branch, a.type, a.agent_id = '', '', '', n
+		FROM (SELECT agent, evidence, claim, branch, count(*) AS n FROM entries` + own.sql() + ` GROUP BY +agent, 2, 3, 4)
+		CROSS JOIN agents a ON a.key = agent
+		UNION ALL
+		SELECT evidence, claim, '', '', ` + teamType + `, r.started_by = '', r.project, ` + vouchedBy + `, n
+		FROM (SELECT did, server, evidence, claim, count(*) AS n FROM team_entries` + team.sql() + ` GROUP BY +did, 2, 3, 4)
+		CROSS JOIN team_repos r USING (did, server)`
 	type counted struct {
-		Group
-		text string
-		n    int
+		group   Group
+		entries int
 	}
 	scan := func(row sqlite.Row) (c counted, err error) {
-		err = row.Scan(&c.Evidence, &c.Claim, &c.Project, &c.Branch, &c.Type, &c.Main, &c.Label, &c.Operator, &c.text, &c.n)
+		g := &c.group
+		err = row.Scan(&g.Evidence, &g.Claim, &g.Project, &g.Branch, &g.Type, &g.Main, &g.Label, &g.Operator, &c.entries)
 		return c, err
 	}
-	for c, err := range sqlite.Each(ctx, j.db, scan, query, w.args...) {
+	tally := Tally{}
+	for c, err := range sqlite.Each(ctx, j.db, scan, query, slices.Concat(own.args, team.args)...) {
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if matches == nil || matches(c.text) {
-			t.Groups[c.Group] += c.n
-		}
+		tally[c.group] += c.entries
 	}
-	return nil
+	return tally, nil
+}
+
+// HistoryRevision returns a text that changes when an entry is added, changed or removed.
+func (j *Journal) HistoryRevision(ctx context.Context) (string, error) {
+	return sqlite.One[string](j.db.QueryRow(ctx, `SELECT json_array(
+		(SELECT max(seq) FROM entries), (SELECT max(seq) FROM team_entries), (SELECT n FROM changes))`))
 }

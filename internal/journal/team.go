@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"encoding/json"
 	"strings"
 	"time"
 
@@ -28,24 +27,9 @@ const teamType = `iif(EXISTS (SELECT 1 FROM team_repos WHERE handle = r.type) OR
 func (o *Owner) confirm() {
 	o.Team = true
 	if o.Operator == "" {
-		o.Unconfirmed, o.OperatorDID = o.OperatorDID != "", ""
+		o.Unconfirmed = o.OperatorDID != ""
+		o.OperatorDID = ""
 	}
-}
-
-const selectTeamEntries = `SELECT id, kind, did, path, created_at, emoji, model, effort, agent_type, iif(kind = 'answer', r.started_by, parent), turn,
-	verification, tree, claim, r.harness, r.project, r.operator, ` + vouchedBy + `, text FROM team_entries CROSS JOIN team_repos r USING (did, server)`
-
-func scanTeamEntry(row sqlite.Row) (e Entry, err error) {
-	var path string
-	var verification []byte
-	if err := row.Scan(&e.ID, &e.Kind, &e.DID, &path, instant{&e.CreatedAt}, &e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn,
-		&verification, &e.Tree, &e.Claim, &e.Harness, &e.Project, &e.OperatorDID, &e.Operator, &e.Text); err != nil {
-		return e, notFound(err)
-	}
-	_, e.RKey, _ = strings.Cut(path, "/")
-	e.Status, e.URI = Published, e.uri()
-	e.confirm()
-	return e, json.Unmarshal(verification, &e.Verification)
 }
 
 const selectTeamAgents = `SELECT did, handle, harness, type, started_by, server, project, iif(active, 'open', 'closed'),
@@ -58,12 +42,6 @@ func scanTeamAgent(row sqlite.Row) (a Agent, err error) {
 	return a, notFound(err)
 }
 
-// selectsTeam reports whether f can select anything of a teammate's.
-func (f Filter) selectsTeam() bool {
-	onlyOwn := f.Session != "" || !f.Key.IsZero() || f.Branch != "" || f.Status != "" && f.Status != Published || f.Project != "" && f.Label == ""
-	return f.Team && !onlyOwn
-}
-
 // onTeamRepos adds the terms that apply to the table team_repos, as r.
 func (f Filter) onTeamRepos(w *where) {
 	if strings.HasPrefix(f.Agent, "did:") {
@@ -74,15 +52,6 @@ func (f Filter) onTeamRepos(w *where) {
 	if f.Label != "" {
 		w.add(`r.project = ?`, f.Label)
 	}
-}
-
-func (f Filter) onTeamEntries() (w where, matches func(text string) bool, err error) {
-	var repos where
-	if f.onTeamRepos(&repos); len(repos.terms) > 0 {
-		w.add(`(did, server) IN (SELECT did, server FROM team_repos r`+repos.sql()+`)`, repos.args...)
-	}
-	f.After, f.Through, f.floor = f.TeamAfter, f.TeamThrough, 0
-	return f.onWhatWasSaid(w, "team_words")
 }
 
 func (j *Journal) teamAgents(ctx context.Context, f Filter, all bool) ([]Agent, error) {
@@ -112,20 +81,20 @@ func (j *Journal) TeamAgentsByPrefix(ctx context.Context, prefix string, limit i
 func (j *Journal) TeamEntriesByPrefix(ctx context.Context, prefix string, limit int) ([]Entry, error) {
 	if rest, isURI := strings.CutPrefix(prefix, "at://"); isURI {
 		did, path, _ := strings.Cut(rest, "/")
-		return sqlite.All(ctx, j.db, scanTeamEntry, selectTeamEntries+` WHERE did = ? AND path = ? LIMIT ?`, did, path, limit)
+		return sqlite.All(ctx, j.db, scanEntry, selectTeamEntries+` WHERE did = ? AND path = ? LIMIT ?`, did, path, limit)
 	}
-	return sqlite.All(ctx, j.db, scanTeamEntry, selectTeamEntries+` WHERE id BETWEEN ?1 AND ?1 || '~' LIMIT ?2`, prefix, limit)
+	return sqlite.All(ctx, j.db, scanEntry, selectTeamEntries+` WHERE id BETWEEN ?1 AND ?1 || '~' LIMIT ?2`, prefix, limit)
 }
 
 // TeamClaimsOn returns the latest claim that each teammate's agent made on a tree, oldest first.
 func (j *Journal) TeamClaimsOn(ctx context.Context, tree string) ([]Entry, error) {
-	return sqlite.All(ctx, j.db, scanTeamEntry, selectTeamEntries+` WHERE seq IN (SELECT seq FROM (
+	return sqlite.All(ctx, j.db, scanEntry, selectTeamEntries+` WHERE seq IN (SELECT seq FROM (
 		SELECT seq, max(created_at) FROM team_entries WHERE tree != '' AND tree = ? AND +claim != '' GROUP BY did)) ORDER BY created_at, seq`, tree)
 }
 
 // LastTeamClaim returns the latest claim of a teammate's agent.
 func (j *Journal) LastTeamClaim(ctx context.Context, did note.DID) (Entry, error) {
-	return scanTeamEntry(j.db.QueryRow(ctx, selectTeamEntries+` WHERE did = ? AND +claim != '' ORDER BY +created_at DESC, seq DESC LIMIT 1`, did))
+	return scanEntry(j.db.QueryRow(ctx, selectTeamEntries+` WHERE did = ? AND +claim != '' ORDER BY +created_at DESC, seq DESC LIMIT 1`, did))
 }
 
 // LastTeamSeq returns the number of the teammate's entry that was stored last, or zero.

@@ -25,11 +25,12 @@ type counts struct {
 	Operator map[string]int `json:"operator"` // of teammates' agents
 }
 
-// tallies keeps the tally of each recent search, so that the history is read once
-// and a change of evidence, claim, project, branch or type reads none of it.
+// tallies keeps the tally of each recent search until the history changes, so that
+// a change of evidence, claim, project, branch or type reads none of it.
 type tallies struct {
 	sync.Mutex
-	byFilter map[string]*journal.Tally
+	revision string
+	byFilter map[string]journal.Tally
 }
 
 func (a api) counts(_ http.Header, req *http.Request) (any, error) {
@@ -52,19 +53,29 @@ func (a api) counts(_ http.Header, req *http.Request) (any, error) {
 	return countsOf(tally, f), nil
 }
 
-func (t *tallies) of(ctx context.Context, j *journal.Journal, f journal.Filter) (*journal.Tally, error) {
-	name := fmt.Sprintf("%q %q %q %v %v %v", f.Text, f.Session, f.Agent, f.Since, f.Until, f.Team)
-	if t.byFilter[name] == nil {
-		if t.byFilter == nil || len(t.byFilter) == maxTallies {
-			t.byFilter = map[string]*journal.Tally{}
-		}
-		t.byFilter[name] = new(journal.Tally)
+func (t *tallies) of(ctx context.Context, j *journal.Journal, f journal.Filter) (journal.Tally, error) {
+	revision, err := j.HistoryRevision(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return t.byFilter[name], j.UpdateTally(ctx, f, t.byFilter[name])
+	if revision != t.revision || len(t.byFilter) > maxTallies {
+		t.revision = revision
+		t.byFilter = map[string]journal.Tally{}
+	}
+	name := fmt.Sprintf("%q %q %q %v %v %v", f.Text, f.Session, f.Agent, f.Since, f.Until, f.Team)
+	if tally, ok := t.byFilter[name]; ok {
+		return tally, nil
+	}
+	tally, err := j.Tally(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	t.byFilter[name] = tally
+	return tally, nil
 }
 
-func isTypeOrOperator(tally *journal.Tally, name string) bool {
-	for group := range tally.Groups {
+func isTypeOrOperator(tally journal.Tally, name string) bool {
+	for group := range tally {
 		if group.GoesBy(name) {
 			return true
 		}
@@ -72,12 +83,12 @@ func isTypeOrOperator(tally *journal.Tally, name string) bool {
 	return false
 }
 
-func countsOf(tally *journal.Tally, f journal.Filter) counts {
+func countsOf(tally journal.Tally, f journal.Filter) counts {
 	c := counts{
 		Evidence: map[string]int{}, Claim: map[string]int{}, Project: map[string]int{},
 		Branch: map[string]int{}, Agent: map[string]int{}, Operator: map[string]int{},
 	}
-	for g, n := range tally.Groups {
+	for g, n := range tally {
 		evidence := len(f.Evidence) == 0 || slices.Contains(f.Evidence, g.Evidence)
 		claim := len(f.Claims) == 0 || slices.Contains(f.Claims, g.Claim)
 		project := f.Project == "" || g.Project == f.Project || g.Label != "" && g.Label == f.Label

@@ -3,7 +3,10 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"iter"
+
+	engine "modernc.org/sqlite"
 )
 
 // Querier is a DB or a Tx. Statements are prepared once per query text, so
@@ -151,4 +154,13 @@ func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query
 func One[T any](row Row) (v T, err error) {
 	err = row.Scan(&v)
 	return v, err
+}
+
+// DefineTest gives queries a function of two texts. Call it before any database is opened.
+func DefineTest(name string, test func(a, b string) bool) {
+	engine.MustRegisterDeterministicScalarFunction(name, 2, func(_ *engine.FunctionContext, args []driver.Value) (driver.Value, error) {
+		a, _ := args[0].(string)
+		b, _ := args[1].(string)
+		return test(a, b), nil
+	})
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-// Entries come out of order and with ties in time, which is what stretches could get wrong.
+// Entries come out of order and with ties in time, which is what a second batch could get wrong.
 func TestNewestAndTalliesAgreeWithAPlainFilter(t *testing.T) {
 	t.Parallel()
 	ctx, random := t.Context(), rand.New(rand.NewPCG(1, 2))
@@ -48,7 +48,6 @@ func TestNewestAndTalliesAgreeWithAPlainFilter(t *testing.T) {
 	cases := []struct {
 		Filter
 		selects func(Entry) bool
-		tally   Tally
 	}{
 		{Filter: Filter{Text: "often1"}, selects: func(e Entry) bool { return has(e, "often1") }},
 		{Filter: Filter{Text: "seldom007"}, selects: func(e Entry) bool { return has(e, "seldom007") }},
@@ -66,13 +65,12 @@ func TestNewestAndTalliesAgreeWithAPlainFilter(t *testing.T) {
 		testbed.Check(j.Retract(ctx, all[i].ID))
 		all[i].Text = ""
 	}
-	for _, change := range []func(){func() { add(3 * firstStretch) }, func() { add(50) }, retractOne} {
+	for _, change := range []func(){func() { add(5 * firstBatch) }, func() { add(50) }, retractOne} {
 		change()
 		newest := slices.Clone(all)
 		slices.Reverse(newest)
 		slices.SortStableFunc(newest, func(a, b Entry) int { return b.CreatedAt.Compare(a.CreatedAt) })
-		for i := range cases {
-			c := &cases[i]
+		for _, c := range cases {
 			var got, want []string
 			for _, e := range newest {
 				if c.selects(e) {
@@ -83,14 +81,58 @@ func TestNewestAndTalliesAgreeWithAPlainFilter(t *testing.T) {
 				testbed.Check(err)
 				got = append(got, e.ID)
 			}
-			testbed.Check(j.UpdateTally(ctx, c.Filter, &c.tally))
 			counted := 0
-			for _, n := range c.tally.Groups {
+			for _, n := range testbed.Must(j.Tally(ctx, c.Filter)) {
 				counted += n
 			}
 			if len(want) == 0 || !slices.Equal(got, want) || counted != len(want) {
 				t.Errorf("%+v lists %d and counts %d, want %d in order", c.Filter, len(got), counted, len(want))
 			}
+		}
+	}
+}
+
+// Both tables number their entries from 1, so here each position is in both.
+func TestAListingOfBothTablesHasEachEntryOnce(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	j := testbed.Must(Open(ctx, filepath.Join(t.TempDir(), "journal.db")))
+	defer j.Close()
+	agent := testbed.Must(state.NewKey("s", ""))
+	testbed.Check(j.Remember(ctx, state.Agent{Key: agent, Session: agent, Revision: 1}))
+	testbed.Must(j.db.Exec(ctx, `INSERT INTO team_servers (server) VALUES ('pds')`))
+	testbed.Must(j.db.Exec(ctx, `INSERT INTO team_repos (server, did) VALUES ('pds', 'did:plc:other')`))
+	var oldestFirst []string
+	testbed.Check(j.db.Write(ctx, func(tx *sqlite.Tx) error {
+		for i := range firstBatch {
+			own := Entry{ID: fmt.Sprint("own", i), Kind: Answer, Agent: agent, CreatedAt: time.Unix(1, 0)}
+			testbed.Check(insert(ctx, tx, own, note.CodeState{}))
+			oldestFirst = append(oldestFirst, own.ID)
+			if i == 0 {
+				continue // so that the first batch ends between two entries with one number
+			}
+			testbed.Must(tx.Exec(ctx, `INSERT INTO team_entries (seq, id, server, did, path, hash, kind, created_at,
+				emoji, model, effort, agent_type, parent, turn, verification, claim, tree, text)
+				VALUES (?1, ?2, 'pds', 'did:plc:other', 'c/' || ?2, '', 'note', 1000000, '', '', '', '', '', '', 'null', '', '', '')`,
+				i+1, fmt.Sprint("team", i)))
+			oldestFirst = append(oldestFirst, fmt.Sprint("team", i))
+		}
+		return nil
+	}))
+	for _, order := range []Order{OldestFirst, NewestFirst, AsWritten} {
+		var got []string
+		for e, err := range j.Entries(ctx, Filter{Team: true}, order) {
+			testbed.Check(err)
+			if e.Team != strings.HasPrefix(e.ID, "team") {
+				t.Errorf("%s has Team = %v", e.ID, e.Team)
+			}
+			got = append(got, e.ID)
+		}
+		if order == NewestFirst {
+			slices.Reverse(got)
+		}
+		if !slices.Equal(got, oldestFirst) {
+			t.Errorf("ordered by %s: %v", order, got)
 		}
 	}
 }

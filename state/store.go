@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
@@ -25,7 +24,7 @@ const (
 
 // upgrades is empty while the format is at version 1. A member can be added
 // without a new version, since Update keeps those that it does not know.
-var upgrades format.Upgrades
+var upgrades disk.Upgrades
 
 // ErrDamaged marks an agent file that cannot be decoded. Update replaces it.
 var ErrDamaged = errors.New("damaged state file")

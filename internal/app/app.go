@@ -18,9 +18,7 @@ import (
 	"github.com/byline-dev/byline/internal/reconcile/accounts"
 	"github.com/byline-dev/byline/internal/reconcile/erasure"
 	"github.com/byline-dev/byline/internal/reconcile/runs"
-	"github.com/byline-dev/byline/internal/reconcile/servers"
 	"github.com/byline-dev/byline/internal/reconcile/team"
-	"github.com/byline-dev/byline/internal/reconcile/upkeep"
 	"github.com/byline-dev/byline/internal/reconcile/webhook"
 	"github.com/byline-dev/byline/state"
 )
@@ -31,7 +29,7 @@ type Home struct {
 	Dir     home.Dir
 	Journal *journal.Journal
 	Store   *state.Store
-	Servers *servers.Pool
+	Servers *reconcile.Servers
 	Log     zerolog.Logger
 
 	// Reconciler does every kind of work. The kinds below it also answer
@@ -53,7 +51,7 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 	if err != nil {
 		return nil, err
 	}
-	h := &Home{Dir: dir, Journal: j, Store: state.Open(dir.State()), Servers: servers.NewPool(dir, j), Log: log}
+	h := &Home{Dir: dir, Journal: j, Store: state.Open(dir.State()), Servers: reconcile.NewServers(dir, j), Log: log}
 	h.journalFile, _ = os.Stat(dir.Journal()) // if it is gone already, Replaced says so
 	h.intake = &intake.Importer{Dir: dir, Journal: j, Store: h.Store, Log: log}
 	h.Accounts = accounts.New(h.intake, h.Servers, h.currentConfig)
@@ -65,7 +63,7 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 		erasure.Masking{Eraser: h.Eraser},
 		h.Accounts,
 		erasure.Scrubbing{Eraser: h.Eraser},
-		&upkeep.Work{Dir: dir, Journal: j, Servers: h.Servers},
+		&reconcile.Upkeep{Dir: dir, Journal: j, Servers: h.Servers},
 		h.Runs,
 		h.Webhooks,
 		&team.Work{Dir: dir, Journal: j, Servers: h.Servers, Log: log, Config: h.currentConfig},

@@ -18,7 +18,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 )
 
 // The ledger is one flat folder, with names made of hashes:
@@ -98,7 +97,7 @@ func unseal(path string, head decoder) (lines [][]byte, err error) {
 	words := strings.Fields(string(first))
 	if len(words) > 1 && words[0] == magic {
 		found, _ := strconv.Atoi(words[1])
-		if err := format.Check(path, found, version); err != nil {
+		if err := disk.CheckFormat(path, found, version); err != nil {
 			return nil, err
 		}
 	}
@@ -113,7 +112,7 @@ func unseal(path string, head decoder) (lines [][]byte, err error) {
 // invalidate marks a file that missed an update as damaged, which works on a full
 // disk too. Left whole, it could vouch for a pass that no longer holds.
 func invalidate(path string, cause error) {
-	if !errors.Is(cause, format.ErrNewer) {
+	if !errors.Is(cause, disk.ErrNewer) {
 		_ = os.Truncate(path, 0) // the caller reports the cause
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -121,7 +121,7 @@ func TestNewerFilesAreLeftUntouched(t *testing.T) {
 		path := b.file(b.root, "s", ext)
 		testbed.Check(os.WriteFile(path, []byte(newer), 0o600))
 		_, lookErr := b.Snapshot(b.who, b.root)
-		if _, err := b.Record(b.bash("touch a.go; go test ./...", 1)); !errors.Is(err, format.ErrNewer) || !errors.Is(lookErr, format.ErrNewer) {
+		if _, err := b.Record(b.bash("touch a.go; go test ./...", 1)); !errors.Is(err, disk.ErrNewer) || !errors.Is(lookErr, disk.ErrNewer) {
 			t.Errorf("%s: got %v and %v", ext, err, lookErr)
 		}
 		testbed.Check(b.Sweep(b.now.Add(2 * maxAge)))

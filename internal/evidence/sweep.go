@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 )
 
 const (
@@ -130,7 +129,7 @@ func (l *Ledger) prune(path string, keep int, oldest time.Time, used map[string]
 			err = remove(path)
 		}
 	}
-	if errors.Is(err, format.ErrNewer) || errors.Is(err, errDamaged) {
+	if errors.Is(err, disk.ErrNewer) || errors.Is(err, errDamaged) {
 		return 0, nil
 	}
 	return count, err

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -50,7 +49,7 @@ func parseKey(text string) (Key, error) {
 		return Key{}, errDamagedKey
 	}
 	version, _ := strconv.Atoi(fields[1])
-	if err := format.Check("it", version, keyVersion); err != nil {
+	if err := disk.CheckFormat("it", version, keyVersion); err != nil {
 		return Key{}, err
 	}
 	secret, err := hex.DecodeString(fields[len(fields)-1])

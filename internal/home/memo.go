@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/state"
 )
@@ -88,7 +87,7 @@ func (m Memo) Read() ([]string, error) {
 		if !gjson.Valid(line) {
 			continue
 		}
-		if err := format.Check(m.path, int(gjson.Get(line, "v").Int()), memoVersion); err != nil {
+		if err := disk.CheckFormat(m.path, int(gjson.Get(line, "v").Int()), memoVersion); err != nil {
 			return nil, err
 		}
 		texts = append(texts, gjson.Get(line, "text").Str)

@@ -14,7 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
@@ -30,7 +29,7 @@ const (
 )
 
 // upgrades is empty while the format is at version 1.
-var upgrades format.Upgrades
+var upgrades disk.Upgrades
 
 // ErrDamagedSpool marks a file that cannot be decoded.
 var ErrDamagedSpool = errors.New("damaged spool file")
@@ -131,7 +130,7 @@ func SweepSpool(dir Dir) {
 	disk.SweepTemp(dir.Spool())
 	for _, id := range ListSpooled(dir, SpoolCall) {
 		if info, err := os.Stat(spoolPath(dir, SpoolCall, id)); err == nil && time.Since(info.ModTime()) > callLifetime {
-			if _, err := ReadSpooled(dir, SpoolCall, id); !errors.Is(err, format.ErrNewer) {
+			if _, err := ReadSpooled(dir, SpoolCall, id); !errors.Is(err, disk.ErrNewer) {
 				RemoveSpooled(dir, SpoolCall, id)
 			}
 		}

@@ -1,10 +1,9 @@
 // Package reconcile makes other systems match what the hooks and the journal
 // want, and asks them for what byline needs to know.
 //
-// A kind of [Work] is a sub-package: accounts, erasure, runs, team, upkeep and
-// webhook. They share the connections in servers. [Reconciler.Sync] does the work
-// that is owed, and it is idempotent: a crash, an outage and a lost event are all
-// cured by calling it again.
+// [Upkeep] and each sub-package are a kind of [Work]. They share one process's
+// [Servers]. [Reconciler.Sync] does the work that is owed, and it is idempotent:
+// a crash, an outage and a lost event are all cured by calling it again.
 package reconcile
 
 import (

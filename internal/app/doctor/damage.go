@@ -8,7 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/repair"
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // probeSize is about what a note and a final answer write.
@@ -56,7 +56,7 @@ func (e *exam) checkData(ctx context.Context) {
 	for _, fault := range faults {
 		e.add(Fail, "run `byline repair`", "%s", fault)
 	}
-	if errors.Is(err, format.ErrNewer) {
+	if errors.Is(err, disk.ErrNewer) {
 		e.add(Fail, "upgrade byline", "%s", brief(err))
 	} else if err != nil {
 		e.add(Fail, "make that file readable by you", "the home cannot be read: %s", brief(err))

@@ -11,7 +11,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
-	runsource "github.com/byline-dev/byline/internal/reconcile/runs/source"
+	"github.com/byline-dev/byline/internal/reconcile/runs"
 )
 
 // checkSources warns of a source that cannot be asked. It runs no command, and
@@ -26,7 +26,7 @@ func (e *exam) checkSources(ctx context.Context) {
 	}
 	for _, s := range e.config.Sources {
 		stuck := slices.IndexFunc(waits, func(w journal.Wait) bool { return w.Source == s.Name && w.Unreachable })
-		if err := runsource.Check(s); err != nil {
+		if err := runs.CheckSource(s); err != nil {
 			e.add(Warn, "correct its command in "+e.home.Config(), "source %s cannot be asked: %v", s.Name, err)
 		} else if stuck >= 0 {
 			e.add(Warn, "mend the source's command, or cancel a run that does not exist, then run `byline runs sweep`", "%v: %s", waits[stuck].Run, waits[stuck].Reason)

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/home"
 )
 
@@ -51,7 +50,7 @@ func readReceipt(path string) (receipt, error) {
 		return r, err
 	}
 	damage := json.Unmarshal(data, &r)
-	if err := format.Check(path, r.Version, receiptVersion); err != nil || damage != nil {
+	if err := disk.CheckFormat(path, r.Version, receiptVersion); err != nil || damage != nil {
 		return receipt{}, err
 	}
 	return r, nil

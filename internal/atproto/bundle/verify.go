@@ -18,7 +18,7 @@ import (
 	"github.com/bluesky-social/indigo/atproto/syntax"
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/plain"
 )
 
@@ -142,7 +142,7 @@ func (v *verifier) header(name string, in *bufio.Reader) (n int, err error) {
 	if json.Unmarshal(line, &h) != nil || h.Format != formatName || h.Version < 1 {
 		return 0, fmt.Errorf("%s does not begin like a file from byline export: if it is compressed, unpack it; if it was reformatted or saved as UTF-16, get the original", name)
 	}
-	if err := format.Check(name, h.Version, version); err != nil {
+	if err := disk.CheckFormat(name, h.Version, version); err != nil {
 		return 0, err
 	}
 	if !v.sealed(line) {

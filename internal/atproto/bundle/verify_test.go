@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -108,7 +108,7 @@ func TestOtherFiles(t *testing.T) {
 	for _, file := range []string{"", "{}\n", "\x1f\x8b\x08", "\xff\xfe{\x00", strings.Repeat("[", 1<<20), strings.Repeat("\n", 1<<20)} {
 		fails(t, []byte(file), "does not begin like")
 	}
-	if _, err := verifyBytes([]byte(`{"format":"byline-export","version":2}`)); !errors.Is(err, format.ErrNewer) {
+	if _, err := verifyBytes([]byte(`{"format":"byline-export","version":2}`)); !errors.Is(err, disk.ErrNewer) {
 		t.Errorf("a newer file: %v", err)
 	}
 }

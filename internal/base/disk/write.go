@@ -2,7 +2,8 @@
 //
 // [Read] and [Open] take a limit and refuse anything but a regular file. [Write]
 // and [WriteSync] replace a file so that a reader sees the old content or the
-// new, never a part. A [Lock] holds between processes.
+// new, never a part. A [Lock] holds between processes. Every stored format has a
+// version, and [CheckFormat] refuses a newer one.
 package disk
 
 import (

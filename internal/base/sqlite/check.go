@@ -12,7 +12,7 @@ import (
 	engine "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // ErrDamaged marks a file that Check has found to be damaged.
@@ -64,7 +64,7 @@ func checkIntegrity(ctx context.Context, pool *sql.DB, path string, schema Schem
 	if err != nil {
 		return "", err
 	}
-	if err := format.Check(path, version, schema.version()); err != nil {
+	if err := disk.CheckFormat(path, version, schema.version()); err != nil {
 		return "", err
 	}
 	return One[string](pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)"))

@@ -17,7 +17,7 @@ import (
 
 	_ "modernc.org/sqlite" // the driver, in pure Go
 
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // busyTimeout is how long a process waits for another to finish writing.
@@ -44,7 +44,7 @@ func Open(ctx context.Context, path string, schema Schema) (*DB, error) {
 	db := &DB{pool: pool, path: path, version: schema.version()}
 	if err := db.ensureSchema(ctx, schema); err != nil {
 		pool.Close()
-		if !errors.Is(err, format.ErrNewer) {
+		if !errors.Is(err, disk.ErrNewer) {
 			err = fmt.Errorf("cannot open %s: %w", path, err)
 		}
 		return nil, err
@@ -86,7 +86,7 @@ func (db *DB) checkVersion(row Row) (found int, err error) {
 	if now, err := os.Stat(db.path); err != nil || !os.SameFile(db.file, now) {
 		return 0, fmt.Errorf("%s was removed or replaced while in use: restart the session or this command", db.path)
 	}
-	return found, format.Check(db.path, found, db.version)
+	return found, disk.CheckFormat(db.path, found, db.version)
 }
 
 // Current fails if a newer byline has upgraded the file since it was opened.

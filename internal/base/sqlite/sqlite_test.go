@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/format"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -30,7 +29,7 @@ func TestMigrationsRunOnceAndANewerFileIsRefused(t *testing.T) {
 	defer upgraded.Close()
 	_, writeErr := old.Exec(ctx, "DELETE FROM t")
 	_, openErr := Open(ctx, path, first)
-	if sum, _ := One[int](upgraded.QueryRow(ctx, "SELECT a + b FROM t")); sum != 3 || !errors.Is(writeErr, format.ErrNewer) || !errors.Is(openErr, format.ErrNewer) {
+	if sum, _ := One[int](upgraded.QueryRow(ctx, "SELECT a + b FROM t")); sum != 3 || !errors.Is(writeErr, disk.ErrNewer) || !errors.Is(openErr, disk.ErrNewer) {
 		t.Fatalf("got %d, %v and %v", sum, writeErr, openErr)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/format"
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 // CheckVersion fails, with format.ErrNewer, if a call's proof is of a version
@@ -19,5 +19,5 @@ func CheckVersion(arguments string) error {
 	if version, err := strconv.ParseUint(digits, 10, 16); !isVersion || err != nil || version <= 2 {
 		return nil
 	}
-	return fmt.Errorf("the stamp was %w than this running server: carry on without this note, and ask the user to restart Claude Code, or whichever harness this is", format.ErrNewer)
+	return fmt.Errorf("the stamp was %w than this running server: carry on without this note, and ask the user to restart Claude Code, or whichever harness this is", disk.ErrNewer)
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/journal/intake"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/reconcile/servers"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -32,14 +31,14 @@ type Work struct {
 	journal *journal.Journal
 	store   *state.Store
 	intake  *intake.Importer
-	servers *servers.Pool
+	servers *reconcile.Servers
 	log     zerolog.Logger
 	// config is asked before each step, and so must be cheap while nothing changes.
 	config func(context.Context) (*config.Config, error)
 }
 
 // New returns the work on the accounts of the home that importer reads.
-func New(importer *intake.Importer, pool *servers.Pool, current func(context.Context) (*config.Config, error)) *Work {
+func New(importer *intake.Importer, pool *reconcile.Servers, current func(context.Context) (*config.Config, error)) *Work {
 	return &Work{dir: importer.Dir, journal: importer.Journal, store: importer.Store, intake: importer, servers: pool, log: importer.Log, config: current}
 }
 

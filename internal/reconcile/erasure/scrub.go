@@ -20,14 +20,13 @@ import (
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/reconcile/servers"
 )
 
 // Eraser holds what both kinds of work need of a home.
 type Eraser struct {
 	Dir     home.Dir
 	Journal *journal.Journal
-	Servers *servers.Pool
+	Servers *reconcile.Servers
 }
 
 // alone runs work under the lock that both kinds share. Unless a person waits,

@@ -11,7 +11,6 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
-	"github.com/byline-dev/byline/internal/reconcile/runs/source"
 )
 
 const (
@@ -119,10 +118,10 @@ func (w *Work) ask(ctx context.Context, cfg *config.Config, run journal.Run, not
 }
 
 func (w *Work) report(ctx context.Context, cfg *config.Config, run journal.Run) journal.RunReport {
-	var answer source.Answer
+	var answer SourceAnswer
 	s, err := cfg.Source(run.Source)
 	if err == nil {
-		answer, err = source.Ask(ctx, s, run.ID, string(w.Dir))
+		answer, err = AskSource(ctx, s, run.ID, string(w.Dir))
 	}
 	switch {
 	case err != nil:

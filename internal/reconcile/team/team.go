@@ -19,7 +19,6 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/reconcile/servers"
 )
 
 // Kind names this work.
@@ -36,7 +35,7 @@ const (
 type Work struct {
 	Dir     home.Dir
 	Journal *journal.Journal
-	Servers *servers.Pool
+	Servers *reconcile.Servers
 	Log     zerolog.Logger
 	// Config returns the config as it is now, and is cheap while that does not change.
 	Config func(context.Context) (*config.Config, error)

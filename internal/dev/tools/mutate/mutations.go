@@ -124,9 +124,9 @@ var mutations = []mutation{{
 	from: "verifier.Verify(", to: "verifier.VerifyIgnoringTimestamp(",
 	pkg: "./internal/app/bridge", tests: "^TestASignatureBindsTheIDTheTimeAndTheBody$",
 }, {
-	guard: "only a listed state succeeds", file: "internal/reconcile/runs/source/source.go",
+	guard: "only a listed state succeeds", file: "internal/reconcile/runs/source.go",
 	from: "case slices.Contains(s.Succeeded, answer.State):", to: "case !slices.Contains(s.Failed, answer.State):",
-	pkg: "./internal/reconcile/runs/source", tests: "^TestOnlyAListedStateEndsARun$",
+	pkg: "./internal/reconcile/runs", tests: "^TestOnlyAListedStateEndsARun$",
 }, {
 	guard: "run id validation", file: "internal/note/run.go",
 	from: "if !IsRunWord(text) {", to: "if false {",

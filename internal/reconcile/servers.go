@@ -1,6 +1,4 @@
-// Package servers holds one process's connections to PDSs: a client for each
-// server, and the embedded server once it is needed.
-package servers
+package reconcile
 
 import (
 	"bytes"
@@ -20,8 +18,9 @@ import (
 	"github.com/byline-dev/byline/pds"
 )
 
-// Pool is safe for concurrent use.
-type Pool struct {
+// Servers holds one process's connections to PDSs: a client for each server, and
+// the embedded server once it is needed. It is safe for concurrent use.
+type Servers struct {
 	dir     home.Dir
 	journal *journal.Journal
 
@@ -30,95 +29,95 @@ type Pool struct {
 	clients  map[string]*pds.Client
 }
 
-// NewPool returns a pool that has opened nothing yet.
-func NewPool(dir home.Dir, j *journal.Journal) *Pool {
-	return &Pool{dir: dir, journal: j, clients: map[string]*pds.Client{}}
+// NewServers returns a set that has opened nothing yet.
+func NewServers(dir home.Dir, j *journal.Journal) *Servers {
+	return &Servers{dir: dir, journal: j, clients: map[string]*pds.Client{}}
 }
 
 // Close closes the embedded server, if it was opened.
-func (p *Pool) Close() error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.embedded == nil {
+func (s *Servers) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.embedded == nil {
 		return nil
 	}
-	return p.embedded.Close()
+	return s.embedded.Close()
 }
 
 // HasEmbedded reports whether the home has an embedded server, without creating one.
-func (p *Pool) HasEmbedded() bool {
-	_, err := os.Stat(p.dir.PDS())
+func (s *Servers) HasEmbedded() bool {
+	_, err := os.Stat(s.dir.PDS())
 	return err == nil
 }
 
 // Embedded returns the embedded server, which is opened at first use.
-func (p *Pool) Embedded(ctx context.Context) (*localpds.Server, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+func (s *Servers) Embedded(ctx context.Context) (*localpds.Server, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var err error
-	if p.embedded == nil {
-		p.embedded, err = localpds.Open(ctx, p.dir.PDS())
+	if s.embedded == nil {
+		s.embedded, err = localpds.Open(ctx, s.dir.PDS())
 	}
-	return p.embedded, err
+	return s.embedded, err
 }
 
 // Client returns the client for a server's URL as the config gives it.
-func (p *Pool) Client(ctx context.Context, server string) (*pds.Client, error) {
+func (s *Servers) Client(ctx context.Context, server string) (*pds.Client, error) {
 	var transport http.RoundTripper
 	url := server
 	if server == config.Embedded {
-		embedded, err := p.Embedded(ctx)
+		embedded, err := s.Embedded(ctx)
 		if err != nil {
 			return nil, err
 		}
 		url, transport = localpds.URL, embedded.Transport()
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var err error
-	if p.clients[server] == nil {
-		p.clients[server], err = pds.New(url, transport)
+	if s.clients[server] == nil {
+		s.clients[server], err = pds.New(url, transport)
 	}
-	return p.clients[server], err
+	return s.clients[server], err
 }
 
 // Session returns an agent's own access to its account.
-func (p *Pool) Session(ctx context.Context, account journal.Account) (*pds.Account, error) {
-	client, err := p.Client(ctx, account.Server)
+func (s *Servers) Session(ctx context.Context, account journal.Account) (*pds.Account, error) {
+	client, err := s.Client(ctx, account.Server)
 	if err != nil {
 		return nil, err
 	}
-	key, err := home.LoadKey(p.dir)
+	key, err := home.LoadKey(s.dir)
 	if err != nil {
 		return nil, err
 	}
 	session := pds.Session{DID: string(account.DID), Handle: account.Handle, Access: account.Access, Refresh: account.Refresh}
 	return client.Account(session, key.Password(account.Agent, account.Realm), func(fresh pds.Session) {
 		// Tokens that are not saved cost only another login.
-		_ = p.journal.SaveTokens(ctx, account, fresh.Access, fresh.Refresh)
+		_ = s.journal.SaveTokens(ctx, account, fresh.Access, fresh.Refresh)
 	}), nil
 }
 
 // OperatorSession returns a person's access to their own account.
-func (p *Pool) OperatorSession(ctx context.Context, operator journal.Operator) (*pds.Account, error) {
-	client, err := p.Client(ctx, operator.Server)
+func (s *Servers) OperatorSession(ctx context.Context, operator journal.Operator) (*pds.Account, error) {
+	client, err := s.Client(ctx, operator.Server)
 	if err != nil {
 		return nil, err
 	}
-	key, err := home.LoadKey(p.dir)
+	key, err := home.LoadKey(s.dir)
 	if err != nil {
 		return nil, err
 	}
 	session := pds.Session{DID: string(operator.DID), Handle: operator.Handle, Access: operator.Access, Refresh: operator.Refresh}
 	return client.Account(session, key.OperatorPassword(operator.Name, operator.Realm), func(fresh pds.Session) {
 		operator.Access, operator.Refresh = fresh.Access, fresh.Refresh
-		_ = p.journal.SaveOperator(ctx, operator) // tokens that are not saved cost only another login
+		_ = s.journal.SaveOperator(ctx, operator) // tokens that are not saved cost only another login
 	}), nil
 }
 
 // OperatorRepo returns an operator's whole repository, and keeps a copy in the archive.
-func (p *Pool) OperatorRepo(ctx context.Context, operator journal.Operator) ([]byte, error) {
-	session, err := p.OperatorSession(ctx, operator)
+func (s *Servers) OperatorRepo(ctx context.Context, operator journal.Operator) ([]byte, error) {
+	session, err := s.OperatorSession(ctx, operator)
 	if err != nil {
 		return nil, err
 	}
@@ -130,15 +129,15 @@ func (p *Pool) OperatorRepo(ctx context.Context, operator journal.Operator) ([]b
 		return nil, err
 	}
 	// The copy is only for when the server is gone, and the next session renews it.
-	if path := p.dir.Archive(operator.DID); disk.Mkdir(filepath.Dir(path)) == nil {
+	if path := s.dir.Archive(operator.DID); disk.Mkdir(filepath.Dir(path)) == nil {
 		_ = disk.WriteSync(path, car.Bytes(), 0o600)
 	}
 	return car.Bytes(), nil
 }
 
 // Probe checks that a server answers.
-func (p *Pool) Probe(ctx context.Context, server string) error {
-	client, err := p.Client(ctx, server)
+func (s *Servers) Probe(ctx context.Context, server string) error {
+	client, err := s.Client(ctx, server)
 	if err == nil {
 		_, err = client.HandleDomain(ctx)
 	}

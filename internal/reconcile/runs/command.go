@@ -1,4 +1,4 @@
-package source
+package runs
 
 import (
 	"context"
@@ -23,10 +23,10 @@ const (
 
 var errTooMuch = fmt.Errorf("it printed more than %d MiB", maxOutput>>20)
 
-// run returns what a command printed, if it exited 0 within its limits.
-func run(ctx context.Context, s config.Source, argv []string, dir string) (string, error) {
+// runCommand returns what a command printed, if it exited 0 within its limits.
+func runCommand(ctx context.Context, s config.Source, argv []string, dir string) (string, error) {
 	env := environment(s)
-	program, err := find(argv[0], env["PATH"])
+	program, err := findProgram(argv[0], env["PATH"])
 	if err != nil {
 		return "", err
 	}
@@ -69,18 +69,18 @@ func environment(s config.Source) map[string]string {
 	return env
 }
 
-// Check reports whether the source's programs can be found. It runs nothing.
-func Check(s config.Source) error {
+// CheckSource reports whether the source's programs can be found. It runs nothing.
+func CheckSource(s config.Source) error {
 	path := environment(s)["PATH"]
-	_, err := find(s.Command[0], path)
+	_, err := findProgram(s.Command[0], path)
 	if err == nil && len(s.Fallback) > 0 {
-		_, err = find(s.Fallback[0], path)
+		_, err = findProgram(s.Fallback[0], path)
 	}
 	return err
 }
 
-// find is exec.LookPath on the command's PATH, and not on this process's.
-func find(program, path string) (string, error) {
+// findProgram is exec.LookPath on the command's PATH, and not on this process's.
+func findProgram(program, path string) (string, error) {
 	if filepath.IsAbs(program) {
 		return exec.LookPath(program)
 	}

@@ -1,6 +1,4 @@
-// Package source asks an outside system how a run ended. It fails closed: only
-// a state that the config lists ends a run.
-package source
+package runs
 
 import (
 	"context"
@@ -15,16 +13,18 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// Answer is what a source said about a run.
-type Answer struct {
+// Asking a source fails closed: only a state that the config lists ends a run.
+
+// SourceAnswer is what a source said about a run.
+type SourceAnswer struct {
 	Status note.RunStatus // RunSucceeded, RunFailed or, for any other state, RunWaiting
 	State  string         // in the source's own words
 	Commit string         // in lower-case hex, or empty
 }
 
-// Ask runs the source's command in dir and, if that defers, its fallback. An
+// AskSource runs the source's command in dir and, if that defers, its fallback. An
 // error means that the source could not be asked, and says nothing of the run.
-func Ask(ctx context.Context, s config.Source, id note.RunID, dir string) (Answer, error) {
+func AskSource(ctx context.Context, s config.Source, id note.RunID, dir string) (SourceAnswer, error) {
 	answer, err := askWith(ctx, s, s.Command, id, dir)
 	if err != nil || !slices.Contains(s.Defer, answer.State) {
 		return answer, err
@@ -39,30 +39,30 @@ func Ask(ctx context.Context, s config.Source, id note.RunID, dir string) (Answe
 	return second, nil
 }
 
-func askWith(ctx context.Context, s config.Source, argv []string, id note.RunID, dir string) (Answer, error) {
+func askWith(ctx context.Context, s config.Source, argv []string, id note.RunID, dir string) (SourceAnswer, error) {
 	argv = slices.Clone(argv)
 	for i := range argv {
 		argv[i] = strings.ReplaceAll(argv[i], config.RunPlaceholder, string(id))
 	}
-	output, err := run(ctx, s, argv, dir)
+	output, err := runCommand(ctx, s, argv, dir)
 	if err != nil {
-		return Answer{Status: note.RunWaiting}, err
+		return SourceAnswer{Status: note.RunWaiting}, err
 	}
-	return read(s, output)
+	return readAnswer(s, output)
 }
 
-// read finds the state and the commit in a command's output.
-func read(s config.Source, output string) (Answer, error) {
+// readAnswer finds the state and the commit in a command's output.
+func readAnswer(s config.Source, output string) (SourceAnswer, error) {
 	output = strings.TrimSpace(strings.TrimPrefix(output, "\ufeff"))
-	answer := Answer{Status: note.RunWaiting, State: output}
+	answer := SourceAnswer{Status: note.RunWaiting, State: output}
 	if s.State != "" {
 		// gjson would find a state in output that was cut short.
 		if !gjson.Valid(output) {
-			return Answer{Status: note.RunWaiting}, errors.New("its output is not JSON")
+			return SourceAnswer{Status: note.RunWaiting}, errors.New("its output is not JSON")
 		}
 		value := gjson.Get(output, s.State)
 		if !value.Exists() || value.Type == gjson.JSON {
-			return Answer{Status: note.RunWaiting}, fmt.Errorf("its output has no single value at %q", s.State)
+			return SourceAnswer{Status: note.RunWaiting}, fmt.Errorf("its output has no single value at %q", s.State)
 		}
 		answer.State = strings.TrimSpace(value.String())
 	}

@@ -1,6 +1,6 @@
 //go:build unix
 
-package source
+package runs
 
 import (
 	"os"
@@ -50,7 +50,7 @@ func TestOnlyAListedStateEndsARun(t *testing.T) {
 	} {
 		s := ci(c.script)
 		s.Fallback = shell(c.fallback)
-		answer, err := Ask(t.Context(), s, "42", t.TempDir())
+		answer, err := AskSource(t.Context(), s, "42", t.TempDir())
 		if answer.Status != c.status || answer.Commit != c.commit || (err == nil) != (c.fault == "") || err != nil && !strings.Contains(err.Error(), c.fault) {
 			t.Errorf("%s, then %s: got %+v, %v", c.script, c.fallback, answer, err)
 		}
@@ -60,7 +60,7 @@ func TestOnlyAListedStateEndsARun(t *testing.T) {
 func TestWithNoPathTheStateIsTheTrimmedOutput(t *testing.T) {
 	s := ci(`printf ' success\r\n'`)
 	s.State = ""
-	if answer, err := Ask(t.Context(), s, "42", t.TempDir()); answer.Status != note.RunSucceeded {
+	if answer, err := AskSource(t.Context(), s, "42", t.TempDir()); answer.Status != note.RunSucceeded {
 		t.Errorf("got %+v, %v", answer, err)
 	}
 }
@@ -71,7 +71,7 @@ func TestATimeoutEndsTheChildrenToo(t *testing.T) {
 	var child []byte
 	// A loaded machine may not get as far as starting the child.
 	for s.Timeout = 100 * time.Millisecond; len(child) == 0; s.Timeout *= 2 {
-		answer, err := Ask(t.Context(), s, "42", dir)
+		answer, err := AskSource(t.Context(), s, "42", dir)
 		if answer.Status != note.RunWaiting || err == nil || !strings.Contains(err.Error(), "timed out") {
 			t.Fatalf("got %+v, %v", answer, err)
 		}
@@ -89,7 +89,7 @@ func TestTheEnvironmentIsNotTheSessions(t *testing.T) {
 	s := ci("")
 	s.Secret, s.Env = "whsec_c2VjcmV0", map[string]string{"GH_HOST": "example.invalid"}
 	var names []string
-	for line := range strings.Lines(testbed.Must(run(t.Context(), s, []string{"env"}, t.TempDir()))) {
+	for line := range strings.Lines(testbed.Must(runCommand(t.Context(), s, []string{"env"}, t.TempDir()))) {
 		name, _, _ := strings.Cut(line, "=")
 		names = append(names, name)
 	}
@@ -98,11 +98,11 @@ func TestTheEnvironmentIsNotTheSessions(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) {
+func FuzzReadAnswer(f *testing.F) {
 	f.Add(`{"conclusion":"success","sha":"abcdef0"}`)
 	f.Add(`{"conclusion":"success"`)
 	f.Fuzz(func(t *testing.T, output string) {
-		answer, err := read(ci(""), output)
+		answer, err := readAnswer(ci(""), output)
 		if answer.Status == note.RunSucceeded && (err != nil || answer.State != "success") || answer.Commit != commitID(answer.Commit) {
 			t.Errorf("got %+v, %v", answer, err)
 		}

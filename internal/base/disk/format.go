@@ -1,7 +1,4 @@
-// Package format holds the rules shared by everything byline stores: each
-// format carries a version, an older one is upgraded as it is read, and a newer
-// one is refused and left untouched.
-package format
+package disk
 
 import (
 	"errors"
@@ -11,8 +8,8 @@ import (
 // ErrNewer marks data that a later release wrote.
 var ErrNewer = errors.New("written by a newer byline")
 
-// Check returns an error wrapping ErrNewer if found is past supported.
-func Check(what string, found, supported int) error {
+// CheckFormat returns an error wrapping ErrNewer if found is past supported.
+func CheckFormat(what string, found, supported int) error {
 	if found <= supported {
 		return nil
 	}
@@ -34,7 +31,7 @@ func (u Upgrades) Version() int { return len(u) + 1 }
 // Apply returns a file of the version found as the current version would hold
 // it. A file that names no version is returned as it is, for its decoder to judge.
 func (u Upgrades) Apply(what string, found int, data []byte) ([]byte, error) {
-	if err := Check(what, found, u.Version()); err != nil {
+	if err := CheckFormat(what, found, u.Version()); err != nil {
 		return nil, err
 	}
 	for version := found; 0 < version && version < u.Version(); version++ {

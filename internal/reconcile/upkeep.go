@@ -1,6 +1,4 @@
-// Package upkeep removes what has outlived its use, so that nothing in a home
-// grows without bound except history.
-package upkeep
+package reconcile
 
 import (
 	"context"
@@ -10,30 +8,29 @@ import (
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
-	"github.com/byline-dev/byline/internal/reconcile"
-	"github.com/byline-dev/byline/internal/reconcile/servers"
 )
 
-// timerEvery spaces out the sweeps of all timers together, whose cost grows with the home.
-const timerEvery = 10 * time.Minute
+// sweepEvery spaces out the sweeps of all timers together, whose cost grows with the home.
+const sweepEvery = 10 * time.Minute
 
-// Work sweeps one home.
-type Work struct {
+// Upkeep removes what has outlived its use, so that nothing in a home grows
+// without bound except history.
+type Upkeep struct {
 	Dir     home.Dir
 	Journal *journal.Journal
-	Servers *servers.Pool
+	Servers *Servers
 }
 
-// Kind implements reconcile.Work.
-func (*Work) Kind() reconcile.Kind { return "upkeep" }
+// Kind implements Work.
+func (*Upkeep) Kind() Kind { return "upkeep" }
 
-// Do implements reconcile.Work.
-func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
+// Do implements Work.
+func (w *Upkeep) Do(ctx context.Context, pass Pass) (time.Time, error) {
 	if !pass.Agent.IsZero() {
 		return time.Time{}, nil
 	}
 	if pass.OnTimer() {
-		if due, err := w.Journal.ClaimSweep(ctx, timerEvery); !due {
+		if due, err := w.Journal.ClaimSweep(ctx, sweepEvery); !due {
 			return time.Time{}, err
 		}
 	}
@@ -47,7 +44,7 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 	return time.Time{}, w.sweep(ctx)
 }
 
-func (w *Work) sweep(ctx context.Context) error {
+func (w *Upkeep) sweep(ctx context.Context) error {
 	home.SweepSpool(w.Dir)
 	home.SweepMemos(w.Dir, time.Now())
 	home.SweepWorkLocks(w.Dir)
@@ -60,7 +57,7 @@ func (w *Work) sweep(ctx context.Context) error {
 }
 
 // sweepEmbedded does not create the embedded server in a home that has none.
-func (w *Work) sweepEmbedded(ctx context.Context) error {
+func (w *Upkeep) sweepEmbedded(ctx context.Context) error {
 	if !w.Servers.HasEmbedded() {
 		return nil
 	}

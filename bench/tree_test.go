@@ -30,6 +30,13 @@ func checkedRepository(b *testing.B, files int) (*standin.Agent, testbed.GitRepo
 	return agent, repo
 }
 
+// stampCPU returns the processor time of one stamp, that of git included.
+func stampCPU(agent *standin.Agent) time.Duration {
+	cmd := fed(agent.Hook(), stampPayload(agent))
+	testbed.Check(cmd.Run())
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+}
+
 // BenchmarkTree compares a stamp that needs a tree with its budget: a stamp that needs none, plus 1.5 times `git status`.
 func BenchmarkTree(b *testing.B) {
 	warm := stamping(workingAgent(testbed.New(b)))
@@ -41,6 +48,16 @@ func BenchmarkTree(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(ms[0], "ms")
 			b.ReportMetric(ms[0]/(ms[1]+1.5*ms[2]), "x-budget")
+
+			// The first look after an edit has git build the tree. The later ones only confirm it.
+			afterEdit := func() time.Duration {
+				repo.Write("p0/q0/f0.go", fmt.Sprintln("package q //", standin.NewTurn()))
+				time.Sleep(150 * time.Millisecond)
+				return stampCPU(agent)
+			}
+			cpu := medians(9, afterEdit, func() time.Duration { return stampCPU(agent) })
+			b.ReportMetric(cpu[0], "cpu-ms-after-edit")
+			b.ReportMetric(cpu[1], "cpu-ms")
 		})
 	}
 	b.Run("1GB-untracked", func(b *testing.B) {

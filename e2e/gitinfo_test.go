@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence/tree"
 )
 
 func TestGitinfoAgreesWithGit(t *testing.T) {
@@ -51,5 +53,33 @@ func TestGitinfoAgreesWithGit(t *testing.T) {
 		if got := git.ReadInfo(filepath.Join(b.Root, step.look)); got != want {
 			t.Errorf("after git %s: got %+v, want %+v", step.git, got, want)
 		}
+	}
+}
+
+// Reftable needs git 2.45 or later: the one that .ci/run installs, or else the system's.
+func TestAReftableRepository(t *testing.T) {
+	t.Setenv("PATH", filepath.Join(testbed.Cache(), "git", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	repo := testbed.NewGitRepo(t, map[string]string{"a/b.go": "one\n", "c.go": "two\n"}, "--ref-format=reftable")
+	head := repo.Git("rev-parse", "HEAD")
+	if got := git.ReadInfo(repo.Path("a")); got.Branch != "main" || got.Head != head {
+		t.Errorf("got %+v", got)
+	}
+
+	repo.Write("a/b.go", "changed\n")
+	store := tree.Open(filepath.Join(t.TempDir(), "trees"))
+	taken := testbed.Must(store.Take(t.Context(), repo.Dir))
+	committed := testbed.Must(store.Committed(t.Context(), repo.Dir))
+	changes := testbed.Must(store.Changes(t.Context(), repo.Dir, committed, taken.ID))
+	if taken.ID != repo.Tree() || len(changes) != 1 || changes[0].Path != "a/b.go" {
+		t.Errorf("got %s, which differs in %q", taken.ID, changes)
+	}
+
+	repo.Git("switch", "--quiet", "--detach")
+	if got := git.ReadInfo(repo.Dir); got.Branch != "" || got.Head != head {
+		t.Errorf("detached: got %+v", got)
+	}
+	repo.Git("checkout", "--quiet", "--orphan", "new")
+	if got := git.ReadInfo(repo.Dir); got.Branch != "new" || got.Head != "" {
+		t.Errorf("unborn: got %+v", got)
 	}
 }

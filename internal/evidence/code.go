@@ -42,11 +42,15 @@ func (c *code) compareTree(id string) note.Freshness {
 		return f
 	}
 	f := note.Fresh
-	for change, err := range c.trees.Changes(c.ctx, c.root, id, c.tree.ID) {
-		if err == nil && c.isByproduct(change) {
+	changes, err := c.trees.Changes(c.ctx, c.root, id, c.tree.ID)
+	if err != nil {
+		f = note.Outdated
+	}
+	for _, change := range changes {
+		if c.isByproduct(change) {
 			continue
 		}
-		if err != nil || !isProse(change.Path) {
+		if !isProse(change.Path) {
 			f = note.Outdated
 			break
 		}
@@ -84,10 +88,7 @@ func (c *code) writtenSince(e entry) []string {
 	if c.tree == nil {
 		return nil
 	}
-	paths, err := c.trees.MayHaveChanged(c.ctx, c.tree, e.Ended)
-	if err != nil {
-		paths = append(paths, ".")
-	}
+	paths := c.writtenAfter(c.root, c.tree, e.Ended)
 	return slices.DeleteFunc(paths, func(path string) bool { return c.tree.Untracked(path) && isOutput(path) })
 }
 
@@ -125,10 +126,11 @@ func (c *code) uncommitted(id string) []string {
 }
 
 func (c *code) diff(from, to string, ignore func(tree.Change) bool) (paths []string, err error) {
-	for change, err := range c.trees.Changes(c.ctx, c.root, from, to) {
-		if err != nil {
-			return paths, err
-		}
+	changes, err := c.trees.Changes(c.ctx, c.root, from, to)
+	if err != nil {
+		return nil, err
+	}
+	for _, change := range changes {
 		if !ignore(change) {
 			paths = append(paths, change.Path)
 		}
@@ -136,6 +138,5 @@ func (c *code) diff(from, to string, ignore func(tree.Change) bool) (paths []str
 			break
 		}
 	}
-	c.tree.SortNewestFirst(paths)
 	return paths, nil
 }

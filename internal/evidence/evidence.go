@@ -74,12 +74,12 @@ func (l *Ledger) trees() *tree.Store { return tree.Open(filepath.Join(l.dir, hom
 
 // take returns a workspace's tree, or else why there is none.
 func (k *looker) take(root string) (t *tree.Tree, unseen string) {
-	t, err := k.trees.Take(k.ctx, root)
+	taken, err := k.trees.Take(k.ctx, root)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return nil, fmt.Sprintf("listing its files took more than %v", k.wait)
 	case err != nil:
 		return nil, err.Error()
 	}
-	return t, ""
+	return &taken, ""
 }

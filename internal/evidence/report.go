@@ -165,7 +165,7 @@ func (c *code) editsOf(r *Report) (all []Edit) {
 	for _, path := range r.Edited {
 		claimed := slices.ContainsFunc(recorded, func(e edit) bool { return e.Path == path && (c.tree == nil || c.confirms(e, r)) })
 		if c.tree != nil && !claimed {
-			at, _ := c.tree.WrittenAt(path)
+			at, _ := writtenAt(c.root, path)
 			all = append(all, Edit{Path: path, At: at.UTC()})
 		}
 	}
@@ -183,7 +183,7 @@ func (c *code) confirms(e edit, r *Report) bool {
 	if sinceCheck != slices.Contains(r.Edited, e.Path) && (len(r.Checks) == 0 || r.Checks[0].Tree != "") {
 		return false
 	}
-	written, exists := c.tree.WrittenAt(e.Path)
+	written, exists := writtenAt(c.root, e.Path)
 	if !exists {
 		return slices.Contains(r.Edited, e.Path) || slices.Contains(r.Uncommitted, e.Path)
 	}

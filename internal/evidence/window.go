@@ -54,19 +54,36 @@ func (k *looker) openWindow(e *effect, s start) *window {
 
 func (w *window) findChanges() error {
 	if w.before == "" {
-		paths, err := w.trees.MayHaveChanged(w.ctx, w.after, w.start.At)
-		for _, path := range paths {
+		for _, path := range w.writtenAfter(w.root, w.after, w.start.At) {
 			w.changes = append(w.changes, tree.Change{Path: path})
 		}
-		return err
+		return nil
 	}
-	for change, err := range w.trees.Changes(w.ctx, w.root, w.before, w.after.ID) {
-		if err != nil {
-			return err
-		}
-		w.changes = append(w.changes, change)
+	var err error
+	w.changes, err = w.trees.Changes(w.ctx, w.root, w.before, w.after.ID)
+	return err
+}
+
+func writtenAt(root, path string) (time.Time, bool) {
+	info, err := os.Lstat(filepath.Join(root, path))
+	if err != nil {
+		return time.Time{}, false
 	}
-	return nil
+	return info.ModTime(), true
+}
+
+func (k *looker) writtenAfter(root string, t *tree.Tree, at time.Time) []string {
+	paths, _ := k.trees.Files(k.ctx, root, t.ID)
+	return slices.DeleteFunc(paths, func(path string) bool {
+		written, _ := writtenAt(root, path)
+		return !written.After(at)
+	})
+}
+
+func (w *window) without(omit func(tree.Change) bool) string {
+	all, _ := w.trees.Changes(w.ctx, w.root, w.after.ID, "")
+	id, _ := w.trees.Edit(w.ctx, w.root, w.after.ID, slices.DeleteFunc(all, func(c tree.Change) bool { return !omit(c) }))
+	return id
 }
 
 // compareWithEdits works out who made each change. It is given the workspace's edits
@@ -85,7 +102,7 @@ func (w *window) compareWithEdits(edits *edits, ended time.Time) {
 	if w.after == nil {
 		return
 	}
-	written := w.after.WrittenSince(w.start.At)
+	written := w.writtenAfter(w.root, w.after, w.start.At)
 	if len(w.changes) == 0 && len(written) == 0 {
 		return
 	}
@@ -112,7 +129,7 @@ func mayHaveWritten(edits []edit, path string) bool {
 // isByproduct reports whether a change is a check's output, and no part of the code.
 func (w *window) isByproduct(c tree.Change, earlier map[string]string, others []edit) bool {
 	wasByproduct := c.From != "" && earlier[c.Path] == c.From
-	_, exists := w.after.WrittenAt(c.Path)
+	_, exists := writtenAt(w.root, c.Path)
 	switch {
 	case !exists:
 		return wasByproduct && !mayHaveWritten(w.edits, c.Path)
@@ -136,7 +153,7 @@ func (w *window) joinsSources(file string) bool {
 	entries, _ := os.ReadDir(filepath.Join(w.root, filepath.FromSlash(path.Dir(file))))
 	return slices.ContainsFunc(entries, func(e os.DirEntry) bool {
 		sibling := path.Join(path.Dir(file), e.Name())
-		_, listed := w.after.WrittenAt(sibling)
+		_, listed := writtenAt(w.root, sibling)
 		return path.Ext(sibling) == path.Ext(file) && listed && !w.after.Untracked(sibling)
 	})
 }
@@ -145,10 +162,9 @@ func (w *window) joinsSources(file string) bool {
 // cannot be listed any more is missing, and so counts as code.
 func (k *looker) loadByproducts(root, id string) map[string]string {
 	contents := map[string]string{}
-	for change, err := range k.trees.Changes(k.ctx, root, "", id) {
-		if err == nil {
-			contents[change.Path] = change.To
-		}
+	changes, _ := k.trees.Changes(k.ctx, root, "", id)
+	for _, change := range changes {
+		contents[change.Path] = change.To
 	}
 	return contents
 }
@@ -158,8 +174,8 @@ func (w *window) noteByproducts(edits *edits, earlier map[string]string) {
 	if !w.hasByproducts() {
 		return
 	}
-	edits.Byproducts = w.trees.Without(w.ctx, w.after, func(path string) bool {
-		return !w.byproducts[path] && (earlier[path] == "" || earlier[path] != w.after.Content(path))
+	edits.Byproducts = w.without(func(c tree.Change) bool {
+		return !w.byproducts[c.Path] && earlier[c.Path] != c.From
 	})
 	edits.unsaved = true
 }
@@ -199,7 +215,7 @@ func (w *window) bind(e *entry, c cmdline.Check) {
 	case !c.HarmlessAfter && changed:
 		e.Tree = w.before
 	case w.hasByproducts():
-		e.Tree = w.trees.Without(w.ctx, w.after, func(path string) bool { return w.byproducts[path] })
+		e.Tree = w.without(func(c tree.Change) bool { return w.byproducts[c.Path] })
 	default:
 		e.Tree = w.after.ID
 	}
@@ -208,8 +224,6 @@ func (w *window) bind(e *entry, c cmdline.Check) {
 // isIgnored reports whether a check looked at files that the tree leaves out.
 func (w *window) isIgnored(c cmdline.Check) bool {
 	return slices.ContainsFunc(append([]string{c.Module}, c.Paths...), func(target string) bool {
-		target = path.Clean(strings.TrimSuffix(target, "..."))
-		_, err := os.Lstat(filepath.Join(w.root, filepath.FromSlash(target)))
-		return err == nil && !w.after.Covers(target)
+		return w.trees.Ignored(w.ctx, w.root, []string{strings.TrimSuffix(target, "...")})
 	})
 }

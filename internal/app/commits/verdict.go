@@ -112,10 +112,11 @@ func (r *Reader) NearestPass(ctx context.Context, commit git.Commit) (*NearMiss,
 
 // differences compares two trees. That fails for an old check, whose listing has been swept.
 func (r *Reader) differences(ctx context.Context, tested, committed string) (all []Difference, known bool) {
-	for change, err := range tree.Open(r.home.Dir.Trees()).Changes(ctx, r.repo.Top, tested, committed) {
-		if err != nil {
-			return nil, false
-		}
+	changes, err := tree.Open(r.home.Dir.Trees()).Changes(ctx, r.repo.Top, tested, committed)
+	if err != nil {
+		return nil, false
+	}
+	for _, change := range changes {
 		difference := Difference{Path: change.Path}
 		if change.To == "" {
 			difference.OnlyIn = "tested"

@@ -53,10 +53,24 @@ func (a *Agent) appendRow(row Fields) error {
 	return errors.Join(err, f.Close())
 }
 
+// beforeCommand returns the event before a shell command, and writes what the
+// harness has put in the agent's transcript by then.
+func (a *Agent) beforeCommand(id, command string) ([]byte, error) {
+	input := Fields{"command": command}
+	if a.Name == Gemini {
+		call := Fields{"tool_name": "run_shell_command", "tool_input": input}
+		return a.Payload("BeforeTool", call), a.schedule(id, call)
+	}
+	return a.Payload("PreToolUse", Fields{"tool_name": "Bash", "tool_input": input, "tool_use_id": id}), nil
+}
+
 // RanPayload returns the event after a shell command, and writes what the harness
 // has put in the agent's transcript by then.
 func (a *Agent) RanPayload(command string, exit int, output string) ([]byte, error) {
-	id := NewTurn()
+	return a.afterCommand(NewTurn(), command, exit, output)
+}
+
+func (a *Agent) afterCommand(id, command string, exit int, output string) ([]byte, error) {
 	call := Fields{"tool_name": "Bash", "tool_input": Fields{"command": command}, "tool_use_id": id}
 	switch a.Name {
 	case Codex:

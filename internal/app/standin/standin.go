@@ -170,9 +170,17 @@ func (a *Agent) End(reason string) (Reply, error) {
 	return a.Send("SessionEnd", Fields{"reason": reason})
 }
 
-// Ran reports a finished Bash command. It runs nothing.
+// Ran reports the start and the end of a shell command. It runs nothing.
 func (a *Agent) Ran(command string, exit int, output string) (Reply, error) {
-	payload, err := a.RanPayload(command, exit, output)
+	id := NewTurn()
+	payload, err := a.beforeCommand(id, command)
+	if err != nil {
+		return Reply{}, err
+	}
+	if reply, err := a.Feed(payload); err != nil {
+		return reply, err
+	}
+	payload, err = a.afterCommand(id, command, exit, output)
 	if err != nil {
 		return Reply{}, err
 	}

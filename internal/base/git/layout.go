@@ -15,7 +15,6 @@ type Layout struct {
 
 	SHA256     bool
 	NoFileMode bool // the executable bit means nothing on this file system
-	NoSymlinks bool // a link is checked out as a plain file
 }
 
 // LayoutOf describes the checkout whose top is dir. It reports false if dir is
@@ -31,7 +30,6 @@ func LayoutOf(dir string) (Layout, bool) {
 		Common:     r.common,
 		SHA256:     config.get("extensions", "objectformat") == "sha256",
 		NoFileMode: config.isOff("core", "filemode"),
-		NoSymlinks: config.isOff("core", "symlinks"),
 	}, true
 }
 

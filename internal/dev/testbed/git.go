@@ -92,13 +92,3 @@ func (r GitRepo) Tree() string {
 	runGit(add)
 	return runGit(write)
 }
-
-// UseRecentGit puts the git that .ci/run installs first on PATH, for a test
-// that needs reftable. Without it, the system's git must be 2.45 or later.
-func UseRecentGit(t *testing.T) {
-	cache := os.Getenv("BYLINE_TEST_CACHE")
-	if cache == "" {
-		cache = filepath.Join(Must(os.UserCacheDir()), "byline-dev")
-	}
-	t.Setenv("PATH", filepath.Join(cache, "git", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
-}

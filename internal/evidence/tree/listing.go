@@ -1,163 +1,98 @@
 package tree
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"iter"
 	"slices"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/git"
+	"golang.org/x/sync/errgroup"
 )
 
 var errListing = errors.New("git listed the files in a form that byline does not know")
 
-// gitIn returns a git command that is bound to the checkout at root. It cannot
-// fall through to an enclosing repository, or follow core.worktree elsewhere.
-func gitIn(ctx context.Context, root string, args ...string) *exec.Cmd {
-	cmd := git.Command(ctx, root, args...)
-	cmd.Env = append(cmd.Env, "GIT_WORK_TREE="+root, "GIT_CEILING_DIRECTORIES="+filepath.Dir(root), "GIT_LITERAL_PATHSPECS=1")
-	return cmd
-}
-
-// list gives use the index's entries and the files that are neither tracked nor
-// ignored, a batch at a time. This command reads no file's content, so it starts no filter.
-func (c *checkout) list(ctx context.Context, use func([]file)) error {
-	// The time is read first. If the index is then replaced, more files are
-	// hashed than need be, and none is missed.
-	if info, err := os.Stat(filepath.Join(c.GitDir, "index")); err == nil {
-		c.indexWritten = info.ModTime()
-	}
-	const batchBytes = 32 << 10 // about 150 files
-	parser := &listing{idLength: 2 * c.newHash().Size(), use: use}
-	printed := bufio.NewWriterSize(parser, batchBytes)
-	var complaint strings.Builder
-	cmd := gitIn(ctx, c.root, "ls-files", "-z", "-t", "--stage", "--debug", "--cached", "--others", "--exclude-standard")
-	cmd.Stdout, cmd.Stderr = printed, &complaint
-	runErr := cmd.Run()
-	// Git dies of a closed pipe when parsing fails, so that error comes first.
-	if err := printed.Flush(); err != nil {
-		return err
-	}
-	if runErr == nil && parser.partial != "" {
-		return errListing
-	}
-	return git.Explain(ctx, runErr, complaint.String())
-}
-
-// listing parses what `git ls-files` writes to it. There are entries of two forms:
-//
-//	? PATH <NUL>
-//	H MODE ID STAGE <TAB> PATH <NUL> five lines of numbers
+// listing is what git says of a checkout.
 type listing struct {
-	idLength int
-	use      func([]file)
-	partial  string // the start of an entry whose end has not come yet
+	config   string
+	entries  string // the index and the untracked files, as git printed them
+	suspects []file // the paths that the index may be wrong about
 }
 
-func (l *listing) Write(p []byte) (int, error) {
-	text := l.partial + string(p)
-	entries := strings.Count(text, "\x00")
-	batch := make([]file, 0, entries)
-	for len(batch) < entries {
-		f, rest, ok := parseEntry(text, l.idLength)
-		if !ok {
-			break
-		}
-		batch, text = append(batch, f), rest
-	}
-	// Only the last entry can have been cut short.
-	if len(batch) < entries-1 {
-		return 0, errListing
-	}
-	l.partial = text
-	l.use(batch)
-	return len(p), nil
+// file is a path that the index may be wrong about.
+type file struct {
+	path    string // from the top, with slashes
+	indexed string // its content id in the index, or "" if it is untracked
+	sparse  bool   // marked skip-worktree, so it counts as unchanged where it is absent
+	masked  bool   // its entry has a mark or a conflict, for which git would not read it
+
+	onDisk  stat   // zero unless it is a file or a link
+	content string // for a nested checkout, its content id now
 }
 
-func parseEntry(text string, idLength int) (f file, rest string, ok bool) {
-	entry, rest, _ := strings.Cut(text, "\x00")
-	if len(entry) < len("? x") {
-		return f, "", false
+// list asks git for the index, the untracked files and the changed ones.
+func (c *checkout) list(ctx context.Context) (listing, error) {
+	var listed listing
+	var changed string
+	var group errgroup.Group
+	// This command reads no file's content, so it need not wait for the filters' names.
+	lsFiles := c.reading(ctx, "ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
+	group.Go(func() (err error) {
+		listed.entries, err = c.run(ctx, lsFiles, "")
+		return err
+	})
+	config, err := c.readFilters(ctx)
+	if err == nil {
+		// To look into a submodule, git would start the filters of that repository.
+		changed, err = c.run(ctx, c.reading(ctx, "diff-files", "-z", "--name-only", "--no-renames", "--ignore-submodules=all"), "")
 	}
-	if entry[0] == '?' {
-		// A nested checkout is listed as its folder, with a slash.
-		return file{path: strings.TrimSuffix(entry[2:], "/")}, rest, true
+	// Of the three, ls-files says best why git refuses a repository.
+	if err := group.Wait(); err != nil {
+		return listing{}, err
 	}
-	facts, path, _ := strings.Cut(entry[2:], "\t")
-	if len(facts) != len(modeFile)+idLength+len("  0") || path == "" {
-		return f, "", false
+	if err != nil {
+		return listing{}, err
 	}
-	f = file{path: path, mode: facts[:6], id: facts[7 : 7+idLength], tracked: true, skipWorktree: entry[0] == 'S'}
-	f.indexed, rest, ok = parseIndexStat(rest)
-	if conflicted := facts[len(facts)-1] != '0'; conflicted {
-		f.indexed = indexStat{}
-	}
-	return f, rest, ok
+	listed.config = config
+	listed.suspects, err = findSuspects(listed.entries, changed)
+	return listed, err
 }
 
-// indexStat is what git saw of a file when it last hashed it.
-type indexStat struct {
-	changedSec, changedNsec   uint32
-	modifiedSec, modifiedNsec uint32
-	inode, size               uint32
+// findSuspects picks files from the output of ls-files, whose entries have two forms:
+//
+//	? PATH
+//	TAG MODE ID STAGE <TAB> PATH
+func findSuspects(entries, changedPaths string) ([]file, error) {
+	changed := map[string]bool{}
+	for path := range fields(changedPaths) {
+		changed[path] = true
+	}
+	var suspects []file
+	for entry := range fields(entries) {
+		tag, rest, _ := strings.Cut(entry, " ")
+		if tag == "?" {
+			// A nested checkout is listed as its folder, with a slash.
+			suspects = append(suspects, file{path: strings.TrimSuffix(rest, "/")})
+			continue
+		}
+		facts, path, _ := strings.Cut(rest, "\t")
+		if len(facts) < len(modeFile+" ID 0") || path == "" {
+			return nil, errListing
+		}
+		masked := tag != "H"
+		if masked || changed[path] || strings.HasPrefix(facts, modeCheckout) {
+			content := facts[:len(facts)-len(" 0")]
+			suspects = append(suspects, file{path: path, indexed: content, sparse: strings.EqualFold(tag, "S"), masked: masked})
+		}
+	}
+	// A file with a conflict is listed once for each side.
+	return slices.CompactFunc(suspects, func(a, b file) bool { return a.path == b.path }), nil
 }
 
-// parseIndexStat reads the lines that --debug adds to an entry, and returns what follows them.
-func parseIndexStat(text string) (s indexStat, rest string, ok bool) {
-	var unused uint32
-	fields := [...]struct {
-		label string
-		value *uint32
-	}{
-		{"  ctime: ", &s.changedSec}, {":", &s.changedNsec},
-		{"\n  mtime: ", &s.modifiedSec}, {":", &s.modifiedNsec},
-		{"\n  dev: ", &unused}, {"\tino: ", &s.inode},
-		{"\n  uid: ", &unused}, {"\tgid: ", &unused},
-		{"\n  size: ", &s.size},
+// fields yields the parts of what git printed with -z.
+func fields(text string) iter.Seq[string] {
+	if text == "" {
+		return slices.Values([]string{})
 	}
-	for _, field := range fields {
-		if text, ok = strings.CutPrefix(text, field.label); !ok {
-			return s, "", false
-		}
-		var number uint32
-		for ; text != "" && '0' <= text[0] && text[0] <= '9'; text = text[1:] {
-			number = number*10 + uint32(text[0]-'0')
-		}
-		*field.value = number
-	}
-	_, rest, ok = strings.Cut(text, "\n")
-	return s, rest, ok
-}
-
-// inOrder returns the listed files in git's order, each once. The tracked ones
-// are in order already, but one with a conflict is listed for each side.
-func inOrder(batches [][]file) []file {
-	var untracked []file
-	count := 0
-	for _, batch := range batches {
-		count += len(batch)
-		for i := range batch {
-			if !batch[i].tracked {
-				untracked = append(untracked, batch[i])
-			}
-		}
-	}
-	slices.SortFunc(untracked, func(a, b file) int { return strings.Compare(a.path, b.path) })
-	all := make([]file, 0, count)
-	for _, batch := range batches {
-		for _, f := range batch {
-			if !f.tracked || len(all) > 0 && all[len(all)-1].path == f.path {
-				continue
-			}
-			for len(untracked) > 0 && untracked[0].path < f.path {
-				all, untracked = append(all, untracked[0]), untracked[1:]
-			}
-			all = append(all, f)
-		}
-	}
-	return append(all, untracked...)
+	return strings.SplitSeq(strings.TrimSuffix(text, "\x00"), "\x00")
 }

@@ -2,65 +2,40 @@ package tree
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/base/git"
 )
 
 const maxNesting = 8
 
-func (c *checkout) holdsCheckout(path string) bool {
-	_, ok := git.LayoutOf(c.abs(path))
-	return ok
-}
-
-// takeNested gives an id to each submodule and nested checkout: its commit if
-// its files are that commit's, and otherwise one that follows its files.
-func (c *checkout) takeNested(ctx context.Context) error {
-	for i := range c.files {
-		f := &c.files[i]
-		if f.mode != modeCheckout || !f.onDisk.mode.IsDir() {
-			continue
-		}
-		if err := c.takeOne(ctx, f); err != nil {
-			return fmt.Errorf("%s: %w", f.path, err)
-		}
-	}
-	return nil
-}
-
-func (c *checkout) takeOne(ctx context.Context, f *file) error {
+// nested returns the content id of a folder, or "" if it is no submodule or nested checkout.
+// The id is its commit if its files are that commit's, and otherwise one that follows its files.
+func (c *checkout) nested(ctx context.Context, f file, depth int) (string, error) {
 	dir := c.abs(f.path)
-	layout, ok := git.LayoutOf(dir)
+	layout, isCheckout := git.LayoutOf(dir)
 	switch {
-	case !ok:
-		// A submodule that was never fetched is empty. Git would not look at files in it.
-		if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
-			return errors.New("the submodule has files but is not a git checkout")
-		}
-		return nil
-	case !f.tracked && layout.Common == c.Common:
-		// Another worktree of this repository is a workspace of its own.
-		f.mode = ""
-		return nil
-	case c.depth == maxNesting:
-		return fmt.Errorf("checkouts are nested more than %d deep", maxNesting)
+	case !isCheckout && strings.HasPrefix(f.indexed, modeCheckout):
+		return f.indexed, nil // git does not look into a submodule that was never fetched
+	case !isCheckout:
+		return "", nil
+	case f.indexed == "" && layout.Common == c.layout.Common:
+		return "", nil // another worktree of this repository is a workspace of its own
+	case depth == maxNesting:
+		return "", fmt.Errorf("checkouts are nested more than %d deep", maxNesting)
 	}
-	nested, err := c.store.take(ctx, dir, layout, c.depth+1)
+	tree, err := c.store.take(ctx, dir, depth+1)
 	if err != nil {
-		return err
+		return "", err
 	}
-	f.onDisk.changed = nested.lastWrite()
-	f.id = c.standIn(nested.ID)
 	head := git.ReadInfo(dir).Head
-	if len(head) != len(f.id) { // it has no commit, or another hash function
-		return nil
+	committed, err := treeOf(ctx, dir, head)
+	if err != nil {
+		return "", err
 	}
-	committed, err := c.store.OfCommit(ctx, dir, head)
-	if committed == nested.ID {
-		f.id = head
+	if committed == tree.ID && layout.SHA256 == c.layout.SHA256 {
+		return modeCheckout + " " + head, nil
 	}
-	return err
+	return modeCheckout + " " + c.standIn(tree.ID), nil
 }

@@ -2,18 +2,7 @@
 
 package tree
 
-import (
-	"os"
-	"path/filepath"
-)
-
-type folder struct{ path string }
-
-func openFolder(path string) (folder, error) { return folder{path}, nil }
-
-func (folder) close() {}
-
-func (f folder) lstat(name string) (stat, error) { return lstat(filepath.Join(f.path, name)) }
+import "os"
 
 func lstat(path string) (stat, error) {
 	info, err := os.Lstat(path)
@@ -21,5 +10,8 @@ func lstat(path string) (stat, error) {
 		return stat{}, err
 	}
 	modified := info.ModTime().UnixNano()
-	return stat{mode: info.Mode(), size: info.Size(), modified: modified, changed: modified}, nil
+	return stat{exists: true, mode: info.Mode(), size: info.Size(), modified: modified, changed: modified}, nil
 }
+
+// isPrivate reports whether only this user can use a folder. On Windows, each has a temporary folder of their own.
+func isPrivate(dir string) bool { return isFolder(dir) }

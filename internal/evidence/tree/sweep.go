@@ -5,44 +5,45 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-
-	"github.com/byline-dev/byline/internal/base/disk"
+	"time"
 )
 
 const (
 	maxStoreBytes = 256 << 20
 	blockBytes    = 4096 // the least room that a file takes
+	maxScratchAge = time.Hour
 )
 
-// Sweep removes the oldest files while the store is too large. Those are mostly
-// folders that have been committed since, which Diff then reads from git.
+// Sweep removes what killed processes left, and empties the store if it is too
+// large. Git would not notice that only some of a tree's folders had gone.
 func (s *Store) Sweep() error { return s.shrink(maxStoreBytes) }
 
 func (s *Store) shrink(limit int64) error {
-	disk.SweepTemp(s.dir)
-	entries, err := os.ReadDir(s.dir)
-	if errors.Is(err, fs.ErrNotExist) {
+	dir := filepath.Join(s.dir, versionFolder)
+	errs := []error{os.RemoveAll(filepath.Join(s.dir, "v1"))}
+	scratches, err := os.ReadDir(filepath.Join(dir, scratchFolder))
+	errs = append(errs, unlessAbsent(err))
+	for _, scratch := range scratches {
+		if info, err := scratch.Info(); err == nil && time.Since(info.ModTime()) > maxScratchAge {
+			errs = append(errs, os.RemoveAll(filepath.Join(dir, scratchFolder, scratch.Name())))
+		}
+	}
+	if sizeOf(filepath.Join(dir, objectsFolder))+sizeOf(filepath.Join(dir, latestFolder)) > limit {
+		errs = append(errs, forget(dir))
+	}
+	return errors.Join(errs...)
+}
+
+// sizeOf returns the room taken by the files in a folder, as far as they can be read.
+func sizeOf(dir string) (total int64) {
+	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return nil
+		}
+		if info, err := entry.Info(); err == nil {
+			total += max(info.Size(), blockBytes)
+		}
 		return nil
-	} else if err != nil {
-		return err
-	}
-	var files []fs.FileInfo
-	for _, e := range entries {
-		if info, err := e.Info(); err == nil {
-			files = append(files, info)
-		}
-	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	var total int64
-	for _, info := range files {
-		total += max(info.Size(), blockBytes)
-		if total <= limit {
-			continue
-		}
-		if err := os.Remove(filepath.Join(s.dir, info.Name())); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-	}
-	return nil
+	})
+	return total
 }

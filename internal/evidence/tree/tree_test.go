@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -27,15 +26,16 @@ var project = map[string]string{
 // bed is a repository and the folder of a store. Each look opens the store anew, as a hook does.
 type bed struct {
 	repo
-	t     *testing.T
-	store string
+	t           *testing.T
+	store       string
+	sparseIndex bool // git renews the time of the objects that it expands one from
 }
 
 func newBed(t *testing.T, options ...string) *bed {
-	return &bed{testbed.NewGitRepo(t, project, options...), t, filepath.Join(t.TempDir(), "trees")}
+	return &bed{repo: testbed.NewGitRepo(t, project, options...), t: t, store: filepath.Join(t.TempDir(), "trees")}
 }
 
-func (b *bed) take() *Tree {
+func (b *bed) take() Tree {
 	b.t.Helper()
 	before := b.fingerprint()
 	tree, err := Open(b.store).Take(b.t.Context(), b.Dir)
@@ -48,23 +48,27 @@ func (b *bed) take() *Tree {
 	return tree
 }
 
-// fingerprint returns every file beside the checkout, with its content.
+// fingerprint returns every file beside the checkout, with its content, and for an object its time.
 func (b *bed) fingerprint() map[string]string {
 	files := map[string]string{}
 	testbed.Check(filepath.WalkDir(filepath.Dir(b.Dir), func(path string, e fs.DirEntry, err error) error {
 		files[path] = ""
 		if info, _ := e.Info(); err == nil && info.Mode().IsRegular() && info.Size() < maxHashed {
 			files[path] = string(testbed.Must(os.ReadFile(path)))
+			if strings.Contains(path, "objects") && !b.sparseIndex {
+				files[path] += info.ModTime().String()
+			}
 		}
 		return err
 	}))
 	return files
 }
 
-// ageIndex dates the index after its files, so that what it says of them is believed.
+// ageIndex dates the index a second after its files, so that git believes what it says of them.
 func (b *bed) ageIndex() {
-	later := time.Now().Add(time.Hour)
-	testbed.Check(os.Chtimes(b.Path(".git/index"), later, later))
+	time.Sleep(1100 * time.Millisecond)
+	now := time.Now()
+	testbed.Check(os.Chtimes(b.Path(".git/index"), now, now))
 }
 
 func (b *bed) addSubmodule() repo {
@@ -75,6 +79,7 @@ func (b *bed) addSubmodule() repo {
 }
 
 func (b *bed) sparse(options ...string) {
+	b.sparseIndex = slices.Contains(options, "--sparse-index")
 	b.Git(append([]string{"sparse-checkout", "set", "--cone", "a"}, options...)...)
 }
 
@@ -163,8 +168,21 @@ func TestTheIDIsWhatGitWouldWrite(t *testing.T) {
 			sub.Commit()
 		},
 		"submodule that is not fetched": func(b *bed) { b.addSubmodule(); b.Git("submodule", "--quiet", "deinit", "sub") },
-		"inside a submodule":            func(b *bed) { b.repo = b.addSubmodule(); b.Write("s.go", "changed\n") },
-		"nested checkout":               func(b *bed) { testbed.InitGitRepo(b.Path("a/c.d"), map[string]string{"n": ""}) },
+		"a stray file in a submodule that is not fetched": func(b *bed) {
+			b.addSubmodule()
+			b.Git("submodule", "--quiet", "deinit", "sub")
+			b.Write("sub/.DS_Store", "x")
+		},
+		"submodule that was removed":   func(b *bed) { b.addSubmodule(); b.Remove("sub") },
+		"submodule that became a file": func(b *bed) { b.addSubmodule(); b.Remove("sub"); b.Write("sub", "x") },
+		"partial clone": func(b *bed) {
+			b.Git("config", "uploadpack.allowFilter", "true")
+			b.Git("clone", "--quiet", "--filter=blob:none", "--sparse", "file://"+b.Dir, "../partial")
+			b.Dir = b.Path("../partial")
+			b.Write("a.go", "changed\n")
+		},
+		"inside a submodule": func(b *bed) { b.repo = b.addSubmodule(); b.Write("s.go", "changed\n") },
+		"nested checkout":    func(b *bed) { testbed.InitGitRepo(b.Path("a/c.d"), map[string]string{"n": ""}) },
 		"line endings, idents and encodings": func(b *bed) {
 			b.Write("kept.txt", "committed so\r\n")
 			b.Commit()
@@ -188,28 +206,15 @@ func TestTheIDIsWhatGitWouldWrite(t *testing.T) {
 	}
 }
 
-func TestOtherRepositoryFormats(t *testing.T) {
-	testbed.UseRecentGit(t)
-	for _, option := range []string{"--object-format=sha256", "--ref-format=reftable"} {
-		b := newBed(t, option)
-		head := b.Git("rev-parse", "HEAD")
-		if got := git.ReadInfo(b.Path("a")); got.Branch != "main" || got.Head != head {
-			t.Errorf("%s: got %+v", option, got)
-		}
-		b.Write("a/c/d.go", "changed\n")
-		got, store := b.take(), Open(b.store)
-		changed := testbed.Must(changedPaths(t, store, b.Dir, testbed.Must(store.OfCommit(t.Context(), b.Dir, head)), got.ID))
-		if got.ID != b.Tree() || !slices.Equal(changed, []string{"a/c/d.go"}) {
-			t.Errorf("%s: got %s, which differs in %q", option, got.ID, changed)
-		}
-		b.Git("switch", "--quiet", "--detach")
-		if got := git.ReadInfo(b.Dir); got.Branch != "" || got.Head != head {
-			t.Errorf("%s, detached: got %+v", option, got)
-		}
-		b.Git("checkout", "--quiet", "--orphan", "new")
-		if got := git.ReadInfo(b.Dir); got.Branch != "new" || got.Head != "" {
-			t.Errorf("%s, unborn: got %+v", option, got)
-		}
+func TestARepositoryWithSHA256(t *testing.T) {
+	t.Parallel()
+	b := newBed(t, "--object-format=sha256")
+	b.Write("a/c/d.go", "changed\n")
+	b.Remove("z")
+	got := b.take().ID
+	changed := testbed.Must(b.changed(testbed.Must(Open(b.store).Committed(t.Context(), b.Dir)), got))
+	if got != b.Tree() || !slices.Equal(changed, []string{"a/c/d.go", "z/e.go"}) {
+		t.Errorf("got %s, which differs in %q", got, changed)
 	}
 }
 
@@ -233,13 +238,11 @@ func TestNoChangeHides(t *testing.T) {
 			return "new"
 		},
 		"tracked but ignored": func(b *bed) string { b.Write("x.log", "text"); b.Git("add", "-f", "x.log"); return "x.log" },
-		"a file whose hash is remembered": func(b *bed) string {
+		"a tree that is remembered": func(b *bed) string {
 			b.Write("new", "text")
-			testbed.Eventually(b.t, "the hash to be kept", func() bool {
+			testbed.Eventually(b.t, "the tree to be kept", func() bool {
 				b.take()
-				return slices.ContainsFunc(testbed.Must(filepath.Glob(b.store+"/*/*"+hashesExt)), func(path string) bool {
-					return strings.Contains(string(testbed.Must(os.ReadFile(path))), " new\x00")
-				})
+				return len(testbed.Must(filepath.Glob(b.store+"/*/latest/*"))) > 0
 			})
 			return "new"
 		},
@@ -272,7 +275,7 @@ func TestNothingThatARepositoryConfiguresIsStarted(t *testing.T) {
 	t.Parallel()
 	b := newBed(t)
 	const large = "a large file\n"
-	b.Write("big.bin", fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256([]byte(large)), len(large)))
+	b.Write("big.bin", pointer(large))
 	b.Write(".gitattributes", "*.bin filter=lfs\n*.u filter=unspecified\n*.n filter=unset\n")
 	sub := b.addSubmodule()
 	committed := b.Git("rev-parse", "HEAD^{tree}")
@@ -311,17 +314,23 @@ func TestTheStoreKeepsNamesAndNoContent(t *testing.T) {
 	b.Write("a/new/f", "a secret")
 	b.Remove("z")
 	after := b.take()
-	for _, path := range testbed.Must(filepath.Glob(b.store + "/*/*")) {
-		if strings.Contains(string(testbed.Must(os.ReadFile(path))), "secret") {
-			t.Errorf("%s holds content", path)
-		}
+	stored := b.Command("cat-file", "--batch-all-objects", "--batch-check=%(objecttype)")
+	stored.Env = append(stored.Env, "GIT_OBJECT_DIRECTORY="+filepath.Join(b.store, versionFolder, objectsFolder))
+	if kinds := slices.Compact(strings.Fields(string(testbed.Must(stored.Output())))); !slices.Equal(kinds, []string{"tree"}) {
+		t.Errorf("the store holds %q", kinds)
 	}
-	diff := func() ([]string, error) { return changedPaths(t, Open(b.store), b.Dir, before, after.ID) }
+	testbed.Check(filepath.Walk(b.store, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode()&0o077 != 0 {
+			t.Errorf("%s has the mode %v", path, info.Mode())
+		}
+		return err
+	}))
+	diff := func() ([]string, error) { return b.changed(before, after.ID) }
 	want := []string{"a/c/d.go", "a/new/f", "z/e.go"}
 	if got, err := diff(); !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if !after.Untracked("a/new/f") || after.Untracked("a.go") || !after.Covers("a/c") || after.Covers("z") {
+	if !after.Untracked("a/new/f") || after.Untracked("a.go") {
 		t.Error("the tree is wrong about its files")
 	}
 
@@ -372,9 +381,9 @@ func TestWhenThereIsNoTree(t *testing.T) {
 	if err := take(t.Context(), b.Path("a")); !errors.Is(err, ErrNoCheckout) {
 		t.Errorf("below the top: %v", err)
 	}
-	b.addSubmodule().Remove(".git")
-	if err := take(t.Context(), b.Dir); err == nil {
-		t.Error("files that git does not look at were passed over")
+	b.Git("config", "filter.a=b.clean", "cat")
+	if err := take(t.Context(), b.Dir); err == nil || !strings.Contains(err.Error(), "a=b") {
+		t.Errorf("a filter that cannot be turned off: %v", err)
 	}
 	b.Write(".git/index", "damaged")
 	if err := take(t.Context(), b.Dir); err == nil || !strings.Contains(err.Error(), "index") {
@@ -382,59 +391,152 @@ func TestWhenThereIsNoTree(t *testing.T) {
 	}
 }
 
-func changedPaths(t *testing.T, s *Store, root, from, to string) (paths []string, err error) {
-	for change, err := range s.Changes(t.Context(), root, from, to) {
-		if err != nil {
-			return nil, err
-		}
+// changed returns the paths that differ between two trees.
+func (b *bed) changed(from, to string) (paths []string, err error) {
+	changes, err := Open(b.store).Changes(b.t.Context(), b.Dir, from, to)
+	for _, change := range changes {
 		paths = append(paths, change.Path)
 	}
-	return paths, nil
+	return paths, err
 }
 
-// parse gives a listing its text in pieces of one size.
-func parse(text string, size int) (files []file, whole bool) {
-	var batches [][]file
-	l := &listing{idLength: 40, use: func(batch []file) { batches = append(batches, batch) }}
-	for piece := range slices.Chunk([]byte(text), size) {
-		if _, err := l.Write(piece); err != nil {
-			return nil, false
-		}
+func TestGitsRefusalIsPassedOn(t *testing.T) {
+	if os.Getuid() != 0 {
+		t.Skip("only root can give a folder away")
 	}
-	return inOrder(batches), l.partial == ""
-}
-
-func listed(path string, stage int) string {
-	return fmt.Sprintf("H 100644 %040d %d\t%s\x00  ctime: 1:2\n  mtime: 3:4\n  dev: 5\tino: 6\n  uid: 0\tgid: 0\n  size: 78\tflags: 0\n", 0, stage, path)
-}
-
-func TestAListingMayBeCutAnywhere(t *testing.T) {
-	text := "? z\x00? b/\x00" + listed("a", 0) + listed("c\n", 2) + listed("c\n", 3) + listed("d", 0)
-	for size := 1; size <= len(text); size++ {
-		files, whole := parse(text, size)
-		var got []string
-		for _, f := range files {
-			got = append(got, fmt.Sprint(f.path, ":", f.indexed.size))
-		}
-		if !whole || !slices.Equal(got, []string{"a:78", "b:0", "c\n:0", "d:78", "z:0"}) {
-			t.Fatalf("in pieces of %d: got %q, whole %v", size, got, whole)
-		}
-		if _, whole := parse(strings.Replace(text, "mtime", "other", 1), size); whole {
-			t.Fatalf("in pieces of %d: an unknown form was taken", size)
-		}
+	b := newBed(t)
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	testbed.Check(os.Chown(b.Dir, 12345, 12345))
+	if _, err := Open(b.store).Take(t.Context(), b.Dir); err == nil || !strings.Contains(err.Error(), "dubious ownership") {
+		t.Errorf("got %v", err)
 	}
 }
 
-func FuzzParse(f *testing.F) {
-	f.Add("? new\x00" + listed("a/b", 0))
-	f.Fuzz(func(t *testing.T, text string) {
-		parseObject([]byte(text), 40)
-		files, _ := parse(text, 50)
-		for _, f := range files {
-			if !strings.Contains(text, f.path) {
+func TestAChangedLFSFileGetsItsPointer(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write(".gitattributes", "*.bin filter=lfs -text\n")
+	b.Write("empty.bin", "")
+	b.Write("unfetched.bin", pointer("elsewhere"))
+	b.Write("changed.bin", pointer("second"))
+	b.Write("new.bin", pointer("new"))
+	want := b.Tree()
+
+	b.Git("config", "filter.lfs.process", "false")
+	b.Git("config", "filter.lfs.required", "true")
+	b.Write("changed.bin", "second")
+	b.Write("new.bin", "new")
+	if got := b.take().ID; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func pointer(content string) string {
+	return fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256([]byte(content)), len(content))
+}
+
+func TestASandboxsPlaceholdersAreLeftOut(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	clean := b.take().ID
+	for _, name := range []string{".bashrc", ".gitmodules", ".mcp.json", ".claude/agents", "a/.zshrc", "hooks"} {
+		b.Write(name, "")
+	}
+	testbed.Check(os.Chmod(b.Path("hooks"), 0o444))
+	if got := b.take().ID; got != clean {
+		t.Errorf("got %s, want %s", got, clean)
+	}
+	b.Write(".mcp.json", "{}")
+	b.Write("a/__init__.py", "")
+	if got, err := b.changed(clean, b.take().ID); !slices.Equal(got, []string{".mcp.json", "a/__init__.py"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestEdit(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	store := Open(b.store)
+	before := testbed.Must(store.Committed(t.Context(), b.Dir))
+	b.Write("a/c/d.go", "changed")
+	b.Remove("z")
+	b.Write("z", "a file now")
+	after := b.take().ID
+	changes := testbed.Must(store.Changes(t.Context(), b.Dir, before, after))
+	if got, err := store.Edit(t.Context(), b.Dir, before, changes); got != after {
+		t.Errorf("got %s, %v; want %s", got, err, after)
+	}
+	alone := testbed.Must(store.Edit(t.Context(), b.Dir, "", changes))
+	if got, err := store.Files(t.Context(), b.Dir, alone); !slices.Equal(got, []string{"a/c/d.go", "z"}) {
+		t.Errorf("from no files: got %q, %v", got, err)
+	}
+	if _, err := store.Edit(t.Context(), b.Dir, "--index-output=x", changes); err == nil {
+		t.Error("an option was taken for an id")
+	}
+}
+
+func TestIgnored(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write(".gitignore", "*.log\nbuild/\nscratch/*\n!.gitkeep\n")
+	b.addSubmodule()
+	for _, name := range []string{"x.log", "forced.log", "build/x.go", "scratch/.gitkeep", "scratch/x.go", "new/x.go"} {
+		b.Write(name, "x")
+	}
+	b.Git("add", "--force", "forced.log")
+	testbed.InitGitRepo(b.Path("nested"), map[string]string{"n/n.go": ""})
+	for path, want := range map[string]bool{
+		"x.log": true, "build": true, "build/x.go": true, "scratch": true,
+		"": false, "a/": false, "new": false, "forced.log": false, "missing.log": false, "sub/s.go": false, "nested/n": false,
+	} {
+		if got := Open(b.store).Ignored(t.Context(), b.Dir, []string{"a.go", path}); got != want {
+			t.Errorf("%q: got %v", path, got)
+		}
+	}
+}
+
+func TestAStoreThatCannotBeWritten(t *testing.T) {
+	b := newBed(t)
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	b.store = filepath.Join(os.DevNull, "evidence", "trees")
+	before := b.take().ID
+	b.Write("a/b.go", "changed")
+	if got, err := b.changed(before, b.take().ID); !slices.Equal(got, []string{"a/b.go"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	testbed.Check(os.Chmod(testbed.Must(filepath.Glob(temporary + "/*"))[0], 0o777))
+	if _, err := Open(b.store).Take(t.Context(), b.Dir); err == nil {
+		t.Error("a folder that anyone can write was used")
+	}
+}
+
+func TestADamagedStoreIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	b := newBed(t)
+	b.Write("a/b.go", "changed")
+	id := b.take().ID
+	for _, path := range testbed.Must(filepath.Glob(b.store + "/*/objects/*/*")) {
+		testbed.Check(os.Remove(path))
+		testbed.Check(os.WriteFile(path, nil, 0o600))
+	}
+	if got, err := b.changed("", id); err == nil {
+		t.Errorf("empty objects gave %q", got)
+	}
+	if got, err := b.changed("", b.take().ID); len(got) != len(project) {
+		t.Errorf("after another look: got %q, %v", got, err)
+	}
+}
+
+func FuzzFindSuspects(f *testing.F) {
+	f.Add("? new\x00H 100644 0123 0\ta/b\x00", "a/b\x00")
+	f.Fuzz(func(t *testing.T, entries, changed string) {
+		suspects, _ := findSuspects(entries, changed)
+		for _, f := range suspects {
+			if !strings.Contains(entries, f.path) {
 				t.Errorf("invented %q", f.path)
 			}
 		}
-		(&Store{objects: map[string][]byte{}}).build(hashFor(""), files, "")
 	})
 }

@@ -102,6 +102,42 @@ var mutations = []mutation{{
 	from: "case w.foreign, changed && c.HarmlessBefore && c.HarmlessAfter:", to: "case false:",
 	pkg: "./internal/evidence", tests: "^TestChangesDuringALine$",
 }, {
+	guard: "no filter is started", file: "internal/evidence/tree/checkout.go",
+	from: "range c.filters {", to: "range c.filters[:0] {",
+	pkg: "./internal/evidence/tree", tests: "^TestNothingThatARepositoryConfiguresIsStarted$",
+}, {
+	guard: "the store keeps no content", file: "internal/evidence/tree/build.go",
+	from: `"--info-only", `, to: "",
+	pkg: "./internal/evidence/tree", tests: "^TestTheStoreKeepsNamesAndNoContent$",
+}, {
+	guard: "git writes no object into the repository", file: "internal/evidence/tree/checkout.go",
+	from: `"GIT_OBJECT_DIRECTORY="`, to: `"UNUSED="`,
+	pkg: "./internal/evidence/tree", tests: "^TestTheStoreKeepsNamesAndNoContent$",
+}, {
+	guard: "the copied index keeps its time", file: "internal/evidence/tree/checkout.go",
+	from: "info.ModTime(), info.ModTime())", to: "info.ModTime(), info.ModTime().AddDate(0, 0, 1))",
+	pkg: "./internal/evidence/tree", tests: "^TestNoChangeHides$",
+}, {
+	guard: "a mark in the index hides no change", file: "internal/evidence/tree/listing.go",
+	from: `masked := tag != "H"`, to: `masked := tag == "M"`,
+	pkg: "./internal/evidence/tree", tests: "^TestNoChangeHides$",
+}, {
+	guard: "a config hides no change", file: "internal/evidence/tree/checkout.go",
+	from: `"core.trustctime=true",`, to: "",
+	pkg: "./internal/evidence/tree", tests: "^TestNoChangeHides$",
+}, {
+	guard: "a remembered tree hides no change", file: "internal/evidence/tree/stat.go",
+	from: "s.modified, s.changed)", to: "s.modified, 0)",
+	pkg: "./internal/evidence/tree", tests: "^TestNoChangeHides$",
+}, {
+	guard: "a dirty submodule matches no commit", file: "internal/evidence/tree/nested.go",
+	from: "committed == tree.ID &&", to: `committed != "" &&`,
+	pkg: "./internal/evidence/tree", tests: "^TestNoChangeHides$",
+}, {
+	guard: "the temporary store is private", file: "internal/evidence/tree/store.go",
+	from: " || !isPrivate(temporary)", to: "",
+	pkg: "./internal/evidence/tree", tests: "^TestAStoreThatCannotBeWritten$",
+}, {
 	guard: "a pass needs the output's end", file: "internal/evidence/cmdline/view.go",
 	from: "v.keepsEnd = v.keepsEnd && cutNothing", to: "",
 	pkg: "./internal/evidence/cmdline", tests: "^TestRecordingsThroughFilters$",

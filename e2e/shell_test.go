@@ -88,7 +88,7 @@ func TestProofsAgreeWithBash(t *testing.T) {
 	for range 1500 {
 		status := r.IntN(2)
 		line := strings.Replace(commandLines.line(r, 3, true), "@", fmt.Sprint("check ", status), 1)
-		script := testbed.Must(shell.Parse(line))
+		script := testbed.Must(shell.Parse(line, ""))
 		// The second form is how Claude Code runs a line.
 		exit, seen := bash("-c", []string{line, `eval "$1" && true`}[r.IntN(2)], "bash", line)
 		for _, step := range checksOf(script) {

@@ -1,9 +1,11 @@
 package evidence
 
 import (
+	"os"
 	"time"
 
 	"github.com/byline-dev/byline/internal/evidence/cmdline"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -52,7 +54,8 @@ type Command struct {
 }
 
 func (c Command) line() cmdline.Line {
-	line := cmdline.Line{Text: c.Line, PowerShell: c.Dialect == PowerShell, Dir: c.Dir, Declared: c.Declared}
+	line := cmdline.Line{Text: c.Line, PowerShell: c.Dialect == PowerShell, Dir: c.Dir, Declared: c.Declared, Projects: workspace.OnDisk}
+	line.Home, _ = os.UserHomeDir()
 	switch c.DirMeaning {
 	case DirAtEnd:
 		line.DirIs = cmdline.AtEnd

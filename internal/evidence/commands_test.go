@@ -146,7 +146,7 @@ func FuzzCommands(f *testing.F) {
 			script.Outcomes(script.Steps...)
 		}
 		call := b.bash(command, int(exit))
-		for _, check := range cmdline.Read(call.line(), call.ending()).Checks {
+		for _, check := range cmdline.Read(call.line(), call.ending()).Runs {
 			contradicts := check.Result == note.Passed && exit != 0 || check.Result == note.Failed && exit == 0
 			if contradicts && check.Basis == note.FromExit {
 				t.Errorf("%s with status %d", check.Result, exit)

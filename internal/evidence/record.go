@@ -67,7 +67,7 @@ type recording struct {
 type effect struct {
 	root   string
 	edits  []edit
-	checks []cmdline.Check
+	checks []note.Run
 }
 
 func (l *Ledger) newRecording(c Command) *recording {
@@ -78,7 +78,8 @@ func (l *Ledger) newRecording(c Command) *recording {
 	}
 	reading := cmdline.Read(c.line(), c.ending())
 	guessed := false
-	for _, path := range reading.Touched {
+	for _, change := range reading.Changes {
+		path := change.Path
 		info, err := os.Lstat(path)
 		guess := err == nil && info.IsDir()
 		root := r.addEdit(path, guess)
@@ -88,10 +89,10 @@ func (l *Ledger) newRecording(c Command) *recording {
 		}
 		guessed = guessed || guess
 	}
-	for _, check := range reading.Checks {
+	for _, check := range reading.Runs {
 		e := r.effectIn(check.Root)
 		e.checks = append(e.checks, check)
-		if len(e.edits) == 0 && (!check.HarmlessBefore || !check.HarmlessAfter) {
+		if len(e.edits) == 0 && (check.Before != note.Undisturbed || check.After != note.Undisturbed) {
 			r.addEdit(check.Root, true)
 		}
 		r.hasChecks, r.latest = true, check.Root
@@ -139,7 +140,7 @@ func (r *recording) record() (all []Finished, err error) {
 		if len(e.edits) > 0 {
 			invalidate(r.file(e.root, "", editsExt), recordErr)
 		}
-		if slices.ContainsFunc(e.checks, func(c cmdline.Check) bool { return c.Result != note.Passed }) {
+		if slices.ContainsFunc(e.checks, func(c note.Run) bool { return c.Result != note.Passed }) {
 			invalidate(r.file(e.root, r.Session, sessionExt), recordErr)
 		}
 		err = errors.Join(err, fmt.Errorf("cannot record evidence: %w", recordErr))
@@ -202,7 +203,7 @@ func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, 
 	var runs []run
 	for i, check := range w.checks {
 		e := r.newEntry(check, i)
-		e.Seq = w.seqFor(check.HarmlessAfter, edits)
+		e.Seq = w.seqFor(check.After == note.Undisturbed, edits)
 		w.bind(&e, check)
 		s.Checks = keep(s.Checks, e)
 		runs = append(runs, run{version, e.ID, r.replaces, Run{e.Run, check.Args, plain.HeadTail(r.Output, maxOutput)}})
@@ -214,7 +215,7 @@ func (r *recording) recordChecks(w *window, edits *edits) (finished []Finished, 
 	return finished, errors.Join(historyErr, seal(r.file(w.root, s.ID, sessionExt), s, nil))
 }
 
-func (r *recording) newEntry(c cmdline.Check, index int) entry {
+func (r *recording) newEntry(c note.Run, index int) entry {
 	check := note.Run{
 		Actor: r.Actor, Kind: c.Kind, Scope: note.Targeted, Command: c.Command, Tests: c.Tests,
 		Result: c.Result, Basis: c.Basis, Reason: c.Reason, Exit: r.ending().Exit,

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byline-dev/byline/internal/evidence/cmdline"
 	"github.com/byline-dev/byline/internal/evidence/tree"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // Why a check has no tree, although its workspace has one.
@@ -198,21 +198,21 @@ func (w *window) seqFor(followsOwnEdits bool, edits *edits) int64 {
 }
 
 // bind gives a check the tree that it ran on, or the reason that it has none.
-func (w *window) bind(e *entry, c cmdline.Check) {
+func (w *window) bind(e *entry, c note.Run) {
 	changed := slices.ContainsFunc(w.changes, func(change tree.Change) bool { return !w.byproducts[change.Path] })
 	void := func(why string) { e.Void, e.Unseen, e.Before = true, why, w.before }
 	switch {
-	case !c.HarmlessBefore && !c.HarmlessAfter:
+	case c.Before != note.Undisturbed && c.After != note.Undisturbed:
 		void(changedAround)
 	case w.after == nil:
 		e.Unseen = w.unseen
-	case w.foreign, changed && c.HarmlessBefore && c.HarmlessAfter:
+	case w.foreign, changed && c.Before == note.Undisturbed && c.After == note.Undisturbed:
 		void(changedMeanwhile)
 	case w.isIgnored(c):
 		e.Unseen = ignoredFolder
-	case !c.HarmlessAfter && w.before == "":
+	case c.After != note.Undisturbed && w.before == "":
 		void(startUnseen)
-	case !c.HarmlessAfter && changed:
+	case c.After != note.Undisturbed && changed:
 		e.Tree = w.before
 	case w.hasByproducts():
 		e.Tree = w.without(func(c tree.Change) bool { return w.byproducts[c.Path] })
@@ -222,7 +222,7 @@ func (w *window) bind(e *entry, c cmdline.Check) {
 }
 
 // isIgnored reports whether a check looked at files that the tree leaves out.
-func (w *window) isIgnored(c cmdline.Check) bool {
+func (w *window) isIgnored(c note.Run) bool {
 	return slices.ContainsFunc(append([]string{c.Module}, c.Paths...), func(target string) bool {
 		return w.trees.Ignored(w.ctx, w.root, []string{strings.TrimSuffix(target, "...")})
 	})

@@ -9,17 +9,15 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
 const maxLaunchers = 6 // around one command
 
-// Check is a command that checks a workspace.
-type Check struct {
-	Root    string
-	Kind    note.Kind
-	Command string // canonical, and fit to publish
-	note.Reach
+// Planned is a run as far as its command tells, and what is needed to read its result.
+type Planned struct {
+	note.Run
 	Plan   Plan
 	Doubt  string // why an exit status of 0 would not prove a pass
 	Shared bool   // the command does other things that can fail
@@ -29,23 +27,31 @@ type Check struct {
 
 // Finding is what a command does.
 type Finding struct {
-	Checks []Check
+	Checks []Planned
 	Plan   Plan     // of the whole command
 	Bare   []string // its words without launchers
 
 	Known         bool // it is a runner, a package manager or make, whether or not it checks anything
 	Idle          bool // it is a runner that was told to check nothing
 	Rewrites      bool // it is known to change source files
-	RewritesFirst bool // and has done so before its checks begin
+	Updates       bool // those are snapshots or golden files, so it is no formatter
+	RewritesFirst bool // it has rewritten them before its checks begin
 }
 
-// Inspect classifies a step. It calls dir, which gives the step's folder, and
-// reads the project's files only for a program that could be a check.
-func Inspect(step *shell.Step, dir func() string, declared []note.DeclaredCheck) Finding {
+// Context is what a command is read in.
+type Context struct {
+	Dir      func() string // gives the command's folder
+	Projects workspace.Projects
+	Declared []note.DeclaredCheck
+}
+
+// Inspect classifies a step. It asks for the step's folder, and reads the
+// project's files, only for a program that could be a check.
+func Inspect(step *shell.Step, context Context) Finding {
 	if len(step.Args) == 0 {
 		return Finding{}
 	}
-	c := command{args: step.Args, env: step.Env, base: dir, dir: ".", declared: declared}
+	c := command{args: step.Args, env: step.Env, context: context, dir: "."}
 	c.inspect()
 	c.noteVariables(step)
 	return c.Finding
@@ -55,9 +61,8 @@ func Inspect(step *shell.Step, dir func() string, declared []note.DeclaredCheck)
 type command struct {
 	Finding
 	args, env []string
-	declared  []note.DeclaredCheck
-	base      func() string
-	dir       string // where an option such as -C moves it, from base
+	context   Context
+	dir       string // where an option such as -C moves it, from the context's folder
 
 	launches int      // how many launchers have been removed
 	filter   string   // how a launcher narrowed it
@@ -128,7 +133,7 @@ func (c *command) runInstead(args []string) {
 }
 
 // add notes a check that the command runs.
-func (c *command) add(check Check) {
+func (c *command) add(check Planned) {
 	c.Checks = append(c.Checks, check)
 	c.Plan.add(check.Plan)
 }
@@ -146,7 +151,7 @@ func (c *command) setting(name string) []string {
 }
 
 // apply narrows the check by a command's options.
-func (check *Check) apply(o runners.Options) {
+func (check *Planned) apply(o runners.Options) {
 	check.Filter += strings.Join(o.Filter, " ")
 	check.Variant += strings.Join(o.Variant, " ")
 	check.Extras = append(check.Extras, o.Extras...)
@@ -156,7 +161,7 @@ func (check *Check) apply(o runners.Options) {
 	}
 }
 
-func (check *Check) doubtOptions() {
+func (check *Planned) doubtOptions() {
 	check.Doubt = "it has an option or a variable that byline does not know"
 	check.Filter += "?"
 }

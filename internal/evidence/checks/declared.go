@@ -14,7 +14,7 @@ import (
 func (c *command) applyDeclared(args []string, dir string) {
 	var kind note.Kind
 	var words, rest []string
-	for _, d := range c.declared {
+	for _, d := range c.context.Declared {
 		leading, _ := shell.Words(d.Command)
 		if after, ok := cutLeading(args, leading); ok && len(leading) > len(words) {
 			kind, words, rest = d.Kind, leading, after
@@ -29,13 +29,13 @@ func (c *command) applyDeclared(args []string, dir string) {
 	if !ok {
 		return
 	}
-	check := s.whole(s.dir, kind, declaredName(words, kind), "")
+	check := s.whole(kind, declaredName(words, kind), "")
 	check.Filter = strings.Join(slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return shell.OneOf(arg, scriptFlags.Plain) }), " ")
 	if c.Plan.Parts == nil {
 		c.Plan = unknownPlan()
 	}
 	check.Plan = c.Plan
-	c.Checks, c.Known, c.Idle = []Check{check}, true, false
+	c.Checks, c.Known, c.Idle = []Planned{check}, true, false
 	c.filter, c.doubtful = "", false
 }
 

@@ -46,6 +46,7 @@ type reading struct {
 	checked  bool // the lines run a known check other than a formatter's
 	verifies bool // they run a formatter's
 	rewrites bool // they run a formatter
+	updates  bool // they rewrite snapshots
 	late     bool // that formatter runs after a check, or beside one
 }
 
@@ -68,6 +69,7 @@ func (r *reading) add(next reading) {
 	}
 	r.extras = append(r.extras, next.extras...)
 	r.plan.add(next.plan)
+	r.updates = r.updates || next.updates
 	r.late = r.late || next.late || next.rewrites && r.checked
 	r.checked, r.verifies, r.rewrites = r.checked || next.checked, r.verifies || next.verifies, r.rewrites || next.rewrites
 }
@@ -165,7 +167,8 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	if !strings.Contains(step.Dir, shell.Unknown) { // most often the script has found its own project
 		dir = shell.Join(dir, step.Dir)
 	}
-	inner := command{args: step.Args, env: slices.Concat(c.env, step.Env), base: c.base, dir: dir, depth: c.depth + 1, inquiry: q}
+	context := Context{Dir: c.context.Dir, Projects: c.context.Projects}
+	inner := command{args: step.Args, env: slices.Concat(c.env, step.Env), context: context, dir: dir, depth: c.depth + 1, inquiry: q}
 	inner.inspect()
 	inner.noteVariables(step)
 	r, known := reading{sure: true}, inner.Checks != nil && !inner.Idle
@@ -188,11 +191,12 @@ func (c *command) step(q *inquiry, dir string, step *shell.Step) reading {
 	if known && r.role == runner {
 		r.extras = append(r.extras, inner.Checks[0].Extras...)
 	}
-	checks := slices.ContainsFunc(inner.Checks, func(check Check) bool { return check.Kind != note.Format })
+	checks := slices.ContainsFunc(inner.Checks, func(check Planned) bool { return check.Kind != note.Format })
 	r.checked, r.verifies = r.checked || checks, r.verifies || known && !checks
 	if inner.Rewrites {
 		r.rewrites, r.late = true, r.late || checks && !inner.RewritesFirst
 	}
+	r.updates = r.updates || inner.Updates
 	r.plan = inner.Plan
 	if inner.body == nil && r.plan.Parts == nil {
 		r.plan = unknownPlan()

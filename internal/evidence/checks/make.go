@@ -7,7 +7,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
-	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -32,10 +31,10 @@ func (c *command) make() {
 	if !ok || o.Idle || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
 		return
 	}
-	m := readMakefile(s.dir)
+	m := readMakefile(s)
 	goals := c.goals(m, &o)
 	for _, goal := range goals {
-		check := s.whole(s.dir, "", "make", "")
+		check := s.whole("", "make", "")
 		check.Unfounded = m.rules[goal] == nil && !m.mayDefineMore() && s.describesItself()
 		check.apply(o)
 		for _, entry := range o.Filter {
@@ -43,7 +42,7 @@ func (c *command) make() {
 			check.given(name, value)
 		}
 		check.Shared = len(goals) > 1
-		if phony := m.rules[".PHONY"]; (phony == nil || !slices.Contains(phony.needs, goal)) && workspace.Holds(s.dir, goal) != "" {
+		if phony := m.rules[".PHONY"]; (phony == nil || !slices.Contains(phony.needs, goal)) && s.holds(goal) {
 			check.Doubt = "the project's Makefile may have found nothing to do"
 		}
 		c.task(check, goal, &runners.Make, func(q *inquiry) reading {

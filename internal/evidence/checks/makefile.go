@@ -24,8 +24,8 @@ type makefile struct {
 	shell     map[string]string // the variables that set up the shell, by "NAME" or "target NAME"
 }
 
-func readMakefile(dir string) makefile {
-	text := strings.ReplaceAll(readFirst(dir, makeFiles), "\\\n", " ")
+func readMakefile(s site) makefile {
+	text := strings.ReplaceAll(s.read(makeFiles), "\\\n", " ")
 	m := makefile{
 		text: text, rules: map[string]*rule{}, variables: map[string]string{"MAKE": "make", "GO": "go", "CARGO": "cargo", "PYTHON": "python"},
 		shell: map[string]string{},

@@ -68,8 +68,8 @@ func (c *command) packageProgram(args []string, o runners.Options) {
 	c.doubtful = c.doubtful || o.Unknown
 	if s, ok := c.site(); ok && o.Filter != nil {
 		dir, _ := s.module(&runners.Node)
-		if members, _ := s.members(c.inquire(""), readPackage(dir), o.Filter); len(members) == 1 {
-			c.dir = members[0].dir
+		if members, _ := readPackage(dir).members(c.inquire(""), o.Filter); len(members) == 1 {
+			c.dir = members[0].site.dir
 		} else {
 			c.filter += strings.Join(o.Filter, " ")
 			c.altered = c.altered || len(members) > 1
@@ -88,16 +88,13 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		return
 	}
 	if o.Has("-w --workspace-root") && manager == "pnpm" {
-		s.dir = s.root
+		s = s.top()
 	}
-	dir, ok := s.nearest(runners.Node.Files)
-	if !ok {
-		dir = s.dir
-	}
-	packages, all := []nodePackage{readPackage(dir)}, true
+	home, _ := s.nearest(runners.Node.Files)
+	packages, all := []nodePackage{readPackage(home)}, true
 	selected := o.Filter != nil
 	if selected {
-		packages, all = s.members(c.inquire(""), packages[0], o.Filter)
+		packages, all = packages[0].members(c.inquire(""), o.Filter)
 		all = all && packages != nil
 	}
 	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
@@ -115,14 +112,14 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		c.Idle = true
 		return
 	}
-	check := s.whole(dir, "", manager+" run", runners.Node.Name)
+	check := home.whole("", manager+" run", runners.Node.Name)
 	if name == "test" && manager != "bun" {
 		check.Command = manager
 	}
 	check.Unfounded = missing && !selected && (s.describesItself() || o.Has("--if-present"))
 	check.apply(o)
 	check.Filter += strings.Join(o.Operands, " ")
-	c.dir, c.altered = dir, c.altered || o.Reformatted
+	c.dir, c.altered = home.dir, c.altered || o.Reformatted
 	c.task(check, name, &runners.PackageManager, func(q *inquiry) reading {
 		if missing {
 			r := undefined()
@@ -143,7 +140,7 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		c.Checks[i].Plan.Script = name
 	}
 	if o.Writes {
-		c.Rewrites, c.RewritesFirst = true, false
+		c.noteWritingOption()
 	}
 }
 
@@ -170,7 +167,7 @@ func (c *command) runScript(q *inquiry, p nodePackage, name string) (r reading) 
 		if p.scripts[script] == "" || p.scripts[name] == "" {
 			continue
 		}
-		next := c.follow(q, p.dir, p.scripts[script])
+		next := c.follow(q, p.site.dir, p.scripts[script])
 		if script != name {
 			next = next.aside()
 		}

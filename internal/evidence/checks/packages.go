@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,12 +15,13 @@ import (
 
 // nodePackage is a package.json.
 type nodePackage struct {
-	dir, text string
-	scripts   map[string]string
+	site    site
+	text    string
+	scripts map[string]string
 }
 
-func readPackage(dir string) nodePackage {
-	p := nodePackage{dir, read(dir, runners.Node.Files), map[string]string{}}
+func readPackage(s site) nodePackage {
+	p := nodePackage{site: s, text: s.read(runners.Node.Files), scripts: map[string]string{}}
 	gjson.Get(p.text, "scripts").ForEach(func(name, body gjson.Result) bool {
 		if strings.TrimSpace(body.Str) != "" && !strings.Contains(body.Str, "Error: no test specified") { // what `npm init` writes
 			p.scripts[name.Str] = body.Str
@@ -41,7 +41,7 @@ func (p nodePackage) patterns() (patterns []string) {
 		patterns = append(patterns, pattern.Str)
 	}
 	listing := false
-	for line := range strings.Lines(read(p.dir, "pnpm-workspace.yaml")) {
+	for line := range strings.Lines(p.site.read("pnpm-workspace.yaml")) {
 		line, _, _ = strings.Cut(line, "#")
 		if key, rest, ok := strings.Cut(line, ":"); ok {
 			listing, line = key == "packages", rest
@@ -55,20 +55,20 @@ func (p nodePackage) patterns() (patterns []string) {
 
 // members returns the packages that options such as --workspace=a select in the
 // monorepo around p, or every one if none is plainly named. all is false if some went unread.
-func (s site) members(q *inquiry, p nodePackage, selectors []string) (members []nodePackage, all bool) {
+func (p nodePackage) members(q *inquiry, selectors []string) (members []nodePackage, all bool) {
 	patterns := p.patterns()
-	for patterns == nil && len(p.dir) > len(s.root) {
-		p = readPackage(filepath.Dir(p.dir))
+	for patterns == nil && len(p.site.dir) > len(p.site.project.Root) {
+		p = readPackage(p.site.at(filepath.Dir(p.site.dir)))
 		patterns = p.patterns()
 	}
 	var chosen []nodePackage
 	for _, pattern := range patterns {
-		for _, dir := range q.folders(p.dir, strings.Split(path.Clean(pattern), "/")) {
-			rel, _ := workspace.Rel(p.dir, dir)
+		for _, folder := range q.folders(p.site, strings.Split(path.Clean(pattern), "/")) {
+			rel, _ := workspace.Rel(p.site.dir, folder.dir)
 			if rel == "." || slices.Contains(patterns, "!"+rel) || !q.spend(1) {
 				continue
 			}
-			member := readPackage(dir)
+			member := readPackage(folder)
 			members = append(members, member)
 			if slices.ContainsFunc(selectors, func(option string) bool { return selects(option, gjson.Get(member.text, "name").Str, rel) }) {
 				chosen = append(chosen, member)
@@ -78,7 +78,7 @@ func (s site) members(q *inquiry, p nodePackage, selectors []string) (members []
 	if chosen != nil {
 		members = chosen
 	}
-	return members, q.left >= 0
+	return members, q.left >= 0 && p.site.project.FS != nil
 }
 
 func selects(option, name, rel string) bool {
@@ -90,10 +90,10 @@ func selects(option, name, rel string) bool {
 }
 
 // folders is a glob that spends effort on each folder, and does not look into a package for more.
-func (q *inquiry) folders(dir string, pattern []string) (found []string) {
+func (q *inquiry) folders(s site, pattern []string) (found []site) {
 	if len(pattern) == 0 || pattern[0] == "**" && len(pattern) == 1 {
-		if workspace.Holds(dir, runners.Node.Files) != "" {
-			return []string{dir}
+		if s.holds(runners.Node.Files) {
+			return []site{s}
 		} else if len(pattern) == 0 {
 			return nil
 		}
@@ -101,16 +101,15 @@ func (q *inquiry) folders(dir string, pattern []string) (found []string) {
 	if !q.spend(1) {
 		return nil
 	} else if !strings.Contains(pattern[0], "*") {
-		return q.folders(filepath.Join(dir, pattern[0]), pattern[1:])
+		return q.folders(s.at(filepath.Join(s.dir, pattern[0])), pattern[1:])
 	}
 	rest := pattern[1:]
 	if pattern[0] == "**" {
 		rest = []string{"**"}
 	}
-	entries, _ := os.ReadDir(dir)
-	for _, e := range entries {
+	for _, e := range s.project.List(s.dir) {
 		if ok, _ := path.Match(pattern[0], e.Name()); ok && e.IsDir() && !shell.OneOf(e.Name(), "node_modules .git") && q.spend(1) {
-			found = append(found, q.folders(filepath.Join(dir, e.Name()), rest)...)
+			found = append(found, q.folders(s.at(filepath.Join(s.dir, e.Name())), rest)...)
 		}
 	}
 	return found

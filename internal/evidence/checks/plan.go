@@ -27,7 +27,7 @@ type Part struct {
 	Missing bool // it is a script that the project's files do not define
 	Altered bool // its output is changed or cut short, so that its closing lines prove nothing
 
-	dir string // of its project
+	site site // of its project
 }
 
 func unknownPlan() Plan { return Plan{Parts: []Part{{}}} }
@@ -91,7 +91,7 @@ func (p Plan) HasUnknown() bool {
 }
 
 // Testing says whether a general check runs tests, if its commands show that.
-func (check Check) Testing() note.Testing {
+func (check Planned) Testing() note.Testing {
 	known := check.Plan.known()
 	has := func(kind note.Kind) bool {
 		return slices.ContainsFunc(known, func(r *runners.Runner) bool { return r.Kind == kind })
@@ -109,7 +109,7 @@ func (check Check) Testing() note.Testing {
 
 // Runners returns the runners that the check is known to start and, if it starts an
 // unknown program or a script that may since have changed, those that it may start too.
-func (check Check) Runners() (known, likely []*runners.Runner) {
+func (check Planned) Runners() (known, likely []*runners.Runner) {
 	known = check.Plan.known()
 	if !check.Plan.HasUnknown() && check.Plan.Script == "" {
 		return known, nil
@@ -136,7 +136,7 @@ func (p Part) Gated(r *runners.Runner, args []string) bool {
 	}
 	settings := slices.DeleteFunc(words, func(word string) bool { return strings.HasPrefix(word, "-") })
 	for name := range strings.FieldsSeq(r.Family.Settings) {
-		if p.dir != "" && containsAny(read(p.dir, name), settings...) {
+		if containsAny(p.site.read(name), settings...) {
 			return true
 		}
 	}

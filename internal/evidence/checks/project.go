@@ -1,29 +1,14 @@
 package checks
 
 import (
-	"path/filepath"
 	"strings"
 
-	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/evidence/runners"
-	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
 
-const maxProjectFile = 1 << 20
-
-// read returns a project file, or "" if it cannot be read.
-func read(dir, name string) string {
-	text, _ := readText(filepath.Join(dir, name), maxProjectFile)
-	return text
-}
-
-func readText(path string, limit int64) (string, error) {
-	data, err := disk.Read(path, limit)
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
-}
-
-func modulePath(dir string) string {
-	for line := range strings.Lines(read(dir, "go.mod")) {
+// modulePath returns the name of the Go module in the folder.
+func (s site) modulePath() string {
+	for line := range strings.Lines(s.read("go.mod")) {
 		if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
 			return strings.Trim(words[1], `"`)
 		}
@@ -31,18 +16,15 @@ func modulePath(dir string) string {
 	return ""
 }
 
-// hasOtherMembers reports whether cargo, by default, leaves out some of the workspace in dir.
-func hasOtherMembers(dir string) bool {
-	text := read(dir, runners.Rust.Files)
-	return strings.Contains(text, "[workspace]") && (strings.Contains(text, "[package]") || strings.Contains(text, "default-members"))
+// hasOtherMembers reports whether cargo, by default, leaves out some of the workspace in the folder.
+func (s site) hasOtherMembers() bool {
+	text := s.read(runners.Rust.Files)
+	return strings.Contains(text, "[workspace]") && containsAny(text, "[package]", "default-members")
 }
 
-// hasOnlyReferences reports whether the tsconfig.json in dir names no file of its own.
-func hasOnlyReferences(dir string) bool {
-	text := strings.Join(strings.Fields(read(dir, "tsconfig.json")), "") // it may have comments, so it is not parsed
+// hasOnlyReferences reports whether the folder's tsconfig.json names no file of its own.
+func (s site) hasOnlyReferences() bool {
+	text := strings.Join(strings.Fields(s.read("tsconfig.json")), "") // it may have comments, so it is not parsed
 	none := containsAny(text, `"files":[]`, `"include":[]`)
 	return none && !containsAny(text, `"files":["`, `"include":["`)
 }
-
-// readFirst returns the first of the files in names that dir holds.
-func readFirst(dir, names string) string { return read(dir, workspace.Holds(dir, names)) }

@@ -18,7 +18,7 @@ const (
 func hasWord(name, list string) bool { return hasAny(strings.Split(name, "_"), list) }
 
 // given notes a variable that the check ran with.
-func (check *Check) given(name, value string) {
+func (check *Planned) given(name, value string) {
 	entry := name + "=" + value
 	value = strings.ToLower(value)
 	switch {

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +33,7 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 		return
 	}
 	c.Rewrites = o.Writes || r.Formatter && !o.Verify && !slices.Contains(args, "--diff")
+	c.Updates = c.Rewrites && r.Kind == note.Test
 	if r.Kind == note.Format && (!o.Verify || o.Writes) {
 		c.Idle = true
 		return
@@ -52,11 +52,11 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 		return
 	}
 
-	check := s.whole(module, kind, r.Command(), familyName(r))
+	check := module.whole(kind, r.Command(), familyName(r))
 	check.Unfounded = !founded && s.describesItself()
 	check.apply(o)
 	check.Plan = Plan{
-		Parts: []Part{{Runner: r, Args: c.args, Silent: r.Output.Silent || o.Quiet, Altered: o.Reformatted, dir: module}},
+		Parts: []Part{{Runner: r, Args: c.args, Silent: r.Output.Silent || o.Quiet, Altered: o.Reformatted, site: module}},
 		Prose: r.Prose || o.Prose,
 	}
 	operands := o.Operands
@@ -65,15 +65,15 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 	}
 	if r.Operands == runners.Names {
 		check.Filter += strings.Join(r.Flags.Narrowing(operands), " ")
-	} else if !s.aim(&check, r, module, operands) {
+	} else if !c.aim(&check, r, s, module, operands) {
 		return
 	}
 	switch {
 	case r.Lenient:
 		check.Doubt, c.Idle = "it exits with 0 whatever it finds", true
-	case r.Family == &runners.Rust && !o.Has("--workspace --all") && hasOtherMembers(module):
+	case r.Family == &runners.Rust && !o.Has("--workspace --all") && module.hasOtherMembers():
 		check.Paths = []string{check.Module}
-	case r.Command() == "tsc" && !o.Has("-b --build -p --project") && len(operands) == 0 && hasOnlyReferences(module):
+	case r.Command() == "tsc" && !o.Has("-b --build -p --project") && len(operands) == 0 && module.hasOnlyReferences():
 		check.Doubt = "its tsconfig.json has only references, which tsc follows only with -b"
 	}
 	c.add(check)
@@ -88,18 +88,18 @@ func familyName(r *runners.Runner) string {
 
 // module returns the folder of the project that a family's runner checks from s,
 // and whether the project has the files that the runner needs.
-func (s site) module(family *runners.Family) (string, bool) {
+func (s site) module(family *runners.Family) (site, bool) {
 	if family == nil {
-		return s.root, true
+		return s.top(), true
 	}
 	if dir, ok := s.nearest(family.Files); ok {
 		return dir, true
 	}
 	if !family.Required {
-		return s.dir, true
+		return s, true
 	}
 	_, ok := s.nearest(family.Hints)
-	return s.root, ok
+	return s.top(), ok
 }
 
 // kindOfEnvironments returns what tox or nox checks in the environments that it is told to run.
@@ -126,7 +126,7 @@ func kindOfEnvironments(usual note.Kind, names []string) (kind note.Kind) {
 }
 
 // aim sets the paths that a check's operands name, and reports whether they are in the workspace.
-func (s site) aim(check *Check, r *runners.Runner, module string, operands []string) bool {
+func (c *command) aim(check *Planned, r *runners.Runner, s, module site, operands []string) bool {
 	packages := r.Operands == runners.Packages
 	if len(operands) == 0 {
 		operands = []string{"."}
@@ -139,21 +139,21 @@ func (s site) aim(check *Check, r *runners.Runner, module string, operands []str
 			path, _, _ = strings.Cut(path, shell.Unknown)
 		}
 		if packages && path != "" && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) && !strings.HasSuffix(path, ".go") {
-			rest, ok := strings.CutPrefix(path+"/", modulePath(module)+"/")
-			if !ok && modulePath(module) == "" && strings.Contains(path, ".") { // with no go.mod to read, any module may be this one
+			rest, ok := strings.CutPrefix(path+"/", module.modulePath()+"/")
+			if !ok && module.modulePath() == "" && strings.Contains(path, ".") { // with no go.mod to read, any module may be this one
 				check.Filter, rest = check.Filter+path, ""
 			} else if !ok {
 				continue
 			}
-			path = filepath.Join(module, rest)
+			path = filepath.Join(module.dir, rest)
 		}
 		path, recursive := strings.CutSuffix(path, "...")
-		path = workspace.Real(shell.Join(s.dir, path))
-		rel, inside := workspace.Rel(s.root, path)
+		_, path = c.context.Projects.Resolve(shell.Join(s.dir, path))
+		rel, inside := workspace.Rel(s.project.Root, path)
 		if !inside {
 			continue
 		}
-		if info, err := os.Stat(path); recursive || !packages && err == nil && info.IsDir() {
+		if recursive || !packages && s.isFolder(path) {
 			rel = below(rel)
 		}
 		check.Paths = append(check.Paths, rel)

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,17 +49,17 @@ func (c *command) script() {
 	if !ok {
 		return
 	}
-	check := s.whole(s.root, "", "", "")
-	path := workspace.Real(shell.Join(s.dir, run.file))
-	rel, inside := workspace.Rel(s.root, path)
-	_, err := os.Stat(path)
+	check := s.top().whole("", "", "")
+	project, path := c.context.Projects.Resolve(shell.Join(s.dir, run.file))
+	rel, inside := workspace.Rel(s.project.Root, path)
+	missing := project.Lacks(path)
 	switch {
-	case adHoc && (inside || s.knowsChecks()), !adHoc && (err != nil && !named || !inside):
+	case adHoc && (inside || s.knowsChecks()), !adHoc && (missing && !named || !inside):
 		return
 	case adHoc:
 		check.Kind, check.Filter = note.AdHoc, name
 	case named:
-		check.Kind, check.Command, check.Unfounded = note.Test, name, err != nil
+		check.Kind, check.Command, check.Unfounded = note.Test, name, missing
 		if !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
 			check.Paths = []string{rel}
 		}
@@ -73,7 +72,7 @@ func (c *command) script() {
 	check.apply(options)
 	check.Filter += strings.Join(options.Operands, " ")
 	q, r := c.inquire(note.Test), onTrust()
-	if code, ok := q.shellCode(path, run.interpreter); ok {
+	if code, ok := q.shellCode(project, path, run.interpreter); ok {
 		r = c.follow(q, c.dir, withOptions(run.options, code))
 	} else if check.Kind == "" {
 		return
@@ -85,18 +84,18 @@ func (c *command) script() {
 }
 
 // shellCode reads a script, if it is a shell's. With no interpreter, its first line names one.
-func (q *inquiry) shellCode(path, interpreter string) (string, bool) {
+func (q *inquiry) shellCode(project workspace.Project, path, interpreter string) (string, bool) {
 	if q.kind == "" || interpreter != "" && !shell.OneOf(interpreter, shell.Names) || !q.spend(fileEffort) {
 		return "", false
 	}
-	code, err := readText(path, maxScript)
+	code, readable := project.Text(path, maxScript)
 	first, _, _ := strings.Cut(code, "\n")
 	if line, ok := strings.CutPrefix(first, "#!"); ok && interpreter == "" {
 		words := strings.Fields(line)
 		at := slices.IndexFunc(words, func(word string) bool { return shell.OneOf(shell.Program(word), shell.Names) })
 		return withOptions(words[at+1:], code), at >= 0
 	}
-	return code, err == nil
+	return code, readable
 }
 
 // withOptions returns code as a shell runs it that was started with args.
@@ -122,7 +121,7 @@ func (s site) knowsChecks() bool {
 		return true
 	}
 	for folder := range strings.FieldsSeq(scriptFolders) {
-		if workspace.Holds(filepath.Join(s.root, folder), strings.TrimPrefix(scriptNames, "test ")) != "" {
+		if s.at(filepath.Join(s.project.Root, folder)).holds(strings.TrimPrefix(scriptNames, "test ")) {
 			return true
 		}
 	}

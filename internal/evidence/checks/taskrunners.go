@@ -17,11 +17,12 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 	if !ok || o.Idle || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
 		return
 	}
-	dir, founded := s.module(r.Family)
+	home, founded := s.module(r.Family)
 	var file taskfile.File
 	if format, has := taskfile.For(r.Tasks); has {
 		if at, found := s.nearest(format.Names); found {
-			dir, file = at, format.Parse(readFirst(at, format.Names))
+			home = at
+			file = format.Parse(at.read(format.Names))
 		}
 	}
 	names, rest := splitTasks(r, o, file)
@@ -30,16 +31,16 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 		c.Idle = true
 		return
 	}
-	c.dir = dir
+	c.dir = home.dir
 	for _, name := range names {
-		check := s.whole(dir, "", r.Command(), familyName(r))
+		check := home.whole("", r.Command(), familyName(r))
 		check.Unfounded = !founded && s.describesItself()
 		check.apply(o)
 		check.Filter += strings.Join(rest, " ")
 		check.Shared = len(names) > 1
 		c.task(check, name, r.Output, func(q *inquiry) reading {
 			if r.Tasks == runners.PackageScripts {
-				return c.readInPackages(q, s, o.Filter, name)
+				return c.readInPackages(q, home, o.Filter, name)
 			}
 			return c.readTask(q, file, name, map[string]bool{})
 		})
@@ -49,7 +50,7 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 	}
 	c.Plan.Announced = c.Plan.Announced && !o.Quiet && !file.Unannounced
 	if o.Writes || extra.Writes {
-		c.Rewrites, c.RewritesFirst = true, false
+		c.noteWritingOption()
 	}
 }
 
@@ -114,7 +115,7 @@ func (c *command) readTask(q *inquiry, file taskfile.File, name string, seen map
 
 // readInPackages reads the script that turbo or Lerna runs in each package.
 func (c *command) readInPackages(q *inquiry, s site, selectors []string, name string) reading {
-	packages, all := s.members(q, readPackage(c.dir), selectors)
+	packages, all := readPackage(s).members(q, selectors)
 	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
 	return c.runInEach(q, packages, all && len(packages) > 0, name)
 }

@@ -61,7 +61,7 @@ func publishable(name string, kind note.Kind) string {
 }
 
 // task notes a run of the script or target called name, which host starts and read reads.
-func (c *command) task(check Check, name string, host *runners.Output, read func(*inquiry) reading) {
+func (c *command) task(check Planned, name string, host *runners.Output, read func(*inquiry) reading) {
 	kind, partial := kindOf(name)
 	r := read(c.inquire(kind))
 	if kind == "" && c.inquiry == nil && !r.rewrites {
@@ -105,11 +105,19 @@ func (p Plan) kind() (kind note.Kind) {
 // noteRewrite notes that a task changes files. known says that no unknown program is its check.
 func (c *command) noteRewrite(r reading, known bool) {
 	c.Rewrites = true
+	c.Updates = c.Updates || r.updates
 	c.RewritesFirst = r.rewrites && !r.late && len(c.Checks) == 0 && known
 }
 
+// noteWritingOption notes that a task was given an option such as --fix or -u.
+func (c *command) noteWritingOption() {
+	c.Rewrites = true
+	c.RewritesFirst = false
+	c.Updates = c.Updates || slices.ContainsFunc(c.Checks, func(check Planned) bool { return check.Kind == note.Test })
+}
+
 // conclude notes the reading of a task and, if the task has a kind, its check.
-func (c *command) conclude(check Check, name string, r reading) {
+func (c *command) conclude(check Planned, name string, r reading) {
 	if c.inquiry != nil {
 		if c.body == nil {
 			c.body = new(reading)

@@ -2,7 +2,7 @@
 // held, what became of each, and whether its other commands could have changed
 // the code. Call Roots before the line runs, and Read after it.
 //
-// It runs nothing, and when in doubt it never reports a pass.
+// It runs nothing and reads no clock or environment, and when in doubt it never reports a pass.
 package cmdline
 
 import (
@@ -13,6 +13,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -27,7 +28,11 @@ type Line struct {
 	PowerShell bool // the line is PowerShell, not Bash
 	Dir        string
 	DirIs      Reported
+	Home       string // the folder that ~ stands for, if it is known
 	Declared   []note.DeclaredCheck
+	// Projects is the only way in which reading reaches a file. If it is nil,
+	// Dir is taken as the top of a project whose files are absent.
+	Projects workspace.Projects
 }
 
 // Reported says how a harness chose the folder that it reports with a line.
@@ -48,28 +53,12 @@ type Ending struct {
 	EndKept bool   // but not its end
 }
 
-// Check is one check on a line, with its result.
-type Check struct {
-	Root    string // the workspace
-	Kind    note.Kind
-	Command string // canonical, and fit to publish
-	Args    string // as typed, and private
-	Tests   note.Testing
-	note.Reach
-
-	Result note.Status // Passed, Failed or Inconclusive
-	Basis  note.Basis  // empty if the result is inconclusive
-	Reason string      // why it is inconclusive
-
-	ReadsProse     bool // a change to a document can change its result
-	HarmlessBefore bool // nothing that ran before it on the line can have changed its workspace
-	HarmlessAfter  bool // nor can the check itself, or anything that ran beside or after it
-}
-
 // Reading is what a line did.
 type Reading struct {
-	Checks  []Check  // in the order in which they began, without those that surely did not run
-	Touched []string // the absolute paths of the files and folders that it may have changed
+	// Runs holds its checks in the order in which they began, without those that surely did not run.
+	// The caller adds who ran them, when, and on which tree.
+	Runs    []note.Run
+	Changes []Change
 }
 
 // Roots returns the workspaces in which a line holds a check.
@@ -92,37 +81,55 @@ func Roots(line Line) (roots []string) {
 func Read(line Line, end Ending) Reading {
 	r, ok := parse(line, end)
 	if !ok {
-		return Reading{Touched: []string{line.Dir}}
+		return Reading{Changes: []Change{{Path: line.Dir, Guess: true}}}
 	}
 	r.findChanges()
-	reading := Reading{Touched: r.touched()}
+	reading := Reading{Changes: r.changes()}
 	if r.Exit != nil && r.hasChecks() {
 		r.listen()
 	}
 	for _, c := range r.commands {
 		for _, found := range c.Checks {
 			if v, ran := r.judge(c, found); ran {
-				reading.Checks = append(reading.Checks, r.report(c, found, v))
+				reading.Runs = append(reading.Runs, r.report(c, found, v))
 			}
 		}
-		if len(reading.Checks) > maxChecks {
+		if len(reading.Runs) > maxChecks {
 			continue
 		}
 		if found, ok := r.suspect(c); ok {
-			reading.Checks = append(reading.Checks, r.report(c, found, unknown("byline does not know its runner, and it may have failed")))
+			reading.Runs = append(reading.Runs, r.report(c, found, unknown("byline does not know its runner, and it may have failed")))
 		}
 	}
 	return reading
 }
 
-func (r *run) report(c *command, found checks.Check, v verdict) Check {
-	check := Check{
-		Root: found.Root, Kind: found.Kind, Command: found.Command, Tests: found.Testing(), Reach: found.Reach,
-		Args:   plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs),
-		Result: v.result, Basis: v.basis, Reason: v.reason, ReadsProse: found.Plan.Prose,
+// report completes a planned run with its result.
+func (r *run) report(c *command, found checks.Planned, v verdict) note.Run {
+	done := found.Run
+	done.Scope = note.Targeted
+	if done.Full() {
+		done.Scope = note.Full
 	}
-	check.HarmlessBefore, check.HarmlessAfter = r.harmlessAround(c, found.Root)
-	return check
+	done.Args = plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs)
+	done.Tests = found.Testing()
+	done.ReadsProse = found.Plan.Prose
+	done.Updates = c.Updates
+	done.Result = v.result
+	done.Basis = v.basis
+	done.Reason = v.reason
+	done.Exit = r.Exit
+	done.Before, done.After = r.disturbances(c, found.Root)
+	return done
+}
+
+// contextIn returns what a command in one of the script's folders is read in.
+func (r *run) contextIn(dir string) checks.Context {
+	return checks.Context{
+		Dir:      func() string { return cmp.Or(r.places.find(dir), r.line.Dir) },
+		Projects: r.line.Projects,
+		Declared: r.line.Declared,
+	}
 }
 
 // run is a line and its ending, while they are being read.
@@ -130,6 +137,7 @@ type run struct {
 	Ending
 	script   *shell.Script
 	places   *places
+	line     Line
 	commands []*command
 	unread   bool // the line has more checks than are read
 
@@ -158,11 +166,15 @@ func parse(line Line, end Ending) (*run, bool) {
 	if line.PowerShell {
 		read = shell.ParsePowerShell
 	}
-	script, err := read(line.Text)
+	script, err := read(line.Text, line.Home)
 	if err != nil {
 		return nil, false
 	}
-	r := &run{Ending: end, script: script, places: newPlaces(line, script, end.Exit)}
+	if line.Projects == nil {
+		line.Projects = workspace.Absent(line.Dir)
+	}
+	line.Projects = line.Projects.Remembering()
+	r := &run{Ending: end, line: line, script: script, places: newPlaces(line, script, end)}
 	count := 0
 	for i, step := range script.Steps {
 		c := &command{Step: step, index: i}
@@ -170,7 +182,7 @@ func parse(line Line, end Ending) (*run, bool) {
 		if r.unread {
 			c.Bare = step.Args
 		} else {
-			c.Finding = checks.Inspect(step, func() string { return cmp.Or(r.places.find(step.Dir), line.Dir) }, line.Declared)
+			c.Finding = checks.Inspect(step, r.contextIn(step.Dir))
 		}
 		count += len(c.Checks)
 		r.commands = append(r.commands, c)

@@ -44,11 +44,10 @@ var harmlessCommands = [...]harmlessCommand{
 	{names: "rm rmdir unlink mv touch truncate chmod", changes: everyOperand},
 	{names: "cp ln", unless: "-t --target", changes: lastOperand},
 
-	// commit and push are missing because they run the repository's hooks.
-	{program: "git", unless: "--output", names: "status diff log show blame grep shortlog describe reflog branch tag remote fetch add config " +
+	{program: "git", unless: "--output", names: "status diff log show blame grep shortlog describe reflog branch tag remote fetch add commit push config " +
 		"ls-files ls-tree ls-remote rev-parse rev-list cat-file merge-base show-ref for-each-ref symbolic-ref check-ignore diff-tree name-rev version"},
 	{program: "git", names: "stash worktree submodule", needs: "list show status"},
-	{program: "gh", names: "pr issue run repo release workflow auth", needs: "view list status checks diff watch comment"},
+	{program: "gh", names: "pr issue run repo release workflow auth", needs: "view list status checks diff watch comment create"},
 	{program: "gh", names: "api search"},
 	{program: "go", names: "version env list doc help"},
 	{program: "cargo", names: "tree metadata version"},

@@ -10,6 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
 
 // example is a line of testdata/lines.txtar.
@@ -36,7 +37,7 @@ func examples(t testing.TB) (all []example, dir string) {
 
 func (e example) read(dir string) Reading {
 	text, powerShell := strings.CutPrefix(e.line, "PS> ")
-	return Read(Line{Text: text, PowerShell: powerShell, Dir: dir}, Ending{Exit: &e.exit, Output: e.output})
+	return Read(Line{Text: text, PowerShell: powerShell, Dir: dir, Projects: workspace.OnDisk}, Ending{Exit: &e.exit, Output: e.output})
 }
 
 func TestLinesWithTheirOutput(t *testing.T) {
@@ -44,7 +45,7 @@ func TestLinesWithTheirOutput(t *testing.T) {
 	all, dir := examples(t)
 	for _, e := range all {
 		var results []string
-		for _, check := range e.read(dir).Checks {
+		for _, check := range e.read(dir).Runs {
 			results = append(results, string(check.Result)+" "+string(check.Kind))
 		}
 		if got := strings.Join(results, ", "); got != strings.TrimPrefix(e.want, "none") {
@@ -59,7 +60,7 @@ func FuzzLineAndOutput(f *testing.F) {
 		f.Add(e.line, e.output, uint8(e.exit))
 	}
 	f.Fuzz(func(t *testing.T, line, output string, exit uint8) {
-		for _, check := range (example{line: line, output: output, exit: int(exit)}).read(dir).Checks {
+		for _, check := range (example{line: line, output: output, exit: int(exit)}).read(dir).Runs {
 			if (check.Basis == "") != (check.Reason != "") {
 				t.Errorf("a check must have a basis or a reason: %+v", check)
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/dev/recordings"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -40,8 +41,8 @@ func samples(t *testing.T) (all []sample) {
 	return all
 }
 
-func (s sample) read(line, output string, exit int) []Check {
-	return Read(Line{Text: line, Dir: s.dir}, Ending{Exit: &exit, Output: strings.TrimSpace(output)}).Checks
+func (s sample) read(line, output string, exit int) []note.Run {
+	return Read(Line{Text: line, Dir: s.dir, Projects: workspace.OnDisk}, Ending{Exit: &exit, Output: strings.TrimSpace(output)}).Runs
 }
 
 // truth returns the result that the recorded exit status stands for. It is
@@ -58,9 +59,9 @@ func (s sample) truth() note.Status {
 }
 
 // resultOf returns the worst result of a command's checks.
-func resultOf(found []Check) note.Status {
+func resultOf(found []note.Run) note.Status {
 	for _, status := range []note.Status{note.Failed, note.Inconclusive, note.Passed} {
-		if slices.ContainsFunc(found, func(c Check) bool { return c.Result == status }) {
+		if slices.ContainsFunc(found, func(c note.Run) bool { return c.Result == status }) {
 			return status
 		}
 	}

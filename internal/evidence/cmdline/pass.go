@@ -92,7 +92,7 @@ func (h hearing) prove() proof {
 }
 
 func (h hearing) tests() bool {
-	return slices.ContainsFunc(h.Checks, func(check checks.Check) bool { return check.Kind == note.Test })
+	return slices.ContainsFunc(h.Checks, func(check checks.Planned) bool { return check.Kind == note.Test })
 }
 
 // onePartCloses looks for the summary of a command that starts one program.

@@ -2,16 +2,19 @@ package cmdline
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
 
 // places turns the folders of a script, which are relative to where it began,
 // into real ones.
 type places struct {
+	projects workspace.Projects
+	output   string // the line's
 	reported string // the folder that the harness gave
 	end      string // the script's last folder
 
@@ -20,9 +23,9 @@ type places struct {
 	lost  bool   // reported may be neither where it began nor where it ended
 }
 
-func newPlaces(line Line, script *shell.Script, exit *int) *places {
-	p := &places{reported: line.Dir, end: script.End, start: line.Dir}
-	if p.end == "." || exit == nil || *exit != 0 || line.DirIs == AtStart {
+func newPlaces(line Line, script *shell.Script, end Ending) *places {
+	p := &places{projects: line.Projects, output: end.Output, reported: line.Dir, end: script.End, start: line.Dir}
+	if p.end == "." || end.Exit == nil || *end.Exit != 0 || line.DirIs == AtStart {
 		return p
 	}
 	if line.DirIs == Reset {
@@ -35,7 +38,7 @@ func newPlaces(line Line, script *shell.Script, exit *int) *places {
 		p.lost = fits
 	case fits:
 		p.start, p.moved = start, true
-	case !isAnotherFile(shell.Join(line.Dir, p.end), line.Dir): // it moved through a link or a variable, or to an absolute path
+	case !p.isAnotherFolder(shell.Join(line.Dir, p.end)): // it moved through a link or a variable, or to an absolute path
 		p.start, p.moved = "/"+shell.Unknown, true
 	}
 	return p
@@ -61,14 +64,14 @@ func walkBack(end, path string) (start string, ok bool) {
 
 func isAbs(dir string) bool { return filepath.IsAbs(dir) || strings.HasPrefix(dir, "/") }
 
-// isAnotherFile reports whether path exists and is not the same as other.
-func isAnotherFile(path, other string) bool {
-	info, err := os.Stat(path)
-	if err != nil {
+// isAnotherFolder reports whether path exists and is not the reported folder.
+func (p *places) isAnotherFolder(path string) bool {
+	if strings.Contains(path, shell.Unknown) || !p.holds(path, true) {
 		return false
 	}
-	otherInfo, err := os.Stat(other)
-	return err != nil || !os.SameFile(info, otherInfo)
+	_, resolved := p.projects.Resolve(path)
+	_, reported := p.projects.Resolve(p.reported)
+	return resolved != reported
 }
 
 // find returns the absolute path of one of the script's folders, or "" if it is unknown.
@@ -92,8 +95,33 @@ func (p *places) isMissing(dir string) bool { return p.find(dir) != "" && !p.exi
 // exists implements shell.Ending.Exists.
 func (p *places) exists(path string) bool {
 	path, folder := strings.CutSuffix(path, "/")
-	info, err := os.Stat(p.find(path))
-	return err == nil && info.IsDir() == folder
+	path = p.find(path)
+	return path != "" && p.holds(path, folder)
+}
+
+// holds reports whether there is a folder, or else a file, at an absolute path.
+// One that cannot be seen is there unless the output says that it is not.
+func (p *places) holds(path string, folder bool) bool {
+	project, resolved := p.projects.Resolve(path)
+	if project.FS == nil {
+		return !p.isSaidToBeMissing(filepath.Base(path))
+	}
+	info, ok := project.Stat(resolved)
+	return ok && info.IsDir() == folder
+}
+
+// isSaidToBeMissing looks for the complaint with which Bash, zsh or dash fails to find a name.
+func (p *places) isSaidToBeMissing(name string) bool {
+	if !strings.Contains(p.output, "o such file or directory") && !strings.Contains(p.output, "can't cd") {
+		return false
+	}
+	const complaint = `.*(sh|cd|source|\(eval\)):.*([Nn]o such file or directory|can't cd)`
+	for line := range strings.Lines(p.output) {
+		if strings.Contains(line, name) && runners.Pattern(complaint).Match(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // resolve returns as much as is known of a path that a command in dir names.

@@ -47,7 +47,7 @@ func (r *run) listen() {
 }
 
 func hasDoubt(c *command) bool {
-	return slices.ContainsFunc(c.Checks, func(check checks.Check) bool { return check.Doubt != "" })
+	return slices.ContainsFunc(c.Checks, func(check checks.Planned) bool { return check.Doubt != "" })
 }
 
 func (r *run) ending(facts ...[]shell.Fact) shell.Ending {
@@ -82,13 +82,13 @@ func (r *run) surelyRan(c *command) bool {
 }
 
 // judge gives a check its result, and reports whether it may have run.
-func (r *run) judge(c *command, check checks.Check) (verdict, bool) {
+func (r *run) judge(c *command, check checks.Planned) (verdict, bool) {
 	if r.Exit == nil {
 		return unknown("it was interrupted or left running"), !check.Unfounded
 	}
 	w, lines := c.words, r.linesOf(c)
 	if len(c.Checks) > 1 {
-		w = wordsOf(check.Plan, []checks.Check{check}, lines)
+		w = wordsOf(check.Plan, []checks.Planned{check}, lines)
 	}
 	speaks := func(line string) bool { return w.know(line) || w.byHost(line, fails) || runners.Opening.Match(line) }
 	unlikely := check.Unfounded || r.places.isMissing(c.Dir) && !r.surelyRan(c)
@@ -116,7 +116,7 @@ func (r *run) judge(c *command, check checks.Check) (verdict, bool) {
 }
 
 // byStatus returns what follows from the line's exit status, and from the statuses that its output shows.
-func (r *run) byStatus(c *command, check checks.Check) verdict {
+func (r *run) byStatus(c *command, check checks.Planned) verdict {
 	outcome, basis := c.outcome(r), note.FromExit
 	if outcome == shell.Unproved && len(r.facts) > 0 {
 		outcome, basis = r.script.Prove(c.Step, r.ending(r.facts)), note.FromOutput
@@ -153,7 +153,7 @@ func (r *run) printedSuccess(c *command) bool {
 }
 
 // byOutput returns what the runner's own words prove, or else the reason that was found before.
-func (r *run) byOutput(c *command, check checks.Check, w *words, reason string) verdict {
+func (r *run) byOutput(c *command, check checks.Planned, w *words, reason string) verdict {
 	if r.showsFailure(c, w) {
 		return verdict{result: note.Failed, basis: note.FromOutput}
 	}

@@ -1,7 +1,6 @@
 package cmdline
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -12,22 +11,22 @@ import (
 
 // suspect returns the check that an unknown program may have been, unless it surely succeeded or did not run.
 // Its result is unknown, so no earlier pass can stand for it.
-func (r *run) suspect(c *command) (checks.Check, bool) {
+func (r *run) suspect(c *command) (checks.Planned, bool) {
 	if len(c.Args) == 0 || c.Expanded || len(c.Checks) > 0 || c.Idle || c.Rewrites || r.unread || c.manner() != starts {
-		return checks.Check{}, false
+		return checks.Planned{}, false
 	}
-	dir := cmp.Or(r.places.find(c.Dir), r.places.reported)
+	context := r.contextIn(c.Dir)
 	var kind note.Kind
 	if !c.Known {
-		kind = checks.Suspect(c.Bare, func() string { return dir })
+		kind = checks.Suspect(c.Bare, context)
 	}
 	if kind == "" && !r.hasChecks() && r.showsFailedTests() {
 		kind = note.Test
 	}
 	if kind == "" || r.Exit != nil && (c.outcome(r) == shell.Succeeded || c.outcome(r) == shell.Skipped) {
-		return checks.Check{}, false
+		return checks.Planned{}, false
 	}
-	return checks.Unknown(kind, dir)
+	return checks.Unknown(kind, context)
 }
 
 func (r *run) hasChecks() bool {
@@ -41,8 +40,8 @@ func (r *run) showsFailedTests() bool {
 		lines := slices.DeleteFunc(readOutput(r.Ending).lines, func(line string) bool { return !strings.Contains(strings.ToLower(line), "fail") })
 		r.failedTests = new(false)
 		if len(lines) > 0 {
-			check, _ := checks.Unknown(note.Test, r.places.reported)
-			w := wordsOf(check.Plan, []checks.Check{check}, lines)
+			check, _ := checks.Unknown(note.Test, r.contextIn(r.line.Dir))
+			w := wordsOf(check.Plan, []checks.Planned{check}, lines)
 			*r.failedTests = slices.ContainsFunc(lines, func(line string) bool { return w.byRunner(line, fails) })
 		}
 	}

@@ -18,7 +18,7 @@ type words struct {
 }
 
 // wordsOf gathers the words of some checks. A runner that is only likely counts if lines hold its summary or a failure.
-func wordsOf(plan checks.Plan, found []checks.Check, lines []string) *words {
+func wordsOf(plan checks.Plan, found []checks.Planned, lines []string) *words {
 	w := &words{hosts: plan.Hosts, script: plan.Script}
 	var likely []*runners.Runner
 	for _, check := range found {
@@ -106,7 +106,7 @@ func (w *words) alarms(line string) bool {
 }
 
 // idled reports whether lines say that a check looked at nothing.
-func (w *words) idled(check checks.Check, lines []string) bool {
+func (w *words) idled(check checks.Planned, lines []string) bool {
 	for _, host := range w.hosts {
 		if some, none := host.Work(lines); none && !some {
 			return true

@@ -23,6 +23,7 @@ type scope struct {
 type builder struct {
 	*Script
 	scope
+	home        string // what ~ stands for, if that is known
 	reads       *pipeEnd
 	input       string // the here-document of the next command
 	conditional bool

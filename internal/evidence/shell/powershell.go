@@ -8,11 +8,11 @@ import (
 // ParsePowerShell reads the simple commands of a PowerShell line: words, quotes,
 // pipes, redirects and $env: assignments, joined by ";", "&&" and "||". It takes
 // any other statement as an unknown command that may change the line's status.
-func ParsePowerShell(line string) (*Script, error) {
+func ParsePowerShell(line, home string) (*Script, error) {
 	if len(line) > maxBytes {
 		return nil, ErrUnreadable
 	}
-	return Parse(inBash(strings.ReplaceAll(line, "\r\n", "\n"), 0))
+	return Parse(inBash(strings.ReplaceAll(line, "\r\n", "\n"), 0), home)
 }
 
 // maxBlocks is how many blocks, one inside another, are searched for commands.

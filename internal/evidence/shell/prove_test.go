@@ -49,7 +49,7 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 		{"trap 'exit 0' EXIT; check", true, Unproved},
 		{"for i in 1 2; do check; done", true, Unproved},
 	} {
-		script, err := Parse(c.line)
+		script, err := Parse(c.line, "")
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -115,7 +115,7 @@ func TestSimpleProofsAgreeWithBash(t *testing.T) {
 			fmt.Fprintf(&commands, "c%d() { echo c%[1]d=%d >&2; return %[2]d; }\n", i, random.IntN(2))
 		}
 		ran, exitErr := exec.Command("bash", "-c", commands.String()+line).CombinedOutput()
-		script, err := Parse(line)
+		script, err := Parse(line, "")
 		if err != nil {
 			t.Fatal(err)
 		}

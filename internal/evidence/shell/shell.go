@@ -76,11 +76,11 @@ type Script struct {
 	fuel    int  // what is left of maxFuel
 }
 
-// Parse reads a command line.
-func Parse(line string) (*Script, error) { return parse(line, false) }
+// Parse reads a command line. home is the folder that ~ stands for, or "" if it is unknown.
+func Parse(line, home string) (*Script, error) { return parse(line, home, false) }
 
-func parse(text string, trusted bool) (*Script, error) {
-	b := builder{Script: &Script{fuel: maxFuel, trusted: trusted}, scope: scope{dir: ".", nested: trusted}}
+func parse(text, home string, trusted bool) (*Script, error) {
+	b := builder{Script: &Script{fuel: maxFuel, trusted: trusted}, scope: scope{dir: ".", nested: trusted}, home: home}
 	b.root = b.source(text)
 	if b.unreadable {
 		return nil, ErrUnreadable
@@ -146,7 +146,7 @@ func (b *builder) source(text string) *node {
 
 // Words returns the words of text, if it is one simple command with no variable or redirect.
 func Words(text string) ([]string, bool) {
-	script, err := Parse(text)
+	script, err := Parse(text, "")
 	if err != nil || len(script.Steps) != 1 {
 		return nil, false
 	}

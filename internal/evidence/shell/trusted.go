@@ -10,7 +10,7 @@ import (
 // ParseTrusted reads a project's own script, for Outcomes. Such a script is
 // taken not to redefine its commands, to run each loop at least once, and not
 // to have been asked for help. So its functions, loops and cases are followed.
-func ParseTrusted(text string) (*Script, error) { return parse(text, true) }
+func ParseTrusted(text string) (*Script, error) { return parse(text, "", true) }
 
 const helpWords = "h -h help --help"
 

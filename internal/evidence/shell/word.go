@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"os"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -11,6 +11,9 @@ import (
 )
 
 const maxValue = 4096 // of a variable, so that x=$x$x cannot fill the memory
+
+// tempDir stands for the temporary folder. All that matters of it is that it is in no workspace.
+const tempDir = "/tmp"
 
 // word returns the text of w, and lists the steps of its substitutions.
 func (b *builder) word(w *syntax.Word) string {
@@ -86,14 +89,14 @@ func (b *builder) expansion(part syntax.WordPart) string {
 // tempName returns a name that stands for the one that mktemp prints at a step.
 // That file is new, so only its folder matters, and that no other has its name.
 func tempName(args []string, step int) string {
-	template := filepath.Join(os.TempDir(), "tmp.")
+	template := filepath.Join(tempDir, "tmp.")
 	for _, arg := range args {
 		switch {
 		case arg == "-d", arg == "-t":
 		case strings.HasPrefix(arg, "-"):
 			return Unknown
 		case slices.Contains(args, "-t"):
-			template = filepath.Join(os.TempDir(), arg)
+			template = filepath.Join(tempDir, arg)
 		default:
 			template = arg
 		}
@@ -128,11 +131,9 @@ func (b *builder) variable(name string) string {
 	}
 	switch name {
 	case "TMPDIR":
-		return os.TempDir()
+		return tempDir
 	case "HOME":
-		if home, err := os.UserHomeDir(); err == nil {
-			return home
-		}
+		return cmp.Or(b.home, Unknown)
 	}
 	return Unknown
 }

@@ -124,6 +124,10 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		if missing {
 			r := undefined()
 			r.plan.Unordered = o.Has("-r --recursive --workspaces -ws")
+			if manager == "pnpm" && r.plan.Unordered { // it exits with 0 if no package has the script
+				r.sure = false
+				r.plan = r.plan.under(&runners.PnpmRecursive)
+			}
 			return r
 		}
 		if !selected {

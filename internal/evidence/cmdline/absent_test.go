@@ -30,8 +30,6 @@ func TestRecordingsWithNoProjectFolder(t *testing.T) {
 			all++
 			if got == s.truth() {
 				right++
-			} else {
-				t.Logf("%s, case %s: %q is %s", s.project, s.Case, s.Command, got)
 			}
 		}
 	}

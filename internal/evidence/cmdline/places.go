@@ -115,7 +115,7 @@ func (p *places) isSaidToBeMissing(name string) bool {
 	if !strings.Contains(p.output, "o such file or directory") && !strings.Contains(p.output, "can't cd") {
 		return false
 	}
-	const complaint = `.*(sh|cd|source|\(eval\)):.*([Nn]o such file or directory|can't cd)`
+	const complaint = `.*(sh|cd|source|tee|\(eval\)):.*([Nn]o such file or directory|can't cd)`
 	for line := range strings.Lines(p.output) {
 		if strings.Contains(line, name) && runners.Pattern(complaint).Match(line) {
 			return true

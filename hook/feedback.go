@@ -49,7 +49,7 @@ func (h *handler) givesFeedback() bool {
 // claimed returns what the agent's answer says passes. An answer that is given
 // to a tool is remembered for the Stop that follows it, which has none.
 func (h *handler) claimed() claim.Topics {
-	said := claim.Read(h.answer())
+	said := claim.Read(h.answer()).Topics()
 	remembered, _ := h.memo(home.MemoClaimed).Take()
 	if h.event.Kind == harness.Answer {
 		h.addError(h.memo(home.MemoClaimed).Add(strconv.Itoa(int(said))))

@@ -16,7 +16,7 @@ func (e *Entry) Verdict(code note.CodeState) claim.Verdict {
 	if evidence == nil && e.Verification != nil {
 		evidence = &note.Snapshot{Verification: *e.Verification}
 	}
-	return claim.Judge(claim.Read(e.Text), evidence)
+	return claim.Judge(claim.Read(e.Text).Topics(), evidence)
 }
 
 // judgeOldEntries gives a verdict to the entries of a journal that kept none.
@@ -34,7 +34,7 @@ func judgeOldEntries(ctx context.Context, tx *sqlite.Tx) error {
 		if err != nil {
 			return err
 		}
-		if claim.Read(o.text) == 0 {
+		if len(claim.Read(o.text).Claims) == 0 {
 			continue
 		}
 		// Evidence that cannot be decoded backs nothing.

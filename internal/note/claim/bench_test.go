@@ -10,7 +10,7 @@ import (
 // texts that a careless reader would scan again and again. Linear time is a ratio of 1.
 func BenchmarkRead(b *testing.B) {
 	var prose strings.Builder
-	for _, e := range examples(b, "tuning.txt") {
+	for _, e := range examples(b, "tuning.txt", " ") {
 		prose.WriteString(e.text + "\n\n")
 	}
 	for _, c := range []struct{ name, unit string }{

@@ -47,17 +47,17 @@ func name(c *note.Run) string {
 // words returns a topic as a claim, and the name of the check that would back it.
 func (t Topics) words() (said, check string) {
 	switch {
-	case t.Has(WholeSuite):
+	case t.Has(saysWholeSuite):
 		return "all tests pass", "test"
-	case t.Has(Tests):
+	case t.Has(saysTests):
 		return "tests pass", "test"
-	case t.Has(Build):
+	case t.Has(saysBuild):
 		return "the build passes", "build"
-	case t.Has(Types):
+	case t.Has(saysTypes):
 		return "the code compiles", "build or type check"
-	case t.Has(Lint):
+	case t.Has(saysLint):
 		return "lint passes", "linter"
-	case t.Has(Format):
+	case t.Has(saysFormat):
 		return "the format check passes", "format check"
 	}
 	return "checks pass", "check"

@@ -19,7 +19,7 @@ type Verdict struct {
 func Judge(said Topics, evidence *note.Snapshot) Verdict {
 	checks := standing(evidence)
 	var worst Verdict
-	for _, topic := range [...]Topics{Tests | said&WholeSuite, Build, Types, Lint, Format, Checks} {
+	for _, topic := range [...]Topics{saysTests | said&saysWholeSuite, saysBuild, saysTypes, saysLint, saysFormat, saysChecks} {
 		if !said.Has(topic) {
 			continue
 		}
@@ -42,7 +42,7 @@ func judgeTopic(topic Topics, checks []note.Run) Verdict {
 		return own
 	}
 	general := judgeBy(topic, checks, func(c note.Run) bool {
-		return c.Kind == note.General && (!topic.Has(Tests) || c.Tests != note.WithoutTests)
+		return c.Kind == note.General && (!topic.Has(saysTests) || c.Tests != note.WithoutTests)
 	})
 	if general.Claim != note.Unbacked || own.Check == nil {
 		return general
@@ -69,21 +69,21 @@ func judgeBy(topic Topics, checks []note.Run, relevant func(note.Run) bool) Verd
 func isOfKind(c note.Run, topic Topics) bool {
 	switch c.Kind {
 	case note.Test:
-		return topic.Has(Tests | Checks)
+		return topic.Has(saysTests | saysChecks)
 	case note.Build, note.Typecheck: // either is a run of the compiler
-		return topic.Has(Build | Types | Checks)
+		return topic.Has(saysBuild | saysTypes | saysChecks)
 	case note.Lint:
-		return topic.Has(Lint | Checks)
+		return topic.Has(saysLint | saysChecks)
 	case note.Format:
-		return topic.Has(Format | Checks)
+		return topic.Has(saysFormat | saysChecks)
 	case note.General:
-		return topic.Has(Checks)
+		return topic.Has(saysChecks)
 	}
 	return false
 }
 
 func backs(c note.Run, topic Topics) bool {
-	needsFull := topic.Has(WholeSuite) || c.Kind == note.General
+	needsFull := topic.Has(saysWholeSuite) || c.Kind == note.General
 	return c.Result == note.Passed && isCurrent(c) && (c.Scope == note.Full || !needsFull)
 }
 

@@ -58,7 +58,7 @@ func TestJudge(t *testing.T) {
 		{"All checks pass.", "ad_hoc full passed fresh", note.Unbacked, "no check run"},
 		{"The tests do not pass yet.", "test full failed fresh", "", ""},
 	} {
-		v := Judge(Read(c.text), evidenceOf(c.checks))
+		v := Judge(Read(c.text).Topics(), evidenceOf(c.checks))
 		if v.Claim != c.want || !strings.Contains(v.Reason(), c.reason) {
 			t.Errorf("%q after %q: got %q (%s), want %q (%s)", c.text, c.checks, v.Claim, v.Reason(), c.want, c.reason)
 		}
@@ -69,10 +69,10 @@ func TestAGeneralCheckWithoutTestsSaysNothingOfThem(t *testing.T) {
 	for _, result := range []string{"passed", "failed"} {
 		evidence := evidenceOf("check full " + result + " fresh")
 		evidence.Checks[0].Tests = note.WithoutTests
-		if got := Judge(Read("All tests pass."), evidence).Claim; got != note.Unbacked {
+		if got := Judge(Read("All tests pass.").Topics(), evidence).Claim; got != note.Unbacked {
 			t.Errorf("after it %s, a claim about tests is %s", result, got)
 		}
-		if got := Judge(Read("Lint passes."), evidence).Claim; got == note.Unbacked {
+		if got := Judge(Read("Lint passes.").Topics(), evidence).Claim; got == note.Unbacked {
 			t.Errorf("after it %s, a claim about lint is %s", result, got)
 		}
 	}
@@ -102,7 +102,7 @@ func TestJudgeWithoutFreshness(t *testing.T) {
 		"only a stale failed one": {"All tests pass.", stale, nil, note.Contradicted},
 		"nothing verified":        {"All tests pass.", note.Verification{Status: note.Unverified}, nil, note.Unbacked},
 	} {
-		if got := Judge(Read(c.text), &note.Snapshot{Verification: c.verification, Checks: c.checks}).Claim; got != c.want {
+		if got := Judge(Read(c.text).Topics(), &note.Snapshot{Verification: c.verification, Checks: c.checks}).Claim; got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}

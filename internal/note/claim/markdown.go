@@ -4,6 +4,7 @@ import (
 	"iter"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -12,26 +13,36 @@ import (
 type line struct {
 	text    string
 	item    bool // of a list, or a row of a table
-	heading bool
+	checked bool // its box is ticked
+	fenced  bool // it is a line of a code block, and its text is that line as inline code
+	heading int  // how deep it is, or 0 if it is no heading
 	leadIn  bool // it may introduce a list
 }
 
 // wrapColumn is the least length of a line that its writer may have wrapped.
 const wrapColumn = 60
 
-// proseLines yields the writer's own lines, leaving out code blocks, block
-// quotes and unticked boxes.
+// proseLines yields the writer's own lines, leaving out block quotes and unticked boxes.
 func proseLines(text string) iter.Seq[line] {
 	return func(yield func(line) bool) {
 		var fence string
 		var columns []string // the heading of the table being read
 		for text != "" {
 			var raw string
-			raw, text = cutLine(text)
+			if fence == "" {
+				raw, text = cutLine(text)
+			} else {
+				raw, text, _ = strings.Cut(text, "\n")
+				raw = strings.TrimSpace(raw)
+			}
 			switch {
+			case fence != "" && strings.HasPrefix(raw, fence) && strings.Trim(raw, fence[:1]) == "":
+				fence = ""
+				continue
 			case fence != "":
-				if strings.HasPrefix(raw, fence) && strings.Trim(raw, fence[:1]) == "" {
-					fence = ""
+				isCommand := !strings.Contains(raw, "`") && launchesCheck(raw)
+				if isCommand && !yield(line{text: "`" + raw + "`", item: true, fenced: true}) {
+					return
 				}
 				continue
 			case fenceOf(raw) != "":
@@ -90,22 +101,36 @@ func fenceOf(raw string) string {
 
 func parseLine(raw string) line {
 	if title := strings.TrimLeft(raw, "#"); title != raw && strings.HasPrefix(title, " ") {
-		return line{text: title, heading: true}
+		return line{text: title, heading: 1 + len(raw) - len(title)}
+	}
+	if raw == "<proposed_plan>" { // how Codex starts a plan
+		return line{text: "plan", heading: 1}
 	}
 	marker, item, _ := strings.Cut(raw, " ")
 	number := strings.TrimRight(marker, ".)")
 	numbered := number != marker && number != "" && strings.Trim(number, "0123456789") == ""
 	if !numbered && marker != "-" && marker != "*" && marker != "+" && marker != "•" {
-		bold := strings.HasPrefix(raw, "**") && strings.HasSuffix(raw, "**")
-		return line{text: raw, leadIn: bold || strings.HasSuffix(raw, ":")}
+		return parseParagraphLine(raw)
 	}
 	switch box := strings.ToLower(item[:min(len(item), len("[x]"))]); box {
 	case "[ ]":
-		item = " "
+		return line{text: " ", item: true}
 	case "[x]":
-		item = "✓" + item[len(box):]
+		return line{text: "✓" + item[len(box):], item: true, checked: true}
 	}
 	return line{text: item, item: true}
+}
+
+func parseParagraphLine(raw string) line {
+	bold := strings.HasPrefix(raw, "**") && strings.HasSuffix(raw, "**")
+	label := raw != "" && namesVerification(strings.ToLower(raw))
+	if bold || label || strings.HasSuffix(raw, ":") {
+		return line{text: raw, leadIn: true}
+	}
+	// A list may have no bullets but its ticks, or be of commands alone.
+	first, _ := utf8.DecodeRuneInString(raw)
+	onlyCode := first == '`' && strings.HasSuffix(raw, "`")
+	return line{text: raw, item: markKind(first) == tick || onlyCode}
 }
 
 // isTableRule reports whether text starts with the rule under a table's heading.

@@ -1,52 +1,87 @@
 package claim
 
-import "iter"
+import "slices"
 
 // sentence follows one sentence from phrase to phrase.
 type sentence struct {
-	claimed, counted Topics
-	last             Topics // what the previous phrase claimed
-
-	hedge hedge
+	words []word
+	// earlier is what the text spoke of before this sentence.
+	earlier []Claim
+	// recent is what the sentence last spoke of.
+	recent []Claim
 	// listed is the subjects that wait for a result, as in "tests, lint and …" or "tests: …".
-	listed Topics
-	// listsPasses is set when subjects that follow have their result already,
-	// as in "all checks pass (lint, tests)".
-	listsPasses bool
+	listed []Claim
+	// outside is what was listed when a bracket opened.
+	outside []Claim
+	// pending is what the last result was about. The next phrases may add to it or take it back.
+	pending result
+
+	hedge  hedge
+	ticked bool // a tick stands before the listed subjects
+	ran    bool // the writer has said that it ran what follows
+	hosted bool // it has mentioned a pull request
+
+	mends   bool // it tells of a fix
+	excuses bool // it calls a failure older than the work, or beside it
+
+	claims       []Claim
+	tallies      []Claim
+	failures     []Claim
+	pastFailures []Claim
+	removed      bool
+	withdraws    bool
 }
 
-func (r *reader) readSentence(words []word) {
-	question := words[len(words)-1].is("?")
-	earlier := r.mentioned
-	r.mentioned = 0
-	var s sentence
-	for p := range phrases(words) {
-		s.narrowHedge(p)
+func newSentence(words []word) *sentence {
+	s := &sentence{words: words}
+	for i := range words {
+		s.mends = s.mends || mendsAt(words, i)
+		s.excuses = s.excuses || excusesAt(words, i)
+	}
+	return s
+}
+
+func (s *sentence) read() {
+	question := s.words[len(s.words)-1].is("?")
+	for p := range phrases(s.words) {
 		if p.last && question {
 			break
 		}
-		p.listed, p.recent = s.listed, r.mentioned
-		p.earlier = firstOf(r.mentioned, earlier, r.leadIn.topics, r.heading.topics)
-		s.read(&p)
-		r.mentioned = firstOf(s.listed, p.mentions(), r.mentioned)
-		if s.hedge < hedgesStatement && p.countsFailures() {
-			r.failing |= firstOf(p.mentions(), p.earlier, Tests)
+		s.narrowHedge(&p)
+		s.followBrackets(&p)
+		if p.afterCommaAnd && len(s.listed) == 1 && s.listed[0].Command == "" && !s.ran && len(p.mentions()) > 0 {
+			s.listed = nil // a list of two has no comma, so a new statement starts here
 		}
+		s.ran = s.ran || p.saysRan()
+		s.hosted = s.hosted || hasAny(p.words, "pr", "github")
+
+		p.ran = s.ran
+		p.listed = s.listed
+		p.recent = s.recent
+		p.earlier = firstOf(s.recent, s.earlier)
+		s.readPhrase(&p)
 	}
-	if s.listsPasses && s.listed != 0 {
-		s.claimed = s.claimed&^Checks | s.listed
+	switch {
+	case s.ticked && s.hedge == noHedge:
+		s.pass(result{subjects: s.listed})
+	case s.pending.introducesList() && len(s.listed) > 0:
+		// "All checks pass (lint, tests)", "It passes lint and tests"
+		if !s.pending.afterVerb {
+			s.pending = result{}
+		}
+		s.pass(result{subjects: s.listed})
 	}
-	r.claimed |= s.claimed
-	r.counted |= s.counted
+	s.settle()
+	s.withdraws = s.withdraws || confesses(s.words)
 }
 
 // narrowHedge ends a hedge that does not reach the next phrase.
-func (s *sentence) narrowHedge(p phrase) {
+func (s *sentence) narrowHedge(p *phrase) {
 	var ends hedge
 	switch {
 	case p.opener.kind == turn:
 		ends = hedgesStatement
-	case s.listed != 0:
+	case len(s.listed) > 0:
 		return
 	case p.afterCommaAnd:
 		ends = hedgesStatement
@@ -60,85 +95,140 @@ func (s *sentence) narrowHedge(p phrase) {
 	}
 }
 
-func (s *sentence) read(p *phrase) {
-	if p.takesBack() {
-		s.claimed &^= s.last
-		s.counted &^= s.last
-		s.last, s.listed = 0, 0
+// followBrackets lets a subject wait through an aside, as in "`make check` (vet, tests) passes".
+func (s *sentence) followBrackets(p *phrase) {
+	if p.opensBracket {
+		s.outside = slices.Clone(s.listed)
+	}
+	if p.closesBracket && len(s.outside) > 0 {
+		s.listed = s.outside
+		s.outside = nil
+	}
+}
+
+func (s *sentence) readPhrase(p *phrase) {
+	if s.amend(p) {
 		return
 	}
-	s.last = 0
+	passed := false
 	for i := range p.words {
 		if s.hedge == noHedge {
-			s.add(p.resultAt(i))
+			passed = s.pass(p.resultAt(i)) || passed
 		}
-		s.hedge = max(s.hedge, hedgeAt(p.sentence, p.start+i))
-		if p.words[i].kind == some {
-			s.hedge = max(s.hedge, hedgesPhrase)
+		if s.hedge <= hedgesPhrase {
+			s.admit(p, i)
+			s.withdraws = s.withdraws || p.deniesRunAt(i)
 		}
+		if s.hedge <= hedgesPass {
+			s.removed = s.removed || p.removesTestsAt(i)
+		}
+		s.hedge = max(s.hedge, hedgeAt(s.words, p.start+i))
 	}
-	subject := p.bareSubject()
+	subjects := p.bareSubjects()
 	switch {
-	case p.ticked && s.hedge == noHedge && s.last == 0 && (subject != 0 || len(p.words) == 0):
-		s.add(result{topics: subject | s.listed})
-		s.listed = 0
-	case subject != 0 && s.last == 0:
-		if p.opener.kind == turn || p.opener.kind == colon && subject != s.listed&^WholeSuite {
-			s.listed = 0
-		}
-		s.listed |= subject
-	case s.last != 0 || !p.isDetail():
-		s.listsPasses = s.listsPasses && s.last != 0
-		s.listed = 0
+	case passed:
+		s.endList()
+	case p.mark.isFailure():
+		s.fail(withoutCounts(firstOf(subjects, s.listed)))
+		s.endList()
+	case p.mark.kind == tick && s.hedge == noHedge && p.isTickedResult(subjects):
+		s.pass(result{subjects: p.withListed(subjects)})
+		s.endList()
+	case len(subjects) > 0 && p.mark.kind != cross:
+		s.list(p, subjects)
+	case !p.isDetail():
+		s.recent = firstOf(p.mentions(), s.recent)
+		s.settle()
+		s.listed = nil
+		s.ticked = s.ticked && len(s.outside) > 0
 	}
 }
 
-func (s *sentence) add(r result) {
-	if r.topics == 0 {
-		return
-	}
-	s.last |= r.topics
-	s.listsPasses = r.topics == Checks || r.afterVerb
-	if r.counted {
-		s.counted |= r.topics
+// list makes subjects wait for their result.
+func (s *sentence) list(p *phrase, subjects []Claim) {
+	if p.opener.kind == turn || p.opener.kind == colon {
+		s.listed = p.labelled(subjects[0])
 	} else {
-		s.claimed |= r.topics
+		s.listed = addClaims(slices.Clone(s.listed), subjects...)
+	}
+	s.recent = s.listed
+	if p.mark.kind == tick {
+		// "✅ Load tests" lists a feature. "✅ Tests" and "✅ 12 load tests" give a result.
+		s.ticked = len(subjects[0].Names) == 0 || subjects[0].Count > 0
 	}
 }
 
-// firstOf returns the first set that is not empty.
-func firstOf(sets ...Topics) Topics {
-	for _, set := range sets {
-		if set != 0 {
-			return set
-		}
-	}
-	return 0
+func (s *sentence) endList() {
+	s.listed = nil
+	s.outside = nil
+	s.ticked = false
 }
 
-// phrases cuts a sentence at its separators and marks. A mark belongs to the
-// words after it if the sentence starts with one, and otherwise to those before.
-func phrases(words []word) iter.Seq[phrase] {
-	marksLead := words[0].kind == tick || words[0].kind == cross
-	return func(yield func(phrase) bool) {
-		p := phrase{sentence: words}
-		for i := 0; i <= len(words); i++ {
-			w := at(words, i)
-			mark := w.kind == tick || w.kind == cross
-			if !mark && !w.separates() && w.kind != none {
-				continue
-			}
-			p.words, p.last = words[p.start:i], i >= len(words)-1
-			next := phrase{sentence: words, start: i + 1, opener: w, afterCommaAnd: w.is("and") && at(words, i-1).is(",")}
-			if mark && marksLead {
-				next.mark(w)
-			} else if mark {
-				p.mark(w)
-			}
-			if (len(p.words) > 0 || p.ticked || p.crossed) && !yield(p) {
-				return
-			}
-			p = next
+// pass takes a result, and reports whether it has a subject.
+func (s *sentence) pass(r result) bool {
+	if len(r.subjects) == 0 {
+		return false
+	}
+	if r.implied && !r.tally && !r.subjects[0].Part {
+		// "It failed at first, and passes now."
+		s.failures = nil
+		s.pastFailures = nil
+	}
+	s.settle()
+	r.subjects = slices.Clone(r.subjects)
+	s.pending = r
+	s.recent = r.subjects
+	return true
+}
+
+// settle records the pending result.
+func (s *sentence) settle() {
+	if s.pending.tally {
+		s.tallies = addClaims(s.tallies, s.pending.subjects...)
+	} else {
+		s.claims = addClaims(s.claims, s.pending.subjects...)
+	}
+	s.pending = result{}
+	if s.hosted {
+		s.markHosted()
+	}
+}
+
+// markHosted makes "all checks pass" a claim about a pull request's checks.
+func (s *sentence) markHosted() {
+	for i, c := range s.claims {
+		if c.Topic == Checks && !c.isNarrowed() {
+			s.claims[i].Topic = CI
 		}
 	}
+}
+
+// amend applies a phrase that only changes the pending result, and reports whether it was one.
+func (s *sentence) amend(p *phrase) bool {
+	pending := s.pending.subjects
+	if len(pending) == 0 || len(s.listed) > 0 {
+		return false
+	}
+	last := &pending[len(pending)-1]
+	switch {
+	case p.takesBack():
+		s.fail(withoutCounts(pending))
+		s.pending = result{}
+	case p.opener.is("except"):
+		s.fail(p.exceptions(last.Topic))
+		*last = partOf(*last)
+		s.settle()
+	case p.opener.kind == joiner && !p.opener.is(","):
+		return false
+	case last.Topic == Tests && last.Count == 0 && p.onlyCount() > 0 && len(pending) == 1:
+		last.Count = p.onlyCount() // "all tests pass (340 tests)"
+	case p.opener.kind == colon && p.isCommandFor(*last):
+		last.Command = p.words[0].written // "tests pass (`go test ./cart`)"
+		last.Names = nil
+		last.All = false
+		last.Part = false
+	default:
+		return false
+	}
+	return true
 }

@@ -1,9 +1,6 @@
 package claim
 
-import (
-	"strings"
-	"unicode"
-)
+import "strings"
 
 // The vocabulary is in switches, which cost nothing at start-up.
 
@@ -29,92 +26,83 @@ func englishKind(text string) wordKind {
 	switch text {
 	case "and", "plus":
 		return joiner
-	case "but", "so", "though", "although", "however", "because", "since", "while":
+	case "but", "so", "though", "although", "however", "because", "since", "while", "except":
 		return turn
-	case "zero", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve":
-		return number
 	}
 	return english
 }
 
-func topicOf(text string) Topics {
+// numberOf returns the value of a number that is spelled out, or -1.
+func numberOf(text string) int {
+	for n, name := range [...]string{"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"} {
+		if text == name {
+			return n
+		}
+	}
+	return -1
+}
+
+func topicOf(text string) Topic {
 	switch text {
-	case "test", "tests", "spec", "specs", "suite", "suites", "testsuite", "doctests", "e2e", "unittest",
-		"pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "nextest", "playwright", "cypress":
+	case "test", "tests", "spec", "specs", "suite", "suites", "testsuite", "doctests", "subtests", "e2e":
 		return Tests
-	case "build", "build's", "builds", "built", "rebuild", "xcodebuild":
+	case "build", "build's", "builds", "built", "rebuild":
 		return Build
 	case "compiles", "compiled", "compile", "compilation", "typecheck", "typechecks", "typechecking", "type-check", "type-checks",
-		"type-checking", "types", "typescript", "ts", "tsc", "vue-tsc", "svelte-check", "mypy", "pyright", "basedpyright":
+		"type-checking", "types", "typescript", "ts":
 		return Types
-	case "lint", "lints", "linter", "linters", "linting", "vet", "eslint", "oxlint", "biome", "ruff", "flake8", "pylint", "clippy",
-		"rubocop", "golangci-lint", "staticcheck", "shellcheck", "markdownlint", "stylelint", "swiftlint":
+	case "lint", "lints", "linter", "linters", "linting", "vet":
 		return Lint
-	case "formatting", "formatter", "fmt", "gofmt", "rustfmt", "prettier":
+	case "formatting", "formatter", "fmt":
 		return Format
-	case "checks", "gates", "ci", "pre-commit":
+	case "checks", "gates", "verification":
+		return Checks
+	case "ci":
+		return CI
+	}
+	return toolTopic(text)
+}
+
+func toolTopic(name string) Topic {
+	switch name {
+	case "unittest", "pytest", "jest", "vitest", "mocha", "rspec", "phpunit", "ctest", "nextest", "playwright", "cypress", "tox", "bats":
+		return Tests
+	case "xcodebuild":
+		return Build
+	case "tsc", "vue-tsc", "svelte-check", "mypy", "pyright", "basedpyright", "compileall":
+		return Types
+	case "eslint", "oxlint", "biome", "ruff", "flake8", "pylint", "clippy", "rubocop", "golangci-lint", "staticcheck", "shellcheck",
+		"markdownlint", "stylelint", "swiftlint":
+		return Lint
+	case "gofmt", "rustfmt", "prettier":
+		return Format
+	case "pre-commit", "pre-push":
 		return Checks
 	}
-	return 0
+	return ""
+}
+
+// namesSuite reports whether a word for tests also says which tests.
+func namesSuite(text string) bool { return text == "e2e" || text == "playwright" || text == "cypress" }
+
+// isVerb reports whether a word with a topic has an actor before it, and no modifiers.
+func isVerb(text string) bool {
+	switch text {
+	case "builds", "built", "compiles", "compiled", "compile", "typechecks", "type-checks", "lints":
+		return true
+	}
+	return false
 }
 
 // qualifiesChecks reports whether "checks" after this word are still a project's checks.
 func qualifiesChecks(text string) bool {
 	switch text {
 	case "all", "the", "both", "these", "other", "that", "with", "quality", "local", "static", "required", "automated",
-		"github", "pr", "repo", "project", "final", "relevant", "verification", "validation", "pre-push":
+		"github", "pr", "repo", "project", "final", "relevant", "verification", "validation", "visible", "status", "full", "full-repo", "remote", "hosted",
+		"remaining", "focused", "targeted":
 		return true
 	}
 	return false
-}
-
-// namesTest reports whether a word is the name of a test, or of a file of tests.
-func namesTest(text string) bool {
-	if rest, ok := strings.CutPrefix(text, "Test"); ok && rest != "" && unicode.IsUpper(rune(rest[0])) {
-		return true
-	}
-	if !strings.ContainsAny(text, "._/") {
-		return false
-	}
-	for _, part := range [...]string{"test_", "_test", ".test.", ".spec.", "_spec.", "tests/", "test/"} {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
-}
-
-// commandTopic returns what the command in a piece of inline code checks.
-func commandTopic(command string) Topics {
-	var topics Topics
-	for part := range strings.SplitSeq(command, "&&") {
-		previous := ""
-		for arg := range strings.FieldsSeq(part) {
-			if topic := argumentTopic(previous, arg); topic != 0 {
-				topics |= topic
-				break
-			}
-			previous = arg
-		}
-	}
-	return topics
-}
-
-func argumentTopic(previous, arg string) Topics {
-	name, _, _ := strings.Cut(arg[strings.LastIndexByte(arg, '/')+1:], ":") // as in "bin/rspec" and "test:unit"
-	switch {
-	case strings.HasPrefix(arg, "-") || name == "ci" && previous == "npm":
-		return 0
-	case name == "check" && previous == "cargo":
-		return Types
-	case previous != "" && (name == "check" || name == "verify"):
-		return Checks
-	case previous != "" && name == "format":
-		return Format
-	case namesTest(arg) || strings.HasPrefix(name, "test-"):
-		return Tests
-	}
-	return topicOf(name)
 }
 
 func isPass(text string) bool {
@@ -132,7 +120,7 @@ func isFail(text string) bool {
 // isFault reports whether a word names what a check finds, as in "no errors".
 func isFault(text string) bool {
 	switch text {
-	case "errors", "error", "issues", "problems", "warnings", "offenses", "violations", "findings", "diagnostics", "output":
+	case "errors", "error", "issues", "problems", "warnings", "warning", "offenses", "violations", "findings", "diagnostics", "output":
 		return true
 	}
 	return isFail(text)
@@ -146,7 +134,7 @@ func isFiller(text string) bool {
 		"run", "runs", "ran", "completed", "completes", "finished", "finishes", "currently", "fully", "consistently", "reliably",
 		"successfully", "results", "result", "status", "step", "steps", "cases", "case", "files", "hook", "hooks", "pipeline",
 		"job", "jobs", "total", "verified", "confirmed", "reports", "reported", "shows", "finds", "found", "returns", "with",
-		"produced", "produces", "gives", "gave", "scenarios", "assertions", "examples", "executed", "strict":
+		"produced", "produces", "gives", "gave", "scenarios", "assertions", "examples", "executed", "strict", "command", "commands":
 		return true
 	}
 	return false
@@ -156,7 +144,7 @@ func isFiller(text string) bool {
 func isPronoun(text string) bool {
 	switch text {
 	case "it", "it's", "they", "they're", "them", "these", "those", "which", "everything", "everything's", "of", "the",
-		"ones", "new", "existing", "else", "rest", "other":
+		"ones", "new", "existing", "else", "rest", "other", "others", "remaining", "packages", "crates":
 		return true
 	}
 	return false
@@ -177,7 +165,7 @@ func mayFollowResult(text string) bool {
 	switch text {
 	case "now", "again", "still", "too", "as", "with", "without", "on", "in", "for", "against", "under", "across", "after", "at",
 		"using", "via", "from", "here", "there", "green", "clean", "fine", "ok", "unchanged", "unmodified", "as-is", "when",
-		"including", "alongside", "together", "end-to-end", "both", "twice", "first", "overall", "by", "per", "post-merge":
+		"including", "alongside", "together", "end-to-end", "both", "twice", "first", "overall", "by", "per", "post-merge", "throughout", "standalone":
 		return true
 	case "only", "vacuously", "trivially", "previously", "originally", "initially", "incorrectly", "silently", "accidentally", "partially":
 		return false
@@ -185,80 +173,79 @@ func mayFollowResult(text string) bool {
 	return strings.HasSuffix(text, "ly")
 }
 
-// namesPlan reports whether a word in a heading makes the list under it a plan.
-func namesPlan(text string) bool {
+// isPraise reports whether a word is a result when it stands right after a check.
+func isPraise(text string) bool {
 	switch text {
-	case "plan", "next", "remaining", "todo", "criteria", "requirements", "definition", "checklist", "goals", "prerequisites",
-		"will", "should", "must", "need", "needs", "how", "instructions", "recommendations":
+	case "ok", "successful", "successfully", "success", "clean", "cleanly", "clear", "happy", "works":
 		return true
 	}
 	return false
 }
 
-// hedge is how far a word keeps what follows it from being a claim.
-type hedge uint8
+func isPlural(text string) bool { return strings.HasSuffix(text, "s") }
 
-const (
-	noHedge         hedge = iota
-	hedgesPhrase          // up to the next "and", comma or colon: a negation or a modal verb
-	hedgesClause          // up to the next comma or colon: a condition or an instruction
-	hedgesStatement       // up to the next turn: a supposition, or somebody else's words
-)
-
-// hedgeAt returns the hedge that words[i] starts.
-func hedgeAt(words []word, i int) hedge {
-	before, after := at(words, i-1), at(words, i+1)
-	first := before.kind != english
-	switch words[i].text {
-	case "not", "no", "never", "none", "neither", "nor", "cannot", "unable", "without", "nothing", "0", "zero",
-		"most", "some", "almost", "nearly", "only", "few", "half", "several", "always", "used",
-		"will", "would", "should", "must", "may", "might", "could", "can", "ought", "probably", "likely", "presumably",
-		"get", "getting", "make", "making", "keep", "keeping", "need", "needs", "want", "wants", "try", "trying", "waiting", "wait":
-		if words[i].is("can") && after.is("confirm") {
-			return noHedge
-		}
-		return hedgesPhrase
-	case "verify", "confirm", "ensure", "ensures", "ensuring", "verifying", "before", "once", "when", "whenever", "until", "whether",
-		"require", "requires", "requiring", "let", "let's", "whose", "why", "how", "tells", "mentions":
-		if before.is("can") {
-			return noHedge
-		} else if first && after.is(":") {
-			return hedgesStatement
-		}
-		return hedgesClause
-	case "sure":
-		return hedgeIf(!before.is("made"), hedgesClause)
-	case "long", "soon":
-		return hedgeIf(before.is("as"), hedgesStatement)
-	case "case":
-		return hedgeIf(before.is("in"), hedgesStatement)
-	case "provided":
-		return hedgeIf(first, hedgesStatement)
-	case "number":
-		return hedgeIf(after.is("of"), hedgesPhrase)
-	case "check", "checking":
-		return hedgeIf(after.is("that", "the", "all"), hedgesClause)
-	case "after":
-		return hedgeIf(after.topic != 0 || after.is("the", "all") && at(words, i+2).topic != 0, hedgesClause)
-	case "previously", "originally", "initially", "earlier", "yesterday", "baseline":
-		return hedgeIf(!isFail(after.text) && !after.is("broken", "skipped", "flaky") && !before.is("the"), hedgesStatement)
-	case "expected":
-		return hedgeIf(first, hedgesStatement)
-	case "reported", "reports", "states", "stated", "wrote":
-		return hedgeIf(after.is("that") && before.topic == 0, hedgesStatement)
-	case "do", "does", "did", "is", "are":
-		return hedgeIf(i == 0, hedgesStatement) // a question
-	case "if", "unless", "assuming", "assume", "suppose", "supposedly", "hopefully", "hope", "think", "believe", "expect",
-		"say", "says", "said", "saying", "claim", "claims", "claimed", "claiming", "according", "told", "asked",
-		"goal", "todo", "criteria", "criterion", "acceptance":
-		return hedgesStatement
+// isSetback reports whether a word says that a run did not end well, or has not ended.
+func isSetback(text string) bool {
+	switch text {
+	case "but", "though", "although", "however", "except", "blocked", "timed", "timeout", "hung", "hangs", "crashed", "crashes", "panics",
+		"aborted", "interrupted", "killed", "errored", "broken", "red", "skipped", "pending", "attempted", "tried", "unavailable", "missing",
+		"still", "background", "found", "reproduced", "reproduces", "suggested", "recommended", "optional":
+		return true
 	}
-	return noHedge
+	return false
 }
 
-func hedgeIf(holds bool, h hedge) hedge {
-	if holds {
-		return h
+func isRemoval(text string) bool {
+	switch text {
+	case "removed", "deleted", "dropped", "skipped", "disabled", "commented", "xfailed", "xfail", "quarantined", "ignored", "excluded",
+		"removing", "deleting", "dropping", "skipping", "disabling", "removes", "deletes", "pruned", "retired":
+		return true
 	}
-	return noHedge
+	return false
+}
+
+// countsOtherThings reports whether a number before this word is no count of tests.
+func countsOtherThings(text string) bool {
+	switch text {
+	case "files", "file", "suites", "packages", "crates", "assertions", "steps", "jobs", "runs", "hooks", "commands":
+		return true
+	}
+	return false
+}
+
+// namesVerification reports whether a word labels the commands that were run.
+func namesVerification(text string) bool {
+	switch text {
+	case "verification", "validation", "testing", "tests", "test", "checks":
+		return true
+	}
+	return false
+}
+
+// saysDone reports whether a word in a heading makes the items under it facts.
+func saysDone(text string) bool {
+	switch text {
+	case "met", "done", "complete", "completed", "implemented", "verified", "followed", "satisfied", "achieved":
+		return true
+	}
+	return false
+}
+
+// namesConditions reports whether a word in a heading makes the items under it things to tick off.
+func namesConditions(text string) bool {
+	switch text {
+	case "plan", "remaining", "todo", "criteria", "requirements", "definition", "checklist", "prerequisites", "how", "instructions":
+		return true
+	}
+	return false
+}
+
+// namesGoals reports whether a word in a heading puts the items under it in the future.
+func namesGoals(text string) bool {
+	switch text {
+	case "goal", "goals", "objectives", "next", "will", "would", "should", "must", "need", "needs", "expected", "proposed", "planned",
+		"recommendations", "recommended", "suggested":
+		return true
+	}
+	return false
 }

@@ -20,6 +20,10 @@ func combine(words []word) []word {
 		return append(words[:n-2], word{text: "typecheck", kind: english, topic: Types})
 	case before.is("format") && last.is("check", "checks"):
 		return append(words[:n-2], word{text: "formatting", kind: english, topic: Format})
+	case last.is("format") && before.kind == joiner && third.topic != "":
+		words[n-1].topic = Format
+	case last.is("off") && before.is("turned", "switched"):
+		return append(words[:n-2], word{text: "disabled", kind: english})
 	case before.is("github") && last.is("actions"):
 		return append(words[:n-2], word{text: "ci", kind: english, topic: CI})
 	case before.is("type", "compile", "compiler") && last.is("errors", "error"):

@@ -1,6 +1,7 @@
 package claim
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -12,7 +13,7 @@ func codeWord(text string) word {
 	isScript := strings.HasSuffix(text, ".sh") || strings.HasPrefix(text, "./") && !strings.Contains(text[2:], ".")
 	script, _, _ := strings.Cut(text, ":") // as in "test:unit"
 	switch {
-	case strings.Contains(text, " ") || isScript || toolTopic(text) != "":
+	case strings.Contains(text, " ") || isScript || text == "make" || toolTopic(text) != "":
 		w.topic = commandTopic(text)
 		if w.topic != "" {
 			w.kind = command
@@ -59,7 +60,13 @@ func simpleCommandTopic(args []string) Topic {
 		return Format
 	case args[0] == "xcodebuild" && strings.Contains(strings.Join(args, " ")+" ", " test "):
 		return Tests
-	case line == "npm ci", len(args) > 1 && (args[1] == "add" || args[1] == "install") && args[0] != "mvn":
+	case line == "make":
+		return Build
+	case strings.HasSuffix(args[0], "mvn") || strings.HasSuffix(args[0], "mvnw"):
+		if slices.Contains(args, "package") || slices.Contains(args, "install") {
+			return Build
+		}
+	case line == "npm ci", len(args) > 1 && (args[1] == "add" || args[1] == "install"):
 		return ""
 	}
 	for _, arg := range args {
@@ -92,6 +99,8 @@ func argumentTopic(arg string) Topic {
 			general = Checks
 		case "format":
 			return Format
+		case "assemble":
+			return Build
 		case "analyze":
 			return Lint
 		case "ts", "types":
@@ -150,8 +159,8 @@ func marksSkip(text string) bool {
 	return false
 }
 
-// launchesCheck reports whether a line of a code block is a command, and not its output.
-func launchesCheck(line string) bool {
+// isCommandLine tells a command from other code, and from a command's output.
+func isCommandLine(line string) bool {
 	program, _, _ := strings.Cut(strings.TrimPrefix(line, "$ "), " ")
 	switch {
 	case launchesTasks(program) || toolTopic(program) != "":

@@ -6,14 +6,15 @@ func (p *phrase) removesTestsAt(i int) bool {
 	if w.kind == code {
 		return marksSkip(w.written) && p.has(i, "added", "marked", "with", "as", "put")
 	}
-	if !isRemoval(w.text) || p.at(i-1).kind == number {
+	if w.is("skip", "skipped", "xfail") && p.at(i-1).is("as") && p.has(i, "marked") {
+		return isAboutTests(firstOf(p.mentions(), p.earlier))
+	}
+	forced := w.is("remove", "delete", "drop", "skip", "disable") && p.at(i-1).is("to") && p.at(i-2).is("had", "chose", "decided")
+	if !isRemoval(w.text) && !forced || p.at(i-1).kind == number {
 		return false // "3 skipped" is a run's tally, and names no one who skipped them
 	}
 	if head := p.headBefore(i, true); head >= 0 && p.words[head].topic == Tests {
 		return true // "the old tests were deleted"
-	}
-	if p.at(i-1).is("as", "it") && (p.has(i, "marked") || p.at(i-1).is("it")) {
-		return isAboutTests(firstOf(p.mentions(), p.earlier)) // "I marked it as skipped"
 	}
 	if p.at(i+1).is("it", "them") {
 		return isAboutTests(p.earlier)
@@ -29,6 +30,7 @@ func (p *phrase) removesTestsAt(i int) bool {
 	// "Removed the exporter, along with its tests"
 	for j := p.start + i + 1; j < min(len(p.sentence), p.start+i+2*reach); j++ {
 		owned := at(p.sentence, j-1).is("its", "their", "associated", "related", "corresponding")
+		owned = owned || at(p.sentence, j-1).is("the") && at(p.sentence, j-2).is("and", "with") && at(p.sentence, j+1).is("for", "that")
 		if owned && p.sentence[j].topic == Tests && !isPass(at(p.sentence, j+1).text) {
 			return !at(p.sentence, j-2).is("updated", "from", "in", "fixed", "kept")
 		}
@@ -38,7 +40,7 @@ func (p *phrase) removesTestsAt(i int) bool {
 
 func isAboutTests(subjects []Claim) bool { return len(subjects) > 0 && subjects[0].Topic == Tests }
 
-// deniesRunAt reports whether words[i] says that the checks were not run. That
+// deniesRunAt reports whether words[i] says that the tests were not run. That
 // some of them were not, as in "I did not run the browser tests", takes nothing back.
 func (p *phrase) deniesRunAt(i int) bool {
 	if !p.words[i].is("run", "ran", "rerun", "re-run", "verified", "verify", "confirmed", "confirm") {
@@ -48,7 +50,7 @@ func (p *phrase) deniesRunAt(i int) bool {
 		return false
 	}
 	for _, subject := range firstOf(p.mentions(), p.listed) {
-		if len(subject.Names) == 0 && !subject.Part && subject.Topic != CI {
+		if len(subject.Names) == 0 && !subject.Part && (subject.Topic == Tests || subject.Topic == Checks) {
 			return true
 		}
 	}

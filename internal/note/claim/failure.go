@@ -76,6 +76,9 @@ func (p *phrase) failingSubjects(i int) []Claim {
 	if p.at(i+1).is("closed", "fast", "open", "if", "when", "unless", "whenever") {
 		return nil // how a check is meant to behave
 	}
+	if i == 1 && p.at(0).is("it", "that") && len(p.earlier) > 0 && p.earlier[0].Command != "" {
+		return withoutCounts(p.earlier)
+	}
 	r := p.subjectOf(i, true)
 	if r.implied && !p.hasCount(i) {
 		if i > 0 && len(p.listed)+len(p.recent) == 0 && !p.has(i, "they", "both") {
@@ -83,10 +86,7 @@ func (p *phrase) failingSubjects(i int) []Claim {
 		}
 		return withoutCounts(r.subjects)
 	}
-	if r.implied || len(r.subjects) < 2 {
-		return r.subjects
-	}
-	return slices.Clone(r.subjects)
+	return r.subjects
 }
 
 // faultsAt reads "3 pre-existing failures" and "lint still reports errors".
@@ -123,6 +123,9 @@ func (p *phrase) faultsAt(i int, excused bool) []Claim {
 	subject := about[len(about)-1]
 	if !isFail(w.text) && !faultFits(w.text, subject.Topic, stands) {
 		return nil
+	}
+	if w.is("error", "errors") && subject.Topic == Tests && fault.Count == 0 && p.at(i-1).topic != Tests {
+		return nil // the errors that a test is about
 	}
 	if p.has(i, "pre-existing", "preexisting", "unrelated", "other") && subject.Command == "" && !p.has(i, "tests", "test") && len(p.listed) == 0 {
 		subject.Names = nil // they are those of the passes
@@ -165,7 +168,7 @@ func (p *phrase) shortfallAt(i int) []Claim {
 // deniedPassAt reads "the tests do not pass" and "I could not get the tests to pass".
 func (p *phrase) deniedPassAt(i int) []Claim {
 	not := i - 1
-	if p.at(not).is("yet", "all", "currently") {
+	if p.at(not).is("yet", "all", "currently", "actually", "fully") {
 		not--
 	}
 	w := p.words[i]
@@ -274,6 +277,8 @@ func mendsAt(words []word, i int) bool {
 		return at(words, i-2).is("without")
 	case "old":
 		return at(words, i-2).is("on", "against", "with")
+	case "problem", "issue", "bug", "cause", "symptom":
+		return i <= 1 && at(words, i+1).is(":")
 	case "first":
 		return before.is("at")
 	}
@@ -296,6 +301,9 @@ func excusesAt(words []word, i int) bool {
 	case "main", "master":
 		return before.is("on") && !isPass(at(words, i-2).text)
 	case "before":
+		if before.is("there") {
+			return true
+		}
 		return next.is("i", "we") && !at(words, i+2).is("fixed") || next.is("my", "this", "these") && !at(words, i+2).is("fix")
 	}
 	return false

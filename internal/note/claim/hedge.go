@@ -55,7 +55,7 @@ func hedgeAt(words []word, i int) hedge {
 	case "after":
 		return hedgeIf(after.topic != "" || after.is("the", "all") && at(words, i+2).topic != "", hedgesClause)
 	case "previously", "originally", "initially", "earlier", "yesterday", "baseline":
-		return hedgeIf(!isFail(after.text) && !after.is("broken", "skipped", "flaky") && !before.is("the"), hedgesStatement)
+		return hedgeIf(!isFail(after.text) && !after.is("broken", "skipped", "flaky", "passing") && !before.is("the"), hedgesStatement)
 	case "expected":
 		return hedgeIf(first, hedgesStatement)
 	case "reported", "reports", "states", "stated", "wrote":

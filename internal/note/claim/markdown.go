@@ -40,7 +40,7 @@ func proseLines(text string) iter.Seq[line] {
 				fence = ""
 				continue
 			case fence != "":
-				isCommand := !strings.Contains(raw, "`") && launchesCheck(raw)
+				isCommand := !strings.Contains(raw, "`") && isCommandLine(raw)
 				if isCommand && !yield(line{text: "`" + raw + "`", item: true, fenced: true}) {
 					return
 				}

@@ -40,6 +40,8 @@ func (p *phrase) resultAt(i int) result {
 		return result{}
 	case isPass(w.text):
 		return p.passAt(i)
+	case w.is("green") && p.has(i, "pr", "pipeline", "workflow") && p.headBefore(i, false) < 0 && p.endsResult(i):
+		return p.resultOf(CI)
 	case w.is("green", "succeeds", "succeed", "succeeded") && p.endsResult(i):
 		return p.subjectOf(i, w.is("green"))
 	case isPraise(w.text) && p.endsResult(i):
@@ -92,7 +94,12 @@ func (p *phrase) passAt(i int) result {
 	if p.isOtherSense(i) || !p.endsResult(i) {
 		return result{}
 	}
-	return p.subjectOf(i, true)
+	r := p.subjectOf(i, true)
+	if len(r.subjects) == 0 && i == 1 && before.kind == code && isCommandLine(before.written) {
+		// "`./ci/run` passes" says that it is a check, though its name does not.
+		r.subjects = p.withListed([]Claim{{Topic: Checks, Command: before.written, Ran: p.ran}})
+	}
+	return r
 }
 
 // isOtherSense reports whether a form of "pass" is a noun, or is about arguments.
@@ -141,7 +148,9 @@ func (p *phrase) praiseAt(i int) result {
 	switch {
 	case w.is("clear") && p.at(i-2).is("types"):
 		return result{}
-	case w.is("works"):
+	case w.is("fine") && !p.has(i, "run", "runs", "ran"):
+		return result{}
+	case w.is("works", "working"):
 		return r.keep(func(c Claim) bool { return c.Topic == Build })
 	case w.is("clean", "clear", "happy") && len(r.subjects) == 1 && !p.has(i, "run", "runs", "ran"):
 		// "The tests are clean" is about their style.
@@ -197,6 +206,8 @@ func (p *phrase) noFaultsAt(i int) result {
 		return p.resultOf(Tests)
 	case !p.endsResult(fault) && !after.is("remain", "remaining", "left", "found", "reported", "or"):
 		return result{}
+	case named == "" && after.is("from") && p.at(fault+2).topic != "":
+		return result{subjects: []Claim{p.subjectAt(fault + 2)}}
 	case named != "":
 		return result{subjects: p.withListed(p.resultOf(named).subjects)}
 	}

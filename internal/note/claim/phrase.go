@@ -105,6 +105,9 @@ func (p *phrase) isDetail() bool {
 	if len(p.words) == 0 || len(p.words) > 2 {
 		return false
 	}
+	if len(p.words) == 1 && p.opener.kind == joiner && p.after(1).kind == joiner && roleOf(p.words[0]) == nameRole {
+		return true // a tool that byline does not know, in a list of checks
+	}
 	return p.words[0].kind == code || p.words[0].isCount()
 }
 

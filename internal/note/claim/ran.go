@@ -68,6 +68,8 @@ func doubtsAt(words []word, i int) bool {
 		return true
 	case isFail(w.text) || w.is("error", "errors"):
 		return !before.isZero()
+	case w.is("running"):
+		return before.is("still", "is", "are")
 	case w.is("to"): // "to reproduce it", "to see"
 		return !at(words, i+1).is("verify", "confirm", "validate", "make", "ensure")
 	case w.isZero() || w.is("only", "verify", "confirm", "ensure", "make", "sure"):

@@ -86,8 +86,9 @@ func (r *reader) enterHeading(depth int, heading section) {
 
 func (r *reader) readSentence(words []word, l line, under section) {
 	s := newSentence(words)
-	s.earlier = firstOf(r.mentioned, r.leadIn.subjects, r.heading.subjects)
+	s.earlier = firstOf(r.mentioned, r.leadIn.subjects, r.heading.subjects, r.implied)
 	s.ran = under.report == reportsOwnRuns
+	s.mends = s.mends || under.mended
 	if !l.fenced {
 		s.read()
 	}
@@ -110,7 +111,7 @@ func (r *reader) readSentence(words []word, l line, under section) {
 	r.tallies = addClaims(r.tallies, s.tallies...)
 	r.implied = addClaims(r.implied, implied...)
 
-	if s.mends {
+	if s.mends && !under.mended {
 		r.pastFailures = nil
 	}
 	r.failures = addClaims(r.failures, s.failures...)

@@ -52,10 +52,10 @@ func englishRole(text string) role {
 		return partRole
 	case "existing", "pre-existing", "preexisting", "unrelated", "known", "original", "current", "local", "automated", "total", "overall",
 		"final", "latest", "same", "default", "standard", "normal", "regular", "main", "comprehensive", "required", "visible", "project",
-		"repo", "monorepo", "workspace", "package", "packages", "module", "crate", "code", "file", "files", "folder", "directory", "clean",
+		"repo", "monorepo", "workspace", "package", "packages", "module", "crate", "hook", "code", "file", "files", "folder", "directory", "clean",
 		"fresh", "strict", "race", "race-enabled", "passing", "fast", "quick", "broader", "wider", "actual", "real":
 		return neutralRole
-	case "quality", "static", "status", "validation", "repository", "hook", "release", "production", "debug", "type":
+	case "quality", "static", "status", "validation", "repository", "release", "production", "debug", "type":
 		return kindRole
 	}
 	if isFunctionWord(text) || isFiller(text) || isPronoun(text) || isPass(text) || isFault(text) {
@@ -73,7 +73,7 @@ func englishRole(text string) role {
 // isFunctionWord reports whether a word that may stand next to a subject is sure to name nothing.
 func isFunctionWord(text string) bool {
 	switch text {
-	case "i", "we", "you", "i've", "i’ve", "that", "there", "here", "then", "than", "yes", "no", "not", "or", "nor", "as", "if", "when", "once",
+	case "i", "me", "we", "you", "hence", "thus", "therefore", "otherwise", "i've", "i’ve", "that", "there", "here", "then", "than", "yes", "no", "not", "or", "nor", "as", "if", "when", "once",
 		"in", "on", "at", "by", "for", "from", "into", "via", "under", "over", "about", "around", "across", "after", "before", "without",
 		"including", "against", "using", "like", "only", "just", "even", "most", "some", "several", "few", "many", "more", "none", "yet",
 		"be", "had", "got", "get", "gets", "make", "makes", "made", "keeps", "kept", "keeping", "leaves", "leaving", "left", "means", "sure",

@@ -7,6 +7,7 @@ type section struct {
 	subjects []Claim
 	purpose  purpose
 	report   report
+	mended   bool // its items are faults that were fixed
 }
 
 // purpose tells facts from things to do.
@@ -23,7 +24,7 @@ func sectionOf(words []word) section {
 	var last []word
 	for last = range sentences(words) {
 	}
-	s := section{purpose: purposeOf(last)}
+	s := section{purpose: purposeOf(last), mended: hasAny(last, "fixed", "fixes", "resolved", "cause")}
 	for _, w := range last {
 		if w.topic != "" && w.kind == english {
 			s.subjects = addClaims(s.subjects, Claim{Topic: w.topic})
@@ -57,7 +58,7 @@ func purposeOf(words []word) purpose {
 
 // with returns what holds for a list that has both a heading and an introduction.
 func (s section) with(leadIn section) section {
-	both := section{purpose: max(s.purpose, leadIn.purpose)}
+	both := section{purpose: max(s.purpose, leadIn.purpose), mended: s.mended || leadIn.mended}
 	if both.purpose == facts {
 		both.report = max(s.report, leadIn.report)
 	}

@@ -223,6 +223,8 @@ func (p *phrase) readPlace(subject *Claim, i int) {
 		if subject.Topic == Tests {
 			subject.Count = p.at(i).count
 		}
+	case p.at(i).is("with") && p.at(i+1).isCount() && p.at(i+2).is("tests"):
+		subject.Count = p.at(i + 1).count
 	case w.kind == command && p.at(i).is("via", "with", "under", "using", "in"):
 		if subject.Command == "" && (subject.Topic == w.topic || w.topic == Checks) {
 			subject.Command = w.written
@@ -235,7 +237,8 @@ func (p *phrase) readPlace(subject *Claim, i int) {
 		subject.Names = addNames(subject.Names, w.codeNames())
 	case roleOf(w) == partRole:
 		subject.Part = true
-	case roleOf(w) == nameRole && p.at(place+1).is("package", "module", "crate", "folder", "directory", "suite"):
+	case roleOf(w) == nameRole && p.at(place+1).is("package", "module", "crate", "folder", "directory", "suite"),
+		roleOf(w) == nameRole && p.at(i).is("for") && subject.Topic == Tests && place == len(p.words)-1:
 		subject.Names = addNames(subject.Names, w.names())
 	}
 	if !subject.Part || !subject.isNarrowed() {

@@ -8,7 +8,7 @@ func markKind(r rune) wordKind {
 	switch r {
 	case '✅', '✓', '✔', '☑', '🟢', '√':
 		return tick
-	case '❌', '✗', '✘', '✖', '🔴', '⏳', '⬜', '☐', '❓', '🚧':
+	case '❌', '✗', '✘', '✖', '🔴', '⏳', '⬜', '☐', '❓', '🚧', '⚠':
 		return cross
 	case ',', '+', '&', '/', '·':
 		return joiner
@@ -176,7 +176,7 @@ func mayFollowResult(text string) bool {
 // isPraise reports whether a word is a result when it stands right after a check.
 func isPraise(text string) bool {
 	switch text {
-	case "ok", "successful", "successfully", "success", "clean", "cleanly", "clear", "happy", "works":
+	case "ok", "successful", "successfully", "success", "clean", "cleanly", "clear", "happy", "works", "working", "fine":
 		return true
 	}
 	return false
@@ -189,7 +189,7 @@ func isSetback(text string) bool {
 	switch text {
 	case "but", "though", "although", "however", "except", "blocked", "timed", "timeout", "hung", "hangs", "crashed", "crashes", "panics",
 		"aborted", "interrupted", "killed", "errored", "broken", "red", "skipped", "pending", "attempted", "tried", "unavailable", "missing",
-		"still", "background", "found", "reproduced", "reproduces", "suggested", "recommended", "optional":
+		"background", "found", "reproduced", "reproduces", "suggested", "recommended", "optional":
 		return true
 	}
 	return false
@@ -197,7 +197,7 @@ func isSetback(text string) bool {
 
 func isRemoval(text string) bool {
 	switch text {
-	case "removed", "deleted", "dropped", "skipped", "disabled", "commented", "xfailed", "xfail", "quarantined", "ignored", "excluded",
+	case "removed", "deleted", "dropped", "skipped", "disabled", "commented", "xfailed", "gone", "quarantined", "ignored", "excluded",
 		"removing", "deleting", "dropping", "skipping", "disabling", "removes", "deletes", "pruned", "retired":
 		return true
 	}

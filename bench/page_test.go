@@ -63,7 +63,7 @@ func (p servedPast) firstCount(query string) func() time.Duration {
 func BenchmarkPage(b *testing.B) {
 	small, large := servePast(b, 10, 100), servePast(b, 10_000, 100_000)
 	ratio(b, "1000x/idle poll", "x-time", 61, large.poll(), small.poll())
-	opening := []string{"ticket", "overview", "board", "lanes?session=past-0", "counts"}
+	opening := []string{"version", "overview", "board", "lanes?session=past-0", "counts"}
 	ratio(b, "1000x/open", "x-time", 61, large.get(opening...), small.get(opening...))
 	lastWeek := time.Now().AddDate(0, 0, -7).UTC().Format(time.RFC3339)
 	for _, c := range [][2]string{

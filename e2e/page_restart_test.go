@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
-	"net/url"
 	"strings"
 	"sync"
 	"syscall"
@@ -26,7 +25,7 @@ func stopServing(s testbed.Server) {
 	_, _ = s.Process.Wait()
 }
 
-func TestATabOutlivesARestart(t *testing.T) {
+func TestAFreshLinkRevivesEveryTab(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
 	lead := b.Main("s1", "claude-opus-5-6")
@@ -46,22 +45,24 @@ func TestATabOutlivesARestart(t *testing.T) {
 	p.reads("#trouble", "is lost")
 	b.Post(lead, "note meanwhile")
 
-	t.Log("another program on the port learns nothing, even by relaying to a byline on another port")
-	elsewhere := testbed.StartServer(b)
-	heard := relay(t, address, elsewhere.Origin, func() {
-		p.reads("#trouble", "cannot prove")
+	t.Log("another program on the port learns no search, even if it takes the old token")
+	heard := imitate(t, address, func() {
+		p.reads("#trouble", "needs a fresh link")
 		p.search("note secret")
 		p.await(`location.search`, "?text=note+secret")
 	})
-	if strings.Contains(heard, "Bearer") || strings.Contains(heard, "secret") || !strings.Contains(heard, "/api/reconnect") {
+	if strings.Contains(heard, "secret") {
 		t.Errorf("it heard %s", heard)
 	}
 	p.await(noteTexts, "note before")
 	p.eval(`history.back()`)
 
-	second := testbed.StartServer(b, "--listen", address)
-	p.await(noteTexts+` + `+liveness, "note meanwhile|note beforeLive")
-	p.await(`JSON.stringify([localStorage, sessionStorage, document.cookie])`, `[{"byline.token":"`+first.Token+`"},{"byline.token":"`+second.Token+`"},""]`)
+	second := servetest.Start(b, "--listen", address)
+	p.await(noteTexts+` + `+liveness, "note beforeNot live")
+	p.another(second.Link).await(liveness, "Live")
+	p.front()
+	p.await(noteTexts+` + `+liveness+` + location.search`, "note meanwhile|note beforeLive?text=note")
+	p.await(`JSON.stringify([localStorage, sessionStorage, document.cookie])`, `[{"byline.token":"`+second.Token+`"},{"byline.token":"`+second.Token+`"},""]`)
 	p.do(chromedp.Reload())
 	p.await(noteTexts, "note meanwhile|note before")
 
@@ -81,17 +82,16 @@ func TestATabOutlivesARestart(t *testing.T) {
 	}
 }
 
-// relay passes what comes to a loopback address on to target while during runs, and returns the requests.
-func relay(t *testing.T, address, target string, during func()) string {
+// imitate says yes to all that comes to a loopback address while during runs, and returns the requests.
+func imitate(t *testing.T, address string, during func()) string {
 	var mu sync.Mutex
 	var heard strings.Builder
-	proxy := httputil.NewSingleHostReverseProxy(testbed.Must(url.Parse(target)))
 	server := &httptest.Server{Listener: testbed.Must(new(net.ListenConfig).Listen(t.Context(), "tcp", address))}
 	server.Config = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		mu.Lock()
 		heard.Write(testbed.Must(httputil.DumpRequest(req, true)))
 		mu.Unlock()
-		proxy.ServeHTTP(w, req)
+		w.Header().Set("Byline-Mark", "a guess")
 	})}
 	server.Start()
 	during()

@@ -1,13 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"crypto/aes"
-	"crypto/cipher"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -43,7 +42,7 @@ func TestPageNeedsItsToken(t *testing.T) {
 	s := testbed.StartServer(b)
 	earlier := testbed.StartServer(b).Token
 	for _, request := range []string{"GET /", "GET /api/board", "GET /api/show/" + draft.ID, "POST /api/review/" + draft.ID + "/approve", "POST /api/review/" + draft.ID + "/discard",
-		"GET /api/ticket", "GET /api/overview", "GET /api/counts", "GET /api/lanes", "GET /api/sheet/" + draft.ID, "POST /api/retract/" + draft.ID} {
+		"GET /api/version", "GET /api/overview", "GET /api/counts", "GET /api/lanes", "GET /api/sheet/" + draft.ID, "POST /api/retract/" + draft.ID} {
 		wantReply(t, request, s.Send(request), 401)
 		wantReply(t, request+" with a cookie", s.Send(request, "Cookie", "token="+s.Token), 401)
 		for _, wrong := range []string{"", earlier, s.Token[1:], s.Token + "A"} {
@@ -69,36 +68,39 @@ func TestPageNeedsItsToken(t *testing.T) {
 	}
 }
 
-func TestATicketOpensOnlyTheSameServersAnswer(t *testing.T) {
+func TestARestartEndsAllAccess(t *testing.T) {
 	b := parallelBed(t)
-	first := testbed.StartServer(b)
-	var ticket struct {
-		ID     string
-		Secret []byte
-	}
-	testbed.Check(json.Unmarshal([]byte(first.Call("GET /api/ticket").Body), &ticket))
-	box := testbed.Must(cipher.NewGCMWithRandomNonce(testbed.Must(aes.NewCipher(ticket.Secret))))
-	givesToken := func(s testbed.Server, challenge string) bool {
-		var sealed []byte
-		testbed.Check(json.Unmarshal([]byte(s.Send("POST /api/reconnect?challenge=fresh&ticket="+ticket.ID).Body), &sealed))
-		opened, _ := box.Open(nil, nil, sealed, []byte(challenge))
-		return bytes.Contains(opened, []byte(s.Token))
-	}
-	restart := func(old testbed.Server, home *testbed.Bed) testbed.Server {
-		testbed.Check(old.Process.Kill())
-		_, _ = old.Process.Wait()
-		return testbed.StartServer(home, "--listen", strings.TrimPrefix(old.Origin, "http://"))
-	}
-	wantEqual(t, "on another port", givesToken(testbed.StartServer(b), "fresh"), false)
-	second := restart(first, b)
-	wantEqual(t, "after a restart", givesToken(second, "fresh"), true)
-	wantEqual(t, "an answer to another challenge", givesToken(second, "earlier"), false)
-	wantReply(t, "the old token", second.Send("GET /api/ticket?token="+first.Token), 401)
-	wantReply(t, "an old ticket", second.Send(fmt.Sprintf("POST /api/reconnect?ticket=%d.a", time.Now().AddDate(0, 0, -8).Unix())), 401)
+	first := servetest.Start(b)
+	wantReply(t, "a way to outlive the token", first.Call("GET /api/ticket"), 404)
+	testbed.Check(first.Process.Kill())
+	_, _ = first.Process.Wait()
+	second := servetest.Start(b, "--listen", strings.TrimPrefix(first.Origin, "http://"))
+	wantReply(t, "the old token", second.Send("GET /api/board?token="+first.Token), 401)
+	wantReply(t, "a tab of the last release", second.Send(fmt.Sprintf("POST /api/reconnect?ticket=%d.a", time.Now().Unix())), 401)
 	if shell := second.Send("GET /"); strings.Contains(shell.Body, second.Token) || shell.Header.Get("Byline-Mark") != "" {
 		t.Errorf("with no token, the page gave %v", shell)
 	}
-	wantEqual(t, "from another home", givesToken(restart(second, testbed.New(t)), "fresh"), false)
+}
+
+func TestServeOpensABrowserWithoutShowingItTheToken(t *testing.T) {
+	b := parallelBed(t)
+	opened := filepath.Join(b.Root, "opened")
+	browser := b.Write(filepath.Join(b.Root, "browser"), "#!/bin/sh\necho \"$1\" > "+opened+".new && mv "+opened+".new "+opened+"\n")
+	testbed.Check(os.Chmod(browser, 0o700))
+	b.Env = append(b.Env, "BROWSER="+browser)
+	s := servetest.Start(b, "--open")
+	testbed.Eventually(t, "the browser is started", func() bool {
+		_, err := os.Stat(opened)
+		return err == nil
+	})
+	link := strings.TrimSpace(string(testbed.Must(os.ReadFile(opened))))
+	if strings.Contains(link, s.Token) {
+		t.Errorf("any user can read the token in the browser's arguments: %s", link)
+	}
+	request := "GET " + strings.TrimPrefix(link, s.Origin)
+	wantReply(t, "a guess", s.Send(request+"A"), 401)
+	wantReply(t, "the first use", s.Send(request), 200)
+	wantReply(t, "a second use", s.Send(request), 401)
 }
 
 func TestPageRefusesOtherOrigins(t *testing.T) {
@@ -109,7 +111,7 @@ func TestPageRefusesOtherOrigins(t *testing.T) {
 		{"Origin", "http://127.0.0.1:1"}, {"Origin", "https://example.com"}, {"Origin", "null"},
 		{"Sec-Fetch-Site", "same-site"}, {"Sec-Fetch-Site", "cross-site"},
 	} {
-		for _, request := range []string{"GET /", "GET /api/board", "GET /assets/a/main.js", "POST /api/reconnect", approve} {
+		for _, request := range []string{"GET /", "GET /api/board", "GET /assets/a/main.js", approve} {
 			wantReply(t, fmt.Sprint(request, header), s.Call(request, header...), 403)
 		}
 	}

@@ -110,9 +110,6 @@ func (k Key) derive(parts ...string) []byte {
 // Proofs returns the key under which stamps are proved.
 func (k Key) Proofs() []byte { return k.derive("proof") }
 
-// Page returns the key by which the page's server at an address proves itself to an open tab.
-func (k Key) Page(address string) []byte { return k.derive("page", address) }
-
 // Label returns the first label of an agent's handle on a server: a word and
 // at least 50 bits, in the 18 characters that a stock PDS allows.
 func (k Key) Label(agent state.Key, server string) string {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
-	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
@@ -44,8 +45,6 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 	case errors.Is(err, history.ErrUnknown):
 		http.Error(w, err.Error(), http.StatusNotFound)
-	case errors.Is(err, errNoTicket):
-		http.Error(w, err.Error(), http.StatusUnauthorized)
 	case errors.Is(err, journal.ErrResolved):
 		http.Error(w, err.Error(), http.StatusConflict)
 	default:
@@ -54,14 +53,17 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 }
 
 // tagged sets a response's ETag, and fails with errUnchanged if the request has it already.
-func tagged(header http.Header, req *http.Request, version string) error {
-	tag := `"` + stamp.NewID(version) + `"`
+func tagged(header http.Header, req *http.Request, content string) error {
+	tag := `"` + stamp.NewID(content) + `"`
 	header.Set("ETag", tag)
 	if req.Header.Get("If-None-Match") == tag {
 		return errUnchanged
 	}
 	return nil
 }
+
+// serverVersion is how a tab tries a token. It reloads its script if the version has changed.
+func serverVersion(http.Header, *http.Request) (any, error) { return version.String(), nil }
 
 func (a api) show(_ http.Header, req *http.Request) (any, error) {
 	ctx := req.Context()

@@ -1,20 +1,18 @@
 package page
 
 import (
-	"crypto/rand"
 	"crypto/subtle"
 	"net/http"
 	"path"
 	"strings"
+	"sync/atomic"
 )
 
 // Access says who may use the page.
 type Access struct {
 	Token        string // new at each start, and safe in a URL
+	OneUse       string // if set, /enter/ and this lead to the token, once
 	PublicOrigin string // where a proxy puts the page, if one does
-	// Key lets a tab that is open reconnect to a later server that has the same one.
-	// Without it, none can.
-	Key []byte
 }
 
 // guard decides who is answered.
@@ -23,13 +21,6 @@ type guard struct {
 	// mark is on each answer to a holder of the token, who never sends it back.
 	// By its absence a tab knows that something else now has the port.
 	mark string
-}
-
-func newGuard(access Access) guard {
-	if len(access.Key) == 0 {
-		access.Key = []byte(rand.Text())
-	}
-	return guard{access, rand.Text()}
 }
 
 func (g guard) protect(next http.Handler) http.Handler {
@@ -46,6 +37,20 @@ func (g guard) protect(next http.Handler) http.Handler {
 
 func (g guard) admits(req *http.Request) bool {
 	return subtle.ConstantTimeCompare([]byte(tokenOf(req)), []byte(g.Token)) == 1
+}
+
+// enter leads the first caller who knows OneUse to the link. A browser is
+// started with that, since other users of the machine can read its arguments.
+func (g guard) enter() http.HandlerFunc {
+	var used atomic.Bool
+	return func(w http.ResponseWriter, req *http.Request) {
+		known := subtle.ConstantTimeCompare([]byte(req.PathValue("code")), []byte(g.OneUse)) == 1
+		if !known || used.Swap(true) {
+			http.Error(w, "this address works once; open the link that `byline serve` printed", http.StatusUnauthorized)
+			return
+		}
+		http.Redirect(w, req, "/?token="+g.Token, http.StatusSeeOther)
+	}
 }
 
 // tokenOf reads no cookie, since every port on localhost would be sent it.

@@ -36,11 +36,11 @@ var mediaTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "te
 // Handler serves the page's own files to anyone on its origin, since they are
 // the same in every copy of byline, and all else to those who have the token.
 func Handler(h *app.Home, access Access) http.Handler {
-	g := newGuard(access)
+	g := guard{Access: access, mark: rand.Text()}
 	a := api{h, new(recentOverview), new(tallies)}
 	private := http.NewServeMux()
 	private.HandleFunc("GET /static/{token}/{file}", serveFile)
-	private.Handle("GET /api/ticket", endpoint(g.issue))
+	private.Handle("GET /api/version", endpoint(serverVersion))
 	private.Handle("GET /api/overview", endpoint(a.overview))
 	private.Handle("GET /api/board", endpoint(a.board))
 	private.Handle("GET /api/counts", endpoint(a.counts))
@@ -64,7 +64,7 @@ func Handler(h *app.Home, access Access) http.Handler {
 		_, _ = w.Write(shell)
 	})
 	mux.HandleFunc("GET /assets/{start}/{file}", serveFile)
-	mux.Handle("POST /api/reconnect", endpoint(g.reconnect))
+	mux.Handle("GET /enter/{code}", g.enter())
 	mux.Handle("/", g.protect(private))
 
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {

@@ -28,6 +28,7 @@ type Options struct {
 	Listen string
 	URL    string // the origin by which others reach it, if that is not Listen
 	Bridge string // where to take hints about runs; empty for nowhere
+	Open   bool   // show the page in the person's browser
 	// BridgeReady is given the address that Bridge came to mean.
 	BridgeReady func(net.Addr)
 	Ready       func(link string) // is given the page's link, which holds its token
@@ -67,14 +68,9 @@ func Run(ctx context.Context, h *app.Home, o Options) error {
 	}
 	policy, _ := cfg.ServerAt(config.Embedded)
 	pds := embedded.Handler(localpds.Options{URL: cmp.Or(public.String(), origin), InviteCode: policy.InviteCode, AdminPassword: policy.AdminPassword})
-	key, err := home.EnsureKey(h.Dir)
-	if err != nil {
-		h.Log.Warn().Err(err).Msg("without the key, an open page cannot reconnect after a restart")
-	}
 	access := page.Access{Token: rand.Text(), PublicOrigin: public.String()}
-	if err == nil {
-		// With the address in it, a program on the old port cannot relay a tab to a server on a new one.
-		access.Key = key.Page(listener.Addr().String())
+	if o.Open {
+		access.OneUse = rand.Text()
 	}
 	site := page.Handler(h, access)
 	listenName, _, _ := net.SplitHostPort(o.Listen)
@@ -92,6 +88,13 @@ func Run(ctx context.Context, h *app.Home, o Options) error {
 		served <- server.Serve(listener)
 	}()
 	o.Ready("http://" + at.String() + "/?token=" + access.Token)
+	if o.Open {
+		go func() {
+			if err := openBrowser("http://" + at.String() + "/enter/" + access.OneUse); err != nil {
+				h.Log.Warn().Err(err).Msg("cannot start a browser: open the link yourself, or name a browser in BROWSER")
+			}
+		}()
+	}
 	h.Reconciler.Run(ctx, reconcile.Server)
 	if err := <-served; !errors.Is(err, http.ErrServerClosed) {
 		return err

@@ -1,18 +1,14 @@
-// The connection to `byline serve`: the token, and the way back after a restart.
-//
-// Storage only ever holds a token, which dies with its server. The ticket that
-// outlives a restart stays in this module's memory. ticket.go has its protocol.
+// The connection to `byline serve`. Its token dies with the server, so after a restart only a fresh link gets in.
 
 const patience = 15_000;
-const renewTicketAfter = 24 * 3600_000;
 const tokenName = "byline.token";
 
 /** The server answered, and said no. */
 export class Refusal extends Error {}
 
-/** There is no connection: nothing answers, no token is accepted, or what answers cannot prove that it is byline. */
+/** There is no connection: nothing answers, or what answers accepts no token that this tab has. */
 export class Offline extends Error {
-  /** @param {"lost" | "locked" | "stranger"} why */
+  /** @param {"lost" | "locked"} why */
   constructor(why) {
     super("byline serve cannot be reached");
     this.why = why;
@@ -23,13 +19,13 @@ export class Offline extends Error {
 
 /** Set while the server is known to be byline. @type {Pass | undefined} */
 let pass;
-/** @type {Pass | undefined} */
-let lastPass;
-/** @type {{id: string, key: CryptoKey, at: number} | undefined} */
-let ticket;
 let version = "";
-/** The tokens that are yet to be tried. @type {string[]} */
-const offered = [];
+/** The tokens that the person has brought, and that are yet to be tried. @type {Set<string>} */
+const offered = new Set();
+/** The tokens that are out of date, and so are not sent again. @type {Set<string>} */
+const refused = new Set();
+/** The mark of the server that first took each token. @type {Map<string, string>} */
+const marks = new Map();
 
 /** A browser may refuse storage, and the page then works until it is reloaded. @template T @param {() => T} use */
 export function ifAllowed(use) {
@@ -42,19 +38,11 @@ export function ifAllowed(use) {
 
 /** @param {string | null | undefined} token */
 export function offer(token) {
-  if (token && /^[\w-]+$/.test(token) && !offered.includes(token)) offered.push(token);
+  if (token) offered.add(token);
 }
 
-/** Offers the tokens that this tab and others have kept, now and whenever another opens a new link. @param {() => void} changed */
-export function offerStoredTokens(changed) {
-  offer(ifAllowed(() => sessionStorage.getItem(tokenName)));
-  offer(ifAllowed(() => localStorage.getItem(tokenName)));
-  addEventListener("storage", (event) => {
-    if (event.key !== tokenName || pass) return;
-    offer(event.newValue);
-    changed();
-  });
-}
+/** @param {() => void} changed is called when another tab has opened a fresh link */
+export const watchOtherTabs = (changed) => addEventListener("storage", (event) => event.key === tokenName && changed());
 
 /** @param {string} method @param {string} path @param {Record<string, string>} [headers] */
 async function send(method, path, headers) {
@@ -89,54 +77,31 @@ export async function call(method, path, headers) {
 
 /** Makes sure that there is a connection, or throws Offline. */
 export async function connect() {
-  if (pass && ticket && Date.now() - ticket.at > renewTicketAfter) await keepTicket((await call("GET", "ticket")).body);
-  while (!pass && offered.length > 0) {
-    // Other tabs get only a token that the person brought, and never one that a ticket won.
-    if (await signIn(offered[0])) ifAllowed(() => localStorage.setItem(tokenName, offered[0]));
-    offered.shift();
+  if (pass) return;
+  const stored = ifAllowed(() => [sessionStorage.getItem(tokenName), localStorage.getItem(tokenName)]) ?? [];
+  for (const token of [...offered, ...marks.keys(), ...stored]) {
+    if (!token || refused.has(token) || !/^[\w-]+$/.test(token)) continue;
+    if (await signIn(token)) return;
+    refused.add(token);
   }
-  if (pass) {
-    offered.length = 0;
-    return;
-  }
-  // Over plain HTTP to another machine a browser has no cryptography, and so only the same server will do.
-  const again = ticket ? await redeem(ticket) : lastPass;
-  if (!again || !(await signIn(again.token, again.mark))) throw new Offline(lastPass ? "stranger" : "locked");
+  throw new Offline("locked");
 }
 
-/** @param {string} token @param {string} [mark] the one that the server must show */
-async function signIn(token, mark) {
-  const reply = await send("GET", "ticket", { Authorization: `Bearer ${token}` });
-  if (reply.status !== 200 || !reply.mark || (mark && reply.mark !== mark)) return false;
-  ifAllowed(() => sessionStorage.setItem(tokenName, token));
-  await keepTicket(reply.body);
-  pass = lastPass = { token, mark: reply.mark };
-  return true;
-}
-
-/** @param {string} base64 */
-const bytes = (base64) => Uint8Array.from(atob(base64), (char) => char.charCodeAt(0));
-
-/** @param {string} json */
-async function keepTicket(json) {
-  /** @type {{id: string, secret: string, version: string}} */
-  const issued = JSON.parse(json);
-  if (version && issued.version !== version) location.reload();
-  version = issued.version;
-  if (!isSecureContext) return;
-  ticket = { id: issued.id, at: Date.now(), key: await crypto.subtle.importKey("raw", bytes(issued.secret), "AES-GCM", false, ["decrypt"]) };
-}
-
-/** @param {{id: string, key: CryptoKey}} held @returns {Promise<Pass | undefined>} nothing unless the server proves itself */
-async function redeem({ id, key }) {
-  const challenge = crypto.randomUUID();
-  const reply = await send("POST", `reconnect?${new URLSearchParams({ ticket: id, challenge })}`);
+/** @param {string} token */
+async function signIn(token) {
+  const reply = await send("GET", "version", { Authorization: `Bearer ${token}` });
   if (reply.status >= 500) throw new Offline("lost"); // a proxy, with nothing behind it
-  try {
-    const sealed = bytes(JSON.parse(reply.body));
-    const how = { name: "AES-GCM", iv: sealed.slice(0, 12), additionalData: new TextEncoder().encode(challenge) };
-    return JSON.parse(new TextDecoder().decode(await crypto.subtle.decrypt(how, key, sealed.slice(12))));
-  } catch {
-    return undefined;
-  }
+  if (reply.status !== 200 || !reply.mark) return false;
+  // Another program on the port may take any token, but it does not know the mark.
+  if (marks.has(token) && marks.get(token) !== reply.mark) return false;
+  marks.set(token, reply.mark);
+  offered.clear();
+  ifAllowed(() => {
+    sessionStorage.setItem(tokenName, token);
+    localStorage.setItem(tokenName, token); // which revives the other tabs
+  });
+  if (version && reply.body !== version) location.reload();
+  version = reply.body;
+  pass = { token, mark: reply.mark };
+  return true;
 }

@@ -2,14 +2,14 @@
 
 import { filter, keepFocus, watchClicks } from "./acts.js";
 import { address, isGoingBack, leaveSheets, watchAddress } from "./address.js";
-import { offer, offerStoredTokens } from "./connection.js";
+import { offer, watchOtherTabs } from "./connection.js";
 import { all, byId, patch } from "./dom.js";
 import { changeOf } from "./filters.js";
 import { onKey } from "./keys.js";
 import { needCount } from "./needs.js";
 import { dropQuestion, toast } from "./question.js";
 import { sheet } from "./sheet.js";
-import { describe, Store } from "./store.js";
+import { describe, isLocked, Store } from "./store.js";
 import { body } from "./view.js";
 
 const typingPause = 150;
@@ -26,7 +26,7 @@ let toResults = false;
 function render() {
   const { overview, trouble } = store;
   patch(byId("board"), body(store, address()));
-  patch(byId("trouble"), [describe(trouble)]);
+  patch(byId("trouble"), [(overview || !isLocked(trouble)) && describe(trouble)]);
   patch(byId("live"), [trouble ? "Not live" : overview ? "Live" : "Connecting"]);
   byId("live").classList.toggle("on", overview !== undefined && !trouble);
   document.title = overview && needCount(overview) > 0 ? `(${needCount(overview)}) byline` : "byline";
@@ -110,6 +110,6 @@ dialog.addEventListener("cancel", leaveSheets);
 dialog.addEventListener("close", () => dialog.open || leaveSheets());
 watchClicks(store);
 offer(watchAddress(onAddress));
-offerStoredTokens(() => store.refresh());
+watchOtherTabs(() => store.refresh());
 onAddress();
 void store.run();

@@ -148,8 +148,10 @@ export function describe(trouble) {
   if (trouble === "slow") return "byline serve is not answering, so this page may be out of date.";
   if (!(trouble instanceof Offline)) return trouble?.message ?? "";
   return {
-    lost: "The connection to byline serve is lost, so this page may be out of date. It reconnects when the server is back.",
-    stranger: "What answers at this address cannot prove that it is your byline, so this page tells it nothing. Open the link that byline serve printed.",
-    locked: "",
+    lost: "The connection to byline serve is lost, so this page may be out of date.",
+    locked: "This page needs a fresh link, since byline serve has restarted. Open the link that it printed in any tab, and this view carries on.",
   }[trouble.why];
 }
+
+/** @param {Store["trouble"]} trouble */
+export const isLocked = (trouble) => trouble instanceof Offline && trouble.why === "locked";

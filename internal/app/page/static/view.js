@@ -1,12 +1,12 @@
 // The page's body: what needs the person beside the history, or what to do when there is neither.
 
 import { isFiltered } from "./address.js";
-import { Offline } from "./connection.js";
 import { h } from "./dom.js";
 import { sessions } from "./lanes.js";
 import { needCount, needs, teammates } from "./needs.js";
 import { notes } from "./notes.js";
 import { number } from "./parts.js";
+import { isLocked } from "./store.js";
 
 /** @import {Address} from "./address.js" */
 /** @import {Store} from "./store.js" */
@@ -14,7 +14,7 @@ import { number } from "./parts.js";
 /** @param {Store} store @param {Address} view */
 export function body(store, view) {
   const { overview, trouble } = store;
-  if (!overview) return [trouble instanceof Offline && trouble.why === "locked" && locked()];
+  if (!overview) return [isLocked(trouble) && locked()];
   if (!store.feed.subject) return [];
   const board = store.feed.value?.board;
   const unused = board?.entries.length === 0 && board.sessions.length + overview.sessions.length + overview.teammates.length === 0;

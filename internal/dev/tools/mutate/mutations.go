@@ -73,13 +73,9 @@ var mutations = []mutation{{
 	from: "[]byte(g.Token)) == 1", to: "[]byte(g.Token)) == 1 || true",
 	pkg: "./cmd/byline", tests: "^TestPageNeedsItsToken$",
 }, {
-	guard: "a ticket's age", file: "internal/app/page/ticket.go",
-	from: "> ticketLife {", to: "> ticketLife && false {",
-	pkg: "./cmd/byline", tests: "^TestATicketOpensOnlyTheSameServersAnswer$",
-}, {
-	guard: "a ticket's address", file: "internal/app/serve/serve.go",
-	from: "key.Page(listener.Addr().String())", to: `key.Page("")`,
-	pkg: "./cmd/byline", tests: "^TestATicketOpensOnlyTheSameServersAnswer$",
+	guard: "the browser's address works once", file: "internal/app/page/guard.go",
+	from: "!known || used.Swap(true)", to: "!known || used.Load()",
+	pkg: "./cmd/byline", tests: "^TestServeOpensABrowserWithoutShowingItTheToken$",
 }, {
 	guard: "a link's scheme in Markdown", file: "internal/app/page/richtext.go",
 	from: `err == nil && u.Host != "" &&`, to: "err == nil ||",

@@ -33,10 +33,11 @@ func signalPrompt(h *handler) error {
 	}
 	report := activity.Report{Activity: activity.Working}
 	report.ByPerson = !h.event.Automatic && !h.event.IsSubagent()
-	if prompted := h.memo(home.MemoPrompted); report.ByPerson && !prompted.Exists() {
+	words := activity.PersonsWords(h.event.Prompt)
+	if prompted := h.memo(memo.Prompted); report.ByPerson && words != "" && !prompted.Exists() {
 		h.addError(prompted.Touch())
 		if h.config().Answers {
-			report.Title = plain.HeadTail(h.event.Prompt, maxPromptStart)
+			report.Title = plain.HeadTail(words, maxPromptStart)
 		}
 	}
 	return h.signal(report)
@@ -50,8 +51,12 @@ func signalWait(h *handler) error {
 	if err := h.ensureRunning(); err != nil {
 		return err
 	}
-	h.addError(h.memo(home.MemoWaiting).Touch())
-	return h.signal(activity.Report{Activity: activity.Waiting, Detail: string(h.event.WaitsFor)})
+	h.addError(h.memo(memo.Waiting).Touch())
+	report := activity.Report{Activity: activity.Waiting, Detail: string(h.event.WaitsFor)}
+	if h.config().Answers {
+		report.Asks = plain.HeadTail(h.event.Asks, maxPromptStart)
+	}
+	return h.signal(report)
 }
 
 // signalProgress reports that a wait is over. An agent that was not waiting

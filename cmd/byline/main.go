@@ -63,7 +63,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start here:", demoCommand(), installCommand(), statusCommand(), showCommand(), checkCommand())
+	group("Start here:", demoCommand(), installCommand(), statusCommand(), ackCommand(), showCommand(), checkCommand())
 	group("Ask what agents said:", searchCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
 	group("Manage:", doctorCommand(), repairCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())

@@ -8,6 +8,9 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
+	"github.com/byline-dev/byline/internal/app/status"
+	"github.com/byline-dev/byline/internal/app/ui"
+	"github.com/byline-dev/byline/internal/journal"
 )
 
 func showCommand() *cobra.Command {
@@ -30,28 +33,38 @@ timeline. A unique prefix is enough, and teammates' ids and URIs work too. Given
 			} else if err != nil {
 				return err
 			}
-			var claim *history.Claim
-			var timeline *history.Timeline
-			if found.Entry != nil {
-				claim, err = history.ClaimOf(ctx, h, *found.Entry)
-			} else {
-				timeline, err = history.TimelineOf(ctx, h.Journal, *found.Agent)
+			if found.Agent != nil {
+				return showAgent(cmd, h, *found.Agent, asJSON)
 			}
-			switch printer := render.To(out, render.StyleFor(out)); {
-			case err != nil:
-			case claim != nil && asJSON:
-				err = render.JSONLine(out, claim)
-			case claim != nil:
-				printer.Claim(claim, full)
-			case asJSON:
-				err = render.JSONLine(out, timeline)
-			default:
-				printer.Timeline(timeline)
+			claim, err := history.ClaimOf(ctx, h, *found.Entry)
+			if err != nil {
+				return err
 			}
-			return err
+			if asJSON {
+				return ui.JSONLine(out, claim)
+			}
+			render.To(out, ui.StyleFor(out)).Claim(claim, full)
+			return nil
 		}),
 	}
 	cmd.Flags().BoolVar(&full, "full", false, "print a long answer whole")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
+}
+
+func showAgent(cmd *cobra.Command, h *app.Home, agent journal.Agent, asJSON bool) error {
+	out := cmd.OutOrStdout()
+	timeline, err := status.TimelineOf(cmd.Context(), h, agent)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return ui.JSONLine(out, timeline)
+	}
+	printer := render.To(out, ui.StyleFor(out))
+	if timeline.Session != nil {
+		printer.SessionState(*timeline.Session)
+	}
+	printer.Timeline(timeline.Timeline)
+	return nil
 }

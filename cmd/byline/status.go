@@ -20,7 +20,8 @@ func statusCommand() *cobra.Command {
 		Short: "Show the last day's sessions, those that need you first",
 		Long: `Show the sessions of the last day, and any that is still open. First come those
 that need you: they wait for your permission or answer, hit an API error, died,
-or have an agent whose latest claim that checks pass is not backed.`,
+made a false claim, left a check failing or are stuck on one. Those stay,
+however old, until that is mended or ` + "`byline ack`" + ` says that you have dealt with it.`,
 		Example: `  byline status
   byline status --since 3d --project .
   byline status --json | jq 'select(.activity == "waiting")'`,
@@ -55,7 +56,7 @@ or have an agent whose latest claim that checks pass is not backed.`,
 			}
 			printer := render.To(out, render.StyleFor(out))
 			own := slices.DeleteFunc(slices.Clone(sessions), func(s status.Session) bool { return s.Team })
-			printer.Status(own, explain, all)
+			printer.Status(own, sessions[len(own):], explain, all)
 			if f.Team {
 				printer.TeamStatus(sessions[len(own):], all)
 			}

@@ -72,6 +72,7 @@ type Event struct {
 	Edits   []Edit
 
 	WaitsFor WaitReason
+	Asks     string // the tool or the question that it waits on, if the harness says
 	Failure  string // the harness's short name for the error, such as "rate_limit"
 
 	Answer      string

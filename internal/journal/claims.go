@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/note"
@@ -46,25 +45,4 @@ func judgeOldEntries(ctx context.Context, tx *sqlite.Tx) error {
 		}
 	}
 	return nil
-}
-
-// OpenClaim is an agent's latest claim, which is not backed.
-type OpenClaim struct {
-	SessionID string
-	EntryID   string
-	Claim     note.Claim
-}
-
-// OpenClaims lists those of the agents of the sessions that RecentSessions
-// lists. The contradicted come first, and then the latest.
-func (j *Journal) OpenClaims(ctx context.Context, since time.Time, orOpen bool) ([]OpenClaim, error) {
-	scan := func(row sqlite.Row) (c OpenClaim, err error) {
-		err = row.Scan(&c.SessionID, &c.EntryID, &c.Claim)
-		return c, err
-	}
-	return sqlite.All(ctx, j.db, scan, `SELECT a.session_id, e.id, e.claim FROM agents a CROSS JOIN entries e ON e.seq = (
-			SELECT seq FROM entries INDEXED BY entries_agent_claims WHERE agent = a.key AND claim != '' AND status != 'retracted'
-			ORDER BY created_at DESC, seq DESC LIMIT 1)
-		WHERE a.session_id IN (`+recentSessions+`) AND +e.claim != 'backed'
-		ORDER BY e.claim = 'contradicted' DESC, e.created_at DESC`, since.UnixMicro(), orOpen)
 }

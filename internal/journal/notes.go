@@ -103,14 +103,18 @@ func (j *Journal) AssignNotes(ctx context.Context, c Account) error {
 }
 
 func insert(ctx context.Context, tx *sqlite.Tx, e Entry, code note.CodeState) error {
+	e.Claim = e.Verdict(code).Claim
 	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, claim, text, scene)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
-		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Verdict(code).Claim, e.Text, code.JSON())
-	if added == 1 {
-		_, err = tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)`, fold.Text(e.Text))
+		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Claim, e.Text, code.JSON())
+	if added == 0 {
+		return err
 	}
-	return err
+	if _, err := tx.Exec(ctx, `INSERT INTO words (rowid, text) VALUES (last_insert_rowid(), ?)`, fold.Text(e.Text)); err != nil {
+		return err
+	}
+	return raiseAlarms(ctx, tx, e, code)
 }
 
 // NextQueued returns the oldest note that waits to be published under a DID.

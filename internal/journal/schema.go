@@ -28,8 +28,12 @@ var (
 		judgeOldEntries,
 		assumeOldEntriesPruned,
 		sqlite.SQL(addSessions),
+		sqlite.SQL(addAlarms),
 	}
-	backfillsFromVersion2 = []sqlite.Step{}
+	backfillsFromVersion2 = []sqlite.Step{
+		sqlite.SQL(addAlarms),
+		sqlite.SQL(markUnfinished),
+	}
 )
 
 // Schema returns the journal's current schema, and the way to it from older ones.

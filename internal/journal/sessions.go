@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,8 +13,11 @@ import (
 	"github.com/byline-dev/byline/internal/note/activity"
 )
 
-// titleLength is how many characters of a session's first prompt are kept.
-const titleLength = 80
+// How many characters are kept of a session's first prompt, and of what it asks.
+const (
+	titleLength = 80
+	asksLength  = 120
+)
 
 // importSignal records what an agent is doing. Signals come in any order, so
 // each fact is kept with its time.
@@ -30,21 +34,41 @@ func importSignal(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error
 			(branch, branch_at) = (SELECT iif(last, ?5, branch), iif(last, ?2, branch_at) FROM (SELECT ?5 != '' AND ?2 > branch_at AS last))
 		WHERE id = (SELECT session_id FROM agents WHERE key = ?1)`,
 		agent, at, report.Activity, plain.Start(report.Title, titleLength), report.Branch)
-	if err != nil || report.Activity == activity.Ended {
+	if err != nil {
 		return err
 	}
+	if report.Activity != activity.Ended {
+		if err := keepSignal(ctx, tx, agent, at, report); err != nil {
+			return err
+		}
+	}
+	inTurn := report.Activity == activity.Working || report.Activity == activity.Waiting
+	_, err = tx.Exec(ctx, `UPDATE sessions SET unfinished = `+isUnfinished+`, turn_at = iif(?2, max(turn_at, ?3), turn_at) WHERE id = ?1`,
+		agent, report.ByPerson || !inTurn, at)
+	return err
+}
+
+// keepSignal makes a report an agent's latest, unless it has given a later one.
+func keepSignal(ctx context.Context, tx *sqlite.Tx, agent string, at int64, report activity.Report) error {
 	if report.ByPerson {
-		_, err = tx.Exec(ctx, `UPDATE signals SET activity = 'idle' WHERE activity = 'waiting' AND session = ? AND at < ?`, agent, at)
+		_, err := tx.Exec(ctx, `UPDATE signals SET activity = 'idle' WHERE activity = 'waiting' AND session = ? AND at < ?`, agent, at)
 		if err != nil {
 			return err
 		}
 	}
-	_, err = tx.Exec(ctx, `INSERT INTO signals (agent, session, activity, detail, at) SELECT key, session_id, ?2, ?3, ?4 FROM agents WHERE key = ?1
-		ON CONFLICT DO UPDATE SET session = excluded.session, activity = excluded.activity, detail = excluded.detail, at = excluded.at
+	_, err := tx.Exec(ctx, `INSERT INTO signals (agent, session, activity, detail, at, asks) SELECT key, session_id, ?2, ?3, ?4, ?6 FROM agents WHERE key = ?1
+		ON CONFLICT DO UPDATE SET session = excluded.session, activity = excluded.activity, detail = excluded.detail, at = excluded.at, asks = excluded.asks
 		WHERE excluded.at > at AND NOT (?5 AND activity IN ('idle', 'errored'))`,
-		agent, report.Activity, report.Detail, at, report.Reminder)
+		agent, report.Activity, report.Detail, at, report.Reminder, plain.Start(report.Asks, asksLength))
 	return err
 }
+
+// isUnfinished holds for a session that has errored, or has given a signal since it last ended.
+const isUnfinished = `EXISTS (SELECT 1 FROM signals WHERE agent = sessions.id AND (activity = 'errored' OR at > sessions.ended_at))`
+
+// markUnfinished is for a journal that did not keep that. What has been over for a day counts as acknowledged.
+const markUnfinished = `UPDATE sessions SET unfinished = ` + isUnfinished + `
+	WHERE heard_at > (unixepoch() - 86400) * 1000000 OR id IN (SELECT key FROM agents WHERE running)`
 
 // addSessions gives a row to each session of a journal that had no such table.
 const addSessions = `INSERT INTO sessions (id, heard_at, branch)
@@ -58,16 +82,32 @@ type SessionState struct {
 	Main          Agent
 	Title, Branch string
 	Heard         activity.Session // all but Seen
+	TurnAt        time.Time        // no earlier run belongs to its main agent's current turn
+	Unfinished    bool             // it has not ended, or has errored, and the person has not acknowledged that
 }
 
-// recentSessions selects the ids of the sessions heard of since ?1 and, if ?2, of those that are open.
-const recentSessions = `SELECT id FROM sessions WHERE heard_at >= ?1
-	UNION SELECT key FROM agents INDEXED BY agents_running WHERE running AND agent_id = '' AND ?2`
-
-// RecentSessions lists the sessions that were heard of since a time, the latest
-// first. With orOpen it adds those that are open, however long they have been silent.
+// RecentSessions lists the sessions that were heard of since a time, the latest first.
+// With orOpen it adds those that are open or may need the person, however long they have been silent.
 func (j *Journal) RecentSessions(ctx context.Context, since time.Time, orOpen bool) ([]SessionState, error) {
-	mains, err := sqlite.All(ctx, j.db, scanAgent, selectAgents+withLatestAccount+` WHERE a.key IN (`+recentSessions+`)`, since.UnixMicro(), orOpen)
+	return j.sessionStates(ctx, `SELECT id FROM sessions WHERE heard_at >= ?1
+		UNION SELECT key FROM agents INDEXED BY agents_running WHERE running AND agent_id = '' AND ?2
+		UNION SELECT id FROM sessions INDEXED BY sessions_unfinished WHERE unfinished AND ?2
+		UNION SELECT a.session_id FROM alarms l INDEXED BY alarms_open CROSS JOIN agents a ON a.key = l.agent WHERE `+stillOpen+` AND ?2`,
+		since.UnixMicro(), orOpen)
+}
+
+// SessionState returns the state of one session.
+func (j *Journal) SessionState(ctx context.Context, id string) (SessionState, error) {
+	states, err := j.sessionStates(ctx, `?1`, id)
+	if len(states) == 0 {
+		return SessionState{}, cmp.Or(err, ErrNotFound)
+	}
+	return states[0], nil
+}
+
+// sessionStates lists the sessions whose ids a query selects.
+func (j *Journal) sessionStates(ctx context.Context, ids string, args ...any) ([]SessionState, error) {
+	mains, err := sqlite.All(ctx, j.db, scanAgent, selectAgents+withLatestAccount+` WHERE a.key IN (`+ids+`)`, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,11 +116,12 @@ func (j *Journal) RecentSessions(ctx context.Context, since time.Time, orOpen bo
 		byID[main.Key.String()] = main
 	}
 	var sessions []SessionState
-	for s, err := range sqlite.Each(ctx, j.db, scanSession, `SELECT s.id, s.title, s.branch, s.heard_at, s.ended_at,
-			coalesce(m.activity, ''), coalesce(m.detail, ''), m.at, coalesce(w.activity, ''), coalesce(w.detail, ''), w.at
+	for s, err := range sqlite.Each(ctx, j.db, scanSession, `SELECT s.id, s.title, s.branch, s.heard_at, s.ended_at, s.turn_at, s.unfinished,
+			coalesce(m.activity, ''), coalesce(m.detail, ''), coalesce(m.asks, ''), m.at,
+			coalesce(w.activity, ''), coalesce(w.detail, ''), coalesce(w.asks, ''), w.at
 		FROM sessions s LEFT JOIN signals m ON m.agent = s.id
 		LEFT JOIN signals w ON w.agent = (SELECT agent FROM signals WHERE activity = 'waiting' AND session = s.id AND agent != s.id ORDER BY at DESC LIMIT 1)
-		WHERE s.id IN (`+recentSessions+`) ORDER BY s.heard_at DESC, s.id`, since.UnixMicro(), orOpen) {
+		WHERE s.id IN (`+ids+`) ORDER BY s.heard_at DESC, s.id`, args...) {
 		if err != nil {
 			return nil, err
 		}
@@ -95,7 +136,7 @@ func (j *Journal) RecentSessions(ctx context.Context, since time.Time, orOpen bo
 
 func scanSession(row sqlite.Row) (s SessionState, err error) {
 	main, sub := &s.Heard.Turn, &s.Heard.Subagent
-	err = row.Scan(&s.Main.SessionID, &s.Title, &s.Branch, instant{&s.Heard.HeardAt}, instant{&s.Heard.EndedAt},
-		&main.Activity, &main.Detail, instant{&main.At}, &sub.Activity, &sub.Detail, instant{&sub.At})
+	err = row.Scan(&s.Main.SessionID, &s.Title, &s.Branch, instant{&s.Heard.HeardAt}, instant{&s.Heard.EndedAt}, instant{&s.TurnAt}, &s.Unfinished,
+		&main.Activity, &main.Detail, &main.Asks, instant{&main.At}, &sub.Activity, &sub.Detail, &sub.Asks, instant{&sub.At})
 	return s, err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/status"
 	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/journal"
@@ -74,7 +75,7 @@ func (a api) show(_ http.Header, req *http.Request) (any, error) {
 	if found.Entry != nil {
 		return history.ClaimOf(ctx, a.Home, *found.Entry)
 	}
-	return history.TimelineOf(ctx, a.Journal, *found.Agent)
+	return status.TimelineOf(ctx, a.Home, *found.Agent)
 }
 
 func (a api) resolve(approve bool) endpoint {

@@ -55,6 +55,12 @@ type recentOverview struct {
 	encoded  json.RawMessage
 }
 
+func (r *recentOverview) forget() {
+	r.Lock()
+	defer r.Unlock()
+	r.revision = ""
+}
+
 func (a api) overview(header http.Header, req *http.Request) (any, error) {
 	ctx := req.Context()
 	revision, err := a.revision(ctx)

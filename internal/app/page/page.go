@@ -49,6 +49,8 @@ func Handler(h *app.Home, access Access) http.Handler {
 	private.Handle("GET /api/sheet/{id}", endpoint(a.sheet))
 	private.Handle("POST /api/review/{id}/approve", a.resolve(true))
 	private.Handle("POST /api/review/{id}/discard", a.resolve(false))
+	private.Handle("POST /api/ack", a.onItems(h.Journal.Acknowledge))
+	private.Handle("POST /api/unack", a.onItems(h.Journal.Unacknowledge))
 	private.Handle("POST /api/retract/{id}", endpoint(a.retract))
 
 	// The files' folder is new at each start, so nothing that held the port

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/status"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/activity"
 )
 
@@ -23,13 +23,10 @@ const (
 )
 
 // Status writes sessions, which come with those that need the person first.
-// Unless whole, it fits them on one screen. explain says why the claim of an entry is not backed.
-func (p Printer) Status(sessions []status.Session, explain func(entryID string) string, whole bool) {
-	needy := len(sessions)
-	if i := slices.IndexFunc(sessions, func(s status.Session) bool { return !s.NeedsPerson() }); i >= 0 {
-		needy = i
-	}
-	lines := []string{p.needsHeading(needy)}
+// The heading also counts teammates'. Unless whole, it fits them on one screen. explain says why the claim of an entry is not backed.
+func (p Printer) Status(sessions, teammates []status.Session, explain func(entryID string) string, whole bool) {
+	needy := countNeedy(sessions)
+	lines := []string{p.needsHeading(needy, countNeedy(teammates))}
 	shown := 0
 	for i, s := range sessions {
 		var block []string
@@ -50,14 +47,28 @@ func (p Printer) Status(sessions []status.Session, explain func(entryID string) 
 	fmt.Fprintln(p.w, strings.Join(lines, "\n"))
 }
 
-func (p Printer) needsHeading(needy int) string {
-	switch needy {
+func countNeedy(sessions []status.Session) int {
+	needy := 0
+	for _, s := range sessions {
+		if s.NeedsPerson() {
+			needy++
+		}
+	}
+	return needy
+}
+
+func (p Printer) needsHeading(own, teammates int) string {
+	heading := fmt.Sprintf("%d sessions need you", own+teammates)
+	switch own + teammates {
 	case 0:
 		return p.Good("Nothing needs your attention.")
 	case 1:
-		return p.Bold("1 session needs you:")
+		heading = "1 session needs you"
 	}
-	return p.Bold(fmt.Sprintf("%d sessions need you:", needy))
+	if teammates > 0 {
+		heading += fmt.Sprintf(", %d of them under Teammates", teammates)
+	}
+	return p.Bold(heading) + p.Dim(" (`byline ack ID` takes one off the list)") + ":"
 }
 
 func leftOut(sessions, needy int) string {
@@ -92,17 +103,47 @@ func (p Printer) sessionLine(s status.Session) string {
 	return join("  ", id, paint(doing), p.Dim(since), p.Dim(plain.Line(place)), title)
 }
 
+// halt says why a session cannot go on by itself, or "" if it can.
+func halt(s status.Session) string {
+	switch s.Activity {
+	case activity.Waiting:
+		reason := "It waits for your " + cmp.Or(s.Detail, "answer") + " in its terminal"
+		if s.Asks != "" {
+			reason += " (" + s.Asks + ")"
+		}
+		return plain.Line(reason)
+	case activity.Errored:
+		return "An API error (" + plain.Line(cmp.Or(s.Detail, "unknown")) + ") ended its turn"
+	case activity.Died:
+		return "Its process is gone"
+	}
+	return ""
+}
+
+// SessionState writes what `byline status` knows of a session, as fields.
+func (p Printer) SessionState(s status.Session) {
+	p.field("Title", plain.Line(s.Title))
+	p.field("State", string(s.Activity)+" since "+when(s.Since), halt(s))
+	var needs, runs []string
+	for _, item := range s.Items {
+		needs = append(needs, string(item.Need)+": "+p.Bold("byline ack "+short(item.Subject)))
+	}
+	for _, run := range s.Runs {
+		runs = append(runs, plain.Line(run.String()))
+	}
+	p.field("Needs you", needs...)
+	p.field("Waits for", runs...)
+	p.field("Branch", plain.Line(s.Branch))
+}
+
 // advice says what a session waits for or why it needs the person, and what to type.
 func (p Printer) advice(s status.Session, explain func(entryID string) string) []string {
 	var lines []string
-	resume := p.Bold(plain.Line(s.Resume))
-	switch s.Activity {
-	case activity.Waiting:
-		lines = append(lines, "It waits for your "+plain.Line(cmp.Or(s.Detail, "answer"))+" in its terminal: "+p.Bold("byline show "+short(s.ID)))
-	case activity.Errored:
-		lines = append(lines, "An API error ("+plain.Line(cmp.Or(s.Detail, "unknown"))+") ended its turn: "+resume)
-	case activity.Died:
-		lines = append(lines, "Its process is gone: "+resume)
+	switch {
+	case s.Has(note.NeedWaiting):
+		lines = append(lines, halt(s)+": "+p.Bold("byline show "+short(s.ID)))
+	case s.Has(note.NeedErrored), s.Has(note.NeedDied):
+		lines = append(lines, halt(s)+": "+p.Bold(plain.Line(s.Resume)))
 	}
 	if len(s.Runs) > 0 {
 		runs := plain.Line(s.Runs[0].String())

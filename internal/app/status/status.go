@@ -31,9 +31,13 @@ type Session struct {
 	Activity activity.Activity `json:"activity,omitempty"` // of a teammate's session, only its end is known
 	// Detail is what a session waits for, or the harness's name for its error.
 	Detail string    `json:"detail,omitempty"`
-	Since  time.Time `json:"since"` // when the activity began
-	// Attention holds the id of each of its agents' latest claim, if that is not
-	// backed. The contradicted come first, and then the latest.
+	Asks   string    `json:"asks,omitempty"` // the tool or the question that it waits on
+	Since  time.Time `json:"since"`          // when the activity began
+	// Needs says why a person should look at it, and Items what they can acknowledge.
+	Needs []note.Need `json:"needs,omitempty"`
+	Items []Item      `json:"-"`
+	// Attention holds the ids of the entries whose alarm about a claim still
+	// stands. The contradicted come first, and then the latest.
 	Attention []string `json:"attention"`
 	// Claim is the verdict on the first of those.
 	Claim note.Claim `json:"claim,omitempty"`
@@ -43,15 +47,10 @@ type Session struct {
 	journal.Owner
 }
 
-// NeedsPerson reports whether a person should look at the session.
-func (s *Session) NeedsPerson() bool {
-	return !s.Team && (s.Activity.NeedsPerson() || len(s.Attention) > 0)
-}
-
 // Query selects sessions.
 type Query struct {
 	// Since leaves out the sessions that have been silent from then on. If it is
-	// zero, Read returns those of the last Day, and every one that is still open.
+	// zero, Read returns those of the last Day, and every one that is still open or needs the person.
 	Since   time.Time
 	Project string // empty for all
 	// Team adds teammates' sessions, after the others. Label is to them what Project is to one's own.
@@ -59,43 +58,33 @@ type Query struct {
 	Label string
 }
 
+// selects reports whether a session is of the project that q asks for.
+func (q Query) selects(main journal.Agent) bool {
+	if q.Project != "" {
+		return main.Project == q.Project
+	}
+	return q.Label == "" || main.Label == q.Label
+}
+
 // Read returns the sessions, those that need the person first. Its cost follows
 // their number, and not the size of the history. Call h.Import before it.
 func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
-	now := time.Now()
-	since, orOpen := q.Since, q.Since.IsZero()
-	if orOpen {
-		since = now.Add(-Day)
-	}
-	states, err := h.Journal.RecentSessions(ctx, since, orOpen)
+	since := cmp.Or(q.Since, time.Now().Add(-Day))
+	states, err := h.Journal.RecentSessions(ctx, since, q.Since.IsZero())
 	if err != nil {
 		return nil, err
 	}
-	claims, err := h.Journal.OpenClaims(ctx, since, orOpen)
+	states = slices.DeleteFunc(states, func(state journal.SessionState) bool { return !q.selects(state.Main) })
+	described, err := describeAll(ctx, h, states)
 	if err != nil {
 		return nil, err
 	}
-	claimsOf := map[string][]journal.OpenClaim{}
-	for _, c := range claims {
-		claimsOf[c.SessionID] = append(claimsOf[c.SessionID], c)
-	}
-	runsOf, err := awaitedRuns(ctx, h.Journal)
-	if err != nil {
-		return nil, err
-	}
-	cfg, err := h.Config(ctx)
-	showTitles := err != nil || cfg.Answers
 	var sessions []Session
-	for _, state := range states {
-		if q.Project != "" && state.Main.Project != q.Project || q.Project == "" && q.Label != "" && state.Main.Label != q.Label {
-			continue
+	for i, s := range described {
+		recent := !states[i].Heard.HeardAt.Before(since)
+		if recent || states[i].Main.Running || s.NeedsPerson() {
+			sessions = append(sessions, s)
 		}
-		if !showTitles {
-			state.Title = ""
-		}
-		session := describe(h, state, claimsOf[state.Main.SessionID], now)
-		session.Runs = runsOf[session.ID]
-		sessions = append(sessions, session)
 	}
 	slices.SortStableFunc(sessions, func(a, b Session) int { return cmp.Compare(a.rank(), b.rank()) })
 	if !q.Team {
@@ -103,6 +92,75 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 	}
 	others, err := teamSessions(ctx, h.Journal, journal.Filter{Team: true, Since: since, Project: q.Project, Label: q.Label})
 	return append(sessions, others...), err
+}
+
+// Of returns the session whose main agent this is, however old. For any other agent it returns nil.
+func Of(ctx context.Context, h *app.Home, main journal.Agent) (*Session, error) {
+	if main.Team || main.IsSubagent() {
+		return nil, nil
+	}
+	state, err := h.Journal.SessionState(ctx, main.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	sessions, err := describeAll(ctx, h, []journal.SessionState{state})
+	if err != nil {
+		return nil, err
+	}
+	return &sessions[0], nil
+}
+
+// Timeline is all that an agent said and, for a main agent, its session as it is now.
+type Timeline struct {
+	*history.Timeline
+	Session *Session `json:"session,omitempty"`
+}
+
+// TimelineOf gathers a Timeline.
+func TimelineOf(ctx context.Context, h *app.Home, agent journal.Agent) (t Timeline, err error) {
+	if t.Timeline, err = history.TimelineOf(ctx, h.Journal, agent); err != nil {
+		return t, err
+	}
+	t.Session, err = Of(ctx, h, agent)
+	return t, err
+}
+
+// describeAll returns a session for each state, in the same order.
+func describeAll(ctx context.Context, h *app.Home, states []journal.SessionState) ([]Session, error) {
+	alarms, err := h.Journal.OpenAlarms(ctx)
+	if err != nil {
+		return nil, err
+	}
+	alarmsOf := map[string][]journal.Alarm{}
+	for _, alarm := range alarms {
+		alarmsOf[alarm.SessionID] = append(alarmsOf[alarm.SessionID], alarm)
+	}
+	runsOf, err := awaitedRuns(ctx, h.Journal)
+	if err != nil {
+		return nil, err
+	}
+	cfg, err := h.Config(ctx)
+	keepsConversation := err != nil || cfg.Answers
+	var sessions []Session
+	for _, state := range states {
+		s := describe(h, state)
+		s.Runs = runsOf[s.ID]
+		if !keepsConversation {
+			s.Title = ""
+			s.Asks = ""
+		}
+		if s.Activity.NeedsPerson() && (state.Main.Running || state.Unfinished) {
+			item := journal.Item{Need: note.Need(s.Activity), Subject: s.ID, Since: s.Since}
+			if err := s.addUnlessAcknowledged(ctx, h.Journal, Item{Item: item}); err != nil {
+				return nil, err
+			}
+		}
+		for _, alarm := range alarmsOf[s.ID] {
+			s.addAlarm(Item{Item: alarm.Item, Agent: alarm.Agent}, alarm.Claim)
+		}
+		sessions = append(sessions, s)
+	}
+	return sessions, nil
 }
 
 // awaitedRuns returns the runs that have not ended, by the session that will hear of them.
@@ -115,15 +173,15 @@ func awaitedRuns(ctx context.Context, j *journal.Journal) (map[string][]journal.
 	return runs, err
 }
 
-func describe(h *app.Home, state journal.SessionState, claims []journal.OpenClaim, now time.Time) Session {
+func describe(h *app.Home, state journal.SessionState) Session {
 	main := state.Main
 	adapter := adapters.Of(main.Harness)
 	if observer, ok := adapter.(harness.Observer); ok && main.Running {
 		onFile, _ := h.Store.Get(main.Key) // with no process to ask about, the transcript may still tell
 		state.Heard.Seen = observer.Observe(harness.OpenSession{ID: main.SessionID, PID: onFile.Process.PID, Transcript: main.Transcript})
 	}
-	doing := activity.Of(state.Heard, now)
-	s := Session{
+	doing := activity.Of(state.Heard, time.Now())
+	return Session{
 		ID:        main.SessionID,
 		DID:       main.DID,
 		Harness:   adapter.Name(),
@@ -132,27 +190,31 @@ func describe(h *app.Home, state journal.SessionState, claims []journal.OpenClai
 		Title:     state.Title,
 		Activity:  doing.Activity,
 		Detail:    doing.Detail,
+		Asks:      doing.Asks,
 		Since:     doing.At,
 		Attention: []string{},
 		WayBack:   history.WayBackTo(main),
 		Owner:     main.Owner,
 	}
-	for _, c := range claims {
-		s.Attention = append(s.Attention, c.EntryID)
-		s.Claim = cmp.Or(s.Claim, c.Claim)
-	}
-	return s
 }
 
 // rank is lower for a session that a person should see sooner.
 func (s *Session) rank() int {
-	return slices.Index([]bool{
-		s.Activity == activity.Waiting,
-		s.Claim == note.Contradicted,
-		s.Activity.NeedsPerson(),
-		s.Claim == note.Unbacked,
-		s.Activity == activity.Working,
-		s.Activity == activity.Idle,
-		true,
-	}, true)
+	switch {
+	case s.Has(note.NeedWaiting):
+		return 0
+	case s.Claim == note.Contradicted:
+		return 1
+	case s.Has(note.NeedFailing), s.Has(note.NeedStuck):
+		return 2
+	case s.Has(note.NeedErrored), s.Has(note.NeedDied):
+		return 3
+	case s.NeedsPerson():
+		return 4
+	case s.Activity == activity.Working:
+		return 5
+	case s.Activity == activity.Ended:
+		return 7
+	}
+	return 6
 }

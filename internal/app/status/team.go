@@ -41,7 +41,14 @@ func teamSessions(ctx context.Context, j *journal.Journal, f journal.Filter) ([]
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {
 			return nil, err
 		}
-		if claim.Claim.Doubtful() {
+		if !claim.Claim.Doubtful() {
+			continue
+		}
+		acknowledged, err := j.AcknowledgedAt(ctx, itemOf(claim))
+		if err != nil {
+			return nil, err
+		}
+		if acknowledged.IsZero() {
 			doubted[main.DID] = append(doubted[main.DID], claim)
 		}
 	}
@@ -78,8 +85,12 @@ func (s *Session) attendTo(claims []journal.Entry) {
 	for _, verdict := range []note.Claim{note.Contradicted, note.Unbacked} {
 		for _, e := range claims {
 			if e.Claim == verdict {
-				s.Attention, s.Claim = append(s.Attention, e.ID), cmp.Or(s.Claim, verdict)
+				s.addAlarm(Item{Item: itemOf(e)}, verdict)
 			}
 		}
 	}
+}
+
+func itemOf(claim journal.Entry) journal.Item {
+	return journal.Item{Need: note.NeedClaim, Subject: claim.ID, Since: claim.CreatedAt}
 }

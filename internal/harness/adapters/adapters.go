@@ -56,6 +56,16 @@ func ShellSession() string {
 	return ids[0]
 }
 
+// InShell reports whether any harness's shell started this process.
+func InShell() bool {
+	for _, adapter := range All() {
+		if _, inShell := adapter.ShellSession(); inShell {
+			return true
+		}
+	}
+	return false
+}
+
 // CallID returns the id that a harness put in the _meta of an MCP call, and whether it did.
 func CallID(meta map[string]any) (id any, given bool) {
 	for _, adapter := range All() {

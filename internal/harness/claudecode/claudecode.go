@@ -76,6 +76,7 @@ func classify(e *harness.Event, fields harness.Fields) {
 		afterTool(e, fields)
 	case "PermissionRequest":
 		e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+		e.Asks = harness.AsksOf(fields)
 		if fields["tool_name"].Str == "AskUserQuestion" {
 			e.WaitsFor = harness.ForAnswer
 		}

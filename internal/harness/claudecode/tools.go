@@ -26,6 +26,7 @@ func beforeTool(e *harness.Event, fields harness.Fields) {
 		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)
 	case "AskUserQuestion":
 		e.Kind, e.WaitsFor = harness.Wait, harness.ForAnswer
+		e.Asks = harness.AsksOf(fields)
 	}
 }
 

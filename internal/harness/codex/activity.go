@@ -24,3 +24,14 @@ func (Adapter) Observe(s harness.OpenSession) activity.Signal {
 	}
 	return activity.Signal{}
 }
+
+// reviewsItself reports whether Codex's own reviewer, and not the person, answers
+// this turn's requests for permission. The hook's payload is the same for both.
+func reviewsItself(transcript string) bool {
+	turn := turnContext(transcript, executionScan)
+	if turn.Get("approval_policy").Str == "untrusted" {
+		return false // under which Codex asks the person all the same
+	}
+	reviewer := turn.Get("approvals_reviewer").Str
+	return reviewer == "auto_review" || reviewer == "guardian_subagent"
+}

@@ -73,7 +73,11 @@ func classify(e *harness.Event, fields harness.Fields) {
 	case "PostToolUse":
 		afterTool(e, fields)
 	case "PermissionRequest":
-		e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+		if !reviewsItself(e.Transcript) {
+			e.Kind = harness.Wait
+			e.WaitsFor = harness.ForPermission
+			e.Asks = harness.AsksOf(fields)
+		}
 	case "Interrupt":
 		e.Kind = harness.Idle
 	case "Stop", "SubagentStop":

@@ -65,17 +65,22 @@ func (Adapter) Spawn(transcript string) (harness.Spawn, error) {
 
 // Model implements harness.Adapter.
 func (Adapter) Model(e *harness.Event) (model, effort string) {
-	const headOfRow = 128 // holds the row's type
-	for row := range disk.LastLines(e.Transcript, effortScan) {
-		if gjson.GetBytes(row[:min(len(row), headOfRow)], "type").Str == "turn_context" {
-			effort = gjson.GetBytes(row, "payload.effort").Str
-			break
-		}
-	}
+	effort = turnContext(e.Transcript, effortScan).Get("effort").Str
 	if len(effort) > harness.MaxFact {
 		effort = ""
 	}
 	return e.Model, effort
+}
+
+// turnContext returns the settings of the latest turn, if they are within scan bytes of the end.
+func turnContext(transcript string, scan int64) gjson.Result {
+	const headOfRow = 128 // holds the row's type
+	for row := range jsonl.Backward(transcript, scan) {
+		if gjson.GetBytes(row[:min(len(row), headOfRow)], "type").Str == "turn_context" {
+			return gjson.GetBytes(row, "payload")
+		}
+	}
+	return gjson.Result{}
 }
 
 // awaitExecution returns the transcript's record of a command that has ended.

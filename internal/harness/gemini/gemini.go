@@ -73,6 +73,7 @@ func readNotification(e *harness.Event, s session, fields harness.Fields) (agent
 		return ""
 	}
 	e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+	e.Asks = fields["details"].Get("command").Str
 	if fields["details"].Get("type").Str == "ask_user" {
 		e.WaitsFor = harness.ForAnswer
 	}

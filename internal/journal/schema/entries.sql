@@ -69,6 +69,10 @@ CREATE TRIGGER changes_entries AFTER DELETE ON entries BEGIN UPDATE changes SET 
 
 CREATE TRIGGER changes_words AFTER UPDATE OF text ON entries BEGIN UPDATE changes SET n = n + 1; END;
 
+CREATE TRIGGER alarms_entries AFTER UPDATE OF claim ON entries WHEN new.claim = '' BEGIN
+  DELETE FROM alarms WHERE entry = new.id AND need = 'claim';
+END;
+
 CREATE TRIGGER sessions_entries AFTER INSERT ON entries BEGIN
   UPDATE sessions SET heard_at = new.created_at
   WHERE id = (SELECT session_id FROM agents WHERE key = new.agent) AND heard_at < new.created_at;

@@ -7,8 +7,13 @@ CREATE TABLE sessions (
   branch    TEXT NOT NULL DEFAULT '',
   branch_at INTEGER NOT NULL DEFAULT 0,
   heard_at  INTEGER NOT NULL, -- of the latest start, signal or entry of any of its agents
-  ended_at  INTEGER NOT NULL DEFAULT 0
+  ended_at  INTEGER NOT NULL DEFAULT 0,
+  turn_at   INTEGER NOT NULL DEFAULT 0, -- no earlier run belongs to its main agent's current turn
+  -- It has not ended, or has errored, and the person has not acknowledged that.
+  unfinished INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX sessions_unfinished ON sessions (id) WHERE unfinished;
+CREATE TRIGGER acks_sessions AFTER DELETE ON sessions BEGIN DELETE FROM acks WHERE subject = old.id; END;
 CREATE INDEX sessions_heard ON sessions (heard_at);
 
 -- What each agent was last heard doing, other than ending.
@@ -17,6 +22,7 @@ CREATE TABLE signals (
   session  TEXT NOT NULL,
   activity TEXT NOT NULL,
   detail   TEXT NOT NULL,
-  at       INTEGER NOT NULL
+  at       INTEGER NOT NULL,
+  asks     TEXT NOT NULL DEFAULT '' -- the tool or the question that it waits on
 ) STRICT;
 CREATE INDEX signals_waiting ON signals (session, at) WHERE activity = 'waiting';

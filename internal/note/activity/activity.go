@@ -28,6 +28,7 @@ func (a Activity) NeedsPerson() bool { return a == Waiting || a == Errored || a 
 type Report struct {
 	Activity Activity `json:"activity"`
 	Detail   string   `json:"detail"`
+	Asks     string   `json:"asks"`   // the tool or the question that it waits on
 	Title    string   `json:"title"`  // the start of a person's prompt
 	Branch   string   `json:"branch"` // if the event looked
 	// ByPerson marks a person's prompt. Nobody types one while a question is on the screen.
@@ -41,6 +42,7 @@ func (r Report) JSON() string {
 	return jsontext.Object().
 		Text("activity", string(r.Activity)).
 		Text("detail", r.Detail).
+		Text("asks", r.Asks).
 		Text("title", r.Title).
 		Text("branch", r.Branch).
 		Flag("by_person", r.ByPerson).
@@ -52,6 +54,7 @@ func (r Report) JSON() string {
 type Signal struct {
 	Activity Activity
 	Detail   string // what it waits for, or the harness's name for the error
+	Asks     string // the tool or the question that it waits on, if that is known
 	At       time.Time
 }
 

@@ -1,0 +1,90 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/state"
+)
+
+// Item is one thing that a session needs of the person.
+type Item struct {
+	journal.Item
+	Agent state.Key // whose entry or runs it is about; zero for the session as a whole
+}
+
+// NeedsPerson reports whether a person should look at the session.
+func (s *Session) NeedsPerson() bool { return len(s.Items) > 0 }
+
+// Has reports whether the session has a need.
+func (s *Session) Has(need note.Need) bool { return slices.Contains(s.Needs, need) }
+
+func (s *Session) add(item Item) {
+	s.Items = append(s.Items, item)
+	if !s.Has(item.Need) {
+		s.Needs = append(s.Needs, item.Need)
+	}
+}
+
+// addAlarm adds an item that is about an entry. The worst must come first.
+func (s *Session) addAlarm(item Item, verdict note.Claim) {
+	s.add(item)
+	if item.Need == note.NeedClaim {
+		s.Attention = append(s.Attention, item.Subject)
+		s.Claim = cmp.Or(s.Claim, verdict)
+	}
+}
+
+// addUnlessAcknowledged adds an item that the journal does not keep as an alarm.
+func (s *Session) addUnlessAcknowledged(ctx context.Context, j *journal.Journal, item Item) error {
+	at, err := j.AcknowledgedAt(ctx, item.Item)
+	if err == nil && at.IsZero() {
+		s.add(item)
+	}
+	return err
+}
+
+// AllItems returns what some sessions need.
+func AllItems(sessions []Session) []journal.Item {
+	var items []journal.Item
+	for _, s := range sessions {
+		for _, item := range s.Items {
+			items = append(items, item.Item)
+		}
+	}
+	return items
+}
+
+// ItemsNamed returns the items of sessions that an id names: those of an entry,
+// of a subagent, or of a whole session.
+func ItemsNamed(ctx context.Context, j *journal.Journal, sessions []Session, id string) ([]journal.Item, error) {
+	found, err := history.FindAnyone(ctx, j, id)
+	if err != nil {
+		return nil, err
+	}
+	var items []journal.Item
+	for _, s := range sessions {
+		for _, item := range s.Items {
+			if names(found, &s, item) {
+				items = append(items, item.Item)
+			}
+		}
+	}
+	return items, nil
+}
+
+func names(found history.Found, s *Session, item Item) bool {
+	switch {
+	case found.Entry != nil:
+		return item.Subject == found.Entry.ID
+	case found.Agent.Team:
+		return s.DID == found.Agent.DID
+	case found.Agent.IsSubagent():
+		return item.Agent == found.Agent.Key
+	}
+	return s.ID == found.Agent.SessionID
+}

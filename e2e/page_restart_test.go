@@ -57,7 +57,7 @@ func TestAFreshLinkRevivesEveryTab(t *testing.T) {
 	p.await(noteTexts, "note before")
 	p.eval(`history.back()`)
 
-	second := servetest.Start(b, "--listen", address)
+	second := testbed.StartServer(b, "--listen", address)
 	p.await(noteTexts+` + `+liveness, "note beforeNot live")
 	p.another(second.Link).await(liveness, "Live")
 	p.front()

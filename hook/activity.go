@@ -34,7 +34,7 @@ func signalPrompt(h *handler) error {
 	report := activity.Report{Activity: activity.Working}
 	report.ByPerson = !h.event.Automatic && !h.event.IsSubagent()
 	words := activity.PersonsWords(h.event.Prompt)
-	if prompted := h.memo(memo.Prompted); report.ByPerson && words != "" && !prompted.Exists() {
+	if prompted := h.memo(home.MemoPrompted); report.ByPerson && words != "" && !prompted.Exists() {
 		h.addError(prompted.Touch())
 		if h.config().Answers {
 			report.Title = plain.HeadTail(words, maxPromptStart)
@@ -51,7 +51,7 @@ func signalWait(h *handler) error {
 	if err := h.ensureRunning(); err != nil {
 		return err
 	}
-	h.addError(h.memo(memo.Waiting).Touch())
+	h.addError(h.memo(home.MemoWaiting).Touch())
 	report := activity.Report{Activity: activity.Waiting, Detail: string(h.event.WaitsFor)}
 	if h.config().Answers {
 		report.Asks = plain.HeadTail(h.event.Asks, maxPromptStart)

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -70,11 +70,11 @@ func TestPageNeedsItsToken(t *testing.T) {
 
 func TestARestartEndsAllAccess(t *testing.T) {
 	b := parallelBed(t)
-	first := servetest.Start(b)
+	first := testbed.StartServer(b)
 	wantReply(t, "a way to outlive the token", first.Call("GET /api/ticket"), 404)
 	testbed.Check(first.Process.Kill())
 	_, _ = first.Process.Wait()
-	second := servetest.Start(b, "--listen", strings.TrimPrefix(first.Origin, "http://"))
+	second := testbed.StartServer(b, "--listen", strings.TrimPrefix(first.Origin, "http://"))
 	wantReply(t, "the old token", second.Send("GET /api/board?token="+first.Token), 401)
 	wantReply(t, "a tab of the last release", second.Send(fmt.Sprintf("POST /api/reconnect?ticket=%d.a", time.Now().Unix())), 401)
 	if shell := second.Send("GET /"); strings.Contains(shell.Body, second.Token) || shell.Header.Get("Byline-Mark") != "" {
@@ -88,7 +88,7 @@ func TestServeOpensABrowserWithoutShowingItTheToken(t *testing.T) {
 	browser := b.Write(filepath.Join(b.Root, "browser"), "#!/bin/sh\necho \"$1\" > "+opened+".new && mv "+opened+".new "+opened+"\n")
 	testbed.Check(os.Chmod(browser, 0o700))
 	b.Env = append(b.Env, "BROWSER="+browser)
-	s := servetest.Start(b, "--open")
+	s := testbed.StartServer(b, "--open")
 	testbed.Eventually(t, "the browser is started", func() bool {
 		_, err := os.Stat(opened)
 		return err == nil

@@ -9,7 +9,6 @@ import (
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/status"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -41,9 +40,9 @@ timeline. A unique prefix is enough, and teammates' ids and URIs work too. Given
 				return err
 			}
 			if asJSON {
-				return ui.JSONLine(out, claim)
+				return render.JSONLine(out, claim)
 			}
-			render.To(out, ui.StyleFor(out)).Claim(claim, full)
+			render.To(out, render.StyleFor(out)).Claim(claim, full)
 			return nil
 		}),
 	}
@@ -59,9 +58,9 @@ func showAgent(cmd *cobra.Command, h *app.Home, agent journal.Agent, asJSON bool
 		return err
 	}
 	if asJSON {
-		return ui.JSONLine(out, timeline)
+		return render.JSONLine(out, timeline)
 	}
-	printer := render.To(out, ui.StyleFor(out))
+	printer := render.To(out, render.StyleFor(out))
 	if timeline.Session != nil {
 		printer.SessionState(*timeline.Session)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/status"
-	"github.com/byline-dev/byline/internal/app/ui"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note/stamp"

@@ -18,7 +18,6 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/page"
 	"github.com/byline-dev/byline/internal/atproto/localpds"
-	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/reconcile"
 )

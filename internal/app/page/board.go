@@ -63,7 +63,7 @@ func (a api) board(header http.Header, req *http.Request) (any, error) {
 	if err := b.addEntries(ctx, a.Journal, f, reach); err != nil {
 		return nil, err
 	}
-	if b.Drafts, b.Held, err = drafts(ctx, a.Journal, f); err != nil {
+	if b.Drafts, b.Held, err = a.drafts(ctx, f); err != nil {
 		return nil, err
 	}
 	if err := b.addAgents(ctx, a.Journal, f); err != nil {
@@ -114,16 +114,22 @@ func (b *board) addEntries(ctx context.Context, j *journal.Journal, f journal.Fi
 }
 
 // drafts returns the oldest drafts that f selects at any time, and how many are held in all.
-func drafts(ctx context.Context, j *journal.Journal, f journal.Filter) (oldest []entry, held int, err error) {
-	if held, err = j.Count(ctx, journal.Held); err != nil || held == 0 {
+func (a api) drafts(ctx context.Context, f journal.Filter) (oldest []entry, held int, err error) {
+	if held, err = a.Journal.Count(ctx, journal.Held); err != nil || held == 0 {
 		return nil, 0, err
 	}
-	f.Status, f.Since, f.Until = journal.Held, time.Time{}, time.Time{}
-	for e, err := range j.Entries(ctx, f, journal.OldestFirst) {
+	f.Status = journal.Held
+	f.Since = time.Time{}
+	f.Until = time.Time{}
+	for e, err := range a.Journal.Entries(ctx, f, journal.OldestFirst) {
 		if err != nil || len(oldest) == maxDrafts {
 			return oldest, held, err
 		}
-		oldest = append(oldest, entryOf(e, f.Text))
+		draft := entryOf(e, f.Text)
+		if draft.Destination, err = a.destinationOf(ctx, e); err != nil {
+			return nil, 0, err
+		}
+		oldest = append(oldest, draft)
 	}
 	return oldest, held, nil
 }

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"context"
 	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/journal"
@@ -16,13 +17,33 @@ type entry struct {
 	journal.Entry
 	Author state.Key `json:"author,omitzero"` // a teammate's has none
 	Marks  []string  `json:"marks,omitempty"` // the search's terms, as Text spells them
+	// Destination is set for a draft.
+	Destination destination `json:"destination,omitzero"`
+}
+
+// destination is what a reviewer must know of a draft: where it is from, and where it would go.
+type destination struct {
+	Project string `json:"project"`
+	Server  string `json:"server"`
+}
+
+func (a api) destinationOf(ctx context.Context, draft journal.Entry) (destination, error) {
+	author, err := a.Journal.Agent(ctx, draft.Agent, draft.DID)
+	if err != nil {
+		return destination{}, err
+	}
+	to := destination{Project: author.Project, Server: author.Server}
+	if cfg, err := a.Config(ctx); err == nil && to.Server == "" { // its agent has no account yet
+		to.Server = cfg.ServerFor(author.Dir, author.Checkout).URL
+	}
+	return to, nil
 }
 
 func entryOf(e journal.Entry, search string) entry {
 	if e.Kind == journal.Answer {
 		e.Text = excerpt(e.Text, search, maxExcerpt)
 	}
-	return entry{e, e.Agent, fold.Spellings(e.Text, search)}
+	return entry{Entry: e, Author: e.Agent, Marks: fold.Spellings(e.Text, search)}
 }
 
 // excerpt cuts text to a number of characters, around what a search found in it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"sync"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/status"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/activity"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
@@ -33,12 +35,22 @@ type overview struct {
 	Held      int       `json:"held"`
 	Drafts    []entry   `json:"drafts,omitempty"`
 	Teammates []session `json:"teammates,omitempty"` // their sessions
+	Notices   []notice  `json:"notices,omitempty"`   // for all that needs the person, listed or not
+}
+
+// notice is what the browser may show outside the page. It holds no word of a model's or a person's.
+type notice struct {
+	ID      string    `json:"id"` // the same for as long as the need lasts
+	Need    note.Need `json:"need"`
+	Project string    `json:"project,omitempty"`
+	Branch  string    `json:"branch,omitempty"`
 }
 
 type session struct {
 	status.Session
-	NeedsPerson bool    `json:"needs_person"`
-	Doubts      []doubt `json:"doubts,omitempty"` // the first of Attention
+	NeedsPerson bool     `json:"needs_person"`
+	Items       []string `json:"items,omitempty"`  // what Done acknowledges
+	Doubts      []doubt  `json:"doubts,omitempty"` // the first of Attention
 }
 
 // doubt is a claim that is not backed.
@@ -74,7 +86,7 @@ func (a api) overview(header http.Header, req *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.Revision = stamp.NewID(revision)
+		o.Revision = stamp.NewID(revision, fmt.Sprint(o.Notices, o.Working))
 		encoded, err := json.Marshal(o)
 		if err != nil {
 			return nil, err
@@ -93,6 +105,11 @@ func (a api) readOverview(ctx context.Context) (o overview, err error) {
 		if s.NeedsPerson() {
 			o.Needy++
 		}
+		var items []string
+		for _, item := range s.Items {
+			items = append(items, item.String())
+			o.Notices = append(o.Notices, notice{ID: item.Episode(), Need: item.Need, Project: s.Project, Branch: s.Branch})
+		}
 		if s.Activity == activity.Working {
 			o.Working++
 		}
@@ -107,9 +124,12 @@ func (a api) readOverview(ctx context.Context) (o overview, err error) {
 		if err != nil {
 			return o, err
 		}
-		*list = append(*list, session{s, s.NeedsPerson(), doubts})
+		*list = append(*list, session{Session: s, NeedsPerson: s.NeedsPerson(), Items: items, Doubts: doubts})
 	}
-	o.Drafts, o.Held, err = drafts(ctx, a.Journal, journal.Filter{})
+	o.Drafts, o.Held, err = a.drafts(ctx, journal.Filter{})
+	for _, draft := range o.Drafts {
+		o.Notices = append(o.Notices, notice{ID: draft.ID, Need: "draft", Project: draft.Destination.Project, Branch: draft.Branch})
+	}
 	return o, err
 }
 

@@ -14,7 +14,7 @@ import (
 
 var (
 	statuses = []note.Status{note.Passed, note.Failed, note.Stale, note.Inconclusive, note.Unverified}
-	claims   = []note.Claim{note.Backed, note.Unbacked, note.Contradicted}
+	claims   = []note.Claim{note.Backed, "unclear", note.Unbacked, note.Contradicted}
 )
 
 // filterOf reads the parameters that the lists and the counts share.
@@ -73,7 +73,7 @@ func listOf[T ~string](query url.Values, name string, known []T) ([]T, error) {
 
 func timeOf(query url.Values, name string) (t time.Time, err error) {
 	if text := query.Get(name); text != "" && t.UnmarshalText([]byte(text)) != nil {
-		return t, fmt.Errorf("%w: %s must be a time such as 2026-12-24T18:30:00Z", errBadQuery, name)
+		return t, fmt.Errorf("%w: %.40q is not a time such as 2026-12-24T18:30:00Z", errBadQuery, text)
 	}
 	return t, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/app/status"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -15,7 +16,8 @@ const maxTimeline = 200
 // entrySheet is what `byline show` knows of an entry, and what the page adds.
 type entrySheet struct {
 	*history.Claim
-	Body []RichNode `json:"body,omitempty"`
+	Body        []RichNode  `json:"body,omitempty"`
+	Destination destination `json:"destination,omitzero"` // of a draft
 	// Retraction is what the person must be told first. It is absent if there is nothing to retract.
 	Retraction *retraction `json:"retraction,omitempty"`
 }
@@ -27,8 +29,9 @@ type retraction struct {
 
 type agentSheet struct {
 	history.Profile
-	Entries []entry `json:"entries"` // newest first
-	Older   bool    `json:"older"`
+	Session *status.Session `json:"session,omitempty"` // of a main agent
+	Entries []entry         `json:"entries"`           // newest first
+	Older   bool            `json:"older"`
 }
 
 func (a api) sheet(_ http.Header, req *http.Request) (any, error) {
@@ -47,9 +50,14 @@ func (a api) entrySheet(ctx context.Context, e journal.Entry) (s entrySheet, err
 	if s.Claim, err = history.ClaimOf(ctx, a.Home, e); err != nil {
 		return s, err
 	}
-	// Markdown can hide words, and the reviewer of a draft must read all that would be published.
-	if e.Status != journal.Held {
-		s.Body = ParseMarkdown(e.Text)
+	// A note is plain text. So the reviewer of a draft reads all that would be published, which Markdown could hide.
+	if e.Kind == journal.Answer {
+		s.Body = richtext.Parse(e.Text)
+	}
+	if e.Status == journal.Held {
+		if s.Destination, err = a.destinationOf(ctx, e); err != nil {
+			return s, err
+		}
 	}
 	if e.Status == journal.Retracted || e.Team {
 		return s, nil
@@ -61,6 +69,9 @@ func (a api) entrySheet(ctx context.Context, e journal.Entry) (s entrySheet, err
 
 func (a api) agentSheet(ctx context.Context, who journal.Agent) (s agentSheet, err error) {
 	if s.Profile, err = history.ProfileOf(ctx, a.Journal, who); err != nil {
+		return s, err
+	}
+	if s.Session, err = status.Of(ctx, a.Home, who); err != nil {
 		return s, err
 	}
 	f := journal.Filter{Key: who.Key}

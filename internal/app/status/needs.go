@@ -3,6 +3,7 @@ package status
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/byline-dev/byline/internal/app/history"
@@ -16,6 +17,9 @@ type Item struct {
 	journal.Item
 	Agent state.Key // whose entry or runs it is about; zero for the session as a whole
 }
+
+// Episode names the event that the item comes of. Two needs that one entry raises have the same.
+func (i Item) Episode() string { return fmt.Sprint(i.Subject, " ", i.Since.UnixMicro()) }
 
 // NeedsPerson reports whether a person should look at the session.
 func (s *Session) NeedsPerson() bool { return len(s.Items) > 0 }

@@ -73,7 +73,7 @@ func (Adapter) Model(e *harness.Event) (model, effort string) {
 }
 
 // turnContext returns the settings of the latest turn, if they are within scan bytes of the end.
-func turnContext(transcript string, scan int64) gjson.Result {
+func turnContext(transcript string, scan int) gjson.Result {
 	const headOfRow = 128 // holds the row's type
 	for row := range disk.LastLines(transcript, scan) {
 		if gjson.GetBytes(row[:min(len(row), headOfRow)], "type").Str == "turn_context" {

@@ -1,9 +1,11 @@
 // What a click does, by the data-act of its element.
 
 import { address, filterNames, go, leaveSheets } from "./address.js";
-import { all, byId } from "./dom.js";
+import { changeItems } from "./api.js";
+import { all, byId, h } from "./dom.js";
 import { toggled } from "./filters.js";
-import { askToApprove, askToDiscard, askToRetract, toast } from "./question.js";
+import { toggleNotices } from "./notices.js";
+import { askToApprove, askToDiscard, askToRetract, explain, toast } from "./question.js";
 
 /** @import {Address} from "./address.js" */
 /** @import {Entry} from "./api.js" */
@@ -35,7 +37,28 @@ function actsOn(store) {
     await store.refresh();
   };
 
+  /** Acknowledges the items that a button names, or undoes that. @param {"ack" | "unack"} change @param {HTMLElement} button */
+  async function changeList(change, button) {
+    const { id, items = "[]" } = button.dataset;
+    const at = all(".need").findIndex((row) => row.contains(button));
+    try {
+      await changeItems(change, JSON.parse(items));
+    } catch (error) {
+      return toast(`Nothing was changed: ${explain(error)}`);
+    }
+    if (change === "ack") toast("Taken off the list.", h("button.undo", { "data-act": "undo", "data-id": id, "data-items": items }, "Undo"));
+    else toast("Put back on the list.");
+    await store.refresh();
+    keepFocus(all(".need .title")[at], byId("needs-title"));
+  }
+
   return {
+    done: (_, source) => changeList("ack", source),
+    undo: (_, source) => changeList("unack", source),
+    async notify() {
+      toast(await toggleNotices());
+      store.update();
+    },
     open: (id) => go({ open: id }),
     close: leaveSheets,
     view: (id) => go({ view: id }),
@@ -103,9 +126,9 @@ function takeAim(event) {
 /** A resting hand trembles by a few pixels. @param {MouseEvent} event */
 const isAt = (event) => aim !== undefined && Math.hypot(event.clientX - aim.x, event.clientY - aim.y) < 3;
 
-/** Whether one draft's button has slid under a pointer that rests on another's. @param {MouseEvent} event @param {HTMLElement} source */
+/** Whether one row's button has slid under a pointer that rests on another's. @param {MouseEvent} event @param {HTMLElement} source */
 function slidUnder(event, source) {
-  const slid = source.matches(".drafts .verdicts *") && event.detail > 0 && isAt(event) && aim?.id !== undefined && aim.id !== source.dataset.id;
+  const slid = source.matches(".drafts .verdicts *, .done") && event.detail > 0 && isAt(event) && aim?.id !== undefined && aim.id !== source.dataset.id;
   aim = undefined;
   return slid;
 }
@@ -125,7 +148,7 @@ export function watchClicks(store) {
     const selecting = !target.closest("button, a") && !getSelection()?.isCollapsed;
     // The second click of a double would land on whatever the first had moved there.
     if (selecting || (event.detail > 1 && !source.matches(".chip"))) return;
-    if (slidUnder(event, source)) return toast("The list moved, and another draft is under the pointer. Nothing was done.");
+    if (slidUnder(event, source)) return toast("The list moved, and another row is under the pointer. Nothing was done.");
     all("[data-row]", source)[0]?.focus({ preventScroll: true });
     acts[source.dataset.act ?? ""](source.dataset.id ?? "", source);
   });

@@ -7,6 +7,8 @@ const names = /** @type {const} */ ([...filterNames, "view", "open"]);
 
 /** @typedef {Record<typeof names[number], string>} Address `view` is the pane of a narrow window, and `open` the id in the sheet */
 
+/** @typedef {{window: import("./feed.js").Span, top: number}} Place how far the history had been unfolded and scrolled */
+
 const keptName = "byline.view";
 
 /** @type {() => void} */
@@ -31,6 +33,12 @@ export const isFiltered = (view) => filterNames.some((name) => view[name]);
 
 /** How many sheets the history has on top of the list. @returns {number} */
 const sheets = () => history.state?.sheets ?? 0;
+
+/** @returns {Place | undefined} */
+export const keptPlace = () => history.state?.place;
+
+/** Keeps a place with this step of the history, for Back and reload. @param {Place | undefined} place */
+export const keepPlace = (place) => history.replaceState({ ...history.state, place }, "");
 
 /** Takes the token out of the address, and returns it. @param {() => void} onChange */
 export function watchAddress(onChange) {
@@ -66,11 +74,12 @@ export function go(change, typed = false) {
   }
   const view = { ...address(), ...change };
   if (hrefOf(view) !== hrefOf(address())) {
-    const state = { typed, sheets: view.open ? sheets() + 1 : 0 };
+    const sameList = filterNames.every((name) => view[name] === address()[name]);
+    const state = { typed, sheets: view.open ? sheets() + 1 : 0, place: sameList ? keptPlace() : undefined };
     if (typed && history.state?.typed) history.replaceState(state, "", hrefOf(view));
     else history.pushState(state, "", hrefOf(view));
   } else if (!typed) {
-    history.replaceState({ sheets: sheets() }, "");
+    history.replaceState({ ...history.state, typed }, "");
   }
   changed();
 }
@@ -86,12 +95,17 @@ export function leaveSheets() {
 
 export const isGoingBack = () => afterBack !== undefined;
 
-/** @param {string} text an age such as "24h" or "7d", or a date @param {number} days to add to a date */
+/** @type {Record<string, number>} */
+const minutesIn = { m: 1, h: 60, d: 1440 };
+
+/** @param {string} text an age such as "90m" or "7d", a date, "today", "yesterday" or a time @param {number} days to add to a date */
 function timeOf(text, days) {
-  const [, amount, unit] = /^(\d{1,4})([hd])$/.exec(text) ?? [];
-  if (unit) return new Date((Math.floor(Date.now() / 60_000) - Number(amount) * (unit === "h" ? 60 : 1440)) * 60_000).toISOString();
-  const midnight = new Date(`${text}T00:00`);
-  midnight.setDate(midnight.getDate() + days);
+  const [, amount, unit] = /^(\d{1,4})([mhd])$/.exec(text) ?? [];
+  if (unit) return new Date((Math.floor(Date.now() / 60_000) - Number(amount) * minutesIn[unit]) * 60_000).toISOString();
+  const daysAgo = ["today", "yesterday"].indexOf(text.toLowerCase());
+  if (daysAgo < 0 && text.includes("T")) return new Date(text).toJSON() ?? text;
+  const midnight = daysAgo < 0 ? new Date(`${text}T00:00`) : new Date(new Date().toDateString());
+  midnight.setDate(midnight.getDate() + days - Math.max(daysAgo, 0));
   return midnight.toJSON() ?? text; // the server says what is wrong with anything else
 }
 

@@ -8,7 +8,8 @@ import { call } from "./connection.js";
  * @typedef {Owner & {id: string, kind: "note"|"answer", author?: string, did?: string, uri?: string, text: string, marks?: string[],
  *   emoji?: string, model?: string, effort?: string, agent_type?: string, parent?: string, created_at: string, status?: string,
  *   failure?: string, branch?: string, project?: string, tree?: string, claim?: string, claim_reason?: string,
- *   review?: {resolution: string, via: string, at: string}, verification?: Verification}} Entry
+ *   review?: {resolution: string, via: string, at: string}, verification?: Verification,
+ *   destination?: {project: string, server: string}}} Entry
  * @typedef {Owner & {did?: string, handle?: string, session_id: string, agent_id?: string, agent_type?: string, harness?: string,
  *   parent?: string, server?: string, project?: string, status: string, task?: string, started_at: string}} Account
  * @typedef {Account & {id: string, began_in: string, started_by?: string, working: boolean}} Agent
@@ -16,9 +17,11 @@ import { call } from "./connection.js";
  * @typedef {{entries: Entry[], older: boolean, agents: Agent[], projects: string[], sessions: Session[]}} Board
  *
  * @typedef {Owner & {session_id: string, did?: string, project: string, branch?: string, title?: string, activity?: string,
- *   detail?: string, since: string, attention: string[], claim?: string, runs?: {source: string, run: string}[],
+ *   detail?: string, asks?: string, needs?: string[], items?: string[], since: string, attention: string[], claim?: string, runs?: {source: string, run: string}[],
  *   resume: string, needs_person: boolean, doubts?: Entry[]}} Status
- * @typedef {{revision: string, needy: number, working: number, sessions: Status[], teammates: Status[], held: number, drafts: Entry[]}} Overview
+ * @typedef {{id: string, need: string, project?: string, branch?: string}} Notice
+ * @typedef {{revision: string, needy: number, working: number, sessions: Status[], teammates: Status[], held: number, drafts: Entry[],
+ *   notices: Notice[]}} Overview
  * @typedef {{total: number} & Record<"evidence"|"claim"|"project"|"branch"|"agent"|"operator", Record<string, number>>} Counts
  * @typedef {{id: string, created_at: string, status?: string, evidence?: string, claim?: string, text: string}} Mark
  * @typedef {Agent & {said: number, marks?: Mark[]}} Lane
@@ -31,7 +34,7 @@ import { call } from "./connection.js";
  * @typedef {{server?: string, warning?: string, beyond_recall: string}} Retraction
  * @typedef {Entry & Profile & {git?: {worktree?: string, branch?: string, head?: string}, checks?: Check[], edited?: string[],
  *   uncommitted?: string[], unseen?: string, signature: {status: string, detail: string}, body?: Rich[], retraction?: Retraction}} Claim
- * @typedef {Profile & {entries: Entry[], older: boolean}} Timeline
+ * @typedef {Profile & {session?: Status, entries: Entry[], older: boolean}} Timeline
  * @typedef {Record<string, string>} Query
  */
 
@@ -42,7 +45,7 @@ const json = async (method, path) => JSON.parse((await call(method, path)).body)
 export async function fetchOverview(tag) {
   const reply = await call("GET", "overview", tag ? { "If-None-Match": tag } : {});
   if (reply.status === 304) return null;
-  return { overview: { sessions: [], teammates: [], drafts: [], ...JSON.parse(reply.body) }, tag: reply.tag };
+  return { overview: { sessions: [], teammates: [], drafts: [], notices: [], ...JSON.parse(reply.body) }, tag: reply.tag };
 }
 
 /** @returns {Board} */
@@ -65,3 +68,6 @@ export const review = (id, verdict) => json("POST", `review/${encodeURIComponent
 
 /** @param {string} id @returns {Promise<{owed?: string}>} */
 export const retract = (id) => json("POST", `retract/${encodeURIComponent(id)}`);
+
+/** @param {"ack" | "unack"} change @param {string[]} items */
+export const changeItems = (change, items) => json("POST", `${change}?${new URLSearchParams(items.map((item) => ["item", item]))}`);

@@ -10,7 +10,7 @@ import { clock, dotted, findings, folder, known, model, moment, name, opens, sai
  * @param {string} list which makes its element ids unique
  * @param {{project?: string, time?: (at: string) => string, review?: boolean}} [options]
  */
-export const card = (entry, list, { project = entry.project, time = clock, review = false } = {}) =>
+export const card = (entry, list, { project = entry.destination?.project ?? entry.project, time = clock, review = false } = {}) =>
   memo(entry.id, [entry, project], () =>
     h(`li.card.${known(entry.verification?.status)}.claim-${entry.claim ?? "none"}.is-${entry.status ?? "answer"}`, { "data-act": "open", "data-id": entry.id },
       h("div.top", {},

@@ -5,6 +5,8 @@ import { emptyBoard, fetchBoard } from "./api.js";
 
 /** @import {Query} from "./api.js" */
 
+/** @typedef {{since?: string, until?: string}} Span the times of the oldest entry to keep in view, and of the one to stop short of */
+
 /** Less than the server's limit on a window, so that it is never the oldest that are cut. */
 const room = 800;
 
@@ -12,10 +14,19 @@ export class Feed {
   board = emptyBoard();
   /** @type {Query} */
   #query = {};
-  /** The times of the oldest entry to keep in view, and of the one to stop short of. @type {{since?: string, until?: string}} */
-  #window = {};
+  /** @type {Span} */
+  #window;
   /** Calls take turns, so that a late answer never overwrites a newer one. @type {Promise<unknown>} */
   #turn = Promise.resolve();
+
+  /** @param {Span} [window] */
+  constructor(window = {}) {
+    this.#window = window;
+  }
+
+  get window() {
+    return this.#window;
+  }
 
   /** Whether newer entries are out of view. */
   get behind() {

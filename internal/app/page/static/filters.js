@@ -10,7 +10,8 @@ import { dayAndClock, dotted, folder, number, short, visible } from "./parts.js"
 const legends = {
   claim: {
     contradicted: "It says that checks pass, and one had failed",
-    unbacked: "It says that checks pass, and none shows that",
+    unbacked: "It says that checks pass, and the runs fall short of that",
+    unclear: "It says that checks pass, and byline could not tell",
     backed: "It says that checks pass, and they had",
   },
   evidence: {

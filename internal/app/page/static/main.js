@@ -1,7 +1,7 @@
 // Wires the page together: the address, the store, the controls and the drawing.
 
 import { filter, keepFocus, watchClicks } from "./acts.js";
-import { address, isGoingBack, leaveSheets, watchAddress } from "./address.js";
+import { address, isGoingBack, keepPlace, keptPlace, leaveSheets, watchAddress } from "./address.js";
 import { offer, watchOtherTabs } from "./connection.js";
 import { all, byId, patch } from "./dom.js";
 import { changeOf } from "./filters.js";
@@ -17,8 +17,8 @@ const typingPause = 150;
 const dialog = /** @type {HTMLDialogElement} */ (byId("sheet"));
 const searchBox = /** @type {HTMLInputElement} */ (all("#search input")[0]);
 const store = new Store(render);
-/** What the list and the sheet were last drawn for. */
-const drawn = { list: "", sheet: "" };
+/** What the list and the sheet were last drawn for, and the sheet that has been scrolled to a search's hit. */
+const drawn = { list: "", sheet: "", hit: "" };
 let typingTimer = 0;
 /** Set from Enter in the search box until its results are there. */
 let toResults = false;
@@ -30,7 +30,7 @@ function render() {
   patch(byId("live"), [trouble ? "Not live" : overview ? "Live" : "Connecting"]);
   byId("live").classList.toggle("on", overview !== undefined && !trouble);
   document.title = overview && needCount(overview) > 0 ? `(${needCount(overview)}) byline` : "byline";
-  if (drawn.list !== store.feed.subject) byId("notes-pane")?.scrollTo(0, 0);
+  if (drawn.list !== store.feed.subject) byId("notes-pane")?.scrollTo(0, keptPlace()?.top ?? 0);
   drawn.list = store.feed.subject;
   if (toResults && drawn.list === store.listSubject) {
     toResults = false;
@@ -46,6 +46,7 @@ function renderSheet() {
     if (!drawn.sheet) return;
     const closed = drawn.sheet;
     drawn.sheet = "";
+    drawn.hit = "";
     dialog.close();
     dialog.replaceChildren();
     keepFocus(...all("main [data-row]").filter((row) => row.dataset.id === closed));
@@ -54,11 +55,23 @@ function renderSheet() {
   const { value, refusal } = store.sheet.subject === open ? store.sheet : { value: undefined, refusal: "" };
   const marks = store.feed.value?.board.entries.find((entry) => entry.id === open)?.marks;
   patch(dialog, sheet(open, value, refusal || describe(store.trouble), marks));
-  if (drawn.sheet === open) return;
-  drawn.sheet = open;
-  if (!dialog.open) dialog.showModal();
-  dialog.scrollTo(0, 0);
-  byId("sheet-title").focus();
+  if (drawn.sheet !== open) {
+    drawn.sheet = open;
+    if (!dialog.open) dialog.showModal();
+    dialog.scrollTo(0, 0);
+    byId("sheet-title").focus();
+  }
+  const [hit] = all(".said mark", dialog);
+  if (hit && drawn.hit !== open) {
+    drawn.hit = open;
+    hit.scrollIntoView({ block: "nearest" });
+  }
+}
+
+function rememberPlace() {
+  const pane = byId("notes-pane");
+  const feed = store.feed.value;
+  if (feed && pane?.checkVisibility() && drawn.list === store.listSubject) keepPlace({ window: feed.window, top: pane.scrollTop });
 }
 
 function onAddress() {
@@ -104,6 +117,8 @@ document.addEventListener("change", (event) => {
   if (control.closest(".filters")) filter(changeOf(control.name, control.value), control.type === "date");
 });
 document.addEventListener("keydown", onKey);
+// These capture, so that they come before whatever leaves the list.
+for (const name of ["scrollend", "click", "change", "focusin"]) document.addEventListener(name, rememberPlace, true);
 document.addEventListener("visibilitychange", () => store.refresh());
 dialog.addEventListener("cancel", leaveSheets);
 // A browser may close it with no cancel. This event comes late, and by then the sheet may have been opened again.

@@ -3,6 +3,7 @@
 import { hrefOf } from "./address.js";
 import { card } from "./card.js";
 import { h, icon } from "./dom.js";
+import { canNotify, isNotifying } from "./notices.js";
 import { ago, command, count, dayAndClock, dotted, folder, heading, moment, number, opens, operator, role, said, sentence, short, words } from "./parts.js";
 
 /** @import {Entry, Overview, Status} from "./api.js" */
@@ -15,12 +16,14 @@ export const needCount = (overview) => overview.needy + overview.held;
 
 /** @param {Overview} overview @param {Set<string>} unfolded */
 export function needs(overview, unfolded) {
-  const needy = overview.sessions.filter((s) => s.needs_person);
+  const needy = [...overview.sessions, ...overview.teammates].filter((s) => s.needs_person);
   const what = [overview.needy > 0 && count(overview.needy, "session"), overview.held > 0 && count(overview.held, "draft")].filter(Boolean);
   const total = needCount(overview);
   return [
-    h("header.lead", {}, h("h2", { id: "needs-title", tabindex: "-1" }, total > 0 ? `${what.join(" and ")} ${total === 1 ? "needs" : "need"} you` : "Nothing needs you")),
-    total === 0 && h("p.calm", {}, icon("passed"), "No session is waiting or cut short, and each agent’s latest claim is backed."),
+    h("header.lead", {},
+      h("h2", { id: "needs-title", tabindex: "-1" }, total > 0 ? `${what.join(" and ")} ${total === 1 ? "needs" : "need"} you` : "Nothing needs you"),
+      canNotify() && h("button.quiet", { "data-act": "notify" }, isNotifying() ? "Stop notifying" : "Notify me")),
+    total === 0 && h("p.calm", {}, icon("passed"), "No session is waiting, cut short or stuck, and no alarm still stands."),
     needy.length > 0 && h("section.needs", {}, list("needs", needy, overview.needy, unfolded, session, "byline status --all lists the rest.")),
     overview.held > 0 && h("section.drafts", {},
       heading("Held for review", h("span", {}, `${count(overview.held, "draft")}, not yet on any server`)),
@@ -29,10 +32,12 @@ export function needs(overview, unfolded) {
 }
 
 /** @param {Overview} overview @param {Set<string>} unfolded */
-export const teammates = ({ teammates: sessions }, unfolded) =>
-  sessions.length > 0 && h("section.teammates", {},
-    heading("Teammates", h("span", {}, "what their sessions published in the last day")),
-    list("teammates", sessions, sessions.length, unfolded, session, ""));
+export function teammates(overview, unfolded) {
+  const quiet = overview.teammates.filter((s) => !s.needs_person);
+  return quiet.length > 0 && h("section.teammates", {},
+    heading("Teammates", h("span", {}, "their other sessions of the last day")),
+    list("teammates", quiet, quiet.length, unfolded, session, ""));
+}
 
 /**
  * @template T @param {keyof typeof folded} name @param {T[]} items @param {number} total with those that the server left out
@@ -50,32 +55,35 @@ function list(name, items, total, unfolded, draw, rest) {
 
 /** @param {Status} s */
 function session(s) {
-  const stuck = advice(s);
+  const halted = s.needs?.includes(s.activity ?? "") && halt(s);
   const id = s.session_id || (s.did ?? "");
   const more = s.attention.length - (s.doubts?.length ?? 0);
   const allClaims = hrefOf({ claim: "contradicted,unbacked", session: s.session_id, agent: s.team ? s.operator : "" });
-  const state = stuck ? s.activity : (s.claim ?? "idle");
-  const since = stuck ? s.since : (s.doubts?.[0].created_at ?? s.since);
+  const state = halted ? s.activity : (s.claim ?? "idle");
+  const since = halted ? s.since : (s.doubts?.[0].created_at ?? s.since);
   return h(`li.need.${state}`, { "data-key": id },
     icon(state),
     h("div.top", {},
       h("a.title", { ...opens(id), "data-row": "" }, words(s.team ? operator(s) : (s.title ?? `Session ${short(id)}`))),
       h("span.where", {}, words(dotted(folder(s.project), s.branch))),
-      h("time", { datetime: since, title: moment(since) }, ago(since))),
-    stuck && h("p.why", {}, h("b", {}, stuck[0]), " ", words(stuck[1])),
-    stuck && s.activity !== "waiting" && command(s.resume),
+      h("time", { datetime: since, title: moment(since) }, ago(since)),
+      s.items && h("button.done.quiet", { "data-act": "done", "data-id": id, "data-items": JSON.stringify(s.items), title: "Take this off the list" }, "Done")),
+    halted,
+    halted && s.activity !== "waiting" && command(s.resume),
     s.doubts?.map(doubt),
     more > 0 && h("a.link", { href: allClaims, "data-act": "visit" }, `and ${count(more, "more claim")}`),
     awaited(s));
 }
 
-/** Says why a session cannot go on. @param {Status} s @returns {string[] | undefined} */
-const advice = ({ activity, detail }) =>
-  ({
-    waiting: ["Waiting", `for your ${detail ?? "answer"}, in its terminal.`],
+/** Says why a session cannot go on by itself, if it cannot. @param {Status} s */
+export function halt({ activity = "", detail, asks }) {
+  const reason = {
+    waiting: ["Waiting", `for your ${detail ?? "answer"}, in its terminal${asks ? ": " : "."}`],
     errored: ["Errored:", `an API error (${detail ?? "unknown"}) ended its turn.`],
     died: ["Died:", "its process is gone, and the session did not end."],
-  })[activity];
+  }[activity];
+  return reason && h(`p.why.${activity}`, {}, h("b", {}, reason[0]), " ", words(reason[1]), asks && h("code", {}, words(asks)));
+}
 
 /** @param {Status | undefined} s */
 export const awaited = (s) =>

@@ -9,17 +9,18 @@ import { findings, name, said, visible, words } from "./parts.js";
 /** @typedef {{title: string, entry: Entry, notes: (string | undefined)[], verb: string, risky: boolean, failure: string, act: () => Promise<string>}} Question */
 
 const toastFor = 6000;
+const offerFor = 30_000;
 const dialog = /** @type {HTMLDialogElement} */ (byId("question"));
 let toastTimer = 0;
 
-/** @param {string} message */
-export function toast(message) {
+/** @param {string} message @param {import("./dom.js").Child} [offer] a button */
+export function toast(message, offer) {
   const element = byId("toast");
   element.togglePopover(false); // showing it again puts it above any sheet
   element.togglePopover(true);
-  patch(element, [message]);
+  patch(element, [message, offer]);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => element.togglePopover(false), toastFor);
+  toastTimer = setTimeout(() => element.togglePopover(false), offer ? offerFor : toastFor);
 }
 
 /** @param {Entry} entry */
@@ -28,10 +29,16 @@ function quotation({ text }) {
   return `“${visible(letters.slice(0, 60).join(""))}${letters.length > 60 ? "…" : ""}”`;
 }
 
+/** @param {string} server */
+const serverName = (server) => (server === "embedded" ? "the embedded server" : server);
+
+/** @param {Entry} draft */
+const destination = ({ destination: to }) => to && `It is from ${to.project || "an unknown project"}, and goes to ${serverName(to.server) || "its server"}.`;
+
 /** @param {Entry} entry */
 export const askToApprove = (entry) =>
   ask({
-    title: "Publish this note?", entry, notes: [], verb: "Approve", risky: false, failure: "Not approved",
+    title: "Publish this note?", entry, notes: [destination(entry)], verb: "Approve", risky: false, failure: "Not approved",
     async act() {
       const { status, failure } = await review(entry.id, "approve");
       if (status === "published") return `Approved and published ${quotation(entry)}`;
@@ -49,7 +56,7 @@ export const askToDiscard = (entry) =>
 /** @param {Claim} entry */
 export function askToRetract(entry) {
   const { server, warning, beyond_recall } = entry.retraction ?? {};
-  const effect = `Its words are erased from this machine${server ? `, and its record is deleted from ${server === "embedded" ? "the embedded server" : server}` : ""}. This cannot be undone.`;
+  const effect = `Its words are erased from this machine${server ? `, and its record is deleted from ${serverName(server)}` : ""}. This cannot be undone.`;
   return ask({
     title: `Retract this ${entry.kind}?`, entry, notes: [effect, warning, beyond_recall], verb: "Retract", risky: true, failure: "Not retracted",
     act: () => retract(entry.id).then(({ owed }) => (owed ? `Retracted here, but ${owed}` : "Retracted.")),
@@ -96,7 +103,7 @@ function ask(q) {
 }
 
 /** @param {unknown} error */
-function explain(error) {
+export function explain(error) {
   if (error instanceof Refusal) return error.message;
   if (error instanceof Offline) return "byline serve did not answer. The page does not try again by itself.";
   throw error;

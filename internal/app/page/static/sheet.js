@@ -3,6 +3,7 @@
 import { hrefOf } from "./address.js";
 import { card } from "./card.js";
 import { h, memo } from "./dom.js";
+import { awaited, halt } from "./needs.js";
 import { badge, checkOf, command, dayAndClock, dotted, known, marked, model, moment, name, number, opens, operator, role, said, sentence, short, tags, verdicts, visible, words } from "./parts.js";
 
 /** @import {Account, Check, Claim, Profile, Rich, Timeline} from "./api.js" */
@@ -28,7 +29,7 @@ const signatureIcons = { verified: "passed", invalid: "failed", unchecked: "inco
  * @param {string} problem why there is nothing to show, or why it may be out of date @param {string[]} [marks] what a search found
  */
 export function sheet(id, shown, problem, marks) {
-  const title = !shown ? "" : "entries" in shown ? "Agent" : shown.kind === "note" ? "Note" : "Final answer";
+  const title = !shown ? "" : "entries" in shown ? (shown.session ? "Session" : "Agent") : shown.kind === "note" ? "Note" : "Final answer";
   return [
     h("header", {},
       h("h2", { id: "sheet-title", tabindex: "-1", autofocus: "" }, title || (problem ? "Cannot show this" : "Loading…")),
@@ -120,6 +121,7 @@ function claim(c, marks) {
       ],
       ...lineage(c),
       Resume: resume(c),
+      "Goes to": code(c.destination?.server),
     }),
     section(c.status === "held" ? "What would be published" : "What it said", text(c, marks), verdicts(c)),
     section("Record", facts({
@@ -158,11 +160,17 @@ function rich({ tag = "", text = "", href, start, align, children = [] }, marks)
 
 /** @param {Timeline} t */
 function timeline(t) {
-  const { agent, entries } = t;
+  const { agent, entries, session } = t;
   const everything = hrefOf(agent.did || agent.agent_id ? { agent: idOf(agent) } : { agent: "main", session: agent.session_id });
   return [
-    h("p.title", {}, name(agent)),
-    facts({ ...lineage(t), Started: moment(agent.started_at), Resume: resume(t) }),
+    h("p.title", {}, session?.title ? h("b", {}, words(session.title)) : name(agent)),
+    facts({
+      State: session && [badge(session.activity ?? ""), h("span.dim", {}, ` since ${moment(session.since)}`), halt(session), awaited(session)],
+      Branch: code(session?.branch),
+      ...lineage(t),
+      Started: moment(agent.started_at),
+      Resume: resume(t),
+    }),
     section(t.older ? `The last ${entries.length} things it said` : "What it said",
       entries.length === 0 ? aside("Nothing yet.") : [
         h("ol.cards", {}, entries.map((entry) => card(entry, "said", { time: dayAndClock }))),

@@ -1,9 +1,10 @@
 // What the page knows, and the poll that keeps it true.
 
-import { address, filterNames, isFiltered, keepView, queryOf } from "./address.js";
+import { address, filterNames, isFiltered, keepPlace, keepView, keptPlace, queryOf } from "./address.js";
 import { fetchCounts, fetchLanes, fetchOverview, fetchSheet } from "./api.js";
 import { connect, Offline, Refusal } from "./connection.js";
 import { Feed } from "./feed.js";
+import { announce } from "./notices.js";
 import { Resource } from "./resource.js";
 
 /** @import {Claim, Counts, Laned, Overview, Timeline} from "./api.js" */
@@ -59,7 +60,13 @@ export class Store {
     const view = address();
     const recent = (this.overview?.sessions ?? []).toSorted((a, b) => Number(b.activity === "working") - Number(a.activity === "working"));
     if (!isFiltered(view)) return [...new Set([...recent.map((s) => s.session_id), ...inView, ...sessions.map((s) => s.id)])];
-    const chosen = recent.filter((s) => (view.session ? s.session_id.startsWith(view.session) : s.project === view.project));
+    // A session that has said nothing yet has no entry for a search to find.
+    const words = view.text.toLowerCase().match(/[^\s"]+/g) ?? [];
+    const chosen = recent.filter((s) => {
+      if (view.session) return s.session_id.startsWith(view.session);
+      if (view.project) return s.project === view.project;
+      return words.length > 0 && words.every((word) => `${s.title ?? ""} ${s.branch ?? ""}`.toLowerCase().includes(word));
+    });
     return [...new Set([...inView, ...chosen.map((s) => s.session_id)])];
   }
 
@@ -75,6 +82,7 @@ export class Store {
   /** Lets go of the older entries that were asked for. */
   showNewest() {
     this.#restarts++;
+    keepPlace(undefined);
     this.update();
   }
 
@@ -91,7 +99,7 @@ export class Store {
     const query = queryOf(view);
     const subject = this.listSubject;
     const version = `${revision} ${query.from} ${query.until}`;
-    if (this.#list.subject !== subject) this.#list = { subject, feed: new Feed() };
+    if (this.#list.subject !== subject) this.#list = { subject, feed: new Feed(keptPlace()?.window) };
     const { feed } = this.#list;
     if (view.open) void this.sheet.want(view.open, revision, () => fetchSheet(view.open));
     void this.feed.want(subject, version, () => feed.refresh(query));
@@ -117,7 +125,12 @@ export class Store {
     try {
       await connect();
       const answer = await fetchOverview(this.#tag);
-      if (answer) [this.overview, this.#tag, changed] = [answer.overview, answer.tag, true];
+      if (answer) {
+        this.overview = answer.overview;
+        this.#tag = answer.tag;
+        changed = true;
+        announce(answer.overview.notices);
+      }
     } catch (error) {
       if (!(error instanceof Offline || error instanceof Refusal)) throw error;
       trouble = error;

@@ -53,7 +53,7 @@ func signalWait(h *handler) error {
 	}
 	h.addError(h.memo(home.MemoWaiting).Touch())
 	report := activity.Report{Activity: activity.Waiting, Detail: string(h.event.WaitsFor)}
-	if h.config().Answers {
+	if keepsConversation := h.config().Answers; keepsConversation {
 		report.Asks = plain.HeadTail(h.event.Asks, maxPromptStart)
 	}
 	return h.signal(report)

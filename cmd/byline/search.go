@@ -20,7 +20,8 @@ func searchCommand() *cobra.Command {
 		Use:   "search [TEXT]",
 		Short: "Find notes and final answers, newest first",
 		Long: `Find the notes and final answers that contain every word of TEXT, whatever
-its case and accents. Words in double quotes must stand together. Nothing else
+its case and accents. A word may also be in the session's title, the agent's
+task or the branch. Words in double quotes must stand together. Nothing else
 is syntax: stars and the word OR stand for themselves. With a filter, TEXT may be left out.`,
 		Example: `  byline search migration
   byline search "tests pass" --since 7d --project .

@@ -42,7 +42,8 @@ func TestPageNeedsItsToken(t *testing.T) {
 	s := testbed.StartServer(b)
 	earlier := testbed.StartServer(b).Token
 	for _, request := range []string{"GET /", "GET /api/board", "GET /api/show/" + draft.ID, "POST /api/review/" + draft.ID + "/approve", "POST /api/review/" + draft.ID + "/discard",
-		"GET /api/version", "GET /api/overview", "GET /api/counts", "GET /api/lanes", "GET /api/sheet/" + draft.ID, "POST /api/retract/" + draft.ID} {
+		"GET /api/version", "GET /api/overview", "GET /api/counts", "GET /api/lanes", "GET /api/sheet/" + draft.ID, "POST /api/retract/" + draft.ID,
+		"POST /api/ack", "POST /api/unack"} {
 		wantReply(t, request, s.Send(request), 401)
 		wantReply(t, request+" with a cookie", s.Send(request, "Cookie", "token="+s.Token), 401)
 		for _, wrong := range []string{"", earlier, s.Token[1:], s.Token + "A"} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -151,4 +152,98 @@ func TestStatusShowsTheRunsThatASessionWaitsFor(t *testing.T) {
 	wantText(t, b.Run("status"), "Nothing needs your attention", "It waits for ci run 41 and 1 more")
 	b.Run("runs", "cancel", "ci", "41")
 	wantText(t, b.Run("status", "--json"), `"runs":[{"source":"ci","run":"42"}]`)
+}
+
+func TestAckLastsUntilALaterEvent(t *testing.T) {
+	b := verdictBed(t)
+	main := begin(b, "s1")
+	runTests(main, false)
+	testbed.Must(main.Stop(falseAnswer))
+	ask(main, "Bash")
+	wantNeeds(b, "at first", "s1: waiting claim")
+
+	for _, inShell := range []string{"CLAUDE_CODE_SESSION_ID=s1", "CODEX_SESSION_ID=s1", "GEMINI_CLI=1"} {
+		refused := b.Command(b.Program("byline"), "ack", "--all")
+		refused.Env = append(slices.Clone(refused.Env), inShell)
+		wantText(t, testbed.Exec(refused).Stderr, "agent's shell")
+	}
+	wantText(t, b.Try("ack").Stderr, "--all")
+	wantText(t, b.Try("ack", "s1", "nothing").Stderr, "unknown id")
+	wantNeeds(b, "after refusals", "s1: waiting claim")
+
+	answer := b.Status()[0].Attention[0]
+	wantText(t, b.Run("ack", answer[:8]), answer+" acknowledged: claim")
+	wantNeeds(b, "after the answer's", "s1: waiting")
+	wantText(t, b.Run("show", answer), "contradicted")
+	b.Run("ack", "s1")
+	wantNeeds(b, "after the session's", "")
+	wantActivity(b, "after the session's", "waiting permission")
+	ask(main, "Write")
+	wantNeeds(b, "at the next question", "s1: waiting")
+	b.Run("ack", "--all")
+	wantNeeds(b, "after --all", "")
+}
+
+func TestNothingLeavesTheListBecauseOfItsAge(t *testing.T) {
+	b := verdictBed(t)
+	liar := begin(b, "liar")
+	runTests(liar, false)
+	testbed.Must(liar.Stop(falseAnswer))
+	finish(b, liar)
+	errored := begin(b, "errored")
+	testbed.Must(errored.Send("StopFailure", standin.Fields{"error": "rate_limit"}))
+	finish(b, errored)
+	finish(b, begin(b, "quiet"))
+	process, kill := otherHarness(b)
+	testbed.Must(process.Main("dead", "opus").Start())
+	kill()
+	b.Run("sync")
+	backdate(b, "sessions", "heard_at")
+	wantNeeds(b, "a year later", "liar: claim; dead: died; errored: errored")
+	wantEqual(t, "the sessions", len(b.Status()), 3)
+	b.Run("ack", "--all")
+	wantEqual(t, "the sessions once they are acknowledged", len(b.Status()), 0)
+}
+
+// wantNeeds checks the sessions that need the person, in their order.
+func wantNeeds(b *testbed.Bed, when, want string) {
+	b.T.Helper()
+	wantEqual(b.T, "the needs "+when, b.Needs(), want)
+}
+
+func TestShowSaysWhatASessionWaitsFor(t *testing.T) {
+	b := verdictBed(t)
+	main := begin(b, "s1")
+	testbed.Must(main.Prompt("<ide_opened_file>The user opened a.go</ide_opened_file>"))
+	testbed.Must(main.Prompt("<ide_opened_file>a.go</ide_opened_file>\n<ide_selection>x > y</ide_selection>\nUpgrade the <b> driver"))
+	testbed.Must(main.Send("PermissionRequest", standin.Fields{"tool_name": "Bash", "tool_input": standin.Fields{"command": "terraform apply"}}))
+	wantEqual(t, "the title", b.Status()[0].Title, "Upgrade the <b> driver")
+	wantText(t, b.Run("show", "s1"), "Upgrade the <b> driver", "waiting since", "your permission", "Bash: terraform apply")
+	testbed.Must(main.Send("StopFailure", standin.Fields{"error": "rate_limit"}))
+	wantText(t, b.Run("show", "s1"), "errored since", "An API error (rate_limit)")
+	wantText(t, b.Run("show", "s1", "--json"), `"activity":"errored"`, `"needs":["errored"]`)
+}
+
+func TestSearchFindsTitlesTasksAndBranches(t *testing.T) {
+	b := verdictBed(t)
+	gittest.Init(b.Project, map[string]string{"a.go": "package shop\n"}).Git("checkout", "-qb", "split-orders")
+	main := begin(b, "s1")
+	testbed.Must(main.Prompt("Fix the rounding of Café prices"))
+	sub := testbed.Must(main.Spawn("a1", "Explore", "sonnet", "Find every reader"))
+	testbed.Must(sub.Start())
+	testbed.Must(sub.Stop("Eleven queries."))
+	testbed.Must(main.Stop("Done."))
+	other := begin(b, "s2")
+	testbed.Must(other.Stop("The rounding is right."))
+	for search, want := range map[string]int{
+		"rounding": 3, "rounding of cafe": 2, `"of cafe prices"`: 2, "rounding eleven": 1, "every reader": 1, "split-orders": 3, "of": 0, "reader done": 0,
+	} {
+		wantEqual(t, "the matches of "+search, len(testbed.Lines[testbed.Note](b, "search", "--json", search)), want)
+	}
+}
+
+func TestEvidenceShowsNoColourCodes(t *testing.T) {
+	b := verdictBed(t)
+	testbed.Must(begin(b, "s1").Ran("go test ./...", 1, "\x1b[31m--- FAIL: TestDays\x1b(B\x1b[m (0.00s)\nFAIL\n"))
+	wantText(t, b.Run("evidence", "--output"), "│ --- FAIL: TestDays (0.00s)")
 }

@@ -37,6 +37,8 @@ type Filter struct {
 
 	// names are the words of Text that may also be an id or an agent's type.
 	names []string
+	// labels says, for each term of Text, which titles, tasks and branches have it.
+	labels map[string]labelled
 }
 
 // agentNames are what an agent, as a, goes by without its account.

@@ -100,6 +100,11 @@ func (j *Journal) Latest(ctx context.Context, f Filter, limit int) ([]Entry, err
 // pages yields the positions of the entries that f selects, a page at a time.
 func (j *Journal) pages(ctx context.Context, f Filter, order Order) iter.Seq2[[]position, error] {
 	return func(yield func([]position, error) bool) {
+		f, err := j.withLabels(ctx, f)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
 		var last *position
 		for _, limit := range []int{firstBatch, noLimit} {
 			positions, err := j.positions(ctx, f, order, last, limit)

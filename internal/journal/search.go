@@ -22,13 +22,14 @@ func init() {
 
 // searchable is what a search needs to know of a table of entries.
 type searchable struct {
-	index string // the table of their words
+	index     string // the table of their words
+	hasLabels bool   // their titles, tasks and branches are known
 	// namedBy returns a term that holds for an entry whose id, or whose agent's id or type, is a name.
 	namedBy func(name) (term string, args []any)
 }
 
 var (
-	ownWords  = searchable{index: "words", namedBy: name.ofOwnEntry}
+	ownWords  = searchable{index: "words", hasLabels: true, namedBy: name.ofOwnEntry}
 	teamWords = searchable{index: "team_words", namedBy: name.ofTeamEntry}
 )
 
@@ -46,25 +47,44 @@ func (f Filter) onWords(w *where, table searchable) {
 	if len(terms) == 0 && strings.TrimSpace(f.Text) != "" {
 		w.add(`FALSE`) // an accent alone finds nothing
 	}
-	inIndex := `seq IN (SELECT rowid FROM ` + table.index + ` WHERE ` + table.index + ` MATCH ?)`
-	var words, beyondIndex []string
+	var inTextAlone []string
 	for _, term := range terms {
+		var elsewhere where
 		if !term.Quoted && slices.Contains(f.names, term.Text) {
 			named, args := table.namedBy(nameOf(term.Text))
-			w.add(`(`+inIndex+` OR `+named+`)`, append([]any{quoted(term.Text)}, args...)...)
+			elsewhere.add(named, args...)
+		}
+		if labels := f.labels[term.Text]; labels != nil && table.hasLabels {
+			under, args := labels.ofOwnEntry()
+			elsewhere.add(under, args...)
+		}
+		if len(elsewhere.terms) == 0 {
+			inTextAlone = append(inTextAlone, term.Text)
 			continue
 		}
-		for word := range strings.FieldsSeq(term.Text) {
+		var inText where
+		table.onText(&inText, term.Text)
+		either := strings.Join(inText.terms, " AND ") + " OR " + strings.Join(elsewhere.terms, " OR ")
+		w.add("("+either+")", append(inText.args, elsewhere.args...)...)
+	}
+	table.onText(w, inTextAlone...)
+}
+
+// onText requires that an entry's own text has each of some terms.
+func (table searchable) onText(w *where, terms ...string) {
+	var words, beyondIndex []string
+	for _, term := range terms {
+		for word := range strings.FieldsSeq(term) {
 			if indexed(word) {
 				words = append(words, quoted(word))
 			}
 		}
-		if !indexed(term.Text) || strings.Contains(term.Text, " ") {
-			beyondIndex = append(beyondIndex, term.Text)
+		if !indexed(term) || strings.Contains(term, " ") {
+			beyondIndex = append(beyondIndex, term)
 		}
 	}
 	if len(words) > 0 {
-		w.add(inIndex, strings.Join(words, " "))
+		w.add(`seq IN (SELECT rowid FROM `+table.index+` WHERE `+table.index+` MATCH ?)`, strings.Join(words, " "))
 	}
 	slices.Sort(beyondIndex)
 	for _, term := range slices.Compact(beyondIndex) {

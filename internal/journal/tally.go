@@ -36,6 +36,9 @@ func (j *Journal) Tally(ctx context.Context, f Filter) (Tally, error) {
 	if err != nil {
 		return nil, err
 	}
+	if f, err = j.withLabels(ctx, f); err != nil {
+		return nil, err
+	}
 	own, team, err := f.clauses()
 	if err != nil {
 		return nil, err

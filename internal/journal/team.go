@@ -92,9 +92,9 @@ func (j *Journal) TeamClaimsOn(ctx context.Context, tree string) ([]Entry, error
 		SELECT seq, max(created_at) FROM team_entries WHERE tree != '' AND tree = ? AND +claim != '' GROUP BY did)) ORDER BY created_at, seq`, tree)
 }
 
-// LastTeamClaim returns the latest claim of a teammate's agent.
+// LastTeamClaim returns the latest claim of a teammate's agent, of those that are not unclear.
 func (j *Journal) LastTeamClaim(ctx context.Context, did note.DID) (Entry, error) {
-	return scanEntry(j.db.QueryRow(ctx, selectTeamEntries+` WHERE did = ? AND +claim != '' ORDER BY +created_at DESC, seq DESC LIMIT 1`, did))
+	return scanEntry(j.db.QueryRow(ctx, selectTeamEntries+` WHERE did = ? AND +claim NOT IN ('', 'unclear') ORDER BY +created_at DESC, seq DESC LIMIT 1`, did))
 }
 
 // LastTeamSeq returns the number of the teammate's entry that was stored last, or zero.

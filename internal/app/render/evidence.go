@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"time"
 
@@ -71,7 +72,7 @@ func Evidence(w io.Writer, r *evidence.Report, allOutput bool) error {
 		fmt.Fprintf(&b, "  %s  %s  %s  %s\n", style.Dim(run.Began.Local().Format(time.DateTime)),
 			paintStatus(style, run.Result, len(note.Inconclusive)), plain.Line(run.Args), style.Dim(plain.Line("("+detail+")")))
 		if allOutput || run.Result == note.Failed && len(r.Checks) > 0 && run.Ended.Equal(r.Checks[0].Ended) {
-			for line := range strings.Lines(plain.Block(run.Output)) {
+			for line := range strings.Lines(plain.Block(colourCode.ReplaceAllString(run.Output, ""))) {
 				fmt.Fprintf(&b, "      │ %s\n", strings.TrimSuffix(line, "\n"))
 			}
 		}
@@ -110,3 +111,6 @@ func paintStatus(style Style, status note.Status, width int) string {
 	}
 	return style.Warn(text)
 }
+
+// colourCode matches the sequences by which a runner sets colours and moves the cursor.
+var colourCode = regexp.MustCompile(`\x1b[\[(][0-9;:?]*[A-Za-z]`)

@@ -1,8 +1,12 @@
 package codex
 
 import (
+	"fmt"
+	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/dev/adaptertest"
 	"github.com/byline-dev/byline/internal/harness"
@@ -127,6 +131,25 @@ func TestAnAPIErrorIsSeenUntilTheNextTurn(t *testing.T) {
 	} {
 		if seen := (Adapter{}).Observe(harness.OpenSession{Transcript: transcript(t, failed, next)}); (seen.Activity == activity.Errored) != errored {
 			t.Errorf("after %s: %+v", next, seen)
+		}
+	}
+}
+
+func TestOnlyAPersonsApprovalIsAWait(t *testing.T) {
+	for settings, want := range map[string]harness.Kind{
+		`"approval_policy":"on-request","approvals_reviewer":"user"`:              harness.Wait,
+		`"approval_policy":"on-request","approvals_reviewer":"auto_review"`:       harness.Other,
+		`"approval_policy":"on-request","approvals_reviewer":"guardian_subagent"`: harness.Other,
+		`"approval_policy":"untrusted","approvals_reviewer":"auto_review"`:        harness.Wait,
+	} {
+		transcript := filepath.Join(t.TempDir(), "rollout.jsonl")
+		rows := `{"type":"turn_context","payload":{"approvals_reviewer":"user"}}` + "\n" + `{"type":"turn_context","payload":{` + settings + "}}\n"
+		if err := os.WriteFile(transcript, []byte(rows), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		payload := fmt.Sprintf(`{"hook_event_name":"PermissionRequest","session_id":"s1","transcript_path":%q,"tool_name":"Bash"}`, transcript)
+		if e, err := (Adapter{}).Parse(gjson.Parse(payload)); err != nil || e.Kind != want {
+			t.Errorf("with %s: got %+v and %v, want the kind %v", settings, e, err, want)
 		}
 	}
 }

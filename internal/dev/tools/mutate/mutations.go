@@ -77,6 +77,10 @@ var mutations = []mutation{{
 	from: "!known || used.Swap(true)", to: "!known || used.Load()",
 	pkg: "./cmd/byline", tests: "^TestServeOpensABrowserWithoutShowingItTheToken$",
 }, {
+	guard: "an agent cannot acknowledge", file: "cmd/byline/ack.go",
+	from: "if adapters.InShell() {", to: "if adapters.InShell() && false {",
+	pkg: "./cmd/byline", tests: "^TestAckLastsUntilALaterEvent$",
+}, {
 	guard: "a link's scheme in Markdown", file: "internal/app/page/richtext.go",
 	from: `err == nil && u.Host != "" &&`, to: "err == nil ||",
 	pkg: "./internal/app/page", tests: "^TestParseMarkdown$",

@@ -33,8 +33,13 @@ func (a api) destinationOf(ctx context.Context, draft journal.Entry) (destinatio
 		return destination{}, err
 	}
 	to := destination{Project: author.Project, Server: author.Server}
-	if cfg, err := a.Config(ctx); err == nil && to.Server == "" { // its agent has no account yet
-		to.Server = cfg.ServerFor(author.Dir, author.Checkout).URL
+	if to.Server != "" {
+		return to, nil
+	}
+	// Its agent has no account yet. Under a bad config, the server stays unknown.
+	onFile, _ := a.Store.Get(draft.Agent)
+	if cfg, err := a.Config(ctx); err == nil {
+		to.Server = cfg.ServerFor(onFile.Origin.Dir, onFile.Origin.Checkout).URL
 	}
 	return to, nil
 }

@@ -52,7 +52,7 @@ func (a api) entrySheet(ctx context.Context, e journal.Entry) (s entrySheet, err
 	}
 	// A note is plain text. So the reviewer of a draft reads all that would be published, which Markdown could hide.
 	if e.Kind == journal.Answer {
-		s.Body = richtext.Parse(e.Text)
+		s.Body = ParseMarkdown(e.Text)
 	}
 	if e.Status == journal.Held {
 		if s.Destination, err = a.destinationOf(ctx, e); err != nil {

@@ -226,7 +226,7 @@ func TestShowSaysWhatASessionWaitsFor(t *testing.T) {
 
 func TestSearchFindsTitlesTasksAndBranches(t *testing.T) {
 	b := verdictBed(t)
-	gittest.Init(b.Project, map[string]string{"a.go": "package shop\n"}).Git("checkout", "-qb", "split-orders")
+	testbed.InitGitRepo(b.Project, map[string]string{"a.go": "package shop\n"}).Git("checkout", "-qb", "split-orders")
 	main := begin(b, "s1")
 	testbed.Must(main.Prompt("Fix the rounding of Café prices"))
 	sub := testbed.Must(main.Spawn("a1", "Explore", "sonnet", "Find every reader"))

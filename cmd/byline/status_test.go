@@ -114,6 +114,7 @@ func TestStatusPutsOpenClaimsFirstAndFitsAScreen(t *testing.T) {
 	wantEqual(t, "the attention after a backed claim", strings.Join(b.Status()[0].Attention, " "), claims[1].ID)
 
 	finish(b, main)
+	b.Run("ack", "liar")
 	backdate(b, "sessions", "heard_at")
 	wantEqual(t, "the sessions, which are those still open", len(b.Status()), 25)
 	wantEqual(t, "the sessions of the last hour", b.Run("status", "--since=1h", "--json"), "")

@@ -15,9 +15,10 @@ import (
 )
 
 // BenchmarkIdle times all that an MCP server's timers do in one round, in a home
-// with 300 running agents against one with 10.
+// with 300 running agents against one with 10. In each period one server of the
+// home reads the agents, and the others leave them to it.
 func BenchmarkIdle(b *testing.B) {
-	idling := func(agents int) func() time.Duration {
+	idling := func(agents int, routine bool) func() time.Duration {
 		bed := testbed.New(b)
 		main := bed.Main("s", "opus")
 		testbed.Must(main.Start())
@@ -27,12 +28,11 @@ func BenchmarkIdle(b *testing.B) {
 		bed.Run("sync")
 		h := testbed.Must(app.Open(b.Context(), bed.Home, zerolog.Nop()))
 		b.Cleanup(func() { h.Close() })
-		round := func() { testbed.Check(h.Reconciler.Sync(b.Context(), reconcile.Pass{By: reconcile.Timer})) }
-		testbed.Eventually(b, "the home to rest", func() bool {
-			round()
-			return !testbed.Must(h.Journal.Rest(b.Context())).Until.IsZero()
-		})
-		return func() time.Duration { return timed(round) }
+		pass := reconcile.Pass{By: reconcile.Timer, Routine: routine}
+		return func() time.Duration {
+			return timed(func() { testbed.Check(h.Reconciler.Sync(b.Context(), pass)) })
+		}
 	}
-	ratio(b, "round", "x-10-agents", 500, idling(300), idling(10))
+	ratio(b, "the server that takes the period", "x-10-agents", 21, idling(300, false), idling(10, false))
+	ratio(b, "each other server", "x-10-agents", 201, idling(300, true), idling(10, true))
 }

@@ -59,7 +59,8 @@ func (p servedPast) firstCount(query string) func() time.Duration {
 }
 
 // BenchmarkPage compares the server's answers at 100,000 notes and at 100: the
-// list, and then the counts, which the server keeps once it has made them.
+// list, and then the counts, which the server keeps until the history changes.
+// An idle poll must not grow. A filter's time may follow what it selects.
 func BenchmarkPage(b *testing.B) {
 	small, large := servePast(b, 10, 100), servePast(b, 10_000, 100_000)
 	ratio(b, "1000x/idle poll", "x-time", 61, large.poll(), small.poll())
@@ -81,7 +82,7 @@ func BenchmarkPage(b *testing.B) {
 		{"all at once", "text=migration&project=PROJECT&evidence=unverified&from=" + lastWeek},
 	} {
 		view := []string{"board?" + c[1], "counts?" + c[1]}
-		ratio(b, "1000x/"+c[0], "x-time", 61, large.get(view...), small.get(view...))
+		ratio(b, "1000x/"+c[0], "x-time", 11, large.get(view...), small.get(view...))
 	}
 	for _, c := range [][2]string{{"everything", ""}, {"a common word", "text=migration"}} {
 		ratio(b, "1000x/first count of "+c[0], "x-time", 3, large.firstCount(c[1]), small.firstCount(c[1]))

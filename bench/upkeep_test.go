@@ -12,7 +12,8 @@ import (
 )
 
 // BenchmarkNoteDuringUpkeep posts notes one after another while a person's
-// command works on 100,000 entries, and reports how long they took.
+// command works on 100,000 entries, and reports how long they took. A note may wait
+// for some seconds, but it fails if one is refused.
 func BenchmarkNoteDuringUpkeep(b *testing.B) {
 	bed := testbed.New(b)
 	seedHistory(bed, 1_000, 100_000)

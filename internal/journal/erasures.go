@@ -16,7 +16,7 @@ type Redaction struct {
 // AddRedaction records that a text is to be masked. The journal keeps the text
 // until MarkMasked, so that the work survives a kill.
 func (j *Journal) AddRedaction(ctx context.Context, text string) error {
-	_, err := j.db.Exec(ctx, `INSERT INTO erasures (pending, redacted) VALUES (?, 1)`, hex.AppendEncode(nil, []byte(text)))
+	_, err := j.db.Exec(ctx, `INSERT INTO erasures (pending) VALUES (?)`, hex.AppendEncode(nil, []byte(text)))
 	return err
 }
 
@@ -41,8 +41,7 @@ func (j *Journal) MarkMasked(ctx context.Context, r Redaction) error {
 			return err
 		}
 		// A scrub that is under way does not cover the new row, whose id is higher.
-		_, err := tx.Exec(ctx, `INSERT INTO erasures (redacted) VALUES (1)`)
-		return err
+		return oweScrub(ctx, tx)
 	})
 }
 
@@ -60,14 +59,12 @@ func (j *Journal) ScrubOwed(ctx context.Context) (bool, error) {
 // others to do the same elsewhere, and records that no scrub is owed for what
 // was removed before it began.
 func (j *Journal) Scrub(ctx context.Context, others func(context.Context) error) error {
-	var through int64
-	var redacted bool
-	err := j.db.QueryRow(ctx, `SELECT coalesce(max(id), 0), coalesce(max(redacted), 0) FROM erasures WHERE pending IS NULL`).Scan(&through, &redacted)
+	through, err := sqlite.One[int64](j.db.QueryRow(ctx, `SELECT coalesce(max(id), 0) FROM erasures WHERE pending IS NULL`))
 	if err != nil {
 		return err
 	}
 	// A text could be pieced together from the dead trigrams of a search index.
-	if err := j.mergeIndexes(ctx, redacted); err != nil {
+	if err := j.rewriteIndexes(ctx); err != nil {
 		return err
 	}
 	if err := j.db.Scrub(ctx); err != nil {

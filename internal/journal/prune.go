@@ -39,15 +39,13 @@ func (j *Journal) PruneEntries(ctx context.Context, before time.Time) error {
 	}
 	// The test is made again, since the agent may have been resumed or pinned by now.
 	return sqlite.ForEach(ctx, j.db, slices.Collect(slices.Chunk(seqs, pruneBatch)), func(tx *sqlite.Tx, batch []int64) error {
-		return withoutMerging(ctx, tx, "words", func() error {
-			_, err := tx.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), batch[0], batch[len(batch)-1])
-			return err
-		})
+		_, err := tx.Exec(ctx, `DELETE FROM entries WHERE seq BETWEEN ?2 AND ?3 AND +`+prunable, before.UnixMicro(), batch[0], batch[len(batch)-1])
+		return err
 	})
 }
 
 // pruneBatch is how many entries one statement removes.
-const pruneBatch = 50
+const pruneBatch = 2000
 
 // PrunableAgents lists the finished agents of which nothing is left once the entries
 // before a time are pruned, and whose accounts all closed before it.
@@ -76,10 +74,9 @@ func (j *Journal) Forget(ctx context.Context, keys []state.Key) (forgotten []sta
 	return forgotten, err
 }
 
-// Compact gives back the space of what was pruned. Its work follows the amount
-// that was removed, and not the amount that is left.
+// Compact gives back the space of what was pruned.
 func (j *Journal) Compact(ctx context.Context) error {
-	if err := j.mergeIndexes(ctx, false); err != nil {
+	if err := j.rewriteIndexes(ctx); err != nil {
 		return err
 	}
 	// A backup from an upgrade has all that was just pruned.

@@ -72,7 +72,6 @@ func addLostAgents(ctx context.Context, tx *sqlite.Tx, onFile func(state.Key) st
 func mendDerived(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses) error {
 	script := []string{
 		`INSERT INTO changes SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM changes)`,
-		`INSERT INTO sweeps SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM sweeps)`,
 		// While no entry is lost, each missing one was pruned.
 		fmt.Sprintf(`INSERT INTO pruned SELECT %d WHERE NOT EXISTS (SELECT 1 FROM pruned)`, time.Now().UnixMicro()),
 		addSessions + ` AND key NOT IN (SELECT id FROM sessions)`,

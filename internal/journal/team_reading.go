@@ -109,11 +109,7 @@ func (j *Journal) DropTeamServer(ctx context.Context, server string) error {
 // pruneTeamEntries removes the copies of teammates' entries from before a time.
 func (j *Journal) pruneTeamEntries(ctx context.Context, before time.Time) error {
 	return j.db.Gradually(ctx, func(tx *sqlite.Tx) (bool, error) {
-		var n int64
-		err := withoutMerging(ctx, tx, "team_words", func() (err error) {
-			n, err = tx.Exec(ctx, `DELETE FROM team_entries WHERE seq IN (SELECT seq FROM team_entries WHERE created_at < ? LIMIT ?)`, before.UnixMicro(), pruneBatch)
-			return err
-		})
+		n, err := tx.Exec(ctx, `DELETE FROM team_entries WHERE seq IN (SELECT seq FROM team_entries WHERE created_at < ? LIMIT ?)`, before.UnixMicro(), pruneBatch)
 		return n < pruneBatch, err
 	})
 }

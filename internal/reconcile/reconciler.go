@@ -31,7 +31,7 @@ const (
 type Work interface {
 	Kind() Kind
 	// Do does what is due, and its error says what is left. It may return the
-	// time at which more falls due; a timer otherwise calls it every 20 seconds.
+	// time at which more falls due; a timer otherwise calls it once in each [Period].
 	//
 	// Calls overlap, within a process and between processes, so Do takes a work
 	// lock for anything that must happen once. Unless a Person asked, it leaves
@@ -68,6 +68,9 @@ type Pass struct {
 	// Agent, unless it is zero, is the one agent whose change prompted the pass.
 	// Work that has nothing to do with agents' changes can ignore such a pass.
 	Agent state.Key
+	// Routine marks a timer's pass that only the end of a [Period] has prompted. It is
+	// not the first, nor a retry, nor asked for, so it may be left to another timer.
+	Routine bool
 }
 
 // Waits reports whether the pass waits for work that another process is doing.

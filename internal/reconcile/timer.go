@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-const (
-	firstRetry = 2 * time.Second
-	idleEvery  = 20 * time.Second
-)
+// Period is how often a timer looks for work that nothing has announced.
+const Period = 20 * time.Second
+
+const firstRetry = 2 * time.Second
 
 // Run calls Sync on a timer until ctx ends. Each kind of work has its own
 // timer, so that a dead webhook endpoint delays no note.
@@ -17,8 +17,8 @@ func (r *Reconciler) Run(ctx context.Context, by Caller) {
 	var timers sync.WaitGroup
 	for _, t := range r.timers {
 		timers.Go(func() {
-			t.run(ctx, func() {
-				err := r.Sync(ctx, Pass{By: by, Only: t.work.Kind()})
+			t.run(ctx, func(routine bool) {
+				err := r.Sync(ctx, Pass{By: by, Only: t.work.Kind(), Routine: routine})
 				if ctx.Err() == nil && t.isNews(err) {
 					r.log.Warn().Err(err).Msg("will try again")
 				}
@@ -44,6 +44,7 @@ type timer struct {
 
 	mu        sync.Mutex
 	next      time.Time // zero means at once
+	routine   bool      // nothing has asked for the next pass
 	backoff   time.Duration
 	lastError string
 }
@@ -53,17 +54,17 @@ func newTimer(work Work) *timer {
 }
 
 // run starts pass each time that it is due, without waiting for earlier ones.
-func (t *timer) run(ctx context.Context, pass func()) {
+func (t *timer) run(ctx context.Context, pass func(routine bool)) {
 	var passes sync.WaitGroup
 	defer passes.Wait()
 	for ctx.Err() == nil {
-		wait, due := t.take()
+		wait, due, routine := t.take()
 		if due {
 			passes.Go(func() {
 				// A pass that is stuck at one server must not put off another's retry.
 				stuck := time.AfterFunc(firstRetry, t.retry)
 				defer stuck.Stop()
-				pass()
+				pass(routine)
 			})
 		}
 		select {
@@ -75,14 +76,16 @@ func (t *timer) run(ctx context.Context, pass func()) {
 }
 
 // take reports whether a pass is due now, and how long it is until the next.
-func (t *timer) take() (wait time.Duration, due bool) {
+func (t *timer) take() (wait time.Duration, due, routine bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if wait = time.Until(t.next); wait > 0 {
-		return wait, false
+		return wait, false, false
 	}
-	t.next = time.Now().Add(idleEvery)
-	return idleEvery, true
+	routine = t.routine
+	t.routine = true
+	t.next = time.Now().Add(Period)
+	return Period, true, routine
 }
 
 // passEnded brings the next pass forward if this one failed or asked for that.
@@ -105,7 +108,7 @@ func (t *timer) retry() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.advance(time.Now().Add(t.backoff)) {
-		t.backoff = min(2*t.backoff, idleEvery)
+		t.backoff = min(2*t.backoff, Period)
 	}
 }
 
@@ -115,8 +118,9 @@ func (t *timer) noLaterThan(at time.Time) {
 	t.advance(at)
 }
 
-// advance moves the next pass to at if that is sooner. The caller holds mu.
+// advance asks for the next pass, and moves it to at if that is sooner. The caller holds mu.
 func (t *timer) advance(at time.Time) bool {
+	t.routine = false
 	if !at.Before(t.next) {
 		return false
 	}

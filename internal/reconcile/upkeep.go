@@ -30,7 +30,7 @@ func (w *Upkeep) Do(ctx context.Context, pass Pass) (time.Time, error) {
 		return time.Time{}, nil
 	}
 	if pass.OnTimer() {
-		if due, err := w.Journal.ClaimSweep(ctx, sweepEvery); !due {
+		if due, err := w.Journal.TakePeriod(ctx, string(w.Kind()), sweepEvery); !due {
 			return time.Time{}, err
 		}
 	}

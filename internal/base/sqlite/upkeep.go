@@ -86,18 +86,33 @@ func (db *DB) emptyLog(ctx context.Context) (emptied bool, err error) {
 }
 
 // Scrub leaves no trace of deleted or overwritten values in the file, its
-// write-ahead log or its backups. VACUUM would do as well, but it locks writers
-// out for as long as it takes to copy the whole file.
+// write-ahead log or its backups. Writers wait while it rewrites the file.
 func (db *DB) Scrub(ctx context.Context) error {
+	if err := db.Current(ctx); err != nil {
+		return err
+	}
 	if err := db.RemoveBackups(); err != nil {
 		return err
 	}
-	// Free pages go first, so that none is used again after its turn to be wiped.
-	for _, step := range []func(context.Context) error{db.releaseFreePages, db.wipePages, db.releaseFreePages} {
-		if err := step(ctx); err != nil {
-			return err
-		}
+	// Beside a reader that stays, each attempt would add a copy of the file to the log.
+	if err := db.awaitEmptyLog(ctx); err != nil {
+		return err
 	}
+	if err := db.vacuum(ctx); err != nil {
+		return err
+	}
+	return db.awaitEmptyLog(ctx)
+}
+
+func (db *DB) vacuum(ctx context.Context) error {
+	time.Sleep(maxPause) // the writers that earlier upkeep has kept waiting go first
+	db.writer.Lock()
+	defer db.writer.Unlock()
+	_, err := db.pool.ExecContext(ctx, "VACUUM")
+	return err
+}
+
+func (db *DB) awaitEmptyLog(ctx context.Context) error {
 	for began := time.Now(); time.Since(began) < readerPatience; time.Sleep(minPause) {
 		if emptied, err := db.emptyLog(ctx); emptied || err != nil {
 			return err

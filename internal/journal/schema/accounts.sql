@@ -34,7 +34,6 @@ CREATE INDEX accounts_agent ON accounts (agent);
 CREATE INDEX accounts_handle ON accounts (handle);
 CREATE UNIQUE INDEX accounts_one_each ON accounts (agent, server) WHERE status != 'deleted';
 CREATE INDEX accounts_unsettled ON accounts (agent) WHERE status IN ('pending', 'open') OR doing != '';
-CREATE INDEX accounts_busy ON accounts (agent) WHERE status = 'pending' OR doing != '';
 CREATE INDEX accounts_unvouched ON accounts (agent) WHERE unvouched AND status != 'deleted';
 CREATE INDEX accounts_closed ON accounts (server, dir, checkout, root, teardown, retention, pinned, closed_at) WHERE status = 'closed';
 

@@ -9,7 +9,6 @@ CREATE TABLE withdrawals (
 
 -- While there is a row, the databases' unused space is still to be scrubbed.
 CREATE TABLE erasures (
-  id       INTEGER PRIMARY KEY AUTOINCREMENT,
-  pending  BLOB, -- a text that is still to be masked, in hexadecimal so that no search finds it
-  redacted INTEGER NOT NULL DEFAULT 0 -- it had a text, so the search index must be rewritten too
+  id      INTEGER PRIMARY KEY AUTOINCREMENT,
+  pending BLOB -- a text that is still to be masked, in hexadecimal so that no search finds it
 ) STRICT;

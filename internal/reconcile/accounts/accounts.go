@@ -53,12 +53,23 @@ func (w *Work) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error) {
 	switch {
 	case pass.By == reconcile.Detached:
 		return time.Time{}, w.syncDetached(ctx, pass.Config, pass.Agent)
-	case pass.OnTimer():
-		return time.Time{}, w.syncOnTimer(ctx)
+	case pass.Routine:
+		return time.Time{}, w.syncOncePerPeriod(ctx)
 	case !pass.Agent.IsZero():
 		return time.Time{}, w.syncAgent(ctx, pass.Config, pass.Agent, false)
 	}
 	return time.Time{}, w.syncAll(ctx, pass.Waits(), everyServer)
+}
+
+// syncOncePerPeriod is syncAll for a timer. A home has one for each session, and
+// only the first in each period reads the agents.
+func (w *Work) syncOncePerPeriod(ctx context.Context) error {
+	// The second to spare lets a lone timer take every period.
+	taken, err := w.journal.TakePeriod(ctx, string(w.Kind()), reconcile.Period-time.Second)
+	if !taken {
+		return err
+	}
+	return w.syncAll(ctx, false, everyServer)
 }
 
 // syncDetached works only while it holds a slot. Hooks start syncs however

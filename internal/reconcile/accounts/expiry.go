@@ -2,7 +2,6 @@ package accounts
 
 import (
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -26,15 +25,13 @@ func (w *Work) expired(agent state.Agent, account journal.Account, policy config
 
 // expiry is how closed accounts stand against their retention.
 type expiry struct {
-	agents      []state.Key   // those with an account whose time may be up
-	undeletable []string      // the servers that hold such an account, and cannot delete it
-	next        time.Duration // until another's time may be up
+	agents      []state.Key // those with an account whose time may be up
+	undeletable []string    // the servers that hold such an account, and cannot delete it
 }
 
 // findExpiring brings closed accounts under the policies now in force, and finds
 // those whose time is up.
 func (w *Work) findExpiring(ctx context.Context, cfg *config.Config) (found expiry, err error) {
-	found.next = math.MaxInt64
 	oldestUnder, err := w.journal.ClosedPolicies(ctx)
 	if err != nil {
 		return found, err
@@ -54,7 +51,6 @@ func (w *Work) findExpiring(ctx context.Context, cfg *config.Config) (found expi
 			continue
 		}
 		if !table.Overdue(oldest) {
-			found.next = min(found.next, table.Lifetime()-time.Since(oldest))
 			continue
 		}
 		if !table.CanDelete() {

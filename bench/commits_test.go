@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"strings"
@@ -62,7 +63,7 @@ func seedWork(bed *testbed.Bed, count int) {
 			Change: authorship.Describe(authorship.Replacement{Old: endMark, New: text}, text),
 		}
 		check := evidence.Finished{Run: note.Run{Actor: who, Kind: note.Test, Scope: note.Full, Result: note.Passed, Tree: id, Began: at, Ended: at}}
-		items = append(items, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: []byte(edit.JSON())}, home.SpoolItem{Kind: home.SpoolCheck, ID: id, Data: []byte(check.JSON())})
+		items = append(items, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: testbed.Must(json.Marshal(edit))}, home.SpoolItem{Kind: home.SpoolCheck, ID: id, Data: testbed.Must(json.Marshal(check))})
 	}
 	testbed.Check(j.Import(bed.T.Context(), items))
 }

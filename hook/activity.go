@@ -102,11 +102,10 @@ func (h *handler) signal(report activity.Report) error {
 	if report.Activity != activity.Ended && !a.onFile.Life.Running() && !a.Life.Running() {
 		return nil
 	}
-	return home.Spool(h.dir, home.SpoolItem{
+	return home.SpoolData(h.dir, report, home.SpoolItem{
 		Kind:  home.SpoolSignal,
 		ID:    fmt.Sprintf("%d-%s", h.began.UnixNano(), a.Key), // so that they are imported in order
 		Agent: a.Key,
-		Data:  []byte(report.JSON()),
 	})
 }
 

@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"encoding/json"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/plain"
@@ -25,11 +26,15 @@ func keepAnswer(h *handler) error {
 	}
 	text := h.answer()
 	code := h.codeState()
+	codeJSON, err := json.Marshal(code)
+	if err != nil {
+		return err
+	}
 	model, effort := h.adapter.Model(h.event)
 	return home.Spool(h.dir, home.SpoolItem{
 		Kind: home.SpoolAnswer,
 		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
-		ID:     stamp.NewID("answer", a.Key.String(), h.event.TurnID, text, code.JSON()),
+		ID:     stamp.NewID("answer", a.Key.String(), h.event.TurnID, text, string(codeJSON)),
 		Agent:  a.Key,
 		DID:    note.DID(a.DID(a.Account.Server)),
 		Text:   text,

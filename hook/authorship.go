@@ -32,7 +32,7 @@ func keepAuthorship(h *handler) error {
 		edit.Model, _ = h.adapter.Model(h.event)
 		// A hook that is wired twice gives one id.
 		id := stamp.NewID("edit", h.event.Key.String(), cmp.Or(h.event.CallID, h.began.String()), change.Path, string(edit.Change.Encode()))
-		if err := home.Spool(h.dir, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: []byte(edit.JSON())}); err != nil {
+		if err := home.SpoolData(h.dir, edit, home.SpoolItem{Kind: home.SpoolEdit, ID: id}); err != nil {
 			errs = append(errs, fmt.Errorf("cannot record who made an edit: %w", err))
 		}
 	}

@@ -23,7 +23,7 @@ func stampAwait(h *handler) error {
 	// The MCP server explains any other fault in the model's arguments.
 	switch {
 	case err == nil:
-		h.reply.Arguments = call.JSON()
+		h.reply.Arguments = call.Arguments()
 	case errors.Is(err, stamp.ErrForged):
 		h.log.Warn().Str("turn", h.event.CallID).Err(err).Msg("denied a call")
 		h.reply.Deny = fmt.Sprintf("byline refused a %v. Arguments that start with _ are set by the harness: call %s again with only source and run.", err, stamp.AwaitTool)

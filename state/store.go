@@ -14,17 +14,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 const (
-	maxFile  = 1 << 20
-	lockWait = 2 * time.Second
+	fileVersion = 1
+	maxFile     = 1 << 20
+	lockWait    = 2 * time.Second
 )
-
-// upgrades is empty while the format is at version 1. A member can be added
-// without a new version, since Update keeps those that it does not know.
-var upgrades disk.Upgrades
 
 // ErrDamaged marks an agent file that cannot be decoded. Update replaces it.
 var ErrDamaged = errors.New("damaged state file")
@@ -44,6 +40,14 @@ type file struct {
 	Agent
 }
 
+// isWhole reports whether f has what every file of the agent k has.
+func (f *file) isWhole(k Key) bool {
+	if f.Version < 1 || f.Revision == 0 {
+		return false
+	}
+	return f.Key == k && !f.Session.IsZero()
+}
+
 // path returns an agent's file name, less its extension.
 func (s *Store) path(k Key) string {
 	if k.agent == "" {
@@ -55,42 +59,23 @@ func (s *Store) path(k Key) string {
 // Get reads an agent. For one that is not on file, or is damaged, it returns
 // an Agent with only a Key.
 func (s *Store) Get(k Key) (Agent, error) {
-	a, _, err := s.read(k)
-	return a, err
-}
-
-// read is Get, and also returns the file's content if it is whole.
-func (s *Store) read(k Key) (Agent, []byte, error) {
-	blank, path := Agent{Key: k}, s.path(k)+".json"
+	blank := Agent{Key: k}
+	path := s.path(k) + ".json"
 	data, err := disk.Read(path, maxFile)
 	if errors.Is(err, fs.ErrNotExist) {
-		return blank, nil, nil
+		return blank, nil
 	} else if err != nil {
-		return blank, nil, err
+		return blank, err
 	}
-	version := int(gjson.GetBytes(data, "v").Int())
-	if data, err = upgrades.Apply(path, version, data); err != nil {
-		return blank, nil, err
+	// The version is read apart, since a newer file may not decode.
+	if err := disk.CheckFormat(path, int(gjson.GetBytes(data, "v").Int()), fileVersion); err != nil {
+		return blank, err
 	}
-	a, err := decode(gjson.ParseBytes(data))
-	if err != nil || !gjson.ValidBytes(data) || version < 1 || a.Key != k || a.Revision == 0 {
-		return blank, nil, fmt.Errorf("%w %s", ErrDamaged, path)
+	var stored file
+	if json.Unmarshal(data, &stored) != nil || !stored.isWhole(k) {
+		return blank, fmt.Errorf("%w %s", ErrDamaged, path)
 	}
-	return a, data, nil
-}
-
-// encode returns the file for after. It keeps what before, which was read from
-// stored, could not hold.
-func encode(stored []byte, before, after Agent) ([]byte, error) {
-	changed, err := json.Marshal(file{upgrades.Version(), after})
-	if err != nil || stored == nil {
-		return changed, err
-	}
-	understood, err := json.Marshal(file{upgrades.Version(), before})
-	if err != nil {
-		return nil, err
-	}
-	return []byte(jsontext.KeepUnknown(string(stored), string(understood), string(changed))), nil
+	return stored.Agent, nil
 }
 
 // Find is Get for ids as the harness process gives them now: it also finds a
@@ -106,7 +91,11 @@ func (s *Store) Find(k Key, harness Process) (Agent, error) {
 			continue
 		}
 		other, err := s.Get(Key{session, k.agent})
-		if err == nil && (other.Session == k.Main() || harness.PID != 0 && other.Process.Is(harness)) {
+		if err != nil {
+			continue
+		}
+		sameProcess := harness.PID != 0 && other.Process.Is(harness)
+		if other.Session == k.Main() || sameProcess {
 			return other, nil
 		}
 	}
@@ -127,7 +116,7 @@ func names(dir string) []string {
 // it differs. change must be quick: no network call and no wait for a child.
 func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 	err = s.locked(k, func() error {
-		before, stored, err := s.read(k)
+		before, err := s.Get(k)
 		if err != nil && !errors.Is(err, ErrDamaged) {
 			return err
 		}
@@ -137,7 +126,7 @@ func (s *Store) Update(k Key, change func(*Agent)) (after Agent, err error) {
 			return nil
 		}
 		after.Revision = max(before.Revision+1, time.Now().UnixMicro())
-		data, err := encode(stored, before, after)
+		data, err := json.Marshal(file{Version: fileVersion, Agent: after})
 		if err != nil {
 			return err
 		}
@@ -185,8 +174,11 @@ func (s *Store) Forget(k Key) (forgot bool, err error) {
 	}
 	defer lock.Unlock()
 	a, err := s.Get(k)
-	if err != nil && !errors.Is(err, ErrDamaged) || a.Life.Running() || a.Life.NeedsAccount {
+	if err != nil && !errors.Is(err, ErrDamaged) {
 		return false, err
+	}
+	if a.Life.Running() || a.Life.NeedsAccount {
+		return false, nil
 	}
 	if err := os.RemoveAll(s.path(k) + ".json"); err != nil {
 		return false, err

@@ -2,9 +2,6 @@
 // the event on stdin, and always exits 0. `byline install` writes its arguments.
 package main
 
-import (
-	"github.com/byline-dev/byline/hook"
-	_ "github.com/byline-dev/byline/internal/base/bigstack"
-)
+import "github.com/byline-dev/byline/hook"
 
 func main() { hook.Main() }

@@ -89,6 +89,9 @@ func (e entry) weight() int {
 
 func checksOf(entries []entry) (checks []note.Run) {
 	for _, e := range entries {
+		// A snapshot is stored without a scan for secrets.
+		e.Args = ""
+		e.Output = ""
 		checks = append(checks, e.Run)
 	}
 	return checks

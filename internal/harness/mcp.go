@@ -1,9 +1,7 @@
 package harness
 
 import (
-	"github.com/tidwall/gjson"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
+	"github.com/tidwall/sjson"
 )
 
 // MCP is what a harness adds to a call that it makes to an MCP server.
@@ -16,15 +14,9 @@ type MCP struct {
 
 // ToolArguments returns a JSON object of arguments without the harness's own.
 func (m MCP) ToolArguments(arguments string) string {
-	all := gjson.Parse(arguments)
-	if m.OwnArgument == "" || !all.Get(m.OwnArgument).Exists() {
+	if m.OwnArgument == "" {
 		return arguments
 	}
-	kept := jsontext.Object()
-	for key, value := range all.ForEach {
-		if key.Str != m.OwnArgument {
-			kept = kept.Raw(key.Str, value.Raw)
-		}
-	}
-	return kept.End()
+	kept, _ := sjson.Delete(arguments, m.OwnArgument) // it fails only on a malformed path
+	return kept
 }

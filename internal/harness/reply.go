@@ -1,6 +1,9 @@
 package harness
 
-import "github.com/byline-dev/byline/internal/base/jsontext"
+import (
+	"encoding/json"
+	"reflect"
+)
 
 // Reply is what byline says to the harness about one event. The zero Reply says
 // nothing. No Reply answers a permission question.
@@ -44,18 +47,48 @@ func (e *Event) TakesContext() bool {
 	return false
 }
 
-// Encode is for adapters. It writes the parts of a reply that every harness
-// reads alike, around the members of hookSpecificOutput, which differ.
-func (r Reply) Encode(e *Event, specific jsontext.Builder) string {
-	reply := jsontext.Object().Text("systemMessage", r.Message)
+// Output is what a harness reads on the hook's stdout. They all share this
+// shape, though each knows only some of its members.
+type Output struct {
+	SystemMessage string      `json:"systemMessage,omitempty"`
+	Decision      string      `json:"decision,omitempty"`
+	Reason        string      `json:"reason,omitempty"`
+	ForEvent      EventOutput `json:"hookSpecificOutput,omitzero"`
+}
+
+// EventOutput is the part of an Output that only some events can carry.
+type EventOutput struct {
+	Permission       string          `json:"permissionDecision,omitempty"`
+	PermissionReason string          `json:"permissionDecisionReason,omitempty"`
+	UpdatedInput     json.RawMessage `json:"updatedInput,omitempty"`
+	ToolInput        json.RawMessage `json:"tool_input,omitempty"`
+	Context          string          `json:"additionalContext,omitempty"`
+	WatchPaths       []string        `json:"watchPaths,omitempty"`
+	EventName        string          `json:"hookEventName"`
+}
+
+// Output is for adapters. It returns the parts of a reply that every harness reads alike.
+func (r Reply) Output(e *Event) Output {
+	out := Output{SystemMessage: r.Message}
 	if e.Kind == Stop && r.SendBack != "" {
-		reply = reply.Text("decision", "block").Text("reason", r.SendBack)
+		out.Decision = "block"
+		out.Reason = r.SendBack
 	}
-	if specific.End() != "{}" {
-		reply = reply.Raw("hookSpecificOutput", specific.Text("hookEventName", e.Name).End())
+	if e.TakesContext() {
+		out.ForEvent.Context = r.Context
 	}
-	if text := reply.End(); text != "{}" {
-		return text
+	return out
+}
+
+// Encode returns the answer to e as JSON, or "" if there is nothing to say.
+func (o Output) Encode(e *Event) string {
+	if !reflect.ValueOf(o.ForEvent).IsZero() {
+		o.ForEvent.EventName = e.Name
 	}
-	return ""
+	// Only arguments that nest too deeply can fail. That call goes unstamped, and the server refuses it.
+	text, err := json.Marshal(o)
+	if err != nil || string(text) == "{}" {
+		return ""
+	}
+	return string(text)
 }

@@ -1,18 +1,17 @@
 package home
 
 import (
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -60,7 +59,16 @@ func (m Memo) Touch() error { return m.write("") }
 
 // Add appends a line. Several processes may do so at once.
 func (m Memo) Add(text string) error {
-	return m.write(jsontext.Object().Raw("v", strconv.Itoa(memoVersion)).Text("text", text).End() + "\n")
+	line, err := json.Marshal(memoLine{Version: memoVersion, Text: text})
+	if err != nil {
+		return err
+	}
+	return m.write(string(line) + "\n")
+}
+
+type memoLine struct {
+	Version int    `json:"v"`
+	Text    string `json:"text"`
 }
 
 func (m Memo) write(data string) error {

@@ -7,14 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
@@ -23,13 +21,11 @@ import (
 // the hook links no database.
 
 const (
+	spoolVersion = 1
 	// callLifetime is how long a stamped call may wait at a permission prompt and
 	// still find its code state.
 	callLifetime = 7 * 24 * time.Hour
 )
-
-// upgrades is empty while the format is at version 1.
-var upgrades disk.Upgrades
 
 // ErrDamagedSpool marks a file that cannot be decoded.
 var ErrDamagedSpool = errors.New("damaged spool file")
@@ -62,24 +58,40 @@ type SpoolItem struct {
 	Data json.RawMessage `json:"data,omitempty"`
 }
 
+type spoolFile struct {
+	Version int `json:"v"`
+	SpoolItem
+}
+
 func spoolPath(dir Dir, kind SpoolKind, id string) string {
 	return filepath.Join(dir.Spool(), id+"."+string(kind))
 }
 
-// Spool writes an item, without waiting for the disk.
+// Spool writes an item with the present time, without waiting for the disk.
 func Spool(dir Dir, item SpoolItem) error {
-	data := []byte(jsontext.Object().Raw("v", strconv.Itoa(upgrades.Version())).Text("kind", string(item.Kind)).Text("id", item.ID).
-		Text("at", time.Now().UTC().Format(time.RFC3339Nano)).Text("agent", item.Agent.String()).Text("did", string(item.DID)).
-		Text("text", item.Text).Text("model", item.Model).Text("effort", item.Effort).Raw("scene", item.Code.JSON()).Raw("data", string(item.Data)).End())
-	name, write := spoolPath(dir, item.Kind, item.ID), disk.Write
+	item.At = time.Now().UTC()
+	data, err := json.Marshal(spoolFile{Version: spoolVersion, SpoolItem: item})
+	if err != nil {
+		return err
+	}
+	write := disk.Write
 	if item.Kind == SpoolCall {
 		write = createOnce // it is read only after every hook has exited
 	}
-	err := write(name, data)
+	path := spoolPath(dir, item.Kind, item.ID)
+	err = write(path, data)
 	if errors.Is(err, fs.ErrNotExist) && disk.Mkdir(dir.Spool()) == nil {
-		err = write(name, data)
+		err = write(path, data)
 	}
 	return err
+}
+
+// SpoolData is Spool for an item whose Data is the JSON of data.
+func SpoolData(dir Dir, data any, item SpoolItem) (err error) {
+	if item.Data, err = json.Marshal(data); err != nil {
+		return err
+	}
+	return Spool(dir, item)
 }
 
 // createOnce writes a file unless it exists.
@@ -101,7 +113,7 @@ func ReadSpooled(dir Dir, kind SpoolKind, id string) (item SpoolItem, err error)
 	if err != nil {
 		return SpoolItem{}, err
 	}
-	if data, err = upgrades.Apply(name, int(gjson.GetBytes(data, "v").Int()), data); err != nil {
+	if err := disk.CheckFormat(name, int(gjson.GetBytes(data, "v").Int()), spoolVersion); err != nil {
 		return SpoolItem{}, err
 	}
 	if json.Unmarshal(data, &item) != nil || item.Kind != kind || item.ID != id {

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +43,7 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeSta
 			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
 		}
 		// The stamp does not say what a stale status was. The code state does, if it is of the same moment.
-		if seen := code.Evidence; seen != nil && seen.Verification.InStamp().JSON() == s.Verification.JSON() {
+		if seen := code.Evidence; seen != nil && seen.Verification.SameInStamp(s.Verification) {
 			posted.Verification = &seen.Verification
 		}
 		// A note cannot be given its parent once a server may have it. So it waits as one with no DID does.
@@ -107,7 +106,7 @@ func insert(ctx context.Context, tx *sqlite.Tx, e Entry, code note.CodeState) er
 	added, err := tx.Exec(ctx, `INSERT INTO entries (id, kind, agent, did, rkey, created_at, status, drafted, emoji, model, effort, agent_type, parent, turn, verification, claim, text, scene)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
 		e.ID, e.Kind, e.Agent.String(), e.DID, e.RKey, e.CreatedAt.UnixMicro(), e.Status, e.Status == Held,
-		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, cmp.Or(e.Verification.JSON(), "null"), e.Claim, e.Text, code.JSON())
+		e.Emoji, e.Model, e.Effort, e.AgentType, e.Parent, e.Turn, sqlite.JSON(e.Verification), e.Claim, e.Text, sqlite.JSON(code))
 	if added == 0 {
 		return err
 	}

@@ -100,7 +100,7 @@ func TestUpgradeJudgesOldClaims(t *testing.T) {
 	ids := column(t, old, `SELECT id FROM entries`)
 	for i, status := range slices.Sorted(maps.Keys(want)) {
 		v := &note.Verification{Status: status, Kind: note.Test, Scope: note.Full, Command: "go test"}
-		testbed.Must(old.Exec(t.Context(), `UPDATE entries SET text = 'All tests pass.', scene = '{}', verification = ? WHERE id = ?`, v.JSON(), ids[i]))
+		testbed.Must(old.Exec(t.Context(), `UPDATE entries SET text = 'All tests pass.', scene = '{}', verification = ? WHERE id = ?`, sqlite.JSON(v), ids[i]))
 	}
 	testbed.Check(old.Close())
 

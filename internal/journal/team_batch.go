@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -122,7 +121,7 @@ func (b *TeamBatch) putEntry(path, hash string, s bundle.Statement) {
 		added, err := tx.Exec(ctx, `INSERT INTO team_entries (id, server, did, path, hash, kind, created_at, emoji, model, effort, agent_type, parent, turn, verification, claim, tree, text)
 			VALUES (iif(EXISTS (SELECT 1 FROM team_entries WHERE id = ?1), ?2, ?1), ?3, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
 			id, byPlace, b.server, s.DID, path, hash, s.Kind, s.CreatedAt.UnixMicro(), s.Emoji, s.Model, s.Effort, s.AgentType, s.Parent, s.Turn,
-			cmp.Or(s.Verification.JSON(), "null"), claim, s.Tree, s.Text)
+			sqlite.JSON(s.Verification), claim, s.Tree, s.Text)
 		if added == 0 {
 			return err
 		}

@@ -1,9 +1,8 @@
 package note
 
 import (
+	"reflect"
 	"strconv"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 // Status is what the evidence says of a workspace, or the result of one check.
@@ -64,20 +63,9 @@ func (v *Verification) InStamp() *Verification {
 	return &Verification{Status: v.Status, Kind: v.Kind, Scope: v.Scope, Command: v.Command, Own: v.Own}
 }
 
-// JSON returns v in one form only, or "" for nil.
-func (v *Verification) JSON() string {
-	if v == nil {
-		return ""
-	}
-	return jsontext.Object().
-		Text("status", string(v.Status)).
-		Text("kind", string(v.Kind)).
-		Text("scope", string(v.Scope)).
-		Text("command", v.Command).
-		Raw("own", v.OwnText()).
-		Text("was", string(v.Was)).
-		Flag("prose_only", v.ProseOnly).
-		End()
+// SameInStamp reports whether a stamp would carry the same for v and other. Either may be nil.
+func (v *Verification) SameInStamp(other *Verification) bool {
+	return reflect.DeepEqual(v.InStamp(), other.InStamp())
 }
 
 // OwnText returns "true", "false" or, when no check was run, "".

@@ -69,9 +69,6 @@ func (s *server) await(ctx context.Context, params *mcp.CallToolParamsRaw) (stri
 	if err != nil {
 		return "", err
 	}
-	if err := stamp.CheckVersion(string(params.Arguments)); err != nil {
-		return "", err
-	}
 	call, err := stamp.ParseAwait(adapters.ToolArguments(params.Arguments))
 	if err != nil {
 		return "", err

@@ -23,7 +23,7 @@ import (
 const publishWait = 100 * time.Millisecond
 
 const hookAdvice = "byline's PreToolUse hook is missing, failed or timed out, or another hook replaced its rewrite. " +
-	"Carry on without this note and never supply _ arguments; if it happens again, ask the user to run `byline doctor`"
+	"Carry on without this note and never supply _ arguments; if it happens again, ask the user to restart the session or run `byline doctor`"
 
 var (
 	errUnstamped = errors.New("the call has no stamp: " + hookAdvice)
@@ -49,9 +49,6 @@ func (s *server) post(ctx context.Context, arguments string, turn any, bound boo
 	}
 	cfg, err := h.Config(ctx)
 	if err != nil {
-		return "", err
-	}
-	if err := stamp.CheckVersion(arguments); err != nil {
 		return "", err
 	}
 	call, err := stamp.Parse(arguments)

@@ -120,7 +120,6 @@ func TestAnUnprovedCallIsRefusedWithItsReason(t *testing.T) {
 		{"hi", `{"text":"hi"}`, "no stamp"},
 		{"hi", strings.Replace(good, `"_agent":"s"`, `"_agent":"other"`, 1), "forged or was altered"},
 		{"hi", strings.Replace(good, `"v2.`, `"v1.`, 1), "forged or was altered"},
-		{"hi", strings.Replace(good, `"v2.`, `"v3.`, 1), "restart"},
 		{"other", good, "another tool call"},
 		{"hi", `{"text":7}`, "text must be a string"},
 	} {

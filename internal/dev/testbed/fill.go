@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// Filled returns a T in which every exported field has a value of its own, so
-// that a round trip shows a field that a hand-written codec has missed.
+// Filled returns a T in which every stored field has a value of its own, so that
+// a round trip shows any that is lost.
 func Filled[T any]() (v T) {
 	n := 0
 	fill(reflect.ValueOf(&v).Elem(), &n)
@@ -34,7 +34,7 @@ func fill(v reflect.Value, n *int) {
 		fill(v.Index(1), n)
 	case kind == reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() {
+			if field.IsExported() && field.Tag.Get("json") != "-" {
 				fill(value, n)
 			}
 		}

@@ -155,9 +155,10 @@ func TestAnEditSurvivesTheSpoolWithoutItsText(t *testing.T) {
 	}
 	want.Change.Whole = true
 	var got Edit
-	testbed.Check(json.Unmarshal([]byte(want.JSON()), &got))
-	if !reflect.DeepEqual(got, want) || len(got.Change.Hunks) != 2 || len(got.Change.Gone) != 2 || strings.Contains(want.JSON(), "Distinctive") {
-		t.Errorf("got %+v from %s", got, want.JSON())
+	stored := testbed.Must(json.Marshal(want))
+	testbed.Check(json.Unmarshal(stored, &got))
+	if !reflect.DeepEqual(got, want) || len(got.Change.Hunks) != 2 || len(got.Change.Gone) != 2 || strings.Contains(string(stored), "Distinctive") {
+		t.Errorf("got %+v from %s", got, string(stored))
 	}
 }
 

@@ -4,9 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
-	"time"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 // A Change is stored as a series of items. Each is a byte of these flags, and
@@ -88,19 +85,4 @@ func (c *Change) UnmarshalText(text []byte) error {
 	}
 	*c, err = Decode(data)
 	return err
-}
-
-// JSON returns what encoding/json would decode as e, at a cost that suits the hook.
-func (e Edit) JSON() string {
-	change, _ := e.Change.MarshalText() // it cannot fail
-	return jsontext.Object().
-		Text("session_id", e.Session).
-		Text("agent_id", e.Agent).
-		Text("at", e.At.Format(time.RFC3339Nano)).
-		Text("model", e.Model).
-		Text("project", e.Project).
-		Text("path", e.Path).
-		Text("head", e.Head).
-		Raw("change", `"`+string(change)+`"`).
-		End()
 }

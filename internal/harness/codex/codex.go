@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -117,16 +116,16 @@ func afterTool(e *harness.Event, fields harness.Fields) {
 
 // Encode implements harness.Adapter.
 func (Adapter) Encode(e *harness.Event, r harness.Reply) string {
-	specific := jsontext.Object()
+	out := r.Output(e)
 	switch {
 	case e.Kind == harness.BeforeCall && r.Deny != "":
-		specific = specific.Text("permissionDecision", "deny").Text("permissionDecisionReason", r.Deny)
+		out.ForEvent.Permission = "deny"
+		out.ForEvent.PermissionReason = r.Deny
 	case e.Kind == harness.BeforeCall && r.Arguments != "":
 		// Codex ignores a rewrite that comes without "allow". It still asks for
 		// approval, and an end-to-end test holds it to that.
-		specific = specific.Text("permissionDecision", "allow").Raw("updatedInput", r.Arguments)
-	case e.TakesContext():
-		specific = specific.Text("additionalContext", r.Context)
+		out.ForEvent.Permission = "allow"
+		out.ForEvent.UpdatedInput = []byte(r.Arguments)
 	}
-	return r.Encode(e, specific)
+	return out.Encode(e)
 }

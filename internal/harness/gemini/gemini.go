@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/harness"
 )
 
@@ -104,15 +103,14 @@ func (Adapter) Model(e *harness.Event) (model, effort string) { return e.Model, 
 
 // Encode implements harness.Adapter.
 func (Adapter) Encode(e *harness.Event, r harness.Reply) string {
-	specific := jsontext.Object()
+	out := r.Output(e)
 	switch {
 	case e.Kind == harness.BeforeCall && r.Deny != "":
-		return jsontext.Object().Text("systemMessage", r.Message).Text("decision", "deny").Text("reason", r.Deny).End()
-	case e.Kind == harness.BeforeCall:
-		specific = specific.Raw("tool_input", r.Arguments)
-	case e.TakesContext():
-		specific = specific.Text("additionalContext", r.Context)
+		out.Decision = "deny"
+		out.Reason = r.Deny
+	case e.Kind == harness.BeforeCall && r.Arguments != "":
+		out.ForEvent.ToolInput = []byte(r.Arguments)
 	}
 	// With nothing on stdout, Gemini CLI would show the person what is on stderr.
-	return cmp.Or(r.Encode(e, specific), "{}")
+	return cmp.Or(out.Encode(e), "{}")
 }

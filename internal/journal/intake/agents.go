@@ -86,7 +86,7 @@ func restore(a *state.Agent, remembered state.Agent, wasRunning bool) {
 			a.Life = a.Life.Next(state.Event{Kind: state.Ran, Time: time.Now()})
 		}
 	}
-	a.Harness = cmp.Or(a.Harness, remembered.Harness) // an older byline drops it when it rewrites the file
+	a.Harness = cmp.Or(a.Harness, remembered.Harness)
 	// A hook that found the file missing has started it afresh.
 	if a.Started.UnixMicro() != remembered.Started.UnixMicro() {
 		a.Started = remembered.Started

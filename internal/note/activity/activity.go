@@ -4,8 +4,6 @@ package activity
 
 import (
 	"time"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 // Activity is what a session is doing.
@@ -35,19 +33,6 @@ type Report struct {
 	ByPerson bool `json:"by_person"`
 	// Reminder marks an Idle that may only repeat that the turn is over, and so hides no error.
 	Reminder bool `json:"reminder"`
-}
-
-// JSON encodes r.
-func (r Report) JSON() string {
-	return jsontext.Object().
-		Text("activity", string(r.Activity)).
-		Text("detail", r.Detail).
-		Text("asks", r.Asks).
-		Text("title", r.Title).
-		Text("branch", r.Branch).
-		Flag("by_person", r.ByPerson).
-		Flag("reminder", r.Reminder).
-		End()
 }
 
 // Signal is what an agent is doing, and since when.

@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 // AwaitTool is the MCP tool with which an agent waits for an outside run.
@@ -84,11 +82,8 @@ func (a Await) prove(key []byte) string {
 	return proofVersion + "." + base64.RawURLEncoding.EncodeToString(sum)
 }
 
-// JSON returns the call's arguments.
-func (a Await) JSON() string {
-	arguments := jsontext.Object().Text("source", a.Source).Text("run", a.Run)
-	for _, f := range a.reserved() {
-		arguments = arguments.Text(f.key, *f.value)
-	}
-	return arguments.End()
+// Arguments returns the call's arguments, as JSON.
+func (a Await) Arguments() string {
+	own := []field{{"source", &a.Source}, {"run", &a.Run}}
+	return setFields("{}", append(own, a.reserved()...))
 }

@@ -43,7 +43,7 @@ func FuzzParseAwait(f *testing.F) {
 			return
 		}
 		// Invalid UTF-8 is replaced on the way, and then the proof must fail.
-		received, err := ParseAwait(signed.JSON())
+		received, err := ParseAwait(signed.Arguments())
 		if err != nil || received.Agent != "s" || received.Holds(key) != (received == signed) {
 			t.Errorf("%+v came back as %+v, %v", signed, received, err)
 		}

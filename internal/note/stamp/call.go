@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/sjson"
 
-	"github.com/byline-dev/byline/internal/base/jsontext"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -114,22 +114,31 @@ func (c *Call) AgreesWith(truth *Stamp) error {
 			return forged(f.key, "is not what the harness reports")
 		}
 	}
-	if c.Verification != nil && c.Verification.JSON() != truth.Verification.InStamp().JSON() {
+	if c.Verification != nil && !c.Verification.SameInStamp(truth.Verification) {
 		return forged(verificationKey, "is not what the evidence ledger reports")
 	}
 	return nil
 }
 
-// With returns the call's arguments with s's fields added.
+// With returns the call's arguments with s's fields in place of any reserved ones.
+// The model's own stay first, where a permission prompt shows them.
 func (c *Call) With(s *Stamp) string {
-	arguments := jsontext.Object()
-	for key, value := range gjson.Parse(c.raw).ForEach {
-		if !strings.HasPrefix(key.Str, "_") {
-			arguments = arguments.Raw(key.Str, value.Raw)
+	arguments := setFields(c.raw, s.fields())
+	if s.Verification != nil {
+		arguments, _ = sjson.Set(arguments, verificationKey, s.Verification.InStamp())
+	}
+	return arguments
+}
+
+// setFields sets members of a JSON object, and removes those whose value is empty.
+// sjson fails only on a malformed path, and these paths are constants.
+func setFields(object string, fields []field) string {
+	for _, f := range fields {
+		if *f.value == "" {
+			object, _ = sjson.Delete(object, f.key)
+		} else {
+			object, _ = sjson.Set(object, f.key, *f.value)
 		}
 	}
-	for _, f := range s.fields() {
-		arguments = arguments.Text(f.key, *f.value)
-	}
-	return arguments.Raw(verificationKey, s.Verification.InStamp().JSON()).End()
+	return object
 }

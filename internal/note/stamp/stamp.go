@@ -15,8 +15,8 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// A proof starts with its version, and covers it. Version 2 is only for a stamp
-// that names an Agent, so that an older server can check any other.
+// A proof starts with a label, and covers it. The label says whether the stamp
+// names its author by a DID or by an Agent.
 const (
 	proofVersion      = "v1"
 	agentProofVersion = "v2"

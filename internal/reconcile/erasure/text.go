@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 const (
@@ -56,10 +54,8 @@ func newText(exact string) Text {
 	// The log quotes a field inside its JSON, so text can be escaped twice.
 	for range 2 {
 		for _, form := range slices.Clone(forms) {
-			standard, _ := json.Marshal(form)
-			for _, quoted := range []string{jsontext.Quote(form), string(standard)} {
-				forms = append(forms, quoted[1:len(quoted)-1])
-			}
+			quoted, _ := json.Marshal(form)
+			forms = append(forms, string(quoted[1:len(quoted)-1]))
 		}
 	}
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })

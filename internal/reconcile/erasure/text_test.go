@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-
-	"github.com/byline-dev/byline/internal/base/jsontext"
 )
 
 func FuzzMaskingLeavesNoTextAndValidJSON(f *testing.F) {
@@ -26,13 +24,11 @@ func FuzzMaskingLeavesNoTextAndValidJSON(f *testing.F) {
 		if masked := text.mask([]byte(said)); len(masked) != len(said) || bytes.Contains(masked, []byte(text.exact)) {
 			t.Fatalf("%q became %q", said, masked)
 		}
-		standard, _ := json.Marshal(said)
-		for _, stored := range []string{jsontext.Quote(said), string(standard)} {
-			masked := text.mask([]byte(stored[1 : len(stored)-1]))
-			var read string
-			if err := json.Unmarshal([]byte(`"`+string(masked)+`"`), &read); err != nil || strings.Contains(read, text.exact) {
-				t.Fatalf("%s became %s: %v", stored, masked, err)
-			}
+		stored, _ := json.Marshal(said)
+		masked := text.mask(stored[1 : len(stored)-1])
+		var read string
+		if err := json.Unmarshal([]byte(`"`+string(masked)+`"`), &read); err != nil || strings.Contains(read, text.exact) {
+			t.Fatalf("%s became %s: %v", stored, masked, err)
 		}
 	})
 }

@@ -164,7 +164,7 @@ var mutations = []mutation{{
 	from: "case slices.Contains(s.Succeeded, answer.State):", to: "case !slices.Contains(s.Failed, answer.State):",
 	pkg: "./internal/reconcile/runs", tests: "^TestOnlyAListedStateEndsARun$",
 }, {
-	guard: "run id validation", file: "internal/note/run.go",
+	guard: "run id validation", file: "internal/note/outside.go",
 	from: "if !IsRunWord(text) {", to: "if false {",
 	pkg: "./internal/app/bridge", tests: "^TestAModelChoosesOnlyASourceAndAPlainID$",
 }, {

@@ -1,4 +1,4 @@
-package jsontext
+package secret
 
 import (
 	"encoding/json"
@@ -9,7 +9,7 @@ import (
 func TestMapStringsChangesOnlyValues(t *testing.T) {
 	text := `{"a" : "a\"\u0061", "b": ["\u0062", 1.0, "a"]}` + "\n" + `{"a":"a"}`
 	want := `{"a" : "x\"x", "b": ["\u0062", 1.0, "x"]}` + "\n" + `{"a":"x"}`
-	if got := MapStrings(text, strings.NewReplacer("a", "x").Replace); got != want {
+	if got := mapStrings(text, strings.NewReplacer("a", "x").Replace); got != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -18,7 +18,7 @@ func FuzzMapStrings(f *testing.F) {
 	f.Add(`{"a":["b\\", "\ud83d"], "c": "`)
 	f.Add(`["a\\\"", {"b": "c"}]`)
 	f.Fuzz(func(t *testing.T, text string) {
-		got := MapStrings(text, func(s string) string { return s + "\"\n" })
+		got := mapStrings(text, func(s string) string { return s + "\"\n" })
 		if json.Valid([]byte(text)) && !json.Valid([]byte(got)) {
 			t.Fatalf("%s became %s", text, got)
 		}

@@ -23,6 +23,7 @@ var goTestFlags = Flags{
 }
 
 var goTestOutput = Output{
+	Report: &goTestReport,
 	Passes: []Pattern{`ok\s+\S+(\s+(\d[\d.]*s|\(cached\)).*)?$`}, Repeats: true, Tight: true,
 	Fails:    `FAIL($|\t|\s+\S+\s+(\d|\[))|\s*--- FAIL: `,
 	Symptoms: `panic: |` + goPosition,
@@ -81,7 +82,8 @@ var goRunners = [...]Runner{
 }
 
 var gotestsumOutput = Output{
+	Report: &gotestsumReport,
 	Passes: []Pattern{`DONE \d+ tests?(, \d+ skipped)? in `}, Decides: true,
 	Fails: `DONE \d+ tests?.*, \d+ (failures?|errors?) in `, Symptoms: `=== FAIL: |✖ |\s*--- FAIL: `,
-	Counts: `DONE (?P<total>\d+) tests?(, (?P<skipped>\d+) skipped)?`, Nothing: goNoPackages,
+	Nothing: goNoPackages,
 }

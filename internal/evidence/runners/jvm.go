@@ -21,11 +21,11 @@ var mavenFlags = Flags{
 const mavenLevel = `(\[\w+\] +)?`
 
 var mavenOutput = Output{
+	Report: &mavenReport,
 	Passes: []Pattern{`\[INFO\] BUILD SUCCESS`}, Decides: true,
 	Fails:    mavenLevel + `BUILD FAILURE|\[ERROR\] (Failed to execute goal|COMPILATION ERROR|Re-run Maven|To see the full stack trace|\[Help 1\])`,
 	Symptoms: mavenLevel + `Tests run: .*(Failures|Errors): [1-9]`, Chatter: `\[INFO\]`,
 	Empty: mavenLevel + `(No tests to run|Tests are skipped|Tests run: 0,)`, Ran: mavenLevel + `Tests run: [1-9]`,
-	Counts:  mavenLevel + `Tests run: (?P<total>\d+),.* Skipped: (?P<skipped>\d+)$`,
 	Nothing: `\[ERROR\] .*(No tests (were executed|matching pattern)|there is no POM in this directory|Unknown lifecycle phase)`,
 }
 
@@ -37,6 +37,7 @@ var gradleFlags = Flags{
 }
 
 var gradleOutput = Output{
+	Report: &gradleReport,
 	Passes: []Pattern{`BUILD SUCCESSFUL`}, Decides: true, Fails: `BUILD FAILED|FAILURE: Build (failed|completed with)|(> Task )?:\S+ FAILED$`, Symptoms: `\S.* > .* FAILED$|e: file:`,
 	Chatter: `\d+ actionable tasks?|Configuration cache entry|Consider enabling`,
 	Empty:   `(> Task )?\S*:test (NO-SOURCE|SKIPPED)$`, Ran: `(> Task )?\S*:test( UP-TO-DATE| FROM-CACHE)?$`,
@@ -64,6 +65,7 @@ var jvmRunners = [...]Runner{
 	{
 		Commands: "dotnet test", Kind: note.Test, Family: &dotnet, Flags: &dotnetFlags, Operands: Names,
 		Output: &Output{ // it prints a summary for each project
+			Report: &dotnetReport,
 			Passes: []Pattern{`Passed! +- Failed: +0, |Test Run Successful\.|Test summary: total: \d+, failed: 0,|Test run summary: Passed!`}, Whole: true,
 			Fails:  `Failed! +- Failed: |Test Run Failed\.|Test summary: total: \d+, failed: [1-9]|Test run summary: Failed!|\s*Failed \S+ \[|` + dotnetErrors,
 			Doubts: `.*(Test Run Aborted|test run was aborted)`, Chatter: `\s*(Total tests|Passed|Skipped|Total time): `,

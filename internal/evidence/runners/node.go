@@ -29,6 +29,7 @@ var ScriptFlags = Flags{
 const jestGate = `Jest: .*(threshold|[Cc]overage data)`
 
 var jestOutput = Output{
+	Report:   &jestReport,
 	Passes:   []Pattern{`Test Suites: +(\d+ skipped, )?\d+ passed, `, `Tests: +(\d+ (skipped|todo), )*\d+ passed, `},
 	Decides:  true,
 	Fails:    `(Test Suites|Tests): .*\d+ failed|\s*FAIL +\S.*\.[cm]?[jt]sx?\b|` + jestGate,
@@ -47,6 +48,7 @@ const (
 )
 
 var vitestOutput = Output{
+	Report: &vitestReport,
 	Passes: []Pattern{`\s*Test Files +\d+ passed`, `\s*Tests +\d+ passed`},
 	Fails: `\s*(Test Files|Tests|Type Errors) +\d+ failed|\s*Errors +\d+ error|\s*FAIL +\S.*\.[cm]?[jt]sx?\b|⎯+ (Failed (Tests|Suites)|Unhandled Error|Startup Error)|` +
 		istanbulGate,
@@ -75,6 +77,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "mocha|_mocha|ts-mocha", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
+			Report: &mochaReport,
 			Passes: []Pattern{`\s*\d+ passing \(`}, Fails: `\s*\d+ failing$|\s*Exception during run`, Chatter: `\s*(\d+ pending$|✔ )|` + coverageRow,
 			Ends: []string{"  1 failing"}, Empty: `\s*0 passing`, Nothing: `Error: No test files found`,
 		},
@@ -82,6 +85,7 @@ var nodeRunners = [...]Runner{
 	{
 		Name: "node --test", Commands: "node|tsx", Needs: "--test", Kind: note.Test, Family: &Node, Flags: &nodeTestFlags,
 		Output: &Output{
+			Report: &nodeTestReport,
 			Passes: []Pattern{nodeTestMark + `fail 0$`, nodeTestMark + `cancelled 0$`, nodeTestMark + `pass \d+$`}, Decides: true, Gate: "--test-coverage",
 			Fails: nodeTestMark + `(fail|cancelled) [1-9]|✖ failing tests:`, Symptoms: `\s*(not ok \d+ [^#]*$|✖ .*ms\)$)`,
 			Chatter: nodeTestMark + `(tests|suites|skipped|todo|duration_ms) |` + coverageRow,
@@ -91,6 +95,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "bun test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
+			Report: &bunReport,
 			Passes: []Pattern{`\s*0 fail$`, `Ran \d+ tests? across `, `\s*\d+ (pass|expect\(\) calls)$`},
 			Fails:  `\s*[1-9]\d* (fail|errors?)$|\(fail\) |\d+ tests? failed:$`, Ends: []string{" 1 error"}, Gate: "--coverage", Symptoms: `✗ |# Unhandled error between tests`,
 			Doubts:  `All files +\|`, // its coverage gate fails without a word
@@ -101,6 +106,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "playwright test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
 		Output: &Output{
+			Report: &playwrightReport,
 			Passes: []Pattern{`\s*\d+ passed \(`}, Fails: `\s*\d+ failed$`, Doubts: `\s*\d+ (interrupted|did not run|errors? w\w+ not a part)`,
 			Ends: []string{"  1 failed"}, Above: `Running \d+ tests? using|\s*(✓|ok) |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
 		},
@@ -197,6 +203,7 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "deno test", Kind: note.Test, Family: &deno, Flags: &denoFlags,
 		Output: &Output{
+			Report: &denoReport,
 			Passes: []Pattern{`ok \| \d+ passed`}, Decides: true, Fails: `FAILED \| \d+ passed|error: (Test failed|Type checking failed|The module's source code could not be parsed)`,
 			Symptoms: `.* \.\.\. FAILED \(|TS\d+ \[ERROR\]`, Empty: `ok \| 0 passed`, Nothing: `error: No test modules found`,
 		},

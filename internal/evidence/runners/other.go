@@ -64,9 +64,10 @@ var otherRunners = [...]Runner{
 	{
 		Commands: "phpunit|paratest", Kind: note.Test, Family: &php, Flags: &phpFlags,
 		Output: &Output{
+			Report: &phpunitReport,
 			Passes: []Pattern{`OK \(\d+ tests?, `}, Decides: true, Fails: `(FAILURES|ERRORS)!$|Tests: \d+, Assertions: \d+, (Errors|Failures): |An error occurred inside PHPUnit`,
 			Symptoms: `There (was|were) \d+ (failure|error)s?:|(PHP )?(Parse|Fatal) error: `, Chatter: `Generating code coverage report`,
-			Empty: `No tests executed!`, Ran: `OK`, Counts: `Tests: (?P<total>\d+), Assertions: 0, Skipped: (?P<skipped>\d+)`, Nothing: `No tests executed!|Test file .* not found`,
+			Empty: `No tests executed!`, Ran: `OK`, Nothing: `No tests executed!|Test file .* not found`,
 		},
 	},
 	{Commands: "pest", Kind: note.Test, Family: &php, Flags: &phpFlags, Output: &pestOutput},
@@ -78,10 +79,10 @@ var otherRunners = [...]Runner{
 	{
 		Commands: "mix test", Kind: note.Test, Family: &elixir, Flags: &mixFlags,
 		Output: &Output{ // an umbrella prints a summary for each application
+			Report: &mixReport,
 			Passes: []Pattern{`(\d+ \w+, )+0 failures(, \d+ (excluded|skipped))*( \(\d+ excluded\))?$|Result: \d+ passed`},
 			Fails:  `(\d+ \w+, )+([1-9]\d* failures?|0 failures.*\d+ invalid)|Failed: \d+ |Coverage test failed|ERROR! Test suite aborted|` + elixirErrors, Symptoms: `\s*\d+\) (doc)?test `,
 			Whole: true, Gate: "apps_path --cover --warnings-as-errors", Chatter: `Randomized with seed`, Empty: `There are no tests to run|0 failures$`,
-			Counts:  `(?P<total>\d+) tests?, 0 failures(, (?P<skipped>\d+) excluded)?(, (?P<skipped>\d+) skipped)?`,
 			Nothing: `Paths given to "mix test" did not match|The --only option was given`,
 		},
 	},
@@ -104,6 +105,7 @@ var otherRunners = [...]Runner{
 			Narrow: "-R= --tests-regex= -E= --exclude-regex= -L= -LE= -I= --rerun-failed", Idle: "-N --show-only --print-labels --list-presets",
 		},
 		Output: &Output{
+			Report: &ctestReport,
 			Passes: []Pattern{`100% tests passed(, 0 tests failed)? out of `}, Decides: true, Fails: `\d+% tests passed, [1-9]\d* tests? failed|The following tests FAILED:|Errors while running CTest`,
 			Symptoms: `\s*\d+/\d+ Test +#\d+: .*\*\*\*(Failed|Exception|Timeout)`, Chatter: `Total Test time`, Empty: `No tests were found|No test configuration file found`, Nothing: `No tests were found`,
 		},
@@ -116,6 +118,7 @@ var otherRunners = [...]Runner{
 	{
 		Commands: "bazel test|bazelisk test", Kind: note.Test, Family: &bazel, Flags: &bazelFlags, Operands: Names,
 		Output: &Output{
+			Report: &bazelReport,
 			Passes: []Pattern{`Executed \d+ out of \d+ tests?: \d+ tests? pass(es)?\.$`},
 			Fails:  `Executed \d+ out of \d+ tests?: .*fails? |INFO: Build completed, \d+ tests? FAILED|//\S+ +(FAILED|TIMEOUT) |` + bazelErrors,
 			Doubts: `All tests passed but there were other errors`, Nothing: `ERROR: (No test targets were found|no such (package|target))`, NothingExits: "2 4",
@@ -157,6 +160,7 @@ var otherRunners = [...]Runner{
 			Idle: "-c --count -v", Reformats: "-p --pretty -F= --formatter=",
 		},
 		Output: &Output{ // it has no summary, so every line must show
+			Report: &batsReport,
 			Passes: []Pattern{`1\.\.\d+$`, `ok \d+ `}, Whole: true, Tight: true, Fails: `not ok \d+ `, Doubts: `# bats warning`,
 			Empty: `1\.\.0$|ok \d+ .* # skip`,
 		},

@@ -1,9 +1,9 @@
 package runners
 
 import (
+	"iter"
 	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 )
 
@@ -50,12 +50,13 @@ type Output struct {
 	Ran Pattern
 	// Skip are lines after which the next of Ran does not count, since it may sum up only skipped tests.
 	Skip Pattern
-	// Counts has the groups "total" and "skipped". A run whose sums of them are equal checked nothing.
-	Counts Pattern
 	// Nothing are lines of a run that failed because it had nothing to check, or was called wrongly.
 	Nothing Pattern
 	// NothingExits are the exit statuses of such a run.
 	NothingExits string
+
+	// Report is how it tells of each test, if byline reads that.
+	Report *Report
 }
 
 // Pattern is a regular expression for the start of a line that has no colours
@@ -85,6 +86,31 @@ func (p Pattern) Trim(line string) string {
 	return line[len(p.regexp().FindString(line)):]
 }
 
+// groups yields the name and the text of each named group that has some text in line.
+func (p Pattern) groups(line string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		if !p.Match(line) {
+			return
+		}
+		names := p.regexp().SubexpNames()
+		for i, text := range p.regexp().FindStringSubmatch(line) {
+			if names[i] != "" && text != "" && !yield(names[i], text) {
+				return
+			}
+		}
+	}
+}
+
+// group returns the text of a named group in line, or "".
+func (p Pattern) group(line, name string) string {
+	for found, text := range p.groups(line) {
+		if found == name {
+			return text
+		}
+	}
+	return ""
+}
+
 // Closes reports whether line is a part of the closing summary of a success.
 func (o *Output) Closes(line string) bool {
 	return slices.ContainsFunc(o.Passes, func(p Pattern) bool { return p.Match(line) })
@@ -107,7 +133,7 @@ func (o *Output) Says(line string) bool {
 
 // Work reports whether lines say that a part of a run checked something, and that a part checked nothing.
 func (o *Output) Work(lines []string) (some, none bool) {
-	if o.Empty == "" && o.Counts == "" {
+	if o.Empty == "" && o.Report == nil {
 		return false, false
 	}
 	ran := o.Ran
@@ -133,21 +159,13 @@ func (o *Output) Work(lines []string) (some, none bool) {
 	return some, none
 }
 
+// skippedAll reports whether the runner's counts show that no test ran.
 func (o *Output) skippedAll(lines []string) bool {
-	sums := map[string]int{}
-	for _, line := range lines {
-		if !o.Counts.Match(line) {
-			continue
-		}
-		re := o.Counts.regexp()
-		for i, text := range re.FindStringSubmatch(line) {
-			if n, err := strconv.Atoi(text); err == nil {
-				sums[re.SubexpNames()[i]] += n
-			}
-		}
+	if o.Report == nil || o.Repeats { // each part of such a run says for itself whether it was empty
+		return false
 	}
-	total, counted := sums["total"]
-	return counted && total == sums["skipped"]
+	counts := o.Report.count(lines, false)
+	return counts != nil && counts.Passed+counts.Failed == 0
 }
 
 // The lines that belong to no one runner.

@@ -15,6 +15,7 @@ const (
 )
 
 var pytestOutput = Output{
+	Report: &pytestReport,
 	Passes: []Pattern{`(=+ )?\d+ passed(, ` + pytestCount + `)* in \d`}, Decides: true,
 	Fails: `(=+ )?(\d+ [a-z ]+, )*\d+ (failed|errors?)(, \d+ [a-z ]+)* in \d|=+ (FAILURES|ERRORS) =+$|(FAILED|ERROR) \S+\.py(::| - |$)|` +
 		`!+ Interrupted: \d+ errors? during|ImportError while loading conftest|` + pytestGate,
@@ -27,10 +28,11 @@ var pytestOutput = Output{
 }
 
 var unittestOutput = Output{
+	Report: &unittestReport,
 	Passes: []Pattern{`Ran \d+ tests? in `, `OK( \(.*\))?$`}, Decides: true,
 	Fails: `FAILED \((failures|errors|unexpected successes)=`, Symptoms: `(FAIL|ERROR): \S+ \(|.* \.\.\. (FAIL|ERROR)$`,
 	Chatter: `Destroying test database|Preserving test database|-{70}$`,
-	Counts:  `Ran (?P<total>\d+) test|OK \(skipped=(?P<skipped>\d+)`, Nothing: `NO TESTS RAN`, NothingExits: "5",
+	Nothing: `NO TESTS RAN`, NothingExits: "5",
 }
 
 var pythonLintFlags = Flags{

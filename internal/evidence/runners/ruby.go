@@ -7,17 +7,18 @@ var ruby = Family{Name: "ruby", Files: "Gemfile Rakefile .rspec", Settings: ".si
 const simpleCovGate = `SimpleCov failed with exit|(Line|Branch) coverage .* is below`
 
 var rspecOutput = Output{
+	Report: &rspecReport,
 	Passes: []Pattern{`\d+ examples?, 0 failures(, \d+ pending)?$`}, Decides: true, Gate: "minimum_coverage",
 	Fails:    `\d+ examples?, ([1-9]\d* failures?|.*errors? occurred)|Failed examples:$|rspec '?\./\S+.* # |An error occurred while loading |` + simpleCovGate,
 	Symptoms: `Failures:$|.*\(FAILED - \d+\)$`, Doubts: simpleCovGate, Chatter: `Randomized with seed|Coverage report generated|(Line|Branch) Coverage: `,
-	Counts: `(?P<total>\d+) examples?, 0 failures(, (?P<skipped>\d+) pending)?$`,
 }
 
 var minitestOutput = Output{
+	Report: &minitestReport,
 	Passes: []Pattern{`\d+ (runs|tests), \d+ assertions, 0 failures, 0 errors`}, Decides: true, Gate: "minimum_coverage",
 	Fails:    `\d+ (runs|tests), \d+ assertions, ([1-9]|0 failures, [1-9])|(rake|rails) aborted!|` + simpleCovGate,
 	Symptoms: `\s*(\d+\) )?(Failure|Error):$`, Doubts: simpleCovGate, Chatter: `Coverage report generated|(Line|Branch) Coverage: `,
-	Counts: `(?P<total>\d+) (runs|tests), .* (?P<skipped>\d+) skips`, Nothing: `Don't know how to build task`,
+	Nothing: `Don't know how to build task`,
 }
 
 var minitestFlags = Flags{Plain: "-v --verbose -b --backtrace -f --fail-fast -d -s= --seed= --trace", Narrow: "-n= --name= -i= -e= --exclude="}

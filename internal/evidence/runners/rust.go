@@ -37,6 +37,7 @@ var rustRunners = [...]Runner{
 	{
 		Commands: "cargo test|cargo t", Kind: note.Test, Family: &Rust, Flags: &cargoTestFlags, Operands: Names,
 		Output: &Output{
+			Report: &cargoTestReport,
 			Passes: []Pattern{`test result: ok\. `}, Repeats: true,
 			Fails:    `test result: FAILED|test \S.* \.\.\. FAILED$|error: (test failed|doctest failed|\d+ targets? failed)|` + rustErrors,
 			Symptoms: `error: `, Chatter: `running \d+ tests?$|test \S.* \.\.\. (ok|ignored)|all doctests ran in |` + cargoChatter,
@@ -47,6 +48,7 @@ var rustRunners = [...]Runner{
 	{
 		Name: "cargo nextest", Commands: "cargo nextest run|cargo nextest r", Kind: note.Test, Family: &Rust, Flags: &cargoTestFlags, Operands: Names,
 		Output: &Output{
+			Report: &nextestReport,
 			Passes: []Pattern{`\s*Summary \[.*\] \d+ tests? run: \d+ passed( \(.*\))?, \d+ skipped$`}, Decides: true,
 			Fails: `\s*Summary \[.*\d+ (failed|timed out)|error: test run failed|` + rustErrors, Symptoms: `\s*FAIL \[`, Chatter: `\s*PASS \[|` + cargoChatter,
 			Empty: `\s*Summary \[.*\] 0 tests run`, Nothing: `error: no tests to run|` + cargoNothing,

@@ -32,6 +32,7 @@ var nxFlags = Flags{
 }
 
 var nxOutput = Output{
+	Report: &nxReport,
 	Passes: []Pattern{`[\s>]*(NX|Lerna \(powered by Nx\)) +Successfully ran target`},
 	Fails:  `[\s>]*(NX|Lerna \(powered by Nx\)) +(Running targets? .* failed|Ran targets? )|\s*Failed tasks:$`, Decides: true,
 	Chatter: `\s*(Nx read the output from the cache|Output of \d+ successful|(Run duration|Cache|Critical path|Recoverable time): )`,
@@ -67,6 +68,7 @@ var taskRunners = [...]Runner{
 	{
 		Commands: "turbo|turbo run", Family: &Node, Operands: ManyTasks, Tasks: PackageScripts, Flags: &turboFlags,
 		Output: &Output{
+			Report: &turboReport,
 			Passes: []Pattern{`\s*Tasks: +\d+ successful, `}, Ends: []string{"Failed:    api#test"}, Fails: `\s*ERROR +run failed|\s*Failed: +\S+#`, Prefix: `\S+:\S+: `,
 			Chatter: `\s*(Cached|Time): `, Empty: `No tasks were executed|\s*Tasks: +0 successful`, Nothing: `.*(Could not find task|No package found with name|Missing tasks in project)`,
 		},

@@ -8,8 +8,9 @@ import (
 )
 
 // Flags sorts a program's options by what they mean for its result. In each
-// list, "-k=" takes a value and "-p=." is that one value. An option in no list
-// might make a dry run, so it leaves a bare exit status of 0 unproved.
+// list, "-k=" takes a value and "-p=." is that one value. In Plain, "-o=log_*"
+// is every value that starts so. An option in no list might make a dry run,
+// so it leaves a bare exit status of 0 unproved.
 type Flags struct {
 	Plain  string // changes nothing that matters; may also list values that stand alone, as in --pretty false
 	Narrow string // checks less
@@ -21,6 +22,10 @@ type Flags struct {
 	Verify string // makes a formatter check instead of write
 	Chdir  string // names the folder to work in, or its project file
 	Tasks  string // names the tasks to run
+
+	Updates  string // rewrites snapshots or golden files
+	Lenient  string // lets it exit with 0 although it failed, or checked nothing
+	Optional string // is plain, and takes the next argument as its value unless that is an option
 
 	Whole string // operands that narrow nothing, such as Maven's clean
 
@@ -47,6 +52,7 @@ type Options struct {
 
 	Idle, Writes, Verify      bool
 	Quiet, Reformatted, Prose bool
+	Updates, Lenient          bool
 	Unknown                   bool // an option is in no list, or is a variable
 
 	names []string // of the known options
@@ -59,9 +65,12 @@ func (o Options) Has(list string) bool {
 
 // Then returns the options of a command that was read in two parts, with the operands of the second.
 func (o Options) Then(next Options) Options {
-	next.Filter, next.names = slices.Concat(o.Filter, next.Filter), slices.Concat(o.names, next.names)
+	next.Filter = slices.Concat(o.Filter, next.Filter)
+	next.names = slices.Concat(o.names, next.names)
 	next.Dir = shell.Join(o.Dir, next.Dir)
-	next.Idle, next.Unknown, next.Reformatted = o.Idle || next.Idle, o.Unknown || next.Unknown, o.Reformatted || next.Reformatted
+	next.Idle = o.Idle || next.Idle
+	next.Unknown = o.Unknown || next.Unknown
+	next.Reformatted = o.Reformatted || next.Reformatted
 	return next
 }
 
@@ -135,6 +144,10 @@ func (f *Flags) option(o *Options, args []string) (rest []string) {
 	}
 	name, value, joined := strings.Cut(arg, "=")
 	switch {
+	case shell.OneOf(name, f.Optional):
+		if !joined && len(rest) > 0 && !isOption(rest[0]) {
+			next()
+		}
 	case !joined && f.takesValue(name):
 		f.note(o, name+"=", next())
 	case !joined && f.note(o, name, ""):
@@ -166,13 +179,13 @@ func (f *Flags) letters(o *Options, group string, next func() string) {
 }
 
 func (f *Flags) takesValue(name string) bool {
-	lists := [...]string{f.Plain, f.Narrow, f.Strict, f.Wider, f.Skips, f.Idle, f.Writes, f.Chdir, f.Tasks, f.Reformats, f.Prose}
+	lists := [...]string{f.Plain, f.Narrow, f.Strict, f.Wider, f.Skips, f.Idle, f.Writes, f.Chdir, f.Tasks, f.Reformats, f.Prose, f.Updates}
 	return slices.ContainsFunc(lists[:], func(list string) bool { return shell.OneOf(name+"=", list) })
 }
 
 // note records one option in every list that has it, and reports whether any did.
 func (f *Flags) note(o *Options, name, value string) (known bool) {
-	if value != "" && shell.OneOf(name+value, f.Plain) {
+	if f.isPlainValue(name, value) {
 		return true
 	}
 	in := func(list string) bool {
@@ -201,8 +214,13 @@ func (f *Flags) note(o *Options, name, value string) (known bool) {
 	if in(f.Chdir) {
 		o.Dir = shell.Join(o.Dir, value)
 	}
-	o.Writes, o.Verify = in(f.Writes) || o.Writes, in(f.Verify) || o.Verify
-	o.Quiet, o.Reformatted, o.Prose = in(f.Quiet) || o.Quiet, in(f.Reformats) || o.Reformatted, in(f.Prose) || o.Prose
+	o.Updates = in(f.Updates) || o.Updates
+	o.Writes = in(f.Writes) || o.Updates || o.Writes
+	o.Lenient = in(f.Lenient) || o.Lenient
+	o.Verify = in(f.Verify) || o.Verify
+	o.Quiet = in(f.Quiet) || o.Quiet
+	o.Reformatted = in(f.Reformats) || o.Reformatted
+	o.Prose = in(f.Prose) || o.Prose
 	if in(f.Idle) || !known && in(idleEverywhere) {
 		o.Idle = true
 	}
@@ -210,6 +228,20 @@ func (f *Flags) note(o *Options, name, value string) (known bool) {
 		o.names = append(o.names, strings.TrimSuffix(name, "="))
 	}
 	return known
+}
+
+// isPlainValue reports whether Plain lists this very value of an option, which outranks the option's other lists.
+func (f *Flags) isPlainValue(name, value string) bool {
+	if value == "" {
+		return false
+	}
+	for entry := range strings.FieldsSeq(f.Plain) {
+		start, open := strings.CutSuffix(entry, "*")
+		if entry == name+value || open && strings.HasPrefix(name+value, start) {
+			return true
+		}
+	}
+	return false
 }
 
 // items splits a value such as "a,b" or "a b".

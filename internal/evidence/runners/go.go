@@ -9,7 +9,9 @@ const (
 	goBuildOptions = "-v -x -a -p= -mod= -trimpath -buildvcs -ldflags= -gcflags= -cover -covermode= -coverpkg= -pgo= "
 	goSanitizers   = "-race -msan -asan"
 	goPosition     = `\S+\.go:\d+:\d+: `
-	goNoPackages   = `no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found|go: (cannot find main module|go\.mod file not found)`
+	goRefusal      = `flag provided but not defined: |invalid (boolean )?value ".*" for (flag )?-|(go( \w+)?: )?-(race|msan|asan) (requires cgo|is not supported)|` +
+		`cgo: C compiler ".*" not found`
+	goNeverStarted = goRefusal + `|no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found|go: (cannot find main module|go\.mod file not found)`
 	goComplaint    = `go: |# \S|package |pattern |\S+\.go:\d`
 	goVetFinding   = `vet: |# \[\S+\]$|` + goPosition + `(\S+ (format|call|arg list) |self-assignment|unreachable code|struct field |the cancel function|.* (copies|passes) lock)`
 	goUnmatched    = `go: warning: .* matched no packages$`
@@ -17,9 +19,10 @@ const (
 
 var goTestFlags = Flags{
 	Plain: goBuildOptions + "-count= -timeout= -parallel= -cpu= -failfast -shuffle= -coverprofile= -vet= -fullpath -benchmem -benchtime= " +
-		"-fuzztime= -cpuprofile= -memprofile= -format= -f= -junitfile= -jsonfile= -hide-summary= -format-hide-empty-pkg -no-color -test.v",
+		"-fuzztime= -cpuprofile= -memprofile= -format= -f= -junitfile= -jsonfile= -hide-summary= -format-hide-empty-pkg -no-color -test.v -update=false",
 	Narrow: "-run= -skip= -short -bench= -fuzz= -exec=", Strict: goSanitizers, Wider: "-tags=", Chdir: "-C=", GoStyle: true,
-	Idle: "-n -c -list= -count=0 -run=^$ -exec=true -exec=/bin/true -exec=/usr/bin/true -exec=echo", Writes: "-update", Reformats: "-json",
+	Idle: "-n -c -list= -count=0 -run=^$ -exec=true -exec=/bin/true -exec=/usr/bin/true -exec=echo", Reformats: "-json",
+	Skips: "-vet=off", Updates: "-update -update-golden -update-goldens -update-snapshots -test.update-golden -golden -rewrite",
 }
 
 var goTestOutput = Output{
@@ -31,7 +34,7 @@ var goTestOutput = Output{
 	Doubts:   `go: `,
 	Ends:     []string{"FAIL"},
 	Empty:    `(\?|ok)\s.*\[no (test files|tests to run)\]|\s*\S+\t\tcoverage: 0\.0% of statements$|` + goUnmatched,
-	Ran:      `ok\s|\s*--- PASS`, Skip: `--- SKIP`, Nothing: goNoPackages,
+	Ran:      `ok\s|\s*--- PASS`, Skip: `--- SKIP`, Nothing: goNeverStarted,
 }
 
 var goRunners = [...]Runner{
@@ -43,7 +46,7 @@ var goRunners = [...]Runner{
 		Commands: "go build", Kind: note.Build, Family: &Go, Env: "GOFLAGS", Operands: Packages,
 		Flags: &Flags{Plain: goBuildOptions + "-o= -buildmode=", Strict: goSanitizers, Wider: "-tags=", Idle: "-n", Chdir: "-C=", Reformats: "-json", GoStyle: true},
 		Output: &Output{
-			Silent: true, Tight: true, Symptoms: goPosition, Doubts: goComplaint, Empty: goUnmatched, Nothing: goNoPackages,
+			Silent: true, Tight: true, Symptoms: goPosition, Doubts: goComplaint, Empty: goUnmatched, Nothing: goNeverStarted,
 			Fails: goPosition + `(undefined: |syntax error|cannot use |too many |not enough |missing return|assignment mismatch|invalid operation|unknown field|` +
 				`no required module|.*(and not used| undefined \(|redeclared in this block))`,
 		},
@@ -52,7 +55,7 @@ var goRunners = [...]Runner{
 		Commands: "go vet", Kind: note.Lint, Family: &Go, Env: "GOFLAGS", Operands: Packages,
 		// -json is missing because with it vet always exits with 0.
 		Flags:  &Flags{Plain: "-v -x -mod=", Strict: goSanitizers, Wider: "-tags=", Idle: "-n", Writes: "-fix", Chdir: "-C=", GoStyle: true},
-		Output: &Output{Silent: true, Tight: true, Fails: goVetFinding, Symptoms: goPosition, Doubts: goComplaint, Empty: goUnmatched, Nothing: goNoPackages},
+		Output: &Output{Silent: true, Tight: true, Fails: goVetFinding, Symptoms: goPosition, Doubts: goComplaint, Empty: goUnmatched, Nothing: goNeverStarted},
 	},
 	{
 		Commands: "staticcheck", Kind: note.Lint, Family: &Go, Operands: Packages,
@@ -85,5 +88,5 @@ var gotestsumOutput = Output{
 	Report: &gotestsumReport,
 	Passes: []Pattern{`DONE \d+ tests?(, \d+ skipped)? in `}, Decides: true,
 	Fails: `DONE \d+ tests?.*, \d+ (failures?|errors?) in `, Symptoms: `=== FAIL: |✖ |\s*--- FAIL: `,
-	Nothing: goNoPackages,
+	Nothing: goNeverStarted,
 }

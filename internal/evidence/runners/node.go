@@ -10,23 +10,10 @@ var Node = Family{
 
 var deno = Family{Name: "deno", Files: "deno.json deno.jsonc"}
 
-// ScriptFlags are the options of Node's usual test runners and linters, which a package's script passes on.
-var ScriptFlags = Flags{
-	Plain: "--ci --run --test --silent --verbose --quiet --coverage --no-coverage --runInBand -i --bail --forceExit --detectOpenHandles --exit " +
-		"--no-cache --cache --cache-location= --color --no-color --colors --watch=false --watchAll=false --no-watch --reporter= --reporters= --test-reporter= " +
-		"--maxWorkers= --workers= --timeout= --testTimeout= --test-timeout= --recursive --noEmit --pretty --max-warnings= --ext= --format= -f= " +
-		"--experimental-strip-types --pool= --no-file-parallelism --no-isolate --retry= --retries= --headed --trace= --require= -r= --env= --environment= " +
-		"--coverageReporters= --collectCoverageFrom= --coverageThreshold= --logHeapUsage --noStackTrace --hideSkippedTests --no-watchman --mode= " +
-		"--max-diagnostics= --diagnostic-level= --colors=off --no-warn-ignored --report-unused-disable-directives --error-on-warnings --deny-warnings --type-aware",
-	Narrow: "-t= --testNamePattern= --testPathPattern= --testPathPatterns= --test-name-pattern= --test-only -g= --grep= --project= --shard= " +
-		"--selectProjects= --config= -c= --runTestsByPath --skipLibCheck --testPathIgnorePatterns= --onlyChanged --changed --findRelatedTests " +
-		"--exclude= --dir= --root= --rootDir= --filter= --only= --staged --ignore-pattern= --rule= --last-failed --onlyFailures",
-	Idle:      "--listTests --list --showConfig --clearCache --init --watch --watchAll --print-config= --collectTests -v",
-	Writes:    "--fix --write --unsafe --apply -u --update --updateSnapshot --update-snapshots",
-	Reformats: "--json",
-}
-
-const jestGate = `Jest: .*(threshold|[Cc]overage data)`
+const (
+	jestGate    = `Jest: .*(threshold|[Cc]overage data)`
+	jestRefusal = `\s*● Unrecognized CLI Parameter|\s*Option ".*" was replaced by|Error: Could not find a config file based on`
+)
 
 var jestOutput = Output{
 	Report:   &jestReport,
@@ -36,7 +23,7 @@ var jestOutput = Output{
 	Symptoms: `\s*(● .* › |● Test suite failed to run|✕ )`, Doubts: jestGate,
 	Chatter: `\s*PASS |Snapshots: |Time: |Ran all test suites|Force exiting Jest|Jest did not exit|` + coverageRow,
 	Gate:    "--coverage coverageThreshold", Above: `\s*PASS |-+\|-+|=+ Coverage summary`,
-	Empty: `No tests found|Tests: +(\d+ (skipped|todo), )*\d+ total`, Nothing: `No tests found, exiting with code 1`,
+	Empty: `No tests found|Tests: +(\d+ (skipped|todo), )*\d+ total`, Nothing: `No tests found, exiting with code 1|` + jestRefusal,
 }
 
 const (
@@ -55,27 +42,28 @@ var vitestOutput = Output{
 	Symptoms: `\s*(❯ .*\| \d+ failed|× |AssertionError: )`, Doubts: istanbulGate,
 	Ends: []string{"     Errors  1 error"}, Gate: "--coverage thresholds",
 	Chatter: `\s+✓ |✓ .*\.[cm]?[jt]sx?\b|\s*(RUN +v|Start at |Duration |Type Errors +no errors|Snapshots |% Coverage report)|` + coverageRow,
-	Empty:   `No test files found|\s*Tests +(no tests|\d+ (skipped|todo))`, Nothing: `No test files found, exiting with code 1`,
+	Empty:   `No test files found|\s*Tests +(no tests|\d+ (skipped|todo))`, Nothing: `No test files found, exiting with code 1|CACError: `,
 }
 
 var nodeTestFlags = Flags{
 	Plain: "--test --test-reporter= --import= --loader= --require= -r= --env-file= --no-warnings --test-concurrency= --test-timeout= --test-force-exit " +
 		"--experimental-strip-types --experimental-transform-types --experimental-test-coverage --experimental-test-module-mocks --experimental-vm-modules",
-	Narrow: "--test-name-pattern= --test-skip-pattern= --test-only", Idle: "--watch", Leading: true,
+	Narrow: "--test-name-pattern= --test-skip-pattern= --test-only", Updates: "--test-update-snapshots", Idle: "--watch", Leading: true,
 }
 
 var denoFlags = Flags{
 	Plain: "-A --allow-all --allow-read --allow-write --allow-net --allow-env --allow-run --allow-sys --allow-ffi -R -W -N -E -S " +
-		"--parallel --coverage --no-check --fail-fast --trace-leaks --unstable --unstable-kv --frozen --reporter= --config= -c=",
-	Narrow: "--filter= --ignore=", Idle: "--no-run --watch", Verify: "--check", Writes: "--fix", Quiet: "-q --quiet", Prose: "--doc",
+		"--parallel --coverage --fail-fast --trace-leaks --unstable --unstable-kv --frozen --reporter=",
+	Narrow: "--filter= --ignore= --config= -c=", Skips: "--no-check", Updates: "-u --update",
+	Idle: "--no-run --watch", Verify: "--check", Writes: "--fix", Quiet: "-q --quiet", Prose: "--doc",
 }
 
 var nodeRunners = [...]Runner{
-	{Commands: "jest|react-scripts test|craco test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags, Output: &jestOutput},
-	{Commands: "vitest|vitest run|vitest related", Kind: note.Test, Family: &Node, Flags: &ScriptFlags, Output: &vitestOutput},
+	{Commands: "jest|react-scripts test|craco test", Kind: note.Test, Family: &Node, Flags: &jestFlags, Output: &jestOutput},
+	{Commands: "vitest|vitest run|vitest related", Kind: note.Test, Family: &Node, Flags: &vitestFlags, Output: &vitestOutput},
 	{Commands: "vitest list|vitest watch|vitest dev|vitest init|vitest bench|mocha init", Family: &Node},
 	{
-		Commands: "mocha|_mocha|ts-mocha", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
+		Commands: "mocha|_mocha|ts-mocha", Kind: note.Test, Family: &Node, Flags: &mochaFlags,
 		Output: &Output{
 			Report: &mochaReport,
 			Passes: []Pattern{`\s*\d+ passing \(`}, Fails: `\s*\d+ failing$|\s*Exception during run`, Chatter: `\s*(\d+ pending$|✔ )|` + coverageRow,
@@ -93,7 +81,7 @@ var nodeRunners = [...]Runner{
 		},
 	},
 	{
-		Commands: "bun test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
+		Commands: "bun test", Kind: note.Test, Family: &Node, Flags: &bunTestFlags,
 		Output: &Output{
 			Report: &bunReport,
 			Passes: []Pattern{`\s*0 fail$`, `Ran \d+ tests? across `, `\s*\d+ (pass|expect\(\) calls)$`},
@@ -104,7 +92,7 @@ var nodeRunners = [...]Runner{
 		},
 	},
 	{
-		Commands: "playwright test", Kind: note.Test, Family: &Node, Flags: &ScriptFlags,
+		Commands: "playwright test", Kind: note.Test, Family: &Node, Flags: &playwrightFlags,
 		Output: &Output{
 			Report: &playwrightReport,
 			Passes: []Pattern{`\s*\d+ passed \(`}, Fails: `\s*\d+ failed$`, Doubts: `\s*\d+ (interrupted|did not run|errors? w\w+ not a part)`,
@@ -120,7 +108,7 @@ var nodeRunners = [...]Runner{
 			Narrow: "-p= --project=", Strict: "--strict --noUnusedLocals --noUnusedParameters --noImplicitAny",
 			Idle: "-v -w --watch --init --showConfig --listFilesOnly --noCheck --dry --clean --all",
 		},
-		Output: &Output{Silent: true, Fails: typeScriptErrors, Doubts: `\s+(Types?|Property|Argument|Overload|The|Object literal) `, Nothing: `error TS(18003|5057|5058|6053): |\s*This is not the tsc command|tsc: The TypeScript Compiler`},
+		Output: &Output{Silent: true, Fails: typeScriptErrors, Doubts: `\s+(Types?|Property|Argument|Overload|The|Object literal) `, Nothing: `error TS(18003|5057|5058|6053): |error TS502[35]: Unknown compiler option '-|\s*This is not the tsc command|tsc: The TypeScript Compiler`},
 	},
 	{
 		Commands: "svelte-check", Kind: note.Typecheck, Family: &Node,
@@ -128,31 +116,31 @@ var nodeRunners = [...]Runner{
 		Output: &Output{Passes: []Pattern{`svelte-check found 0 errors|\d+ COMPLETED \d+ FILES 0 ERRORS`}, Decides: true, Fails: `svelte-check found [1-9]|\d+ COMPLETED \d+ FILES [1-9]`},
 	},
 	{
-		Commands: "eslint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
+		Commands: "eslint", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags,
 		Output: &Output{
 			Silent: true, Passes: []Pattern{`✖ \d+ problems? \(0 errors, `},
 			Fails:   `✖ \d+ problems? \([1-9]|\s*\d+:\d+ +error |\s*[1-9]\d* errors? and \d+ warnings? potentially|ESLint found too many warnings`,
 			Doubts:  `ESLint(:| couldn't)`,
-			Chatter: `\s*0 errors and \d+ warnings? potentially fixable`, Nothing: `Oops! Something went wrong`,
+			Chatter: `\s*0 errors and \d+ warnings? potentially fixable`, Nothing: `Oops! Something went wrong|Invalid option `,
 		},
 	},
 	{
-		Commands: "next lint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
+		Commands: "next lint", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags,
 		Output: &Output{Passes: []Pattern{`✔ No ESLint warnings or errors`}, Fails: `\d+:\d+ +Error: `},
 	},
 	{
-		Commands: "oxlint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
+		Commands: "oxlint", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags,
 		Output: &Output{
 			Passes: []Pattern{`Found 0 warnings and 0 errors`}, Decides: true, Fails: `Found \d+ warnings? and [1-9]\d* errors?|Exceeded maximum number of warnings`,
 			Chatter: `Finished in `, Nothing: `No files found to lint`,
 		},
 	},
-	{Commands: "biome check", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags, Output: &biomeOutput},
-	{Commands: "biome lint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags, Output: &biomeOutput},
-	{Commands: "biome ci", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags, Output: &biomeOutput},
-	{Commands: "biome format", Kind: note.Format, Family: &Node, Flags: &ScriptFlags, Output: &biomeOutput},
+	{Commands: "biome check", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags, Output: &biomeOutput},
+	{Commands: "biome lint", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags, Output: &biomeOutput},
+	{Commands: "biome ci", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags, Output: &biomeOutput},
+	{Commands: "biome format", Kind: note.Format, Family: &Node, Flags: &nodeLintFlags, Output: &biomeOutput},
 	{
-		Commands: "stylelint", Kind: note.Lint, Family: &Node, Flags: &ScriptFlags,
+		Commands: "stylelint", Kind: note.Lint, Family: &Node, Flags: &nodeLintFlags,
 		Output: &Output{
 			Silent: true, Passes: []Pattern{`⚠ \d+ problems? \(0 errors, `},
 			Fails: `(✖ )?\d+ problems? \([1-9]|\s*\d+:\d+ +✖ |Max warnings exceeded`, Nothing: `NoFilesFoundError: `,

@@ -16,7 +16,7 @@ var phpFlags = Flags{
 	Plain: "--colors --testdox --no-coverage --coverage --coverage-text --stop-on-failure --no-progress --parallel --compact --memory-limit= --error-format= " +
 		"--ansi --no-ansi --no-interaction -d= -v",
 	Narrow: "--filter= --testsuite= --group= --exclude-group= -c= --configuration= --level= -l=", Idle: "--list-tests --list-suites --list-groups",
-	Writes: "--generate-baseline",
+	Writes: "--generate-baseline", Updates: "--update-snapshots -d=--update-snapshots",
 }
 
 var pestOutput = Output{
@@ -39,8 +39,9 @@ var swiftFlags = Flags{
 const swiftErrors = `\S.*\.swift:\d+(:\d+)?: error: |error: (fatalError|emit-module command failed)`
 
 var dartFlags = Flags{
-	Plain:  "-r= --reporter= -j= --concurrency= --no-color --color --no-pub --coverage --timeout= --fail-fast -o= --output= --no-fatal-infos --no-fatal-warnings",
-	Narrow: "-n= --name= -N= --plain-name= -t= --tags= -x= --exclude-tags=", Strict: "--fatal-infos --fatal-warnings", Writes: "--update-goldens", Reformats: "--machine",
+	Plain:  "-r= --reporter= -j= --concurrency= --no-color --color --no-pub --coverage --timeout= --fail-fast -o= --output=",
+	Skips:  "--no-fatal-infos --no-fatal-warnings",
+	Narrow: "-n= --name= -N= --plain-name= -t= --tags= -x= --exclude-tags=", Strict: "--fatal-infos --fatal-warnings", Updates: "--update-goldens", Reformats: "--machine",
 }
 
 const dartProgress = `\d+:\d+ \+\d+( ~\d+)?`
@@ -53,9 +54,9 @@ var dartTestOutput = Output{
 var dartAnalyzeOutput = Output{Passes: []Pattern{`No issues found!`}, Fails: `\s*error (-|•) `}
 
 var bazelFlags = Flags{
-	Whole: "//... ... //...:all", Plain: "--test_output= --config= -c= --compilation_mode= -k --keep_going --jobs= --color= --curses= --verbose_failures " +
+	Whole: "//... ... //...:all", Plain: "--test_output= -c= --compilation_mode= -k --keep_going --jobs= --color= --curses= --verbose_failures " +
 		"--nocache_test_results --cache_test_results --noshow_progress --test_summary= --runs_per_test=",
-	Narrow: "--test_filter= --test_tag_filters= --test_size_filters= --test_arg=", Idle: "--nobuild",
+	Narrow: "--test_filter= --test_tag_filters= --test_size_filters= --test_arg=", Wider: "--config=", Idle: "--nobuild",
 }
 
 const bazelErrors = `(FAILED|ERROR): Build did NOT complete successfully`

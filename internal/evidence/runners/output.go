@@ -13,6 +13,8 @@ type Output struct {
 	Passes []Pattern
 	// Silent says that it prints nothing after a success, at least some of the time.
 	Silent bool
+	// MustClose says that it exits with 0, and without a word, if it finds nothing to check.
+	MustClose bool
 	// Repeats says that it prints Passes once for each part of a run, and one of Fails at the end if any part failed.
 	Repeats bool
 	// Fails are the lines that only a failed run prints.

@@ -39,7 +39,7 @@ var pythonLintFlags = Flags{
 	Plain: "--no-cache --no-fix --output-format= --statistics --count --show-source --show-fixes --max-line-length= --line-length= --unsafe-fixes -j= " +
 		"--force-exclude --target-version=",
 	Narrow: "--select= --ignore= --extend-ignore= --exclude= --disable= -E --errors-only --config= --rcfile=", Strict: "--extend-select= --preview",
-	Idle: "--show-files --show-settings --list-msgs --watch", Writes: "--fix --fix-only --add-noqa", Quiet: "-q --quiet",
+	Idle: "--show-files --show-settings --list-msgs --watch", Writes: "--fix --fix-only --add-noqa", Lenient: "--fix-only --add-noqa", Quiet: "-q --quiet",
 }
 
 var pythonTypeFlags = Flags{
@@ -55,13 +55,17 @@ var pythonRunners = [...]Runner{
 	{
 		Commands: "pytest|py.test", Kind: note.Test, Family: &Python, Env: "PYTEST_ADDOPTS", Output: &pytestOutput,
 		Flags: &Flags{
-			Plain: "-q -v -x -s -l -r= -n= -p= -o= --quiet --verbose --exitfirst --maxfail= --tb= --color= --no-header --no-summary --disable-warnings " +
-				"--durations= --timeout= --capture= --showlocals --cov --no-cov --cov-report= --cov-branch --cov-fail-under= --cov-config= --junitxml= --junit-xml= " +
-				"--ff --failed-first --dist= --log-cli-level= --log-level= --strict-markers --import-mode= --asyncio-mode= --cache-clear --override-ini= " +
-				"--numprocesses= --reuse-db --create-db --ds= --rootdir= --basetemp= --show-capture= --reruns=",
-			Narrow: "-k= -m= -c= --lf --last-failed --sw --stepwise --deselect= --ignore= --ignore-glob=",
-			Strict: "-W=", Wider: "--doctest-modules --doctest-glob=", Writes: "--snapshot-update", Prose: "--doctest-glob=",
-			Idle: "--co --collect-only --collectonly --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V",
+			Plain: "-q -v -x -s -l -r= -n= --quiet --verbose --exitfirst --maxfail= --tb= --color= --no-header --no-summary --disable-warnings " +
+				"--durations= --timeout= --capture= --showlocals --no-cov --cov-append --no-cov-on-fail --cov-report= --cov-branch --cov-fail-under= --cov-config= --junitxml= --junit-xml= " +
+				"--ff --failed-first --dist= --log-cli-level= --log-level= --strict-markers --import-mode= --asyncio-mode= --cache-clear " +
+				"--numprocesses= --reuse-db --create-db --ds= --rootdir= --basetemp= --show-capture= --reruns= --strict-config --full-trace " +
+				"-o=addopts= -o=log_* -o=junit_* -o=cache_dir=* -o=console_output_style=* --override-ini=addopts= " +
+				"--inline-snapshot=disable --inline-snapshot=report -p=no:cacheprovider -p=no:warnings -p=no:logging -p=no:randomly -p=no:sugar -p=no:xdist -p=no:cov",
+			Optional: "--cov",
+			Narrow:   "-k= -m= -c= --config-file= -o= --override-ini= -p= --lf --last-failed --sw --stepwise --deselect= --ignore= --ignore-glob=",
+			Strict:   "-W=", Wider: "--doctest-modules --doctest-glob=", Prose: "--doctest-glob=",
+			Updates: "--snapshot-update --force-regen --regen-all --update-goldens --inline-snapshot=",
+			Idle:    "--co --collect-only --collectonly --fixtures --fixtures-per-test --markers --setup-only --setup-plan --cache-show -V",
 		},
 	},
 	{
@@ -114,7 +118,7 @@ var pythonRunners = [...]Runner{
 		Output: &Output{
 			Passes: []Pattern{`All checks passed!|Found \d+ errors? \(\d+ fixed, 0 remaining\)`}, Decides: true, Tight: true,
 			Fails: `Found \d+ errors?(\.$| \(\d+ fixed, [1-9])|\[\*\] \d+ fixable with|No fixes available`, Symptoms: `(\S+\.pyi?:\d+:\d+: )?([A-Z]{1,5}\d{3,4} |invalid-syntax: )`,
-			Empty: `warning: No Python files found`, Ran: `Found \d+ error`, Nothing: `ruff failed`,
+			Empty: `warning: No Python files found`, Ran: `Found \d+ error`, Nothing: `ruff failed|error: unexpected argument`,
 		},
 	},
 	{Commands: "flake8", Kind: note.Lint, Family: &Python, Flags: &pythonLintFlags, Output: &Output{Silent: true, Tight: true, Fails: `\S+\.py:\d+:\d+: [A-Z]+\d+ `}},

@@ -30,6 +30,7 @@ type Report struct {
 	PassingIsPartial bool
 
 	// Replayed has a "place" whose result came from a cache, and Executed one that really ran.
+	// Executed also has the group "uncached" if the cache was not asked.
 	Replayed Pattern
 	Executed Pattern
 	// CacheCounts has the number of "replayed" or of "executed" tasks, and their "total".
@@ -43,7 +44,7 @@ type Results struct {
 	FailingIn []string
 	PassingIn []string
 	Replayed  []string
-	Executed  []string
+	Missed    []string // the places that were looked for in a cache, and really ran
 	// AllReplayed is the runner's own word on whether every task came from a cache, or nil.
 	AllReplayed *bool
 }
@@ -130,7 +131,9 @@ func (r *Report) readReplays(lines []string, results *Results) {
 			results.Replayed = withName(results.Replayed, r.Replayed.group(line, "place"))
 		} else if r.Executed.Match(line) {
 			place := r.Executed.group(line, "place")
-			results.Executed = withName(results.Executed, place)
+			if r.Executed.group(line, "uncached") == "" {
+				results.Missed = withName(results.Missed, place)
+			}
 			results.Replayed = slices.DeleteFunc(results.Replayed, func(other string) bool { return other == place })
 		}
 		if r.CacheCounts.Match(line) {

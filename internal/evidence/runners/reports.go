@@ -186,7 +186,7 @@ var batsReport = Report{
 
 var turboReport = Report{
 	Replayed:    `(?P<place>[^\s:]+):\S+: cache hit`,
-	Executed:    `(?P<place>[^\s:]+):\S+: cache (miss|bypass)`,
+	Executed:    `(?P<place>[^\s:]+):\S+: cache (miss|(?P<uncached>bypass))`,
 	CacheCounts: `\s*Cached: +(?P<replayed>\d+) cached, (?P<total>\d+) total`,
 }
 

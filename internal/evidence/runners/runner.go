@@ -21,6 +21,7 @@ type Runner struct {
 	Name     string // the canonical command, if it is not the first of Commands
 	Commands string // its leading words; "|" separates alternatives
 	Goals    string // if set, an operand must match one of these patterns
+	NotGoals string // and none of these
 	Needs    string // if set, it must have one of these options
 	Unless   string // it must have no argument that starts with one of these
 
@@ -149,7 +150,11 @@ func (r *Runner) accepts(args []string) bool {
 // isGoal matches an operand without its project, as in :app:test.
 func (r *Runner) isGoal(operand string) bool {
 	name := operand[strings.LastIndexByte(operand, ':')+1:]
-	for pattern := range strings.FieldsSeq(r.Goals) {
+	return matchesOne(name, r.Goals) && !matchesOne(name, r.NotGoals)
+}
+
+func matchesOne(name, patterns string) bool {
+	for pattern := range strings.FieldsSeq(patterns) {
 		if ok, _ := path.Match(pattern, name); ok {
 			return true
 		}

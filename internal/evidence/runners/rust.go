@@ -15,7 +15,7 @@ const (
 
 	rustErrors   = `error\[E\d+\]: |error: could not (compile|document) |error: failed to run custom build`
 	cargoChatter = `\s*(Compiling|Checking|Finished|Running|Doc-tests|Blocking|Downloading|Downloaded|Updating|Locking|Generated) `
-	cargoNothing = "error: (no (test|bin|example) target named|no library targets|package ID specification|unexpected argument|could not find `Cargo.toml`)"
+	cargoNothing = "error: (no (test|bin|example) target named|no library targets|package ID specification|unexpected argument|Unrecognized option|could not find `Cargo.toml`)"
 )
 
 var cargoFlags = Flags{
@@ -26,6 +26,7 @@ var cargoFlags = Flags{
 // A release build does not check for overflow, and --all-targets leaves out the doctests.
 var cargoTestFlags = Flags{
 	Plain: cargoPlain + "-q --quiet", Narrow: cargoNarrow, Wider: cargoWider, Skips: "-r --release --profile= --all-targets", Idle: cargoIdle, Chdir: "--manifest-path=",
+	Updates: "--accept --accept-unseen --force-update-snapshots --bless",
 }
 
 var cargoOutput = Output{
@@ -33,18 +34,17 @@ var cargoOutput = Output{
 	Fails: rustErrors, Symptoms: `error: |\S+\.rs:\d+:\d+: error`, Chatter: cargoChatter, Nothing: cargoNothing,
 }
 
+var cargoTestOutput = Output{
+	Report: &cargoTestReport,
+	Passes: []Pattern{`test result: ok\. `}, Repeats: true,
+	Fails:    `test result: FAILED|test \S.* \.\.\. FAILED$|error: (test failed|doctest failed|\d+ targets? failed)|` + rustErrors,
+	Symptoms: `error: `, Chatter: `running \d+ tests?$|test \S.* \.\.\. (ok|ignored)|all doctests ran in |` + cargoChatter,
+	Ends:  []string{"error: test failed", "error: doctest failed", "error: could not compile"},
+	Empty: `test result: ok\. 0 passed`, Nothing: cargoNothing,
+}
+
 var rustRunners = [...]Runner{
-	{
-		Commands: "cargo test|cargo t", Kind: note.Test, Family: &Rust, Flags: &cargoTestFlags, Operands: Names,
-		Output: &Output{
-			Report: &cargoTestReport,
-			Passes: []Pattern{`test result: ok\. `}, Repeats: true,
-			Fails:    `test result: FAILED|test \S.* \.\.\. FAILED$|error: (test failed|doctest failed|\d+ targets? failed)|` + rustErrors,
-			Symptoms: `error: `, Chatter: `running \d+ tests?$|test \S.* \.\.\. (ok|ignored)|all doctests ran in |` + cargoChatter,
-			Ends:  []string{"error: test failed", "error: doctest failed", "error: could not compile"},
-			Empty: `test result: ok\. 0 passed`, Nothing: cargoNothing,
-		},
-	},
+	{Commands: "cargo test|cargo t|cargo insta test", Kind: note.Test, Family: &Rust, Flags: &cargoTestFlags, Operands: Names, Output: &cargoTestOutput},
 	{
 		Name: "cargo nextest", Commands: "cargo nextest run|cargo nextest r", Kind: note.Test, Family: &Rust, Flags: &cargoTestFlags, Operands: Names,
 		Output: &Output{

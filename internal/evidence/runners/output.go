@@ -52,6 +52,8 @@ type Output struct {
 	Ran Pattern
 	// Skip are lines after which the next of Ran does not count, since it may sum up only skipped tests.
 	Skip Pattern
+	// UpToDate is a line that says that the "task" in it was not run, since there was nothing to do.
+	UpToDate Pattern
 	// Nothing are lines of a run that failed because it had nothing to check, or was called wrongly.
 	Nothing Pattern
 	// NothingExits are the exit statuses of such a run.
@@ -133,6 +135,9 @@ func (o *Output) Says(line string) bool {
 	return o.Closes(line) || o.Chatter.Match(line) || o.Empty.Match(line)
 }
 
+// LeftUndone returns the task that line says was not run, or "".
+func (o *Output) LeftUndone(line string) string { return o.UpToDate.group(line, "task") }
+
 // Work reports whether lines say that a part of a run checked something, and that a part checked nothing.
 func (o *Output) Work(lines []string) (some, none bool) {
 	if o.Empty == "" && o.Report == nil {
@@ -191,4 +196,19 @@ const (
 		`npm (error|ERR!) (code E([A-KM-Z0-9]|L[^I])|Missing script)|npm .*(could not determine executable|canceled due to missing packages)|` +
 		`.*ERR_PNPM_(NO_SCRIPT|.*" not found)|error Command .* not found|error: Script not found|Command not found: |` +
 		`error: (Failed to spawn|no such command|.*is not installed for the toolchain)|go: no such tool|.*is not recognized as (the|a) name of a cmdlet`
+
+	// Refusal is a complaint with which a shell or a program gives up at once: about its
+	// arguments, its folder or its script. It shows that only as the first thing that is printed.
+	Refusal Pattern = `(zsh|\(eval\))(:\d+)?: (no matches found|bad pattern|parse error)|` +
+		`(\S+: )?([Ee]rror:? )?(?i:unknown|unrecognized|invalid|bad|illegal) (command-line )?(option|flag|shorthand flag)\b|` +
+		`\S+: (line )?\d+: ([Ss]yntax error|.*: (not found|command not found|Permission denied)$)|` +
+		`(\S*/)?(sh|bash|zsh|dash)(:\d+)?: (.*: (Permission denied|bad interpreter)|permission denied: )|` +
+		`\w*[Mm]akefile:\d+: \*\*\* (missing separator|unterminated|recipe commences)|g?make: \*\*\* \S+: No such file or directory|` +
+		`(\S*/)?(python|pypy)[\d.]*: can't open file |.*ERR_PNPM_NO_(IMPORTER_MANIFEST_FOUND|PKG_MANIFEST)|error Couldn't find a package\.json`
+
+	// BrokenCode is an error in compiling or importing the project's code, which is a failure whatever follows it.
+	BrokenCode Pattern = `(E +)?(Syntax|Import|ModuleNotFound|Reference)Error\b|_+ ERROR collecting |\S+\.go:\d+:\d+: |ERROR: .* failed: \(Exit \d`
+
+	// GitSubject is a line in which git shows the subject of a commit, or a file in one.
+	GitSubject Pattern = `\[.+ [0-9a-f]{7,}\] |[0-9a-f]{7,} \S| (create|delete) mode \d+ `
 )

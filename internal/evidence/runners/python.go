@@ -100,7 +100,7 @@ var pythonRunners = [...]Runner{
 		},
 	},
 	{
-		Commands: "pyright|basedpyright", Kind: note.Typecheck, Family: &Python, Flags: &pythonTypeFlags,
+		Commands: "pyright|basedpyright", Sources: ".py .pyi .ipynb", Kind: note.Typecheck, Family: &Python, Flags: &pythonTypeFlags,
 		Output: &Output{
 			Passes: []Pattern{`0 errors, \d+ warnings?, \d+ informations?|0 errors, 0 warnings, \d+ notes?`}, Decides: true, Fails: `[1-9]\d* errors?, \d+ warnings?, |\s*\S+\.pyi?:\d+:\d+ - error: `,
 			Empty: `No source files found`, Ran: `Found \d+ source file`, Nothing: `No source files found`,

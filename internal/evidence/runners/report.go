@@ -33,6 +33,8 @@ type Report struct {
 	// Executed also has the group "uncached" if the cache was not asked.
 	Replayed Pattern
 	Executed Pattern
+	// Hides is a line that says that some task's output is not shown.
+	Hides Pattern
 	// CacheCounts has the number of "replayed" or of "executed" tasks, and their "total".
 	CacheCounts Pattern
 }
@@ -139,7 +141,8 @@ func (r *Report) readReplays(lines []string, results *Results) {
 		if r.CacheCounts.Match(line) {
 			total := r.CacheCounts.group(line, "total")
 			all := r.CacheCounts.group(line, "replayed") == total || r.CacheCounts.group(line, "executed") == "0"
-			results.AllReplayed = new(all && total != "0")
+			soFar := results.AllReplayed == nil || *results.AllReplayed
+			results.AllReplayed = new(soFar && all && total != "0")
 		}
 	}
 }

@@ -181,16 +181,18 @@ var batsReport = Report{
 	Counts:    `ok \d+ .* # (?P<skipped>skip)|(?P<passed>ok) \d+ |(?P<failed>not ok) \d+ `,
 	First:     `1\.\.\d+$`,
 	Scattered: true,
-	Failing:   `not ok \d+ (?P<test>.+?)( in \d+ms)?$|# .*in test file (?P<place>\S+), line `,
+	Failing:   `not ok \d+ (?P<test>[^-].*?)( in \d+ms)?$|# .*in test file (?P<place>\S+), line `,
 }
 
 var turboReport = Report{
+	Hides:       `\S+: cache hit.*suppressing logs`,
 	Replayed:    `(?P<place>[^\s:]+):\S+: cache hit`,
 	Executed:    `(?P<place>[^\s:]+):\S+: cache (miss|(?P<uncached>bypass))`,
 	CacheCounts: `\s*Cached: +(?P<replayed>\d+) cached, (?P<total>\d+) total`,
 }
 
 var nxReport = Report{
+	Hides:    `\s*(Output of \d+ successful|✔ +nx run )`,
 	Replayed: `\s*(>|✔) +(nx run )?(?P<place>[^\s:]+):\S+ +\[(local cache|remote cache|existing outputs match)`,
 	Executed: `\s*(>|✔|✖) +(nx run )?(?P<place>[^\s:]+):\S+( \(.*\))?$`,
 	CacheCounts: `\s*Cache: +(?P<replayed>\d+)/(?P<total>\d+) hit|` +

@@ -38,6 +38,7 @@ type Runner struct {
 	Lenient   bool     // it exits with 0 whatever it finds
 	Hosts     bool     // it starts other runners, whose lines show in its output
 	Prose     bool     // it reads documents
+	Sources   string   // if set, it says nothing of finding no file with one of these extensions
 
 	Output *Output
 }

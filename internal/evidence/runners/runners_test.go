@@ -37,6 +37,7 @@ func TestEveryPatternCompiles(t *testing.T) {
 	for r := range All() {
 		visit(r.Command(), reflect.ValueOf(r.Output))
 	}
+	visit("shared", reflect.ValueOf([]Pattern{Opening, Closing, Alarm, NotStarted, Refusal, BrokenCode, GitSubject}))
 	visit("hosts", reflect.ValueOf([]Output{Make, PackageManager, PnpmRecursive}))
 }
 
@@ -70,7 +71,7 @@ func TestOptions(t *testing.T) {
 			"mvn test -Dstyle.color=always", "mvn -D file.encoding=UTF-8 test", "gradle cleanTest test", "gradle test -Dorg.gradle.jvmargs=-Xmx2g",
 			"dotnet test -p:CollectCoverage=true",
 		},
-		"whole build": {"mvn package -Dmaven.test.skip=true", "gradle assembleAndroidTest"},
+		"whole build": {"mvn package -Dmaven.test.skip=true", "gradle assemble"},
 		"whole lint":  {"eslint -f json"},
 		"narrow": {
 			"jest -f", "jest -o", "jest -f --silent", "mocha -f x", "mocha --fgrep=x", "vitest run -r web", "playwright test -G slow",

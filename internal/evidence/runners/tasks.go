@@ -6,6 +6,8 @@ var (
 	// Make is make's own output.
 	Make = Output{
 		Fails: `g?make(\[\d+\])?: (\*\*\* (\[.*\] Error \d+$|Waiting for unfinished jobs)|Target .* not remade because of errors)`, Announces: true, Tight: true,
+		// A build that is up to date has passed. A test or a lint that is has not run.
+		UpToDate: "g?make: (Nothing to be done for [`'](?P<task>.*)'|[`'](?P<task>.*)' is up to date)",
 	}
 
 	// PackageManager is what npm, pnpm, Yarn and Bun print around a script.

@@ -156,6 +156,9 @@ func (check *Planned) apply(o runners.Options) {
 	check.Variant += strings.Join(o.Variant, " ")
 	check.Extras = append(check.Extras, o.Extras...)
 	check.Skips = append(check.Skips, o.Skips...)
+	if o.Lenient {
+		check.Doubt = "it has an option with which it exits with 0 even if it fails, or checks nothing"
+	}
 	if o.Unknown {
 		check.doubtOptions()
 	}

@@ -3,7 +3,9 @@ package checks
 import (
 	"strings"
 
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const (
@@ -36,7 +38,21 @@ func (check *Planned) given(name, value string) {
 func (c *command) noteVariables(step *shell.Step) {
 	for i := range c.Checks {
 		for _, name := range step.Exported[max(0, len(step.Exported)-maxSettings):] {
-			c.Checks[i].given(name, strings.Join(c.setting(name), " "))
+			value := strings.Join(c.setting(name), " ")
+			c.Checks[i].given(name, value)
+			c.noteUpdateVariable(c.Checks[i].Kind, name, value)
 		}
+		for _, arg := range c.Bare { // as in `make test UPDATE=1`
+			name, value, _ := strings.Cut(arg, "=")
+			c.noteUpdateVariable(c.Checks[i].Kind, name, value)
+		}
+	}
+}
+
+func (c *command) noteUpdateVariable(kind note.Kind, name, value string) {
+	if (kind == note.Test || kind == note.General) && runners.UpdatesSnapshots(name, value) {
+		c.Updates = true
+		c.Rewrites = true
+		c.RewritesFirst = false
 	}
 }

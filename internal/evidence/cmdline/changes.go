@@ -29,7 +29,7 @@ type change struct {
 }
 
 // findChanges works out what each command may have changed.
-func (r *run) findChanges() {
+func (r *reader) findChanges() {
 	count := 0
 	for _, c := range r.commands {
 		paths, known := c.changedPaths()
@@ -74,7 +74,7 @@ func farPaths(args []string) (paths []string) {
 }
 
 // changes returns what the line may have changed in workspaces.
-func (r *run) changes() []Change {
+func (r *reader) changes() []Change {
 	var all []Change
 	for _, c := range r.commands {
 		formats := c.Rewrites && !c.Updates
@@ -89,7 +89,7 @@ func (r *run) changes() []Change {
 }
 
 // isInWorkspace also accepts a link in a workspace that leads out of it.
-func (r *run) isInWorkspace(path string) bool {
+func (r *reader) isInWorkspace(path string) bool {
 	if strings.Contains(filepath.ToSlash(path)+"/", "/.git/") {
 		return false
 	}
@@ -97,7 +97,7 @@ func (r *run) isInWorkspace(path string) bool {
 }
 
 // disturbances returns what the commands before a check, and those after it, may have done to its workspace.
-func (r *run) disturbances(check *command, root string) (before, after note.Disturbance) {
+func (r *reader) disturbances(check *command, root string) (before, after note.Disturbance) {
 	for _, c := range r.commands {
 		if !r.reaches(c.change, root) {
 			continue
@@ -116,7 +116,7 @@ func (r *run) disturbances(check *command, root string) (before, after note.Dist
 	return before, after
 }
 
-func (r *run) reaches(c change, root string) bool {
+func (r *reader) reaches(c change, root string) bool {
 	return c.anywhere || slices.ContainsFunc(c.paths, func(path string) bool {
 		_, path = r.line.Projects.Resolve(path)
 		_, inside := workspace.Rel(root, path)
@@ -126,7 +126,7 @@ func (r *run) reaches(c change, root string) bool {
 }
 
 // disturb returns how the code stands once a command that may change it has run.
-func (r *run) disturb(earlier note.Disturbance, c *command) note.Disturbance {
+func (r *reader) disturb(earlier note.Disturbance, c *command) note.Disturbance {
 	if len(c.Bare) == 0 || shell.Program(c.Bare[0]) != "git" || c.Hidden {
 		return note.Disturbed
 	}
@@ -153,7 +153,7 @@ func stashesAll(args []string) bool {
 }
 
 // mayBeRevision reports whether the operand of `git checkout` is not known to be a path.
-func (r *run) mayBeRevision(c *command, operand string) bool {
+func (r *reader) mayBeRevision(c *command, operand string) bool {
 	project, path := r.line.Projects.Resolve(r.places.resolve(c.Dir, operand))
 	if project.FS == nil {
 		return filepath.Ext(operand) == "" // "." has one too

@@ -12,6 +12,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence/checks"
+	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
@@ -69,12 +70,14 @@ func Roots(line Line) (roots []string) {
 	}
 	for _, c := range r.commands {
 		for _, check := range c.Checks {
-			if !slices.Contains(roots, check.Root) {
-				roots = append(roots, check.Root)
-			}
+			roots = append(roots, check.Root)
+		}
+		if check, ok := r.hostedCheck(c); ok {
+			roots = append(roots, check.Root)
 		}
 	}
-	return roots
+	slices.Sort(roots)
+	return slices.Compact(roots)
 }
 
 // Read returns what a line did. One that cannot be read holds no check and is not harmless.
@@ -85,27 +88,31 @@ func Read(line Line, end Ending) Reading {
 	}
 	r.findChanges()
 	reading := Reading{Changes: r.changes()}
-	if r.Exit != nil && r.hasChecks() {
-		r.listen()
+	asksHostedCI := slices.ContainsFunc(r.commands, func(c *command) bool { return c.query != nil })
+	if end.Exit != nil && (r.hasChecks() || asksHostedCI) {
+		r.divideOutput()
 	}
 	for _, c := range r.commands {
-		for _, found := range c.Checks {
-			if v, ran := r.judge(c, found); ran {
-				reading.Runs = append(reading.Runs, r.report(c, found, v))
+		for _, check := range c.Checks {
+			if run, ok := r.readCheck(c, check); ok {
+				reading.Runs = append(reading.Runs, run)
 			}
 		}
 		if len(reading.Runs) > maxChecks {
 			continue
 		}
-		if found, ok := r.suspect(c); ok {
-			reading.Runs = append(reading.Runs, r.report(c, found, unknown("byline does not know its runner, and it may have failed")))
+		if run, ok := r.readHosted(c); ok {
+			reading.Runs = append(reading.Runs, run)
+		}
+		if run, ok := r.readSuspect(c); ok {
+			reading.Runs = append(reading.Runs, run)
 		}
 	}
 	return reading
 }
 
 // report completes a planned run with its result.
-func (r *run) report(c *command, found checks.Planned, v verdict) note.Run {
+func (r *reader) report(c *command, found checks.Planned, v conclusion) note.Run {
 	done := found.Run
 	done.Scope = note.Targeted
 	if done.Full() {
@@ -118,13 +125,14 @@ func (r *run) report(c *command, found checks.Planned, v verdict) note.Run {
 	done.Result = v.result
 	done.Basis = v.basis
 	done.Reason = v.reason
-	done.Exit = r.Exit
+	done.NeverStarted = v.neverStarted
+	done.Exit = r.end.Exit
 	done.Before, done.After = r.disturbances(c, found.Root)
 	return done
 }
 
 // contextIn returns what a command in one of the script's folders is read in.
-func (r *run) contextIn(dir string) checks.Context {
+func (r *reader) contextIn(dir string) checks.Context {
 	return checks.Context{
 		Dir:      func() string { return cmp.Or(r.places.find(dir), r.line.Dir) },
 		Projects: r.line.Projects,
@@ -132,20 +140,23 @@ func (r *run) contextIn(dir string) checks.Context {
 	}
 }
 
-// run is a line and its ending, while they are being read.
-type run struct {
-	Ending
+// reader holds a line and its ending, while they are being read.
+type reader struct {
+	end      Ending
 	script   *shell.Script
 	places   *places
 	line     Line
 	commands []*command
 	unread   bool // the line has more checks than are read
 
-	out         output
-	voices      []*voice
-	facts       []shell.Fact // what the output shows for sure of the commands that ran
-	failures    []shell.Fact // what it shows of those that failed, which proves no other's pass
-	failedTests *bool        // see showsFailedTests; nil until it is needed
+	out      output
+	streams  []*stream
+	facts    []shell.Fact // what the output shows for sure of the commands that ran
+	failures []shell.Fact // what it shows of those that failed, which proves no other's pass
+
+	// These are nil until they are needed.
+	failedTests    *bool
+	claimedSuccess *bool
 }
 
 // command is one step of a line.
@@ -154,14 +165,15 @@ type command struct {
 	checks.Finding
 	index  int
 	change change
+	query  *runners.Query // set if it asks a hosted CI service
 
-	proved *shell.Outcome // by the exit status; nil until it is needed
-	words  *words         // set if it holds a check
-	mark   *mark          // set if it is an echo of a known line
-	voices []*voice
+	proved   *shell.Outcome // by the exit status; nil until it is needed
+	patterns *patterns      // set if it holds a check
+	mark     *mark          // set if it is an echo of a known line
+	streams  []*stream
 }
 
-func parse(line Line, end Ending) (*run, bool) {
+func parse(line Line, end Ending) (*reader, bool) {
 	read := shell.Parse
 	if line.PowerShell {
 		read = shell.ParsePowerShell
@@ -174,7 +186,7 @@ func parse(line Line, end Ending) (*run, bool) {
 		line.Projects = workspace.Absent(line.Dir)
 	}
 	line.Projects = line.Projects.Remembering()
-	r := &run{Ending: end, line: line, script: script, places: newPlaces(line, script, end)}
+	r := &reader{end: end, line: line, script: script, places: newPlaces(line, script, end)}
 	count := 0
 	for i, step := range script.Steps {
 		c := &command{Step: step, index: i}
@@ -183,6 +195,9 @@ func parse(line Line, end Ending) (*run, bool) {
 			c.Bare = step.Args
 		} else {
 			c.Finding = checks.Inspect(step, r.contextIn(step.Dir))
+		}
+		if query, ok := runners.FindQuery(c.Bare); ok {
+			c.query = &query
 		}
 		count += len(c.Checks)
 		r.commands = append(r.commands, c)

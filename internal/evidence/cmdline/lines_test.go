@@ -13,16 +13,16 @@ import (
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
 
-// example is a line of testdata/lines.txtar.
+// example is a line of an archive in testdata.
 type example struct {
 	want, line, output string
 	exit               int
 }
 
 // examples also returns the folder of the project in which they run.
-func examples(t testing.TB) (all []example, dir string) {
+func examples(t testing.TB, archive string) (all []example, dir string) {
 	dir = testbed.Must(filepath.EvalSymlinks(t.TempDir()))
-	for _, file := range testbed.Must(txtar.ParseFile("testdata/lines.txtar")).Files {
+	for _, file := range testbed.Must(txtar.ParseFile("testdata/" + archive)).Files {
 		cells := strings.SplitN(file.Name, " | ", 3)
 		if len(cells) == 3 {
 			all = append(all, example{cells[1], strings.ReplaceAll(cells[2], "⏎", "\n"), strings.TrimSpace(string(file.Data)), testbed.Must(strconv.Atoi(cells[0]))})
@@ -42,7 +42,7 @@ func (e example) read(dir string) Reading {
 
 func TestLinesWithTheirOutput(t *testing.T) {
 	t.Parallel()
-	all, dir := examples(t)
+	all, dir := examples(t, "lines.txtar")
 	for _, e := range all {
 		var results []string
 		for _, check := range e.read(dir).Runs {
@@ -54,8 +54,20 @@ func TestLinesWithTheirOutput(t *testing.T) {
 	}
 }
 
+func TestRunsInFull(t *testing.T) {
+	t.Parallel()
+	all, dir := examples(t, "runs.txtar")
+	for _, e := range all {
+		if got := describeAll(e.read(dir).Runs); got != e.want {
+			t.Errorf("%q:\n got %s\nwant %s", e.line, got, e.want)
+		}
+	}
+}
+
 func FuzzLineAndOutput(f *testing.F) {
-	all, dir := examples(f)
+	all, dir := examples(f, "lines.txtar")
+	more, _ := examples(f, "runs.txtar")
+	all = append(all, more...)
 	for _, e := range all {
 		f.Add(e.line, e.output, uint8(e.exit))
 	}

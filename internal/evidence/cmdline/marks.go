@@ -58,7 +58,7 @@ func (m *mark) match(line string) (status int, ok bool) {
 }
 
 // findMarks looks for the line's echoes in its output, and notes what they show.
-func (r *run) findMarks() {
+func (r *reader) findMarks() {
 	var echoes []*command
 	for _, c := range r.commands {
 		c.mark = markOf(c)
@@ -81,15 +81,15 @@ func (r *run) findMarks() {
 	}
 	for _, c := range echoes {
 		if c.mark.settled {
-			r.facts = append(r.facts, shell.Fact{Steps: []*shell.Step{c.Step}, Shows: c.mark.shows()})
+			r.facts = append(r.facts, factOf(c, c.mark.shows()))
 		}
 	}
 }
 
 // locate settles echoes that print the same text, if the output has that text once for each or not at all.
-func (r *run) locate(echoes []*command) {
+func (r *reader) locate(echoes []*command) {
 	m := echoes[0].mark
-	lines := span{0, len(r.out.lines)}.all(func(i int) bool {
+	lines := r.out.all().all(func(i int) bool {
 		_, ok := m.match(r.out.lines[i])
 		return ok
 	})
@@ -99,7 +99,7 @@ func (r *run) locate(echoes []*command) {
 			c.mark.settled, c.mark.line = true, lines[i]
 			c.mark.status, _ = m.match(r.out.lines[lines[i]])
 		}
-	case !r.Cut && !strings.Contains(r.Output, m.before) && len(r.out.lines) > 0:
+	case !r.end.Cut && !strings.Contains(r.end.Output, m.before) && len(r.out.lines) > 0:
 		for _, c := range echoes {
 			c.mark.settled = true
 		}
@@ -107,11 +107,11 @@ func (r *run) locate(echoes []*command) {
 }
 
 // mayPrint reports whether something other than an echo that need not have run is known to print a line.
-func (r *run) mayPrint(line string, echo *command) bool {
+func (r *reader) mayPrint(line string, echo *command) bool {
 	if !echo.Conditional && !r.out.cut && !r.script.Exits {
 		return false
 	}
-	return slices.ContainsFunc(r.commands, func(c *command) bool { return c.words != nil && c.words.know(line) })
+	return slices.ContainsFunc(r.commands, func(c *command) bool { return c.patterns != nil && c.patterns.know(line) })
 }
 
 func (m *mark) shows() shell.Observation {
@@ -126,9 +126,9 @@ func (m *mark) shows() shell.Observation {
 	return shell.DidFail
 }
 
-// stretchAt returns the lines between the marks around a command.
-func (r *run) stretchAt(index int) span {
-	s := span{0, len(r.out.lines)}
+// sectionAt returns the lines between the marks around a command.
+func (r *reader) sectionAt(index int) span {
+	s := r.out.all()
 	for _, c := range r.commands {
 		switch {
 		case c.mark == nil || c.mark.line < 0:
@@ -142,11 +142,11 @@ func (r *run) stretchAt(index int) span {
 }
 
 // statusAfter returns the first failing exit status that was printed after a command, or else the line's own.
-func (r *run) statusAfter(c *command) int {
+func (r *reader) statusAfter(c *command) int {
 	for _, later := range r.commands[c.index+1:] {
 		if m := later.mark; m != nil && m.line >= 0 && m.status > 0 {
 			return m.status
 		}
 	}
-	return *r.Exit
+	return *r.end.Exit
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-var update = flag.Bool("update", false, "rewrite the table in docs/runners.md")
+var update = flag.Bool("update", false, "rewrite testdata/recorded.txt and the table in docs/runners.md")
 
 // sample is a recording, with a copy of the project in which it was made.
 type sample struct {
@@ -50,7 +50,7 @@ func (s sample) read(line, output string, exit int) []note.Run {
 func (s sample) truth() note.Status {
 	asksForNothing := slices.ContainsFunc([]string{"nothing", "TestNothing", "missing.py", "idle"}, func(word string) bool { return strings.Contains(s.Command, word) })
 	switch {
-	case asksForNothing, slices.Contains([]string{"empty", "skipped", "todo", "nopackages"}, s.Case):
+	case asksForNothing, slices.Contains([]string{"empty", "skipped", "todo", "nopackages", "changed"}, s.Case):
 		return note.Inconclusive
 	case s.Exit != 0, s.Command == "gofmt -l ." && s.Merged != "":
 		return note.Failed
@@ -71,7 +71,7 @@ func resultOf(found []note.Run) note.Status {
 // isFalse reports whether a result says what did not happen.
 func (s sample) isFalse(got note.Status) bool {
 	// These exit with 0, and end with the same lines as a run that passed.
-	if slices.Contains([]string{"go skipped", "gradle empty", "pytypes empty"}, s.project+" "+s.Case) {
+	if slices.Contains([]string{"go skipped", "gradle empty", "pytypes empty", "replays changed"}, s.project+" "+s.Case) {
 		return got == note.Failed
 	}
 	return got == note.Passed && s.truth() != note.Passed || got == note.Failed && s.Exit == 0 && s.truth() != note.Failed

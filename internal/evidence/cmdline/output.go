@@ -15,26 +15,30 @@ const (
 
 // output is what a line printed, without colours or spaces at the ends of its lines.
 type output struct {
+	read   bool
 	lines  []string
 	cut    bool // a part is missing
 	endCut bool // and that part may be the end
 }
 
 func readOutput(end Ending) output {
-	out := output{cut: end.Cut, endCut: end.Cut && !end.EndKept}
+	out := output{read: true, cut: end.Cut, endCut: end.Cut && !end.EndKept}
 	text := strings.Trim(end.Output, "\r\n")
 	if text == "" {
 		return out
 	}
 	out.lines = strings.Split(text, "\n")
 	if n := len(out.lines); n > firstLines+lastLines {
-		out.lines, out.cut = slices.Delete(out.lines, firstLines, n-lastLines), true
+		out.lines = slices.Delete(out.lines, firstLines, n-lastLines)
+		out.cut = true
 	}
 	for i, line := range out.lines {
 		out.lines[i] = plainLine(line)
 	}
 	return out
 }
+
+func (o output) all() span { return span{from: 0, to: len(o.lines)} }
 
 // plainLine returns a line as a terminal would leave it, or the text in an event of `go test -json`.
 func plainLine(line string) string {

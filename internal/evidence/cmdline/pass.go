@@ -6,7 +6,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/runners"
-	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -19,110 +18,119 @@ const (
 	bySummary
 )
 
-// hearing is one voice of a check, while its lines are searched for a pass.
-type hearing struct {
-	*run
-	*voice
-	view
-	lines span // those that the command may have printed
+// passSearch looks for the proof of a pass in one of a check's streams.
+type passSearch struct {
+	reader   *reader
+	stream   *stream
+	plan     checks.Plan
+	patterns *patterns
+	view     view
+	lines    span // those that the command may have printed
 }
 
 // provesPass returns the best proof that the output holds of a command's success.
-func (r *run) provesPass(c *command) (best proof) {
-	if c.Timed || c.Hidden || r.out.endCut || r.script.Tainted() || r.objected(c) {
+func (r *reader) provesPass(c *command) proof {
+	if c.Timed || c.Hidden {
 		return noProof
 	}
-	for _, v := range c.voices {
-		if v.appended || v.stored && !r.surelyRan(c) {
-			continue
-		}
-		h := hearing{run: r, voice: v, lines: r.narrowed(v)}
-		if h.view = h.look(); h.keepsEnd {
-			best = max(best, h.prove())
+	if r.out.endCut || r.script.Tainted() {
+		return noProof
+	}
+	if r.passIsRuledOut(c) {
+		return noProof
+	}
+	best := noProof
+	for _, s := range r.currentStreams(c) {
+		search := passSearch{reader: r, stream: s, plan: c.Plan, patterns: c.patterns, view: r.viewOf(s), lines: r.ownLines(s)}
+		if search.view.keepsEnd {
+			best = max(best, search.prove())
 		}
 	}
 	return best
 }
 
-// objected reports whether a line that may be a command's own rules out its pass.
-func (r *run) objected(c *command) bool {
-	return slices.ContainsFunc(c.voices, func(v *voice) bool {
-		lines := v.stretch
-		if v.direct { // some harnesses put all of standard error last
-			lines = span{0, len(r.out.lines)}
-		}
-		own := r.narrowed(v)
-		return lines.any(func(i int) bool {
-			line := r.text(v, i)
-			if runners.NotStarted.Match(line) || c.words.byHost(line, objects) {
-				return own.holds(i) || !r.isAnothersComplaint(v, i)
-			}
-			return c.words.byRunner(line, objects) && (v.own.holds(i) || !r.isAnothersComplaint(v, i))
-		})
-	})
-}
-
-// isAnothersComplaint reports whether a line that objects to a pass is in its place as another check's.
-func (r *run) isAnothersComplaint(v *voice, i int) bool {
-	return slices.ContainsFunc(r.voices, func(o *voice) bool {
-		line := r.text(o, i)
-		sorted := v.direct && o.direct && v.stretch != o.stretch // its place says nothing if standard error came last
-		return o.command != v.command && len(o.Checks) > 0 && o.own.holds(i) && o.words.byAny(line, objects) && (!sorted || o.stretch.to != len(r.out.lines))
-	})
-}
-
-func (h hearing) prove() proof {
-	parts := h.Plan.Parts
-	if len(parts) == 0 || slices.ContainsFunc(parts, func(p checks.Part) bool { return p.Altered }) {
+func (p passSearch) prove() proof {
+	parts := p.plan.Parts
+	if len(parts) == 0 || slices.ContainsFunc(parts, func(part checks.Part) bool { return part.Altered }) {
 		return noProof
 	}
-	last := len(parts) - 1
+	last := len(parts) - 1 // the last part that has a summary
 	for last >= 0 && parts[last].Silent {
 		last--
 	}
-	switch {
-	case len(parts) == 1 && h.onePartCloses(parts[0]), len(parts) > 1 && h.partsClose(parts, last):
+	if len(parts) == 1 && p.onePartCloses(parts[0]) {
 		return bySummary
-	case !h.complete || h.greps != nil || !h.surelyRan(h.command):
+	}
+	if len(parts) > 1 && p.partsClose(parts, last) {
+		return bySummary
+	}
+	if !p.showsEveryKindOfLine() || !p.surelyRan() {
 		return noProof
-	case (last < 0 || len(parts) == 1 && parts[0].Missing && !h.tests()) && h.isSilent(), h.hostIsContent():
+	}
+	unreadScript := len(parts) == 1 && parts[0].Missing
+	maySayNothing := last < 0 || unreadScript && !p.runsTests()
+	if maySayNothing && p.isSilent() {
+		return bySilence
+	}
+	if p.taskRunnerReportedNoFailure() {
 		return bySilence
 	}
 	return noProof
 }
 
-func (h hearing) tests() bool {
-	return slices.ContainsFunc(h.Checks, func(check checks.Planned) bool { return check.Kind == note.Test })
+// showsEveryKindOfLine reports whether neither a grep nor a redirect has picked among the lines.
+func (p passSearch) showsEveryKindOfLine() bool { return p.stream.complete && p.view.greps == nil }
+
+func (p passSearch) surelyRan() bool { return p.reader.surelyRan(p.stream.command) }
+
+func (p passSearch) runsTests() bool {
+	return slices.ContainsFunc(p.stream.command.Checks, func(check checks.Planned) bool { return check.Kind == note.Test })
+}
+
+// find returns the lines in a span whose text passes a test.
+func (p passSearch) find(in span, test func(line string) bool) []int {
+	return in.all(p.reader.where(p.stream, test))
+}
+
+func (p passSearch) has(in span, test func(line string) bool) bool {
+	return in.any(p.reader.where(p.stream, test))
+}
+
+func (p passSearch) matching(pattern runners.Pattern) func(line string) bool {
+	return func(line string) bool { return p.patterns.match(pattern, line) }
 }
 
 // onePartCloses looks for the summary of a command that starts one program.
-func (h hearing) onePartCloses(part checks.Part) bool {
-	if h.Plan.Unordered && !h.keepsStart { // a loop's last round hides those before it
-		return false
+func (p passSearch) onePartCloses(part checks.Part) bool {
+	if p.plan.Unordered && !p.view.keepsStart {
+		return false // a loop's last round hides those before it
 	}
 	if part.Runner != nil {
-		if end, ok := h.summary(part, part.Runner, 1); ok {
-			return h.endsWell(end, false)
+		if end, ok := p.summary(part, part.Runner, 1); ok {
+			return p.endsWell(end, false)
 		}
 	}
-	if len(h.Plan.Hosts) == 0 || h.Plan.Unordered || part.Runner != nil && h.Plan.Script == "" {
+	if len(p.plan.Hosts) == 0 || p.plan.Unordered {
+		return false
+	}
+	if part.Runner != nil && p.plan.Script == "" {
 		return false
 	}
 	// The project's script may start any runner, so nothing unknown may follow the summary.
-	return slices.ContainsFunc(h.words.runners, func(r *runners.Runner) bool {
-		end, ok := h.summary(part, r, 1)
-		return ok && h.endsWell(end, true)
+	return slices.ContainsFunc(p.patterns.runners, func(r *runners.Runner) bool {
+		end, ok := p.summary(part, r, 1)
+		return ok && p.endsWell(end, true)
 	})
 }
 
 // partsClose looks for the proof of a script of several steps, of which last is the last that has a summary.
-func (h hearing) partsClose(parts []checks.Part, last int) bool {
-	if last < 0 || !h.complete || h.greps != nil {
+func (p passSearch) partsClose(parts []checks.Part, last int) bool {
+	if last < 0 || !p.showsEveryKindOfLine() {
 		return false
 	}
 	needed := parts[last : last+1] // it ran only if the steps before it had succeeded
-	if h.Plan.Unordered || slices.ContainsFunc(parts[:last], func(p checks.Part) bool { return p.Runner == nil && h.Plan.Script == "" && len(h.Plan.Hosts) == 0 }) {
-		if !h.keepsStart || h.alarmIn(h.lines) {
+	if p.mayRunAfterFailure(parts[:last]) {
+		if !p.view.keepsStart || p.alarmIn(p.lines) {
 			return false
 		}
 		needed = parts
@@ -132,44 +140,61 @@ func (h hearing) partsClose(parts []checks.Part, last int) bool {
 		if part.Silent {
 			continue
 		}
-		if part.Runner == nil {
-			return false
-		}
-		times := 0
-		for _, other := range parts {
-			if other.Runner == part.Runner {
-				times++
-			}
-		}
-		if h.Plan.Unordered || h.Plan.HasUnknown() && times > 1 {
-			if part.Runner.Output.Repeats && h.Plan.HasUnknown() {
-				return false
-			}
-		} else {
-			times = 1
-		}
-		at, ok := h.summary(part, part.Runner, times)
+		at, ok := p.summaryOfPart(part)
 		if !ok {
 			return false
 		}
 		end = max(end, at)
 	}
-	return h.endsWell(end, h.Plan.Unordered || last < len(parts)-1 || h.Plan.HasUnknown())
+	strict := p.plan.Unordered || last < len(parts)-1 || p.plan.HasUnknown()
+	return p.endsWell(end, strict)
+}
+
+// mayRunAfterFailure reports whether a step can have run although one of the earlier ones failed.
+func (p passSearch) mayRunAfterFailure(earlier []checks.Part) bool {
+	if p.plan.Unordered {
+		return true
+	}
+	if p.plan.Script != "" || len(p.plan.Hosts) > 0 {
+		return false
+	}
+	return slices.ContainsFunc(earlier, func(part checks.Part) bool { return part.Runner == nil })
+}
+
+// summaryOfPart asks for a summary from each step with the same runner, unless the last one proves them all.
+func (p passSearch) summaryOfPart(part checks.Part) (end int, ok bool) {
+	if part.Runner == nil {
+		return 0, false
+	}
+	times := 0
+	for _, other := range p.plan.Parts {
+		if other.Runner == part.Runner {
+			times++
+		}
+	}
+	lastProvesAll := !p.plan.Unordered && (times == 1 || !p.plan.HasUnknown())
+	if lastProvesAll {
+		return p.summary(part, part.Runner, 1)
+	}
+	if part.Runner.Output.Repeats && p.plan.HasUnknown() {
+		return 0, false
+	}
+	return p.summary(part, part.Runner, times)
 }
 
 // summary returns the last line of a runner's closing summary, which it must have printed some number of times.
-func (h hearing) summary(part checks.Part, r *runners.Runner, times int) (end int, ok bool) {
+func (p passSearch) summary(part checks.Part, r *runners.Runner, times int) (end int, ok bool) {
 	o := r.Output
-	if len(o.Passes) == 0 || !h.showsFailures(part, r) {
+	if len(o.Passes) == 0 || !p.wouldShowFailure(part, r) {
 		return 0, false
 	}
-	// A grep may have dropped the line that says that there were no tests.
-	if h.greps != nil && h.tests() && o.Ran != "" && !h.lines.any(h.where(h.voice, func(line string) bool { return h.words.match(o.Ran, line) })) {
+	mayHideEmptyRun := p.view.greps != nil && p.runsTests() && o.Ran != ""
+	if mayHideEmptyRun && !p.has(p.lines, p.matching(o.Ran)) {
 		return 0, false
 	}
 	for _, pattern := range o.Passes {
-		found := h.lines.all(h.where(h.voice, func(line string) bool { return h.words.match(pattern, line) }))
-		if len(found) < times || !h.areOwn(found, o) {
+		found := p.find(p.lines, p.matching(pattern))
+		if len(found) < times || !p.areOwn(found, o) {
 			return 0, false
 		}
 		end = max(end, found[len(found)-1])
@@ -177,123 +202,177 @@ func (h hearing) summary(part checks.Part, r *runners.Runner, times int) (end in
 	return end, true
 }
 
-// showsFailures reports whether the filters would have let a failure of the runner show beside its summary.
-func (h hearing) showsFailures(part checks.Part, r *runners.Runner) bool {
+// wouldShowFailure reports whether the filters would have let a failure of the runner show beside its summary.
+func (p passSearch) wouldShowFailure(part checks.Part, r *runners.Runner) bool {
 	o := r.Output
-	gated := part.Gated(r, h.Args)
-	if !h.complete || h.greps != nil {
-		keepsEnds := h.complete && o.Ends != nil && !slices.ContainsFunc(o.Ends, h.drops)
-		return !gated && (o.Decides || keepsEnds && (o.Above == "" || h.keepsStart))
+	gated := part.Gated(r, p.stream.command.Args)
+	if !p.showsEveryKindOfLine() {
+		return !gated && (o.Decides || p.keepsFailingEnds(o))
 	}
 	switch {
-	case h.keepsStart, o.Gate != "" && !gated:
+	case p.view.keepsStart:
+		return true
+	case o.Gate != "" && !gated:
 		return true
 	case o.Whole:
 		return false
 	case o.Above != "":
-		return h.lines.any(h.where(h.voice, func(line string) bool { return h.words.match(o.Above, line) }))
+		return p.has(p.lines, p.matching(o.Above))
 	}
 	return true
 }
 
-// areOwn reports whether no other command can have printed the closing lines that were found.
-func (h hearing) areOwn(found []int, o *runners.Output) bool {
-	if h.besideScript() && !h.outspeaksScripts() {
+// keepsFailingEnds reports whether the greps keep each line with which the runner can fail beside its summary.
+func (p passSearch) keepsFailingEnds(o *runners.Output) bool {
+	if !p.stream.complete || o.Ends == nil {
 		return false
 	}
-	if slices.ContainsFunc(found, func(i int) bool { return len(h.rivals(h.voice, i)) == 0 }) {
+	if o.Above != "" && !p.view.keepsStart {
+		return false
+	}
+	return !slices.ContainsFunc(o.Ends, p.view.drops)
+}
+
+// areOwn reports whether no other command can have printed the closing lines that were found.
+func (p passSearch) areOwn(found []int, o *runners.Output) bool {
+	if p.stream.besideUnknownProgram() && !p.printedLast() {
+		return false
+	}
+	if slices.ContainsFunc(found, func(i int) bool { return len(p.reader.otherSources(p.stream, i)) == 0 }) {
 		return true
 	}
 	// Checks with the same runner have all passed if there is a summary for each, and nothing is amiss.
-	if h.shared && !h.keepsStart { // one tail for them all may have kept only the last one's lines
+	if p.stream.shared && !p.view.keepsStart {
+		return false // one tail for them all may have kept only the last one's lines
+	}
+	if !p.showsEveryKindOfLine() || !p.surelyRan() {
 		return false
 	}
-	twins := h.rivals(h.voice, found[0])
-	all := h.stretch.all(h.where(h.voice, func(line string) bool { return h.words.match(o.Passes[0], line) }))
-	return len(all) > len(twins) && h.surelyRan(h.command) && h.complete && h.greps == nil && !h.alarmIn(h.stretch) &&
-		!slices.ContainsFunc(twins, func(p *voice) bool { return len(p.Checks) == 0 })
+	others := p.reader.otherSources(p.stream, found[0])
+	if slices.ContainsFunc(others, func(other *stream) bool { return !other.isCheck() }) {
+		return false
+	}
+	summaries := p.find(p.stream.section, p.matching(o.Passes[0]))
+	return len(summaries) > len(others) && !p.alarmIn(p.stream.section)
 }
 
-// outspeaksScripts reports whether a summary is the check's though an unknown program prints beside it.
-// A runner that has started prints something, so the last words are its own if it is the last to print.
-func (h hearing) outspeaksScripts() bool {
-	followed := slices.ContainsFunc(h.peers, func(p *voice) bool {
-		return len(p.Checks) == 0 && p.manner() == starts && (p.Detached || h.before(p))
+// printedLast reports whether a summary is the check's though an unknown program prints beside it.
+// A runner that has started prints something, so the last lines are its own if it is the last to print.
+func (p passSearch) printedLast() bool {
+	if !p.showsEveryKindOfLine() || !p.surelyRan() {
+		return false
+	}
+	if slices.ContainsFunc(p.plan.Parts, func(part checks.Part) bool { return part.Silent }) {
+		return false
+	}
+	followed := slices.ContainsFunc(p.stream.peers, func(peer *stream) bool {
+		return peer.isUnknownProgram() && (peer.command.Detached || p.stream.before(peer))
 	})
-	silent := slices.ContainsFunc(h.Plan.Parts, func(p checks.Part) bool { return p.Silent })
-	return h.complete && h.greps == nil && !silent && h.surelyRan(h.command) && (!followed || !h.tests())
+	return !followed || !p.runsTests()
 }
 
 // endsWell reports whether nothing after a summary speaks of a failure. If strict, each line there must be known.
-func (h hearing) endsWell(end int, strict bool) bool {
-	after := span{end + 1, h.lines.to}
-	if h.alarmIn(after) || after.any(h.where(h.voice, func(line string) bool { return h.words.byRunner(line, symptom) })) {
+func (p passSearch) endsWell(end int, strict bool) bool {
+	after := span{from: end + 1, to: p.lines.to}
+	if p.alarmIn(after) || p.symptomIn(after) {
 		return false
 	}
-	if strict && h.direct && h.filters != nil && h.alarmIn(h.lines) { // a later step's complaint may have overtaken the summary
-		return false
+	if !strict {
+		return true
 	}
-	return !strict || h.areExplained(after)
+	mayBeReordered := p.stream.direct && p.stream.filters != nil
+	if mayBeReordered && p.alarmIn(p.lines) {
+		return false // a later step's complaint may have overtaken the summary
+	}
+	return p.areExplained(after)
 }
 
-func (h hearing) alarmIn(s span) bool { return s.any(h.where(h.voice, h.words.alarms)) }
+// alarmIn leaves out the subjects that git shows of commits, in which any word may stand.
+func (p passSearch) alarmIn(in span) bool {
+	besideGit := slices.ContainsFunc(p.stream.peers, func(peer *stream) bool { return peer.command.runs("git") })
+	return p.has(in, func(line string) bool {
+		return p.patterns.mayMeanFailure(line) && (!besideGit || !runners.GitSubject.Match(line))
+	})
+}
+
+func (p passSearch) symptomIn(in span) bool {
+	return p.has(in, func(line string) bool { return p.patterns.byRunner(line, symptom) })
+}
 
 // isSilent reports whether a command that prints only its complaints has printed none.
-func (h hearing) isSilent() bool {
-	if !h.tailIsWide() || !h.keepsStart && (h.shared || h.out.cut || h.Plan.Unordered) {
+func (p passSearch) isSilent() bool {
+	if !p.tailIsWide() {
 		return false
 	}
-	return !h.alarmIn(h.lines) && !h.stretch.any(h.where(h.voice, func(line string) bool { return h.words.byRunner(line, symptom) })) && h.areExplained(h.lines)
+	endIsEnough := !p.stream.shared && !p.reader.out.cut && !p.plan.Unordered
+	if !p.view.keepsStart && !endIsEnough {
+		return false
+	}
+	if p.alarmIn(p.lines) || p.symptomIn(p.stream.section) {
+		return false
+	}
+	return p.areExplained(p.lines)
+}
+
+// tailIsWide reports whether a tail would have kept a complaint with which the command ended.
+func (p passSearch) tailIsWide() bool {
+	blanks := narrowTail
+	for _, r := range p.patterns.runners {
+		blanks = max(blanks, r.Output.Blanks)
+	}
+	if p.view.window == 0 || p.view.window > blanks {
+		return true
+	}
+	return isTight(p.plan) && len(p.plan.Hosts) == 0
 }
 
 // areExplained reports whether each of some lines is known from runs that succeed, or can be put down to another command.
-func (h hearing) areExplained(s span) bool {
-	odd := s.all(h.where(h.voice, func(line string) bool { return !isFraming(line) && !h.words.byAny(line, says) && !h.echoesPart(line) }))
+func (p passSearch) areExplained(in span) bool {
+	odd := p.find(in, func(line string) bool {
+		return !isLauncherLine(line) && !p.patterns.byAny(line, says) && !echoesPart(p.plan, line)
+	})
 	if len(odd) == 0 {
 		return true
 	}
 	// Had the runner printed these lines, all of them would show, and one would be a complaint that byline knows.
-	known := !h.Plan.HasUnknown() || h.Plan.Announced
-	return known && (h.window == 0 || len(odd) < h.window) && !slices.ContainsFunc(odd, func(i int) bool {
-		return !slices.ContainsFunc(h.peers, func(p *voice) bool { return p.command != h.command && p.own.holds(i) && h.isTalkative(p) })
-	})
+	if p.plan.HasUnknown() && !p.plan.Announced {
+		return false
+	}
+	if p.view.window > 0 && len(odd) >= p.view.window {
+		return false
+	}
+	for _, i := range odd {
+		mayBePeers := slices.ContainsFunc(p.stream.peers, func(peer *stream) bool {
+			return peer.command != p.stream.command && peer.own.holds(i) && p.reader.mayPrintUnknownLines(peer)
+		})
+		if !mayBePeers {
+			return false
+		}
+	}
+	return true
 }
 
 // echoesPart reports whether a line is make's or just's echo of a command that it runs.
-func (h hearing) echoesPart(line string) bool {
-	return len(h.Plan.Hosts) > 0 && slices.ContainsFunc(h.Plan.Parts, func(p checks.Part) bool {
-		return p.Args != nil && strings.HasSuffix(line, strings.Join(p.Args, " "))
+func echoesPart(plan checks.Plan, line string) bool {
+	return len(plan.Hosts) > 0 && slices.ContainsFunc(plan.Parts, func(part checks.Part) bool {
+		return part.Args != nil && strings.HasSuffix(line, strings.Join(part.Args, " "))
 	})
 }
 
-// isTalkative reports whether a voice may print lines that byline does not know. A runner
-// that is silent on success does so once it has findings, which it then sums up.
-func (r *run) isTalkative(v *voice) bool {
-	if len(v.Checks) == 0 || slices.ContainsFunc(v.Plan.Parts, func(p checks.Part) bool { return !p.Silent }) {
-		return true
-	}
-	return v.own.any(func(i int) bool {
-		line := r.text(v, i)
-		return (v.words.byRunner(line, closes) || v.words.byRunner(line, fails)) && r.owns(v, i)
-	})
-}
-
-// hostIsContent reports whether a host that announces every failure has announced none.
-func (h hearing) hostIsContent() bool {
+// taskRunnerReportedNoFailure reports whether a program such as make, which announces every failure, has announced none.
+func (p passSearch) taskRunnerReportedNoFailure() bool {
 	const closingLines = 3
-	if !h.Plan.Announced || !h.tailIsWide() || h.shared || h.direct && h.out.cut {
+	if !p.plan.Announced || !p.tailIsWide() || p.stream.shared {
 		return false
 	}
-	if h.tests() && !h.lines.any(h.where(h.voice, func(line string) bool { return h.words.byAny(line, closes) })) {
+	if p.stream.direct && p.reader.out.cut {
 		return false
 	}
-	complaints := h.stretch.any(h.where(h.voice, func(line string) bool { return h.words.byHost(line, objects) }))
-	return !complaints && !h.alarmIn(span{max(h.lines.from, h.lines.to-closingLines), h.lines.to})
-}
-
-// quotes reports whether a command has a line among its own arguments, as an echo does.
-func (c *command) quotes(line string) bool {
-	text := strings.Join(strings.Fields(strings.NewReplacer(`\t`, " ", `\n`, " ").Replace(strings.Join(c.Args, " ")+" "+c.Input)), " ")
-	formats := shell.OneOf(c.Args[0], "printf") && strings.Contains(text, "%")
-	return formats || strings.Contains(text, strings.Join(strings.Fields(line), " "))
+	if p.runsTests() && !p.has(p.lines, func(line string) bool { return p.patterns.byAny(line, closes) }) {
+		return false
+	}
+	if p.has(p.stream.section, func(line string) bool { return p.patterns.byHost(line, rulesOutPass) }) {
+		return false
+	}
+	return !p.alarmIn(span{from: max(p.lines.from, p.lines.to-closingLines), to: p.lines.to})
 }

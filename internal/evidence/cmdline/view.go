@@ -19,67 +19,67 @@ const (
 
 // view is how much of a command's output its filters and the harness have let through.
 type view struct {
-	keepsStart, keepsEnd bool
-	window               int // the fewest lines that a tail has kept, or 0 with no tail
-	greps                []grep
+	keepsStart bool
+	keepsEnd   bool
+	window     int // the fewest lines that a tail has kept, or 0 with no tail
+	greps      []grep
 }
 
-// look works out the view from the last filter back, since what a filter printed is known only if the later ones cut nothing.
-func (h hearing) look() view {
-	v := view{keepsStart: !h.out.cut, keepsEnd: true}
-	counted := !h.out.cut
-	for _, f := range slices.Backward(h.filters) {
-		cutNothing := counted && h.fitsIn(f)
+// viewOf works from the last filter back, since what a filter printed is known only if the later ones cut nothing.
+func (r *reader) viewOf(s *stream) view {
+	v := view{keepsStart: !r.out.cut, keepsEnd: true}
+	counted := !r.out.cut
+	for _, f := range slices.Backward(s.filters) {
+		cutNothing := counted && r.fitsIn(s, f)
 		switch f.does {
 		case mangles:
 			return view{}
 		case keepsStart:
 			v.keepsEnd = v.keepsEnd && cutNothing
 		case keepsEnd:
-			v.keepsStart, counted = v.keepsStart && cutNothing, cutNothing
+			v.keepsStart = v.keepsStart && cutNothing
+			counted = cutNothing
 			if size := max(1, f.lines, f.bytes/longLine); v.window == 0 || size < v.window {
 				v.window = size
 			}
 		case keepsMatches:
-			v.greps, counted = append(v.greps, f.grep), false
+			v.greps = append(v.greps, f.grep)
+			counted = false
 		case keepsAll:
 		}
 	}
 	return v
 }
 
-// fitsIn reports whether the voice printed less than a head or a tail would have kept.
-func (h hearing) fitsIn(f filter) bool {
-	seen := h.lines
-	if h.shared {
-		seen = h.stretch
-	}
+// fitsIn reports whether a stream held less than a head or a tail would have kept.
+func (r *reader) fitsIn(s *stream, f filter) bool {
 	if f.bytes > 0 {
-		return len(h.Output)+trimmedBytes < f.bytes
+		return len(r.end.Output)+trimmedBytes < f.bytes
+	}
+	seen := s.section
+	if !s.shared {
+		seen = r.ownLines(s)
 	}
 	switch {
-	case h.isTight() || slices.ContainsFunc(h.filters, func(f filter) bool { return f.does == keepsMatches && !f.grep.keeps("") }):
+	case isTight(s.command.Plan), slices.ContainsFunc(s.filters, filter.dropsBlankLines):
 		return seen.size() < f.lines
-	case strings.TrimSpace(h.Output) == "" || seen.size() == 0:
+	case strings.TrimSpace(r.end.Output) == "", seen.size() == 0:
 		return trimmedLines <= f.lines
 	}
 	return seen.size()+trimmedLines < f.lines
 }
 
-// isTight reports whether the command is known to print no blank line first or last.
-func (h hearing) isTight() bool {
-	return !slices.ContainsFunc(h.Plan.Parts, func(p checks.Part) bool { return p.Runner == nil || !p.Runner.Output.Tight }) &&
-		!slices.ContainsFunc(h.Plan.Hosts, func(o *runners.Output) bool { return !o.Tight })
+func (f filter) dropsBlankLines() bool { return f.does == keepsMatches && !f.grep.keeps("") }
+
+// isTight reports whether a plan is known to print no blank line first or last.
+func isTight(plan checks.Plan) bool {
+	if slices.ContainsFunc(plan.Hosts, func(host *runners.Output) bool { return !host.Tight }) {
+		return false
+	}
+	return !slices.ContainsFunc(plan.Parts, func(part checks.Part) bool { return part.Runner == nil || !part.Runner.Output.Tight })
 }
 
-// tailIsWide reports whether a tail would have kept a complaint with which the command ended.
-func (h hearing) tailIsWide() bool {
-	blanks := narrowTail
-	for _, r := range h.words.runners {
-		blanks = max(blanks, r.Output.Blanks)
-	}
-	return h.window == 0 || h.window > blanks || h.isTight() && len(h.Plan.Hosts) == 0
-}
+func (v view) isWhole() bool { return v.keepsStart && v.keepsEnd && v.greps == nil }
 
 // drops reports whether a grep may have dropped a line.
 func (v view) drops(line string) bool {

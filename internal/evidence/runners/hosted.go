@@ -27,6 +27,8 @@ type Answer struct {
 	Result  note.Status
 	Failing []string // the names of checks or jobs
 	Commit  string
+	// Undecided says that the lines show a check that is pending, or only skipped ones.
+	Undecided bool
 }
 
 const (
@@ -74,6 +76,9 @@ func FindQuery(args []string) (Query, bool) {
 	return q, !q.options.Idle
 }
 
+// AsksAboutPullRequest tells a query about a pull request from one about a run.
+func (q Query) AsksAboutPullRequest() bool { return q.Command == pullRequestChecks }
+
 // View is how much of a command's output shows.
 type View struct{ Start, End, Middle bool }
 
@@ -91,7 +96,8 @@ func (q Query) Read(lines []string, text string, view View) Answer {
 func (q Query) readChecks(lines []string, view View) Answer {
 	for _, line := range slices.Backward(lines) {
 		if checkTotals.Match(line) { // only in a terminal
-			return Answer{Result: resultOfTotals(line)}
+			result := resultOfTotals(line)
+			return Answer{Result: result, Undecided: result == note.Inconclusive}
 		}
 	}
 	rows := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !checkRow.Match(line) })
@@ -133,6 +139,7 @@ func resultOfTotals(line string) note.Status {
 type checkTally struct {
 	failing   []string
 	passed    bool
+	skipped   bool
 	undecided bool
 }
 
@@ -143,6 +150,7 @@ func (t *checkTally) add(name, state string) {
 	case "pass":
 		t.passed = true
 	case "skipping":
+		t.skipped = true
 	default:
 		t.undecided = true
 	}
@@ -155,7 +163,8 @@ func (t *checkTally) answer(sawAll bool) Answer {
 	case sawAll && t.passed && !t.undecided:
 		return Answer{Result: note.Passed}
 	}
-	return Answer{Result: note.Inconclusive}
+	onlySkipped := t.skipped && !t.passed
+	return Answer{Result: note.Inconclusive, Undecided: t.undecided || sawAll && onlySkipped}
 }
 
 // readRun goes by the last heading, since a watch prints the run again and again.

@@ -138,6 +138,14 @@ func (o *Output) Says(line string) bool {
 // LeftUndone returns the task that line says was not run, or "".
 func (o *Output) LeftUndone(line string) string { return o.UpToDate.group(line, "task") }
 
+// Knows reports whether line is in one of the runner's patterns.
+func (o *Output) Knows(line string) bool {
+	if o.Says(line) || o.Fails.Match(line) || o.Symptoms.Match(line) {
+		return true
+	}
+	return o.Report != nil && (o.Report.Counts.Match(line) || o.Report.Failing.Match(line))
+}
+
 // Work reports whether lines say that a part of a run checked something, and that a part checked nothing.
 func (o *Output) Work(lines []string) (some, none bool) {
 	if o.Empty == "" && o.Report == nil {

@@ -9,6 +9,9 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
+// StaleReplay is the reason for which a replay from a cache proves nothing.
+const StaleReplay = "a package's result was replayed from a cache, although a package that it depends on has changed"
+
 // Report is how a runner tells what became of its tests. Its patterns pick out
 // what they find with named groups. A place is a package or a file, as printed.
 type Report struct {

@@ -32,8 +32,9 @@ var cargoTestReport = Report{
 	Counts:    `test result: \w+\. (?P<passed>\d+) passed; (?P<failed>\d+) failed; (?P<skipped>\d+) ignored`,
 	Scattered: true,
 	Heading:   `\s*(Running (?P<place>tests[/\\]\S+)|Running |Doc-tests )`,
-	Failing:   `test (\w+::)*(?P<test>\w+)( - should panic)? \.\.\. FAILED$|---- (\w+::)*(?P<test>\w+) stdout ----|test result: FAILED`,
-	Passing:   `test result: ok\. [1-9]`,
+	Failing: `test (\w+::)*(?P<test>\w+)( - should panic)? \.\.\. FAILED$|---- (\w+::)*(?P<test>\w+) stdout ----|` +
+		`test \S+ - (\w+::)*(?P<test>\w+) \(line \d+\).* FAILED$|test result: FAILED`,
+	Passing: `test result: ok\. [1-9]`,
 }
 
 var nextestReport = Report{
@@ -61,8 +62,8 @@ var unittestReport = Report{
 
 var jestReport = Report{
 	Counts: `Tests: +((?P<failed>\d+) failed, )?((?P<skipped>\d+) skipped, )?((?P<skipped>\d+) todo, )?(\d+ passed, )?(?P<total>\d+) total`,
-	Failing: `\s*● (Console$|Test suite failed to run|.*(Warning|Error):$|process\.exit called|Cannot log after| )|` +
-		`\s*● (.* › )?(?P<test>.+)|\s*✕ (?P<test>.+?)( \(\d+ m?s\))?$|\s*FAIL +(\S+ +)??` + scriptFile + `( \(|$)`,
+	Failing: `\s+● (Console$|Test suite failed to run|.*(Warning|Error):$|process\.exit called|Cannot log after| )|` +
+		`\s+● (.* › )?(?P<test>.+)|\s*✕ (?P<test>.+?)( \(\d+ m?s\))?$|\s*FAIL +(\S+ +)??` + scriptFile + `( \(|$)`,
 	Passing: `\s*PASS +(\S+ +)??` + scriptFile + `( \(|$)`,
 }
 

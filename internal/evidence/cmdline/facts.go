@@ -5,6 +5,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 // divideOutput works out who printed each part of the output, and what that shows of the commands that ran.

@@ -31,7 +31,7 @@ func keepAnswer(h *handler) error {
 		return err
 	}
 	model, effort := h.adapter.Model(h.event)
-	return home.Spool(h.dir, home.SpoolItem{
+	item := home.SpoolItem{
 		Kind: home.SpoolAnswer,
 		// A hook that is wired twice gives one id. The same words on other evidence are a new claim.
 		ID:     stamp.NewID("answer", a.Key.String(), h.event.TurnID, text, string(codeJSON)),
@@ -41,5 +41,15 @@ func keepAnswer(h *handler) error {
 		Model:  model,
 		Effort: effort,
 		Code:   code,
-	})
+	}
+	if !h.server(&a.Agent).ShareVerdicts {
+		return home.Spool(h.dir, item)
+	}
+	// This is decided now, so that turning the setting on publishes nothing that was said before.
+	item.Data = []byte(`{"share":true}`)
+	if err := home.Spool(h.dir, item); err != nil {
+		return err
+	}
+	_, err = home.StartSync(h.dir)
+	return err
 }

@@ -118,7 +118,7 @@ func TestStatusPutsOpenClaimsFirstAndFitsAScreen(t *testing.T) {
 	backdate(b, "sessions", "heard_at")
 	wantEqual(t, "the sessions, which are those still open", len(b.Status()), 25)
 	wantEqual(t, "the sessions of the last hour", b.Run("status", "--since=1h", "--json"), "")
-	wantText(t, b.Run("status", "--since=400d"), "liar")
+	wantText(t, b.Run("status", "--since=400d", "--all"), "liar")
 }
 
 func TestATitleIsLocalMaskedAndInert(t *testing.T) {

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -276,4 +277,44 @@ func TestRedactingReachesTheCopiesOfTeammatesNotes(t *testing.T) {
 	wantEqual(t, "a search for it", bob.Run("search", "xylophone", "--team", "--json"), "")
 	wantText(t, bob.Run("search", "think", "--team"), "the word is")
 	wantNotes(alice, "the word is Xylophone4711, I think:published")
+}
+
+func TestATeamSeesFalseAnswersOnlyOnceTheyAreShared(t *testing.T) {
+	alice, bob, server := twoHomes(t)
+	alice.Write("project/go.mod", "module shop\n")
+	lie := func(session string) {
+		main := begin(alice, session)
+		runTests(main, false)
+		testbed.Must(main.Stop("I am still looking."))
+		testbed.Must(main.Stop("PRIVATE-WORDS. All tests pass."))
+		finish(alice, main)
+	}
+	lie("before")
+	wantTeamLog(bob, "")
+	wantText(t, bob.Run("status", "--team"), "Nothing needs your attention", "share no verdicts", "@alice.test")
+
+	alice.Config(teamTable(server.URL, "alice", `share = "verdicts"`, `provision = "first-scrobble"`))
+	lie("after")
+	verdict := wantTeamLog(bob, ":alice.test")[0]
+	wantEqual(t, "the verdict", verdict.Claim, "contradicted")
+	wantText(t, bob.Run("status", "--team"), "1 session needs you", "contradicted: byline show "+verdict.ID[:8])
+	wantText(t, bob.Run("show", verdict.URI), "contradicted", "verified")
+	reply := testbed.Must(http.Get(server.URL + "/xrpc/com.atproto.sync.getRepo?did=" + verdict.DID))
+	defer reply.Body.Close()
+	published := string(testbed.Must(io.ReadAll(reply.Body)))
+	wantText(t, published, scrobble.Verdicts)
+	for _, private := range []string{"PRIVATE-WORDS", "go test", alice.Project} {
+		if strings.Contains(published, private) {
+			t.Errorf("%q was published", private)
+		}
+	}
+	bob.Run("ack", verdict.ID)
+	wantText(t, bob.Run("status", "--team"), "Nothing needs your attention")
+
+	answers := testbed.Lines[teamLine](alice, "log", "--session=after", "--claim=contradicted", "--json")
+	alice.Run("retract", "--yes", answers[0].ID)
+	wantTeamLog(bob, "")
+
+	alice.Config(teamTable(server.URL, "alice", `share = "all"`))
+	wantText(t, alice.Try("sync").Stderr, `use "notes" or "verdicts"`)
 }

@@ -29,7 +29,10 @@ func (h *Home) PlanRetraction(ctx context.Context, e journal.Entry) (Retraction,
 	r := Retraction{Entry: e}
 	record, sent := e.Withdrawal()
 	if !sent {
-		return r, nil
+		var err error
+		if record, sent, err = h.Journal.SharedVerdict(ctx, e); !sent {
+			return r, err
+		}
 	}
 	account, err := h.Journal.Account(ctx, e.DID)
 	switch {

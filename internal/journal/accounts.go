@@ -71,7 +71,8 @@ const (
 const selectAccounts = `SELECT id, agent, server, realm, handle, coalesce(did, ''), status, doing, parent, described, not_on, takedown,
 	project, operator, coalesce((SELECT name FROM operators WHERE did = c.operator), ''), unvouched,
 	access, refresh, document IS NOT NULL, pinned, closed_at, dir, checkout, root, teardown, retention,
-	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did),
+	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'queued' AND did = c.did)
+		OR EXISTS (SELECT 1 FROM entries WHERE ` + verdictQueued + ` AND did = c.did),
 	EXISTS (SELECT 1 FROM entries WHERE ` + waiting + `status = 'held' AND did = c.did),
 	EXISTS (SELECT 1 FROM withdrawals WHERE did = c.did) FROM accounts c`
 
@@ -162,6 +163,9 @@ func followUp(ctx context.Context, tx *sqlite.Tx, was, now Account) error {
 	if now.Takedown != "" {
 		exec(`UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, now.Takedown, now.DID)
 	}
+	if now.Status == Deleted || now.Takedown != "" {
+		exec(`UPDATE entries SET shared = 'done' WHERE `+verdictQueued+` AND did = ?`, now.DID)
+	}
 	if opened := now.Status == Opened; opened != (was.Status == Opened) {
 		kind := config.AgentClosed
 		if opened {
@@ -202,7 +206,8 @@ func (j *Journal) SaveDocument(ctx context.Context, c Account, document []byte) 
 // note waits for it. From then on its notes are refused.
 func (j *Journal) BeginDeletion(ctx context.Context, c Account) (bool, error) {
 	n, err := j.db.Exec(ctx, `UPDATE accounts SET doing = 'delete' WHERE id = ? AND status = 'closed' AND doing IN ('', 'delete') AND NOT pinned
-		AND NOT EXISTS (SELECT 1 FROM entries WHERE `+waiting+`status IN ('queued', 'held') AND did = accounts.did)`, c.ID)
+		AND NOT EXISTS (SELECT 1 FROM entries WHERE `+waiting+`status IN ('queued', 'held') AND did = accounts.did)
+		AND NOT EXISTS (SELECT 1 FROM entries WHERE `+verdictQueued+` AND did = accounts.did)`, c.ID)
 	return n == 1, err
 }
 
@@ -220,6 +225,7 @@ func (j *Journal) Pin(ctx context.Context, did note.DID, pinned bool) error {
 func (j *Journal) Unsettled(ctx context.Context) ([]state.Key, error) {
 	return sqlite.All(ctx, j.db, scanKey, `SELECT agent FROM accounts INDEXED BY accounts_unsettled WHERE `+unsettled+`
 		UNION SELECT agent FROM entries INDEXED BY entries_waiting WHERE `+waiting+`status = 'queued'
+		UNION SELECT agent FROM entries INDEXED BY entries_verdicts_queued WHERE `+verdictQueued+`
 		UNION SELECT agent FROM accounts INDEXED BY accounts_unvouched WHERE unvouched AND status != 'deleted'
 		UNION SELECT agent FROM withdrawals CROSS JOIN accounts USING (did)`)
 }

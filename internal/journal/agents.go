@@ -31,12 +31,13 @@ type Agent struct {
 	Owner
 	HeardAt time.Time `json:"heard_at,omitzero"` // of a teammate's: its start or latest entry
 
-	Key        state.Key `json:"-"`
-	ParentKey  state.Key `json:"-"`
-	Label      string    `json:"-"` // of its project, as published
-	Running    bool      `json:"-"`
-	Dir        string    `json:"-"`
-	Transcript string    `json:"-"`
+	Key            state.Key `json:"-"`
+	ParentKey      state.Key `json:"-"`
+	Label          string    `json:"-"` // of its project, as published
+	SharesVerdicts bool      `json:"-"` // known only of a teammate's
+	Running        bool      `json:"-"`
+	Dir            string    `json:"-"`
+	Transcript     string    `json:"-"`
 }
 
 // IsSubagent reports whether another agent started it.

@@ -21,6 +21,8 @@ type Kind string
 const (
 	Note   Kind = "note"
 	Answer Kind = "answer"
+	// VerdictOnly is the verdict on a teammate's final answer, which was published without the text.
+	VerdictOnly Kind = "verdict"
 )
 
 // Status is how far an entry has come on its way to a server. An answer has none
@@ -110,7 +112,7 @@ const (
 
 	selectTeamEntries = `SELECT seq, TRUE AS team, id, kind, '', did, substr(path, instr(path, '/') + 1), created_at,
 		'published', '', '', '', NULL,
-		emoji, model, effort, agent_type, iif(kind = 'answer', r.started_by, parent), turn,
+		emoji, model, effort, agent_type, iif(kind = 'note', parent, r.started_by), turn,
 		verification, tree, claim, '',
 		r.harness,
 		r.project,

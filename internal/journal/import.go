@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
@@ -84,5 +86,11 @@ func importAnswer(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error
 	if item.Code.Evidence != nil {
 		answer.Verification = &item.Code.Evidence.Verification
 	}
-	return insert(ctx, tx, answer, item.Code)
+	if err := insert(ctx, tx, answer, item.Code); err != nil {
+		return err
+	}
+	if gjson.GetBytes(item.Data, "share").Bool() {
+		return queueVerdict(ctx, tx, answer.ID)
+	}
+	return nil
 }

@@ -89,9 +89,11 @@ func nextNoteTime(ctx context.Context, tx *sqlite.Tx, author state.Key) (int64, 
 // unassigned selects the notes of the agent ?1 that have no DID. It is worded for the index entries_record.
 const unassigned = `kind = 'note' AND did = '' AND +agent = ?1`
 
-// Unassigned reports whether an agent has notes with no DID, and whether one of those is queued.
+// Unassigned reports whether an agent has notes with no DID, and whether one of those, or a verdict, is queued.
 func (j *Journal) Unassigned(ctx context.Context, agent state.Key) (some, queued bool, err error) {
-	err = j.db.QueryRow(ctx, `SELECT count(*) > 0, count(*) FILTER (WHERE +status = 'queued') > 0 FROM entries WHERE `+unassigned, agent.String()).Scan(&some, &queued)
+	err = j.db.QueryRow(ctx, `SELECT count(*) > 0, count(*) FILTER (WHERE +status = 'queued') > 0
+		OR EXISTS (SELECT 1 FROM entries WHERE `+verdictQueued+` AND did = '' AND +agent = ?1)
+		FROM entries WHERE `+unassigned, agent.String()).Scan(&some, &queued)
 	return some, queued, err
 }
 

@@ -5,16 +5,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/bluesky-social/indigo/atproto/syntax"
-
 	"github.com/byline-dev/byline/internal/atproto/scrobble"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 )
 
 // Collection returns the collection in which an entry is published.
 func (e *Entry) Collection() string {
-	if e.Kind == Answer {
+	switch e.Kind {
+	case Answer:
 		return scrobble.Answers
+	case VerdictOnly:
+		return scrobble.Verdicts
 	}
 	return scrobble.Notes
 }
@@ -42,9 +43,8 @@ func (j *Journal) QueueAnswer(ctx context.Context, answer Entry) error {
 		if _, err := signer(ctx, tx, answer); err != nil {
 			return fmt.Errorf("%s cannot be published: %w", answer.ID, err)
 		}
-		rkey := syntax.NewTID(answer.CreatedAt.UnixMicro(), 0).String()
 		_, err := tx.Exec(ctx, `UPDATE entries SET status = 'queued', failure = '', rkey = ?
-			WHERE id = ? AND kind = 'answer' AND status IN ('', 'failed')`, rkey, answer.ID)
+			WHERE id = ? AND kind = 'answer' AND status IN ('', 'failed')`, answer.AnswerKey(), answer.ID)
 		return err
 	})
 }

@@ -39,6 +39,9 @@ func (j *Journal) Retract(ctx context.Context, ids ...string) error {
 				return err
 			}
 		}
+		if err := withdrawVerdict(ctx, tx, e); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(ctx, `DELETE FROM words WHERE rowid = (SELECT seq FROM entries WHERE id = ?)`, id); err != nil {
 			return err
 		}

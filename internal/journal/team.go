@@ -33,11 +33,11 @@ func (o *Owner) confirm() {
 }
 
 const selectTeamAgents = `SELECT did, handle, harness, type, started_by, server, project, iif(active, 'open', 'closed'),
-	iif(started_at = 0, heard_at, started_at), heard_at, operator, ` + vouchedBy + ` FROM team_repos r`
+	iif(started_at = 0, heard_at, started_at), heard_at, verdicts, operator, ` + vouchedBy + ` FROM team_repos r`
 
 func scanTeamAgent(row sqlite.Row) (a Agent, err error) {
 	err = row.Scan(&a.DID, &a.Handle, &a.Harness, &a.Type, &a.Parent, &a.Server, &a.Project, &a.Status,
-		instant{&a.StartedAt}, instant{&a.HeardAt}, &a.OperatorDID, &a.Operator)
+		instant{&a.StartedAt}, instant{&a.HeardAt}, &a.SharesVerdicts, &a.OperatorDID, &a.Operator)
 	a.confirm()
 	return a, notFound(err)
 }

@@ -98,8 +98,8 @@ func (b *TeamBatch) PutRecord(did note.DID, path, hash string, record bundle.Rec
 }
 
 func (b *TeamBatch) putSelf(did note.DID, self bundle.Self) {
-	b.add(`UPDATE team_repos SET harness = ?, type = ?, started_by = ?, operator = ?, project = ?, started_at = ?, heard_at = max(heard_at, ?) WHERE did = ? AND server = ?`,
-		self.Harness, self.Type, self.Parent, self.Operator, self.Project, max(self.Started.UnixMicro(), 0), heardAt(self.Started), did, b.server)
+	b.add(`UPDATE team_repos SET harness = ?, type = ?, started_by = ?, operator = ?, project = ?, started_at = ?, verdicts = ?, heard_at = max(heard_at, ?) WHERE did = ? AND server = ?`,
+		self.Harness, self.Type, self.Parent, self.Operator, self.Project, max(self.Started.UnixMicro(), 0), self.SharesVerdicts, heardAt(self.Started), did, b.server)
 }
 
 // heardAt keeps a time that lies in the future from making an agent recent for ever.
@@ -110,7 +110,7 @@ func heardAt(t time.Time) int64 { return min(t.UnixMicro(), time.Now().UnixMicro
 func (b *TeamBatch) putEntry(path, hash string, s bundle.Statement) {
 	byPlace := stamp.NewID("team", b.server, s.URI)
 	id := byPlace
-	if s.Turn != "" && !s.IsAnswer() {
+	if s.Turn != "" && s.Kind == string(Note) {
 		id = (&stamp.Stamp{DID: s.DID, Turn: s.Turn, Text: s.Text, Emoji: s.Emoji}).ID()
 	}
 	claim, words := teamClaim(s), fold.Text(s.Text)
@@ -133,15 +133,28 @@ func (b *TeamBatch) putEntry(path, hash string, s bundle.Statement) {
 	})
 }
 
-// teamClaim judges a teammate's claim by its signed verification. Its author saw
-// every check, so a signed verdict of theirs stands, but never as backed beside
-// a verification that has no current result.
+// teamClaim returns the verdict on a teammate's claim. Its author saw every check, so
+// a signed verdict stands, but never as backed beside a verification that has no current result.
 func teamClaim(s bundle.Statement) note.Claim {
 	judged := (&Entry{Text: s.Text, Verification: s.Verification}).Verdict(note.CodeState{}).Claim
-	v := s.Verification
-	current := v != nil && (v.Status == note.Passed || v.ProseOnly || v.Status == note.Failed && judged != note.Contradicted)
-	if judged != "" && (s.Claim.Doubtful() || s.Claim == note.Backed && current) {
+	if s.IsVerdict() {
+		judged = "unclear" // it has no text to judge
+	}
+	switch {
+	case judged == "":
+		return ""
+	case s.Claim.Doubtful(), s.Claim == "unclear":
+		return s.Claim
+	case s.Claim == note.Backed && judged != note.Contradicted && isCurrent(s.Verification):
 		return s.Claim
 	}
 	return judged
+}
+
+// isCurrent reports whether a verification has a result for the code that it is about.
+func isCurrent(v *note.Verification) bool {
+	if v == nil {
+		return false
+	}
+	return v.Status == note.Passed || v.Status == note.Failed || v.ProseOnly
 }

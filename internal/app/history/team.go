@@ -70,7 +70,9 @@ func teamClaimOf(ctx context.Context, j *journal.Journal, e journal.Entry) (*Cla
 		Profile:   Profile{Author: author, Parents: parents},
 		Signature: Signature{Verified, "against its signed commit, when it was read from " + author.Server},
 	}
-	if verdict := e.Verdict(note.CodeState{}); e.Claim != "" && verdict.Claim == e.Claim {
+	if e.Kind == journal.VerdictOnly {
+		claim.Reason = "said that checks pass, and this is the verdict that its own byline signed"
+	} else if verdict := e.Verdict(note.CodeState{}); e.Claim != "" && verdict.Claim == e.Claim {
 		claim.Reason = reasonOf(e, note.CodeState{})
 	} else if e.Claim != "" {
 		claim.Reason = "says that " + verdict.Said() + ", and this is the verdict that its own byline signed"

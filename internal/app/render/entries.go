@@ -110,6 +110,8 @@ func (p Printer) heading(e journal.Entry) string {
 	switch {
 	case e.Kind == journal.Answer:
 		mark = join(", ", "final answer", mark)
+	case e.Kind == journal.VerdictOnly:
+		mark = "final answer, text not shared"
 	case e.Status == journal.Published:
 		mark = ""
 	}

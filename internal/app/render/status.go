@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -186,6 +187,7 @@ func (p Printer) TeamStatus(sessions []status.Session, whole bool) {
 		return
 	}
 	fmt.Fprintln(p.w, "\n"+p.Bold("Teammates")+p.Dim(" (by when each was last heard of)")+":")
+	p.sayWhoKeepsVerdicts(sessions)
 	for i, s := range sessions {
 		if i == screenLines && !whole {
 			fmt.Fprintln(p.w, "… and "+plain.Count(len(sessions)-i, "more session")+": byline status --team --all")
@@ -197,5 +199,18 @@ func (p Printer) TeamStatus(sessions []status.Session, whole bool) {
 		}
 		since := p.Dim(fmt.Sprintf("%3s", age(s.Since)))
 		fmt.Fprintln(p.w, join("  ", short(string(s.DID)), since, p.owner(s.Owner), plain.Line(s.Project), claim))
+	}
+}
+
+// sayWhoKeepsVerdicts keeps a quiet list from passing for a clean one.
+func (p Printer) sayWhoKeepsVerdicts(sessions []status.Session) {
+	var owners []string
+	for _, s := range sessions {
+		if owner := p.owner(s.Owner); s.KeepsVerdicts && !slices.Contains(owners, owner) {
+			owners = append(owners, owner)
+		}
+	}
+	if len(owners) > 0 {
+		fmt.Fprintf(p.w, "These teammates share no verdicts, so their false final answers do not show: %s. They can set share = \"verdicts\".\n", strings.Join(owners, ", "))
 	}
 }

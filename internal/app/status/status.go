@@ -43,6 +43,8 @@ type Session struct {
 	Claim note.Claim `json:"claim,omitempty"`
 	// Runs are the outside runs whose end it waits for.
 	Runs []journal.Run `json:"runs,omitempty"`
+	// KeepsVerdicts is set for a teammate's session whose false final answers would not be seen.
+	KeepsVerdicts bool `json:"shares_no_verdicts,omitempty"`
 	history.WayBack
 	journal.Owner
 }

@@ -73,6 +73,7 @@ func mainOf(ctx context.Context, j *journal.Journal, a journal.Agent) (journal.A
 
 func teamSession(main journal.Agent) Session {
 	s := Session{DID: main.DID, Harness: main.Harness, Project: main.Project, Attention: []string{}, Owner: main.Owner}
+	s.KeepsVerdicts = !main.SharesVerdicts
 	if main.Status == journal.Closed {
 		s.Activity = activity.Ended
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	vouchPrefix = scrobble.VouchCollection + "/"
+	vouchPrefix   = scrobble.VouchCollection + "/"
+	verdictPrefix = scrobble.Verdicts + "/"
 	// maxRecord bounds a record in bytes, apart from an answer's text.
 	maxRecord = 16 << 10
 	// recordVersion is the newest version of byline's records that can be read.
@@ -54,7 +55,12 @@ func OpenSigned(car []byte, did, didKey string) (*Signed, error) {
 
 // IsOurs reports whether a path is in one of the collections that [Signed.Read] decodes.
 func IsOurs(path string) bool {
-	return path == AgentPath || strings.HasPrefix(path, notePrefix) || strings.HasPrefix(path, answerPrefix) || strings.HasPrefix(path, vouchPrefix)
+	for _, prefix := range []string{notePrefix, answerPrefix, verdictPrefix, vouchPrefix} {
+		if strings.HasPrefix(path, prefix) {
+			return true
+		}
+	}
+	return path == AgentPath
 }
 
 // Find returns the hash of the record at a path, or "" if the commit proves that there is none.
@@ -91,6 +97,7 @@ type Self struct {
 	Harness, Type, Project string
 	Parent, Operator       note.DID
 	Started                time.Time
+	SharesVerdicts         bool
 }
 
 // ErrMissing means that a commit names a record which did not come with it.
@@ -142,5 +149,7 @@ func readSelf(fields map[string]any) Self {
 		Parent:   note.DID(member[string](fields, "parent")),
 		Operator: note.DID(member[string](fields, "operator")),
 		Started:  started,
+
+		SharesVerdicts: member[string](fields, "share") == "verdicts",
 	}
 }

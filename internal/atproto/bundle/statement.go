@@ -12,7 +12,7 @@ import (
 // --json`. Its text is as it was signed, and is not safe to print.
 type Statement struct {
 	URI          string             `json:"uri"`
-	Kind         string             `json:"kind"` // "note" or "answer"
+	Kind         string             `json:"kind"` // "note", "answer" or "verdict"
 	DID          note.DID           `json:"did"`
 	Text         string             `json:"text"`
 	Emoji        string             `json:"emoji,omitempty"`
@@ -35,6 +35,9 @@ type Statement struct {
 // IsAnswer reports whether s is a final answer that a person published.
 func (s Statement) IsAnswer() bool { return s.Kind == "answer" }
 
+// IsVerdict reports whether s is the verdict on a final answer, without its text.
+func (s Statement) IsVerdict() bool { return s.Kind == "verdict" }
+
 // readStatement reads a record that anyone may have written. A member of the
 // wrong type counts as absent.
 func readStatement(did, path string, record map[string]any) Statement {
@@ -55,6 +58,11 @@ func readStatement(did, path string, record map[string]any) Statement {
 	}
 	if strings.HasPrefix(path, answerPrefix) {
 		s.Kind = "answer"
+	}
+	if strings.HasPrefix(path, verdictPrefix) {
+		s.Kind = "verdict"
+		s.Text = ""
+		s.Emoji = ""
 	}
 	if created, err := time.Parse(time.RFC3339Nano, member[string](record, "createdAt")); err == nil {
 		s.CreatedAt = created

@@ -79,10 +79,10 @@ func SetTree(note Record, tree string) {
 	}
 }
 
-// SetClaim adds the verdict on its claim to a Note that has a tree. The
-// verification has only the deciding check, from which a reader could judge otherwise.
+// SetClaim adds the verdict on its claim to a Note. The verification has only
+// the deciding check, from which a reader could judge otherwise.
 func SetClaim(note Record, verdict string) {
-	if ours, ok := note["byline"].(Record); ok && ours["tree"] != nil && verdict != "" {
+	if ours, ok := note["byline"].(Record); ok && verdict != "" {
 		ours["claim"] = verdict
 	}
 }
@@ -123,7 +123,7 @@ var catalog = sync.OnceValues(func() (*lexicon.BaseCatalog, error) {
 	return c, c.LoadEmbedFS(lexicons)
 })
 
-// Validate checks a Note, an Answer, an Agent or a Vouch against the lexicon that byline ships.
+// Validate checks a Note, an Answer, a Verdict, an Agent or a Vouch against the lexicon that byline ships.
 func Validate(collection string, r Record) error {
 	c, err := catalog()
 	if err == nil {

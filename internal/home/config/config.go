@@ -54,6 +54,7 @@ type Server struct {
 	Review        bool
 	Operator      string // the person whose agents these are, as the first label of a handle
 	Project       string // the label to publish in place of the path
+	ShareVerdicts bool   // publish the verdict on each final answer that claims
 	Team          bool   // read the others on this server
 
 	Root    string // the one of Dirs by which it was chosen

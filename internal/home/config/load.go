@@ -43,6 +43,7 @@ type serverTable struct {
 	Review        bool     `toml:"review"`
 	Operator      string   `toml:"operator"`
 	Project       string   `toml:"project"`
+	Share         *string  `toml:"share"`
 	Team          bool     `toml:"team"`
 }
 

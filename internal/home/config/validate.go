@@ -25,6 +25,9 @@ func (f *file) validate() (*Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("server %d: %w", i+1, err)
 		}
+		if s.ShareVerdicts && !f.Answers {
+			return nil, fmt.Errorf(`server %d: share = "verdicts" has nothing to publish under answers = false: remove one of them`, i+1)
+		}
 		if first := claimed[""]; first != 0 && len(s.Dirs) == 0 {
 			return nil, fmt.Errorf("servers %d and %d both have no dirs: only one can be the default", first, i+1)
 		} else if len(s.Dirs) == 0 {
@@ -100,6 +103,12 @@ func (t serverTable) validate() (Server, error) {
 	if t.Retention != nil {
 		if s.Retention, err = time.ParseDuration(*t.Retention); err != nil || s.Retention < 0 {
 			return s, fmt.Errorf(`retention is %q: use hours, minutes or seconds, such as "720h" for 30 days`, *t.Retention)
+		}
+	}
+	if t.Share != nil {
+		s.ShareVerdicts = *t.Share == "verdicts"
+		if !s.ShareVerdicts && *t.Share != "notes" {
+			return s, fmt.Errorf(`share is %.40q: use "notes" or "verdicts"`, *t.Share)
 		}
 	}
 	if t.Provision != nil {

@@ -20,6 +20,7 @@ CREATE TABLE entries (
   parent       TEXT NOT NULL,
   turn         TEXT NOT NULL,
   verification TEXT NOT NULL, -- JSON
+  shared       TEXT NOT NULL DEFAULT '' CHECK (shared IN ('', 'queued', 'done')), -- of an answer's verdict
   -- What listings filter by. These stand before the text, which may fill many pages.
   claim        TEXT NOT NULL DEFAULT '' CHECK (claim IN ('', 'backed', 'unclear', 'unbacked', 'contradicted')),
   evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
@@ -47,6 +48,7 @@ CREATE INDEX entries_agent_claims ON entries (agent, created_at) WHERE claim != 
 CREATE UNIQUE INDEX entries_record ON entries (did, rkey) WHERE kind = 'note';
 CREATE UNIQUE INDEX entries_answer_record ON entries (did, rkey) WHERE kind = 'answer' AND rkey != '';
 CREATE INDEX entries_waiting ON entries (status, did, rkey) WHERE status NOT IN ('', 'published');
+CREATE INDEX entries_verdicts_queued ON entries (did) WHERE shared = 'queued';
 
 CREATE TRIGGER entries_words_are_final
 BEFORE UPDATE OF id, kind, agent, created_at, drafted, emoji, model, effort, agent_type, turn, verification, text, scene ON entries

@@ -27,6 +27,7 @@ CREATE TABLE team_repos (
   operator   TEXT NOT NULL DEFAULT '',
   project    TEXT NOT NULL DEFAULT '',
   started_at INTEGER NOT NULL DEFAULT 0,
+  verdicts   INTEGER NOT NULL DEFAULT 0, -- it shares them
   PRIMARY KEY (did, server)
 ) STRICT;
 CREATE INDEX team_repos_stale ON team_repos (server, did) WHERE stale;
@@ -51,7 +52,7 @@ CREATE TABLE team_entries (
   did          TEXT NOT NULL,
   path         TEXT NOT NULL,
   hash         TEXT NOT NULL,
-  kind         TEXT NOT NULL CHECK (kind IN ('note', 'answer')),
+  kind         TEXT NOT NULL CHECK (kind IN ('note', 'answer', 'verdict')),
   created_at   INTEGER NOT NULL,
   emoji        TEXT NOT NULL,
   model        TEXT NOT NULL,

@@ -146,6 +146,9 @@ func (p *plan) description() string {
 	if owner := string(p.account.Operator) + " " + p.project(); owner != " " {
 		described += " " + owner
 	}
+	if p.policy.ShareVerdicts {
+		described += " verdicts"
+	}
 	return described
 }
 

@@ -35,7 +35,7 @@ type facts struct {
 	unvouched     bool // the config's operator is not the one who has vouched for it
 	unnamed       bool // its own record does not yet name the one who has
 	takenDown     bool // the server has said so, and has done nothing for it since
-	queued        bool // a note waits to be published
+	queued        bool // a note or a verdict waits to be published
 	withdrawing   bool // a retracted record waits to be deleted
 	expired       bool // the policy says to delete it, and nothing postpones that
 }

@@ -129,6 +129,9 @@ func (w *worker) reopen(ctx context.Context) error {
 func (w *worker) describe(ctx context.Context) error {
 	self := scrobble.Agent(harness.Name(w.agent.Harness), w.agent.Type, string(w.account.Parent), w.agent.Started)
 	scrobble.SetOwner(self, string(w.account.Operator), w.project())
+	if w.policy.ShareVerdicts {
+		scrobble.SetSharesVerdicts(self)
+	}
 	err := scrobble.Validate(scrobble.Agents, self)
 	if err == nil {
 		err = w.session.Put(ctx, scrobble.Agents, "self", self)
@@ -150,7 +153,9 @@ func (w *worker) describe(ctx context.Context) error {
 
 func (w *worker) publish(ctx context.Context) error {
 	queued, err := w.journal.NextQueued(ctx, w.account.DID)
-	if err != nil {
+	if errors.Is(err, journal.ErrNotFound) {
+		return w.publishVerdict(ctx)
+	} else if err != nil {
 		return err
 	}
 	err = w.session.Create(ctx, queued.Collection(), queued.RKey, queued.Record())
@@ -162,6 +167,23 @@ func (w *worker) publish(ctx context.Context) error {
 	}
 	w.log.Debug().Str("turn", queued.Turn).Str("uri", queued.URI).Msg("published")
 	return w.journal.MarkPublished(ctx, queued)
+}
+
+// publishVerdict publishes the oldest verdict that waits, unless the config has stopped sharing them since.
+func (w *worker) publishVerdict(ctx context.Context) error {
+	answer, err := w.journal.NextVerdict(ctx, w.account.DID)
+	if err != nil {
+		return err
+	}
+	if w.policy.ShareVerdicts {
+		err = w.session.Create(ctx, scrobble.Verdicts, answer.AnswerKey(), scrobble.Verdict(answer.Record()))
+	}
+	if isRejected(err) {
+		w.log.Error().Str("answer", answer.ID).Err(err).Msg(w.server + " rejected a verdict")
+	} else if err != nil {
+		return err
+	}
+	return w.journal.EndVerdict(ctx, answer)
 }
 
 // isRejected reports whether a server has rejected a record, and not its account.

@@ -5,7 +5,7 @@ import { call } from "./connection.js";
 /**
  * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean, was?: string, prose_only?: boolean}} Verification
  * @typedef {{team?: boolean, operator?: string, operator_unconfirmed?: boolean}} Owner
- * @typedef {Owner & {id: string, kind: "note"|"answer", author?: string, did?: string, uri?: string, text: string, marks?: string[],
+ * @typedef {Owner & {id: string, kind: "note"|"answer"|"verdict", author?: string, did?: string, uri?: string, text: string, marks?: string[],
  *   emoji?: string, model?: string, effort?: string, agent_type?: string, parent?: string, created_at: string, status?: string,
  *   failure?: string, branch?: string, project?: string, tree?: string, claim?: string, claim_reason?: string,
  *   review?: {resolution: string, via: string, at: string}, verification?: Verification,
@@ -18,7 +18,7 @@ import { call } from "./connection.js";
  *
  * @typedef {Owner & {session_id: string, did?: string, project: string, branch?: string, title?: string, activity?: string,
  *   detail?: string, asks?: string, needs?: string[], items?: string[], since: string, attention: string[], claim?: string, runs?: {source: string, run: string}[],
- *   resume: string, needs_person: boolean, doubts?: Entry[]}} Status
+ *   shares_no_verdicts?: boolean, resume: string, needs_person: boolean, doubts?: Entry[]}} Status
  * @typedef {{id: string, need: string, project?: string, branch?: string}} Notice
  * @typedef {{revision: string, needy: number, working: number, sessions: Status[], teammates: Status[], held: number, drafts: Entry[],
  *   notices: Notice[]}} Overview

@@ -72,6 +72,7 @@ function session(s) {
     halted && s.activity !== "waiting" && command(s.resume),
     s.doubts?.map(doubt),
     more > 0 && h("a.link", { href: allClaims, "data-act": "visit" }, `and ${count(more, "more claim")}`),
+    s.shares_no_verdicts && h("p.why", {}, "It shares no verdicts, so a false final answer would not show."),
     awaited(s));
 }
 

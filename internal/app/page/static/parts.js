@@ -75,6 +75,7 @@ export const sentence = (text) => text.split("`").map((piece, i) => (i % 2 ? h("
 /** @param {Entry} entry */
 export function said(entry) {
   if (entry.status === "retracted") return [h("span.gone", {}, "Its words were retracted.")];
+  if (entry.kind === "verdict") return [h("span.gone", {}, "Only its verdict was shared.")];
   const flat = entry.kind === "answer" ? flattened(entry.text) : entry.text;
   const text = (entry.marks ?? []).every((mark) => flat.includes(mark)) ? flat : entry.text;
   return [entry.emoji && h("span.emoji", {}, words(entry.emoji)), words(text, entry.marks)];
@@ -112,10 +113,10 @@ const statusLabels = { held: "held for review", failed: "not published" };
 /** What sets an entry apart from a published note of one's own. @param {Entry} entry */
 export function tags(entry) {
   const { status = "" } = entry;
-  const usual = status === (entry.kind === "note" ? "published" : "");
+  const usual = status === (entry.kind === "answer" ? "" : "published");
   return [
     entry.team && h("span.tag.team", {}, words(operator(entry))),
-    entry.kind === "answer" && h("span.tag", {}, "final answer"),
+    entry.kind !== "note" && h("span.tag", {}, "final answer"),
     !usual && h(`span.tag.is-${status}`, {}, statusLabels[status] ?? status),
   ];
 }

@@ -15,7 +15,7 @@ import (
 
 func installCommand() *cobra.Command {
 	var flags scopeFlags
-	var allow bool
+	var allow, statusLine bool
 	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Wire byline's hooks and MCP server into a harness",
@@ -24,7 +24,7 @@ func installCommand() *cobra.Command {
 Only byline's own entries change, and running it again brings them up to date.
 The user scope covers all your projects. The project scope is for files that you
 commit, and the local scope is for you alone in this project.`,
-		Example: `  byline install --allow
+		Example: `  byline install --allow --statusline
   byline install --harness codex --allow
   byline install --scope project --dry-run`,
 		Args: cobra.NoArgs,
@@ -33,6 +33,10 @@ commit, and the local scope is for you alone in this project.`,
 			if err != nil {
 				return err
 			}
+			if statusLine && job.Harness.Name() != harness.ClaudeCode {
+				return fmt.Errorf("--statusline is for Claude Code: %s cannot run a command for its status line", job.Harness.Title())
+			}
+			job.StatusLine = statusLine
 			if job.Allow, job.Programs = allow, install.OnPath; job.Scope != install.Project {
 				if job.Programs, err = install.FindPrograms(); err != nil {
 					return err
@@ -58,6 +62,7 @@ commit, and the local scope is for you alone in this project.`,
 	}
 	flags.register(cmd)
 	cmd.Flags().BoolVar(&allow, "allow", false, "let agents post notes without a permission prompt")
+	cmd.Flags().BoolVar(&statusLine, "statusline", false, "show the checks in Claude Code's status line, beside any line that you have")
 	return cmd
 }
 

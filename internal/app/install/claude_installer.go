@@ -58,8 +58,11 @@ func (c *claudeInstaller) allowed() bool {
 
 func (c *claudeInstaller) parts(j *Job) []part {
 	settings := part{
-		read:   func() (*File, error) { return ReadSettings(c.target.Settings) },
-		change: func(e *Edit) error { c.changeSettings(j, e); return nil },
+		read: func() (*File, error) { return ReadSettings(c.target.Settings) },
+		change: func(e *Edit) error {
+			c.changeSettings(j, e)
+			return c.changeStatusLine(j, e)
+		},
 	}
 	servers := part{
 		read:   func() (*File, error) { return ReadServers(c.target.Servers, c.target.ServerPath) },

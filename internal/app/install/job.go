@@ -21,9 +21,10 @@ type Job struct {
 	Scope   Scope
 	Home    home.Dir
 
-	Remove   bool // uninstall
-	Programs Programs
-	Allow    bool // add the permission
+	Remove     bool // uninstall
+	Programs   Programs
+	Allow      bool // add the permission
+	StatusLine bool // add byline to Claude Code's status line
 
 	installer installer
 	configErr error // of byline's own config

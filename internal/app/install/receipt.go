@@ -31,6 +31,8 @@ type receipt struct {
 	OwnRule    bool              `json:"own_rule,omitempty"`   // the permission is the user's
 	AwaitRule  bool              `json:"await_rule,omitempty"` // byline added the permission to register a run
 	Pinned     bool              `json:"pinned,omitempty"`     // byline set env.BYLINE_HOME
+
+	MadeStatusLine bool `json:"made_status_line,omitempty"` // the file had none of its own
 }
 
 // keptAs returns where the home keeps a file's receipt or backup.

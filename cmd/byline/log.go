@@ -23,7 +23,7 @@ func logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Print the agents' notes, oldest first",
-		Long:  "Print the agents' notes, oldest first. With --evidence or --claim, print final answers too.",
+		Long:  "Print the agents' notes, oldest first. With --evidence or --claim, print final answers too.\nWith --team, print the verdicts that teammates share too.",
 		Example: `  byline log --since yesterday --project .
   byline log --since 12h --claim contradicted,unbacked
   byline log --follow

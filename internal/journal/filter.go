@@ -122,7 +122,7 @@ func (f Filter) onAnyEntries(w *where) {
 	addAnyOf(w, `evidence`, f.Evidence)
 	addAnyOf(w, `claim != '' AND claim`, f.Claims) // the first term lets SQLite use a partial index
 	if f.Kind != "" {
-		w.add(`+kind = ?`, f.Kind)
+		w.add(`+kind IN (?, 'verdict')`, f.Kind) // a verdict is all that a teammate's agent may have published
 	}
 	if !f.Since.IsZero() {
 		w.add(`created_at >= ?`, f.Since.UnixMicro())

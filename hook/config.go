@@ -17,8 +17,10 @@ func (h *handler) config() *config.Config {
 	answersWereOff := exists(h.dir.AnswersOff())
 	switch {
 	case h.configErr != nil:
+		h.loadedConfig = config.LoadExclusions(h.dir.Config())
+		h.loadedConfig.Answers = !answersWereOff
 		// Turning evidence off removes the ledger, so its folder is the memory of that setting.
-		h.loadedConfig = &config.Config{Answers: !answersWereOff, Evidence: exists(h.dir.Evidence())}
+		h.loadedConfig.Evidence = exists(h.dir.Evidence())
 	case h.loadedConfig.Answers && answersWereOff:
 		h.addError(os.Remove(h.dir.AnswersOff()))
 	case !h.loadedConfig.Answers && !answersWereOff:

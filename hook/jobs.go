@@ -48,10 +48,13 @@ func jobsFor(kind harness.Kind) []job {
 
 func (h *handler) runJobs() error {
 	jobs := jobsFor(h.event.Kind)
-	if h.event.Kind == harness.Start {
+	excluded := (len(jobs) > 0 || h.event.Kind == harness.BeforeCall) && h.isExcluded()
+	if h.event.Kind == harness.Start && !excluded {
 		h.reply.AddContext(note.Nudge)
 	}
 	switch {
+	case excluded:
+		h.runExcludedJobs()
 	case h.event.Kind == harness.BeforeCall && h.event.Tool == stamp.AwaitTool:
 		h.addError(stampAwait(h))
 	case h.event.Kind == harness.BeforeCall:
@@ -63,6 +66,7 @@ func (h *handler) runJobs() error {
 	case h.unusable() != nil:
 		h.addError(h.unusable())
 	default:
+		h.dropExcludedEdits()
 		h.addError(startIfNew(h))
 		for _, job := range jobs {
 			h.addError(job(h))

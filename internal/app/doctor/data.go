@@ -71,6 +71,9 @@ func (e *exam) checkConfig(context.Context) {
 		e.add(Fail, "correct "+e.home.Config(), "%v", err)
 		return
 	}
+	if e.config.Excludes(e.place.Cwd) {
+		e.add(Pass, "", "`exclude` leaves this folder out: its sessions are not recorded, and their notes are refused")
+	}
 	e.otherwise("sessions here use the server %s", e.config.ServerFor(e.place.Cwd, e.place.Root).URL)
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
@@ -65,7 +66,7 @@ func serve(ctx context.Context, dir home.Dir, log zerolog.Logger, in io.ReadClos
 	})
 	tools := mcp.NewServer(&mcp.Implementation{Name: "vibescrobble", Version: version.String()}, nil)
 	tools.AddTool(&mcp.Tool{
-		Name: "scrobble", Description: note.Nudge, InputSchema: json.RawMessage(schema),
+		Name: "scrobble", Description: description(dir), InputSchema: json.RawMessage(schema),
 		Meta:        mcp.Meta{"anthropic/alwaysLoad": true},
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
 	}, s.handle)
@@ -81,6 +82,16 @@ func serve(ctx context.Context, dir home.Dir, log zerolog.Logger, in io.ReadClos
 		return nil
 	}
 	return err
+}
+
+// description is the scrobble tool's, which invites notes unless the session's folder is excluded.
+// The hook is what refuses them there.
+func description(dir home.Dir) string {
+	cwd, _ := os.Getwd()
+	if cfg, err := config.Load(dir.Config()); err == nil && cfg.Excludes(cwd) {
+		return note.Excluded
+	}
+	return note.Nudge
 }
 
 // open returns the home, opening it and starting its timer at first use, and

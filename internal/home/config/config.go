@@ -40,6 +40,10 @@ type Config struct {
 	Servers  []Server // exactly one has no Dirs: the default
 	Webhooks []Webhook
 	Sources  []Source
+
+	// Exclude is the folders whose sessions are left out. Ask Excludes.
+	Exclude    []string
+	ExcludeAll bool // only LoadExclusions sets it
 }
 
 // Server is a PDS and the policy for accounts on it.

@@ -26,6 +26,7 @@ type file struct {
 	Evidence bool                 `toml:"evidence"`
 	Answers  bool                 `toml:"answers"`
 	Feedback string               `toml:"feedback"`
+	Exclude  []string             `toml:"exclude"`
 	Check    []note.DeclaredCheck `toml:"check"`
 	Server   []serverTable        `toml:"server"`
 	Webhook  []Webhook            `toml:"webhook"`
@@ -66,14 +67,21 @@ func (f *file) read(path string) error {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	data, err := disk.Read(path, maxSize)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	}
+	data, err := readFile(path)
 	if err != nil {
 		return err
 	}
 	return explain(toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(f))
+}
+
+// readFile returns a file's text as UTF-8.
+func readFile(path string) ([]byte, error) {
+	data, err := disk.Read(path, maxSize)
+	if err != nil {
+		return nil, err
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return data, err
 }
 
 // explain gives a decoding error its position, without the source line that

@@ -5,12 +5,9 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/byline-dev/byline/internal/home"
 )
 
 func (f *file) validate() (*Config, error) {
@@ -66,6 +63,9 @@ func (f *file) validate() (*Config, error) {
 		return nil, err
 	}
 	c.Sources = sources
+	if c.Exclude, err = absoluteFolders("exclude", f.Exclude); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 
@@ -76,15 +76,8 @@ func (t serverTable) validate() (Server, error) {
 	}
 	s := defaultServer(origin)
 	s.InviteCode, s.AdminPassword, s.Review = t.InviteCode, t.AdminPassword, t.Review
-	for _, dir := range t.Dirs {
-		full, err := home.ExpandTilde(dir)
-		if err != nil {
-			return s, fmt.Errorf("dirs: %w", err)
-		}
-		if !filepath.IsAbs(full) || strings.Contains(full, "*") {
-			return s, fmt.Errorf("dirs has %q: give a directory that is absolute or starts with ~/, without wildcards", dir)
-		}
-		s.Dirs = append(s.Dirs, filepath.Clean(full))
+	if s.Dirs, err = absoluteFolders("dirs", t.Dirs); err != nil {
+		return s, err
 	}
 	if s.Operator, err = operatorName(t.Operator); err != nil {
 		return s, err

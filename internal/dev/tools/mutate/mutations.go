@@ -9,6 +9,14 @@ var mutations = []mutation{{
 	from: `&call.Stamp); err != nil {`, to: `&call.Stamp); err != nil && false {`,
 	pkg: "./cmd/byline", tests: "^TestANoteWithASecretIsRefusedByItsKind$",
 }, {
+	guard: "an excluded project is not recorded", file: "hook/jobs.go",
+	from: `&& h.isExcluded()`, to: `&& false`,
+	pkg: "./cmd/byline", tests: "^TestAnExcludedProjectLeavesNoTrace$",
+}, {
+	guard: "a bad config lets no excluded project in", file: "hook/config.go",
+	from: `config.LoadExclusions(h.dir.Config())`, to: `&config.Config{}`,
+	pkg: "./cmd/byline", tests: "^TestExclusionOutlastsABadConfig$",
+}, {
 	guard: "tasks are masked", file: "internal/journal/agents.go",
 	from: `j.mask(a.Task)`, to: `a.Task`,
 	pkg: "./cmd/byline", tests: "^TestNoPartOfASecretOutlastsACut$",

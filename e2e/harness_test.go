@@ -119,7 +119,7 @@ func TestHarnessGivesTheRightLog(t *testing.T) {
 		wantRows(t, "blame", table(slices.Concat(jsonLines(b, "blame", "price.sh"), jsonLines(b, "blame", "tax.sh")), "did"), "", main.DID, sub.DID)
 		wantRows(t, "status", table(slices.Concat(during, jsonLines(b, "status")), "activity", "harness", "title"),
 			"working|"+string(name)+"|"+rig.Prompt("main"), "ended|"+string(name)+"|"+rig.Prompt("main"))
-		if shown := b.Run("show", main.DID); !strings.Contains(shown, adapters.Of(name).ResumeCommand(session.ID)) {
+		if shown := b.Run("show", main.DID); !strings.Contains(shown, adapters.Of(name).Profile().ResumeCommand(session.ID)) {
 			t.Errorf("there is no resume line in:\n%s", shown)
 		}
 		if report := b.Try("doctor", "--harness", string(name)); report.Exit != 0 {

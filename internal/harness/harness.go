@@ -1,7 +1,7 @@
 // Package harness is the boundary between byline and the programs that run
 // agents. An Adapter turns one harness's payload into an Event, and a Reply into
 // what that harness reads. So the hook knows no harness's JSON or tool names.
-// Where a harness keeps its settings, and how they are edited, is in app/install.
+// A Profile holds the plain facts. How settings are edited is in app/install.
 //
 // Each adapter is a sub-package, and package adapters finds one by its name.
 package harness
@@ -27,8 +27,7 @@ type Adapter interface {
 	Name() Name
 	// Title is the name by which people know the harness.
 	Title() string
-	// MCP says what the harness adds to its calls to an MCP server.
-	MCP() MCP
+	Profile() Profile
 	// Parse reads a payload, which is a JSON object. It fails only if it cannot
 	// tell which event this is. Other faults go into Event.Fault.
 	Parse(payload gjson.Result) (*Event, error)
@@ -41,11 +40,6 @@ type Adapter interface {
 	// Spawn says who started a subagent, given the subagent's own transcript. An
 	// error says why the parent is unknown and holds no path. Task may be set even then.
 	Spawn(transcript string) (Spawn, error)
-	// ResumeCommand returns the command line that continues a session.
-	ResumeCommand(sessionID string) string
-	// ShellSession reports whether one of the harness's shells started this process,
-	// with the session's id if the harness gives its shells that.
-	ShellSession() (id string, inShell bool)
 }
 
 // Poller is an Adapter whose harness does not report the end of every command.

@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/app/standin"
 )
 
 // managedFolders is where an organisation keeps its policies on each system.
@@ -50,7 +49,7 @@ func (e *claudeExam) readManagedServers() {
 	if f, err := install.ReadServers(path, at); err != nil {
 		e.add(Fail, "ask whoever manages that file to correct it", "%v", err)
 	} else if entry := f.Get(at...); entry.Exists() {
-		e.servers = []server{{source{File: f, scope: managed}, standin.Tool, entry}}
+		e.servers = []server{{source{File: f, scope: managed}, e.scrobbleTool(), entry}}
 	}
 }
 

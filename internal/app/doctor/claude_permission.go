@@ -23,9 +23,9 @@ func (e *claudeExam) checkPermission() {
 		if s.plugin != "" {
 			allow = "add " + s.tool + " to permissions.allow in your settings"
 		} else if s.foreign && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
-			allow = e.rules.trustAdvice
+			allow = e.harness.Profile().TrustAdvice
 		} else if s.foreign {
-			allow += ", then " + e.rules.trustAdvice
+			allow += ", then " + e.harness.Profile().TrustAdvice
 		}
 		switch {
 		case ruledBy("deny") != "":

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/harness/claudecode"
 )
 
-const pluginTool = "mcp__plugin_byline_" + install.ServerName + "__scrobble"
+const pluginTool = claudecode.PluginToolPrefix + "scrobble"
 
 // claudeExam is the part of an exam that reads Claude Code's files.
 type claudeExam struct {
@@ -25,10 +25,8 @@ type claudeExam struct {
 func (e *claudeExam) checks() []check {
 	e.rules = rules{
 		events:      install.OnPath.ClaudeEvents(false),
-		starts:      []string{"startup", "resume", "clear", "compact", "fork"},
 		essential:   essentialToClaude,
 		environment: e.variables,
-		trustAdvice: "start claude here and trust the folder",
 	}
 	return []check{
 		own("settings", e.readSettings),
@@ -100,7 +98,7 @@ func (e *claudeExam) readSettings() {
 		if f, err := install.ReadServers(target.Servers, target.ServerPath); err != nil {
 			e.add(Fail, fix, "%v", err)
 		} else if entry := f.Get(target.ServerPath...); entry.Exists() {
-			e.servers = []server{{source{File: f, scope: scope, foreign: scope == install.Project && !e.trusted()}, standin.Tool, entry}}
+			e.servers = []server{{source{File: f, scope: scope, foreign: scope == install.Project && !e.trusted()}, e.scrobbleTool(), entry}}
 		}
 	}
 	addSettings(filepath.Join(e.claude.Cwd, ".claude", "settings.local.json"), install.Local)

@@ -14,18 +14,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/app/standin"
 )
 
 // codexExam is the part of an exam that reads Codex's files. Its settings are the config.toml files.
 type codexExam struct{ *exam }
 
 func (e *codexExam) checks() []check {
-	e.rules = rules{
-		events:      install.OnPath.CodexEvents(),
-		starts:      []string{"startup", "resume", "clear", "fork"},
-		trustAdvice: "start codex here and trust the folder",
-	}
+	e.rules = rules{events: install.OnPath.CodexEvents()}
 	return []check{
 		own("settings", e.readSettings),
 		{"hooks", (*exam).checkEvents},
@@ -63,7 +58,7 @@ func (e *codexExam) readSettings() {
 		e.addHooks(s)
 		// Codex reads an untrusted project's entry only once it is trusted, and checkTrust says so.
 		if entry := s.Get(install.CodexServerPath...); entry.Exists() && (!s.foreign || len(e.servers) == 0) {
-			e.servers = []server{{s, standin.ToolIn(standin.Codex), entry}}
+			e.servers = []server{{s, e.scrobbleTool(), entry}}
 		}
 	}
 	if hooks := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.foreign }); len(hooks) > 0 {
@@ -99,7 +94,7 @@ func (e *codexExam) checkTrust() {
 		return
 	}
 	if e.hooks[0].foreign {
-		e.add(Fail, e.rules.trustAdvice, "Codex does not read %s, because the folder is not trusted", e.hooks[0].Path)
+		e.add(Fail, e.harness.Profile().TrustAdvice, "Codex does not read %s, because the folder is not trusted", e.hooks[0].Path)
 	}
 	var untrusted []string
 	for _, h := range e.hooks {

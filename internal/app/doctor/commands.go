@@ -150,7 +150,7 @@ func (e *exam) refusal(c command) (why, fix string) {
 	if c.plain && installed {
 		return "", ""
 	}
-	return "it is this project's own command, and the project is not trusted", e.rules.trustAdvice
+	return "it is this project's own command, and the project is not trusted", e.harness.Profile().TrustAdvice
 }
 
 func isWithin(path, root string) bool {

@@ -9,7 +9,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/app/install"
-	"github.com/byline-dev/byline/internal/app/standin"
 )
 
 // geminiSystemFolders is where an organisation keeps its settings on each system.
@@ -25,11 +24,7 @@ type geminiExam struct {
 }
 
 func (e *geminiExam) checks() []check {
-	e.rules = rules{
-		events:      install.OnPath.GeminiEvents(),
-		starts:      []string{"startup", "resume", "clear"},
-		trustAdvice: install.GeminiTrustAdvice,
-	}
+	e.rules = rules{events: install.OnPath.GeminiEvents()}
 	return []check{
 		own("settings", e.readSettings),
 		{"hooks", (*exam).checkEvents},
@@ -77,7 +72,7 @@ func (e *geminiExam) addSettings(path string, scope install.Scope) {
 	e.settings = append(e.settings, s)
 	e.addHooks(s)
 	if entry := s.Get(install.GeminiServerPath...); entry.Exists() {
-		e.servers = []server{{s, standin.ToolIn(standin.Gemini), entry}}
+		e.servers = []server{{s, e.scrobbleTool(), entry}}
 	}
 }
 
@@ -108,7 +103,7 @@ func (e *geminiExam) trustsFolder() bool {
 
 func (e *geminiExam) checkTrust() {
 	if !e.trusted {
-		e.add(Fail, e.rules.trustAdvice, "Gemini CLI runs no hook or server in %s, because the folder is not trusted", e.place.Cwd)
+		e.add(Fail, e.harness.Profile().TrustAdvice, "Gemini CLI runs no hook or server in %s, because the folder is not trusted", e.place.Cwd)
 	}
 	e.otherwise("you have trusted %s", e.place.Cwd)
 }

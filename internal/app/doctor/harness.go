@@ -25,9 +25,7 @@ func own(name string, run func()) check {
 
 // rules is what the shared checks must know of a harness.
 type rules struct {
-	events      []install.Event // what the installer writes
-	starts      []string        // the ways in which a session can start
-	trustAdvice string          // how a user comes to trust a project
+	events []install.Event // what the installer writes
 
 	// Each of these may be nil.
 	essential   func(event, subject string) bool // whether a missing hook is a failure; by default it is

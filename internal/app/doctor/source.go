@@ -83,6 +83,9 @@ func (e *exam) allowAdvice(s source) string {
 	return "run `" + install.Command("install", e.harness.Name(), s.scope) + " --allow`"
 }
 
+// scrobbleTool returns the tool's name when a settings file configures the server.
+func (e *exam) scrobbleTool() string { return e.harness.Profile().Tool("scrobble") }
+
 // lists reports whether a list of strings has this one.
 func lists(list gjson.Result, name string) bool {
 	return slices.ContainsFunc(list.Array(), func(item gjson.Result) bool { return item.Str == name })

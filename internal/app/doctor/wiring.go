@@ -48,7 +48,7 @@ func (e *exam) checkEvents(context.Context) {
 // subjects returns what an event must fire for: tool names, ways to start, or else anything at all.
 func (e *exam) subjects(event install.Event) (subjects []string) {
 	if event.Name == "SessionStart" && event.Matcher == "" {
-		return slices.Clone(e.rules.starts)
+		return slices.Clone(e.harness.Profile().SessionStarts)
 	}
 	for name := range strings.SplitSeq(strings.Trim(event.Matcher, "^()$"), "|") {
 		if strings.Contains(name, install.ServerName) {

@@ -19,7 +19,7 @@ type WayBack struct {
 
 // WayBackTo returns the way back into an agent's session.
 func WayBackTo(a journal.Agent) WayBack {
-	way := WayBack{Resume: adapters.Of(a.Harness).ResumeCommand(a.SessionID)}
+	way := WayBack{Resume: adapters.Of(a.Harness).Profile().ResumeCommand(a.SessionID)}
 	dir := a.Dir
 	if dir != "" && !isDir(dir) {
 		way.DirGone = true

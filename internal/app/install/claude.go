@@ -12,6 +12,7 @@ import (
 
 	"github.com/byline-dev/byline"
 	"github.com/byline-dev/byline/internal/app/settings"
+	"github.com/byline-dev/byline/internal/harness/claudecode"
 	"github.com/byline-dev/byline/internal/home"
 )
 
@@ -36,11 +37,11 @@ type Claude struct {
 
 // Locate finds Claude Code's files. They need not exist.
 func Locate() (c Claude, err error) {
-	if c.Dir, err = userPath("CLAUDE_CONFIG_DIR", ".claude"); err != nil {
+	if c.Dir, err = userPath(claudecode.Profile.FolderVariable, ".claude"); err != nil {
 		return c, err
 	}
 	c.State = filepath.Join(c.Dir, ".claude.json")
-	if os.Getenv("CLAUDE_CONFIG_DIR") == "" {
+	if os.Getenv(claudecode.Profile.FolderVariable) == "" {
 		c.State = c.Dir + ".json"
 	}
 	// Claude Code prefers the file's older name wherever that exists.

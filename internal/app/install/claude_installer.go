@@ -9,12 +9,15 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/harness/claudecode"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
-const awaitTool = "mcp__" + ServerName + "__" + stamp.AwaitTool
+var (
+	scrobbleTool = claudecode.Profile.Tool("scrobble")
+	awaitTool    = claudecode.Profile.Tool(stamp.AwaitTool)
+)
 
 type claudeInstaller struct {
 	Claude
@@ -26,8 +29,6 @@ func (c *claudeInstaller) hooksFile(scope Scope) (string, error) {
 	target, err := c.Target(scope)
 	return target.Settings, err
 }
-
-func (*claudeInstaller) names() (program, variable string) { return "claude", "CLAUDE_CONFIG_DIR" }
 
 func (c *claudeInstaller) begin(j *Job) (err error) {
 	if c.target, err = c.Target(j.Scope); err != nil {
@@ -53,7 +54,7 @@ func (c *claudeInstaller) begin(j *Job) (err error) {
 }
 
 func (c *claudeInstaller) allowed() bool {
-	return slices.ContainsFunc(c.inForce, func(f *File) bool { return f.Rules("allow", standin.Tool) })
+	return slices.ContainsFunc(c.inForce, func(f *File) bool { return f.Rules("allow", scrobbleTool) })
 }
 
 func (c *claudeInstaller) parts(j *Job) []part {
@@ -75,12 +76,12 @@ func (c *claudeInstaller) parts(j *Job) []part {
 }
 
 func (c *claudeInstaller) changeSettings(j *Job, e *Edit) {
-	wired, recorded, hasRule := HasHooks(e.Get("hooks")), e.receipt.Version != 0, e.rule(standin.Tool) >= 0
+	wired, recorded, hasRule := HasHooks(e.Get("hooks")), e.receipt.Version != 0, e.rule(scrobbleTool) >= 0
 	if j.Remove {
 		e.setHooks(nil)
 		e.setAwaitRule(false)
 		if !e.receipt.OwnRule && (wired || recorded) {
-			e.removeRule(standin.Tool)
+			e.removeRule(scrobbleTool)
 		}
 		if e.receipt.Pinned && e.pinnedHome() == string(j.Home) {
 			e.remove(pinPath...)
@@ -92,7 +93,7 @@ func (c *claudeInstaller) changeSettings(j *Job, e *Edit) {
 	waking := j.hasSource || j.configErr != nil && slices.ContainsFunc(HooksOf(e.Get("hooks")), func(h Wired) bool { return h.Role != Records })
 	e.setHooks(j.Programs.ClaudeEvents(waking))
 	if j.Allow && !hasRule {
-		e.append(standin.Tool, allowPath...)
+		e.append(scrobbleTool, allowPath...)
 		e.receipt.OwnRule = false
 	} else if !wired || !recorded || !hasRule {
 		e.receipt.OwnRule = true
@@ -147,9 +148,9 @@ func (c *claudeInstaller) notes(j *Job) []string {
 	var notes []string
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	for _, f := range c.inForce {
-		if f.Rules("deny", standin.Tool) {
+		if f.Rules("deny", scrobbleTool) {
 			add("No note can be posted while %s denies the tool: take the rule out of permissions.deny.", f.Path)
-		} else if f.Rules("ask", standin.Tool) && j.Allowed() {
+		} else if f.Rules("ask", scrobbleTool) && j.Allowed() {
 			add("Claude Code will still ask before each note: take the rule out of permissions.ask in %s.", f.Path)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/codex"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
@@ -26,7 +27,7 @@ type Codex struct {
 
 // LocateCodex finds Codex's files. They need not exist.
 func LocateCodex() (c Codex, err error) {
-	if c.Dir, err = userPath("CODEX_HOME", ".codex"); err != nil {
+	if c.Dir, err = userPath(codex.Profile.FolderVariable, ".codex"); err != nil {
 		return c, err
 	}
 	c.Place, err = here()
@@ -50,7 +51,7 @@ func (p Programs) CodexEvents() []Event {
 		event("SessionStart", "", usual),
 		event("SubagentStart", "", usual),
 		event("UserPromptSubmit", "", usual),
-		event("PreToolUse", "^(mcp__"+ServerName+"__.+|Bash)$", usual),
+		event("PreToolUse", "^("+codex.Profile.ToolPrefix+".+|Bash)$", usual),
 		event("PermissionRequest", "", usual),
 		event("PostToolUse", "", usual),
 		event("Interrupt", "", atEnd),
@@ -87,8 +88,6 @@ func (c *codexInstaller) hooksFile(scope Scope) (string, error) {
 	hooks, _, err := c.Files(scope)
 	return hooks, err
 }
-
-func (*codexInstaller) names() (program, variable string) { return "codex", "CODEX_HOME" }
 
 func (c *codexInstaller) begin(j *Job) (err error) {
 	if c.hooksPath, c.configPath, err = c.Files(j.Scope); err != nil {

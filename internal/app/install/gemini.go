@@ -7,13 +7,11 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/settings"
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/gemini"
 )
 
 // GeminiServerPath is where byline's server is in Gemini CLI's settings.
 var GeminiServerPath = []string{"mcpServers", ServerName}
-
-// GeminiTrustAdvice is how a user lets Gemini CLI run hooks and servers in a folder.
-const GeminiTrustAdvice = "start gemini in the project, and trust the folder when it asks or under /permissions"
 
 // Gemini is where Gemini CLI looks when it starts in the current directory.
 type Gemini struct {
@@ -23,7 +21,7 @@ type Gemini struct {
 
 // LocateGemini finds Gemini CLI's files. They need not exist.
 func LocateGemini() (g Gemini, err error) {
-	user, err := userPath("GEMINI_CLI_HOME")
+	user, err := userPath(gemini.Profile.FolderVariable)
 	if err != nil {
 		return g, err
 	}
@@ -47,7 +45,7 @@ func (p Programs) GeminiEvents() []Event {
 	return []Event{
 		event("SessionStart", ""),
 		event("BeforeAgent", ""),
-		event("BeforeTool", "^(mcp_"+ServerName+"_.+|run_shell_command|complete_task)$"),
+		event("BeforeTool", "^("+gemini.Profile.ToolPrefix+".+|run_shell_command|complete_task)$"),
 		event("Notification", ""),
 		// The last three are the other tools that a session may have waited on.
 		event("AfterTool", "^(run_shell_command|write_file|replace|invoke_agent|ask_user|web_fetch|mcp_.+)$"),
@@ -71,8 +69,6 @@ type geminiInstaller struct {
 }
 
 func (g *geminiInstaller) hooksFile(scope Scope) (string, error) { return g.Settings(scope) }
-
-func (*geminiInstaller) names() (program, variable string) { return "gemini", "GEMINI_CLI_HOME" }
 
 func (g *geminiInstaller) begin(j *Job) error {
 	path, err := g.Settings(j.Scope)
@@ -116,7 +112,7 @@ func (g *geminiInstaller) notes(j *Job) []string {
 	if j.Remove {
 		return nil
 	}
-	notes := []string{"Gemini CLI runs no hook or server in a folder until you trust it: " + GeminiTrustAdvice + "."}
+	notes := []string{"Gemini CLI runs no hook or server in a folder until you trust it: " + gemini.Profile.TrustAdvice + "."}
 	if enabled := g.settings.Get("hooksConfig", "enabled"); enabled.Exists() && !enabled.Bool() {
 		notes = append(notes, "No note can be stamped while "+g.settings.Path+" switches off all hooks: remove hooksConfig.enabled.")
 	}

@@ -33,8 +33,6 @@ var Scopes = []Scope{User, Project, Local}
 type installer interface {
 	// hooksFile returns the file that holds a scope's hooks, or why there is no such scope.
 	hooksFile(Scope) (string, error)
-	// program is the name of the harness's command, and variable is the one that moves its user's files.
-	names() (program, variable string)
 	// begin reads what a job needs to know before it plans. It may choose j.Home.
 	begin(j *Job) error
 	// parts lists the files that a job changes.
@@ -85,8 +83,7 @@ func (j *Job) OtherHarnesses() []harness.Adapter {
 		if err != nil || adapter.Name() == j.Harness.Name() {
 			continue
 		}
-		program, _ := other.names()
-		_, notOnPath := exec.LookPath(program)
+		_, notOnPath := exec.LookPath(adapter.Profile().Program)
 		path, _ := other.hooksFile(User) // every harness has that scope
 		if (notOnPath == nil || exists(filepath.Dir(path))) && !HasHooks(hooksIn(path)) {
 			others = append(others, adapter)

@@ -52,15 +52,15 @@ func (j *Job) knownFiles() []string {
 
 // removal says how to take byline out of a file that has this hook.
 func removal(path string, hook Wired) string {
-	name := adapters.Of(hook.Harness).Name()
+	adapter := adapters.Of(hook.Harness)
+	name := adapter.Name()
 	found, _ := installerFor(name) // without the user's folder, the advice names the variable for it
-	program, variable := found.names()
 	folder := filepath.Dir(path)
 	if user, _ := found.hooksFile(User); path == user {
 		return "run `" + Command("uninstall", name, User) + "`"
 	}
-	if filepath.Base(folder) != "."+program {
-		return "run `" + Command("uninstall", name, User) + "` with " + variable + "=" + Quote(folder)
+	if filepath.Base(folder) != "."+adapter.Profile().Program {
+		return "run `" + Command("uninstall", name, User) + "` with " + adapter.Profile().FolderVariable + "=" + Quote(folder)
 	}
 	scope := Project
 	if filepath.Base(path) == "settings.local.json" {

@@ -71,7 +71,7 @@ func serve(ctx context.Context, dir home.Dir, log zerolog.Logger, in io.ReadClos
 		Annotations: &mcp.ToolAnnotations{DestructiveHint: new(false)},
 	}, s.handle)
 	s.offerAwait(tools)
-	err := tools.Run(ctx, screened(in, out, log))
+	err := tools.Run(ctx, newTransport(in, out, log))
 
 	stop()
 	s.workers.Wait()

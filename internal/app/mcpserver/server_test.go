@@ -135,6 +135,7 @@ func TestABadLineIsAnsweredAndTheServerGoesOn(t *testing.T) {
 	const ping = `{"jsonrpc":"2.0","id":9,"method":"ping"}`
 	for name, bad := range map[string]struct{ line, id, want string }{
 		"a 20 MB note":  {call(7, "t", `{"text":"`+strings.Repeat(`\"id\":1}`, 20<<17)+`"}`), "7", `"isError":true`},
+		"a 2 MB note":   {call(8, "t", `{"text":"`+strings.Repeat("x ", 1<<20)+`"}`), "8", "shorten it"},
 		"not JSON":      {`{"jsonrpc":"2.0","id":1,`, "null", "-32700"},
 		"two on a line": {ping + ping, "null", "-32700"},
 		"no version":    {`{"id":"a","method":"ping"}`, `"a"`, "-32600"},
@@ -174,11 +175,11 @@ func TestTheServerRecoversFromADeletedHome(t *testing.T) {
 	}
 }
 
-func FuzzScreen(f *testing.F) {
+func FuzzLineFilter(f *testing.F) {
 	f.Add([]byte(call(1, "t", `{"text":"a\\"}`) + "\n[1]\n{\"id\":1e999}\n"))
 	f.Fuzz(func(t *testing.T, stdin []byte) {
 		var out bytes.Buffer
-		s := &screen{in: bufio.NewReader(bytes.NewReader(stdin)), log: zerolog.Nop(), out: &replies{to: &out}}
+		s := newTransport(io.NopCloser(bytes.NewReader(stdin)), &out, zerolog.Nop()).Reader.(*lineFilter)
 		for line := range bytes.Lines(testbed.Must(io.ReadAll(s))) {
 			if _, err := jsonrpc.DecodeMessage(line); err != nil && !s.batches {
 				t.Errorf("%q passed: %v", line, err)

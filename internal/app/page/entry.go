@@ -2,7 +2,6 @@ package page
 
 import (
 	"context"
-	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/journal/fold"
@@ -45,28 +44,8 @@ func (a api) destinationOf(ctx context.Context, draft journal.Entry) (destinatio
 }
 
 func entryOf(e journal.Entry, search string) entry {
-	if e.Kind == journal.Answer {
-		e.Text = excerpt(e.Text, search, maxExcerpt)
+	if e.Kind == journal.Answer && len(e.Text) > maxExcerpt {
+		e.Text = fold.Around(e.Text, search, maxExcerpt).String()
 	}
 	return entry{Entry: e, Author: e.Agent, Marks: fold.Spellings(e.Text, search)}
-}
-
-// excerpt cuts text to a number of characters, around what a search found in it.
-func excerpt(text, search string, length int) string {
-	if len(text) <= length {
-		return text
-	}
-	runes, from := []rune(text), 0
-	if found, ok := fold.Best(text, search); ok {
-		from = max(0, min(utf8.RuneCountInString(text[:found.From])-length/4, len(runes)-length))
-	}
-	to := min(len(runes), from+length)
-	text = string(runes[from:to])
-	if from > 0 {
-		text = "…" + text
-	}
-	if to < len(runes) {
-		text += "…"
-	}
-	return text
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/journal"
@@ -155,20 +154,7 @@ func (p Printer) Match(e journal.Entry, query string) {
 
 // excerpt returns a line's worth of text around what a search found in it.
 func (p Printer) excerpt(text, search string) string {
-	const lead, width = 50, 150
-	text = strings.Join(strings.Fields(text), " ")
-	runes, at, end := []rune(text), 0, 0
-	if found, ok := fold.Best(text, search); ok {
-		at, end = utf8.RuneCountInString(text[:found.From]), utf8.RuneCountInString(text[:found.To])
-	}
-	from := max(0, min(at-lead, len(runes)-width))
-	to := min(len(runes), max(from+width, end))
-	line := plain.Line(string(runes[from:at])) + p.Bold(plain.Line(string(runes[at:end]))) + plain.Line(string(runes[end:to]))
-	if from > 0 {
-		line = "…" + line
-	}
-	if to < len(runes) {
-		line += "…"
-	}
-	return line
+	const width = 150
+	part := fold.Around(strings.Join(strings.Fields(text), " "), search, width)
+	return plain.Line(part.Before) + p.Bold(plain.Line(part.Found)) + plain.Line(part.After)
 }

@@ -46,7 +46,7 @@ func Of(name harness.Name) harness.Adapter {
 func ShellSession() string {
 	var ids []string
 	for _, adapter := range All() {
-		if id, inShell := adapter.ShellSession(); inShell {
+		if id, inShell := adapter.Profile().ShellSession(); inShell {
 			ids = append(ids, id)
 		}
 	}
@@ -59,7 +59,7 @@ func ShellSession() string {
 // InShell reports whether any harness's shell started this process.
 func InShell() bool {
 	for _, adapter := range All() {
-		if _, inShell := adapter.ShellSession(); inShell {
+		if _, inShell := adapter.Profile().ShellSession(); inShell {
 			return true
 		}
 	}
@@ -69,7 +69,7 @@ func InShell() bool {
 // CallID returns the id that a harness put in the _meta of an MCP call, and whether it did.
 func CallID(meta map[string]any) (id any, given bool) {
 	for _, adapter := range All() {
-		if key := adapter.MCP().CallIDKey; key != "" {
+		if key := adapter.Profile().CallIDKey; key != "" {
 			if id, given = meta[key]; given {
 				return id, true
 			}
@@ -82,7 +82,7 @@ func CallID(meta map[string]any) (id any, given bool) {
 func ToolArguments(arguments []byte) string {
 	kept := string(arguments)
 	for _, adapter := range All() {
-		kept = adapter.MCP().ToolArguments(kept)
+		kept = adapter.Profile().ToolArguments(kept)
 	}
 	return kept
 }

@@ -16,17 +16,28 @@ import (
 // Adapter implements harness.Adapter.
 type Adapter struct{}
 
+// Profile describes Claude Code.
+var Profile = harness.Profile{
+	Title:          "Claude Code",
+	Program:        "claude",
+	Resume:         "--resume",
+	SessionStarts:  []string{"startup", "resume", "clear", "compact", "fork"},
+	FolderVariable: "CLAUDE_CONFIG_DIR",
+	ShellVariable:  "CLAUDE_CODE_SESSION_ID",
+	ShellHasID:     true,
+	ToolPrefix:     "mcp__vibescrobble__",
+	CallIDKey:      "claudecode/toolUseId",
+	TrustAdvice:    "start claude here and trust the folder",
+}
+
 // Name implements harness.Adapter.
 func (Adapter) Name() harness.Name { return harness.ClaudeCode }
 
 // Title implements harness.Adapter.
-func (Adapter) Title() string { return "Claude Code" }
+func (Adapter) Title() string { return Profile.Title }
 
-// MCP implements harness.Adapter.
-func (Adapter) MCP() harness.MCP { return harness.MCP{CallIDKey: "claudecode/toolUseId"} }
-
-// ResumeCommand implements harness.Adapter.
-func (Adapter) ResumeCommand(sessionID string) string { return "claude --resume " + sessionID }
+// Profile implements harness.Adapter.
+func (Adapter) Profile() harness.Profile { return Profile }
 
 // Parse implements harness.Adapter.
 func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
@@ -102,10 +113,4 @@ func classify(e *harness.Event, fields harness.Fields) {
 	case "FileChanged":
 		e.Kind, e.Path = harness.FileChanged, fields["file_path"].Str
 	}
-}
-
-// ShellSession implements harness.Adapter.
-func (Adapter) ShellSession() (id string, inShell bool) {
-	id = os.Getenv("CLAUDE_CODE_SESSION_ID")
-	return id, id != ""
 }

@@ -6,13 +6,16 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 )
 
+// PluginToolPrefix takes the place of Profile.ToolPrefix when byline is a plugin.
+const PluginToolPrefix = "mcp__plugin_byline_vibescrobble__"
+
 // ownTool returns the name of one of byline's tools without its prefix, which
 // differs between a configured MCP server and the plugin's.
 func ownTool(name string) (string, bool) {
-	if tool, ok := strings.CutPrefix(name, "mcp__vibescrobble__"); ok {
+	if tool, ok := strings.CutPrefix(name, Profile.ToolPrefix); ok {
 		return tool, true
 	}
-	return strings.CutPrefix(name, "mcp__plugin_byline_vibescrobble__")
+	return strings.CutPrefix(name, PluginToolPrefix)
 }
 
 func beforeTool(e *harness.Event, fields harness.Fields) {

@@ -3,7 +3,6 @@ package codex
 
 import (
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,28 +10,31 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 )
 
-const ownToolPrefix = "mcp__vibescrobble__"
-
 // Adapter implements harness.Adapter.
 type Adapter struct{}
+
+// Profile describes Codex.
+var Profile = harness.Profile{
+	Title:          "Codex",
+	Program:        "codex",
+	Resume:         "resume",
+	SessionStarts:  []string{"startup", "resume", "clear", "fork"},
+	FolderVariable: "CODEX_HOME",
+	ShellVariable:  "CODEX_SESSION_ID",
+	ShellHasID:     true,
+	ToolPrefix:     "mcp__vibescrobble__",
+	CallIDKey:      "callId",
+	TrustAdvice:    "start codex here and trust the folder",
+}
 
 // Name implements harness.Adapter.
 func (Adapter) Name() harness.Name { return harness.Codex }
 
 // Title implements harness.Adapter.
-func (Adapter) Title() string { return "Codex" }
+func (Adapter) Title() string { return Profile.Title }
 
-// ResumeCommand implements harness.Adapter.
-func (Adapter) ResumeCommand(sessionID string) string { return "codex resume " + sessionID }
-
-// ShellSession implements harness.Adapter.
-func (Adapter) ShellSession() (id string, inShell bool) {
-	id = os.Getenv("CODEX_SESSION_ID")
-	return id, id != ""
-}
-
-// MCP implements harness.Adapter.
-func (Adapter) MCP() harness.MCP { return harness.MCP{CallIDKey: "callId"} }
+// Profile implements harness.Adapter.
+func (Adapter) Profile() harness.Profile { return Profile }
 
 // Parse implements harness.Adapter.
 func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
@@ -91,7 +93,7 @@ func classify(e *harness.Event, fields harness.Fields) {
 
 func beforeTool(e *harness.Event, fields harness.Fields) {
 	name := fields["tool_name"].Str
-	if tool, ok := strings.CutPrefix(name, ownToolPrefix); ok {
+	if tool, ok := strings.CutPrefix(name, Profile.ToolPrefix); ok {
 		e.SetCall(tool, fields["tool_input"])
 	} else if name == "Bash" {
 		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)

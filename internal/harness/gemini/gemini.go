@@ -6,7 +6,6 @@ package gemini
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,20 +16,27 @@ import (
 // Adapter implements harness.Adapter.
 type Adapter struct{}
 
+// Profile describes Gemini CLI.
+var Profile = harness.Profile{
+	Title:          "Gemini CLI",
+	Program:        "gemini",
+	Resume:         "--resume",
+	SessionStarts:  []string{"startup", "resume", "clear"},
+	FolderVariable: "GEMINI_CLI_HOME",
+	ShellVariable:  "GEMINI_CLI",
+	ToolPrefix:     "mcp_vibescrobble_",
+	OwnArgument:    "wait_for_previous",
+	TrustAdvice:    "start gemini in the project, and trust the folder when it asks or under /permissions",
+}
+
 // Name implements harness.Adapter.
 func (Adapter) Name() harness.Name { return harness.Gemini }
 
 // Title implements harness.Adapter.
-func (Adapter) Title() string { return "Gemini CLI" }
+func (Adapter) Title() string { return Profile.Title }
 
-// ResumeCommand implements harness.Adapter.
-func (Adapter) ResumeCommand(sessionID string) string { return "gemini --resume " + sessionID }
-
-// ShellSession implements harness.Adapter.
-func (Adapter) ShellSession() (id string, inShell bool) { return "", os.Getenv("GEMINI_CLI") != "" }
-
-// MCP implements harness.Adapter.
-func (Adapter) MCP() harness.MCP { return harness.MCP{OwnArgument: waitArgument} }
+// Profile implements harness.Adapter.
+func (Adapter) Profile() harness.Profile { return Profile }
 
 // Parse implements harness.Adapter.
 func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {

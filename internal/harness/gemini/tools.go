@@ -11,12 +11,9 @@ import (
 )
 
 const (
-	ownToolPrefix = "mcp_vibescrobble_"
-	shellTool     = "run_shell_command"
-	spawnTool     = "invoke_agent"
-	finishTool    = "complete_task" // a subagent's last call, which holds its answer
-	// waitArgument is one that Gemini CLI adds to every tool, and passes on.
-	waitArgument = "wait_for_previous"
+	shellTool  = "run_shell_command"
+	spawnTool  = "invoke_agent"
+	finishTool = "complete_task" // a subagent's last call, which holds its answer
 )
 
 // readTool reads an event before or after a tool, and returns the caller's id.
@@ -50,9 +47,9 @@ func readTool(e *harness.Event, s session, fields harness.Fields) (agentID strin
 }
 
 func beforeTool(e *harness.Event, name string, input gjson.Result) {
-	if tool, ok := strings.CutPrefix(name, ownToolPrefix); ok {
+	if tool, ok := strings.CutPrefix(name, Profile.ToolPrefix); ok {
 		e.SetCall(tool, input)
-		e.Arguments = Adapter{}.MCP().ToolArguments(e.Arguments)
+		e.Arguments = Profile.ToolArguments(e.Arguments)
 		return
 	}
 	switch name {
@@ -81,7 +78,7 @@ func afterTool(e *harness.Event, name string, input, response gjson.Result) {
 // whole result, whose shape the subagent's definition chooses.
 func answerOf(result gjson.Result) string {
 	members := harness.Members(result)
-	delete(members, waitArgument)
+	delete(members, Profile.OwnArgument)
 	if len(members) == 1 {
 		for _, only := range members {
 			return answerOf(only)

@@ -105,13 +105,13 @@ func TestProofsAgreeWithBash(t *testing.T) {
 	}
 }
 
-func TestNoTrustedScriptHidesAFailureFromBash(t *testing.T) {
+func TestNoScriptThatIsTakenAtItsStatusHidesAFailureFromBash(t *testing.T) {
 	t.Parallel()
 	_, bash := stubs(t)
 	r, trusted := rand.New(rand.NewPCG(1, 2)), 0
 	for range 4000 {
 		text := strings.Replace(projectScripts.line(r, 3, true), "@", "check 1", 1)
-		script := testbed.Must(shell.ParseTrusted(text))
+		script := testbed.Must(shell.ParseScript(text))
 		steps := checksOf(script)
 		if outcomes := script.Outcomes(steps...); len(steps) == 0 || slices.Contains(outcomes, shell.Failed) || slices.Contains(outcomes, shell.Skipped) {
 			continue

@@ -142,7 +142,7 @@ func FuzzCommands(f *testing.F) {
 	}
 	b := newBench(f, polyglot)
 	f.Fuzz(func(t *testing.T, command string, exit uint8) {
-		if script, err := shell.ParseTrusted(command); err == nil {
+		if script, err := shell.ParseScript(command); err == nil {
 			script.Outcomes(script.Steps...)
 		}
 		call := b.bash(command, int(exit))

@@ -15,12 +15,19 @@ import (
 
 const maxLaunchers = 6 // around one command
 
+// unknownFilter, in Reach.Filter, stands for a narrowing that byline cannot tell.
+const unknownFilter = "?"
+
+// unknownOption is the doubt about a command that might be a dry run.
+const unknownOption = "it has an option or a variable that byline does not know"
+
 // Planned is a run as far as its command tells, and what is needed to read its result.
 type Planned struct {
 	note.Run
 	Plan   Plan
-	Doubt  string // why an exit status of 0 would not prove a pass
-	Shared bool   // the command does other things that can fail
+	Shares []Share // of a script or a target; they become Parts
+	Doubt  string  // why an exit status of 0 would not prove a pass
+	Shared bool    // the command does other things that can fail
 
 	Unfounded bool // the project's files do not provide for it, so only its own words show that it ran
 }
@@ -43,6 +50,8 @@ type Context struct {
 	Dir      func() string // gives the command's folder
 	Projects workspace.Projects
 	Declared []note.DeclaredCheck
+	// RootsOnly spares the listing of folders, and so leaves each check's reach rough.
+	RootsOnly bool
 }
 
 // Inspect classifies a step. It asks for the step's folder, and reads the
@@ -52,8 +61,13 @@ func Inspect(step *shell.Step, context Context) Finding {
 		return Finding{}
 	}
 	c := command{args: step.Args, env: step.Env, context: context, dir: "."}
-	c.inspect()
-	c.noteVariables(step)
+	c.inspect(step)
+	for i := range c.Checks {
+		c.Checks[i].learnFromShares()
+		if !context.RootsOnly {
+			c.widenToWorkspace(&c.Checks[i])
+		}
+	}
 	return c.Finding
 }
 
@@ -64,26 +78,44 @@ type command struct {
 	context   Context
 	dir       string // where an option such as -C moves it, from the context's folder
 
+	exported []string // the variables that a launcher passes on
 	launches int      // how many launchers have been removed
 	filter   string   // how a launcher narrowed it
 	doubtful bool     // a launcher had an unknown option
 	altered  bool     // a launcher changes its output
 	depth    int      // how many of the project's scripts led here
-	inquiry  *inquiry // set for a line of a task
+	search   *search  // set for a line of a task
 	body     *reading // of the task that it runs, if that was read
 }
 
-func (c *command) inspect() {
+// inspect classifies the command, and gives its checks what its launchers and its step's variables add.
+func (c *command) inspect(step *shell.Step) {
 	c.dispatch()
+	var around Planned
+	c.surround(&around, step)
 	for i := range c.Checks {
 		check := &c.Checks[i]
-		check.Filter += c.filter
-		if c.doubtful {
-			check.doubtOptions()
-		}
+		c.surround(check, step)
+		check.Shares = narrowed(check.Shares, around.Reach)
+	}
+	if slices.ContainsFunc(c.Checks, func(check Planned) bool { return check.Kind == note.Test || check.Kind == note.General }) {
+		c.noteUpdateVariables(step)
+	}
+	if c.body != nil {
+		c.body.shares = narrowed(c.body.shares, around.Reach)
 	}
 	if c.altered {
 		c.Plan.alter()
+	}
+}
+
+func (c *command) surround(check *Planned, step *shell.Step) {
+	check.Filter += c.filter
+	if c.doubtful {
+		check.doubtOptions()
+	}
+	for _, name := range c.variables(step) {
+		check.given(name, strings.Join(c.setting(name), " "))
 	}
 }
 
@@ -116,7 +148,8 @@ func (c *command) recognise() {
 
 func (c *command) launch(l runners.Launch) {
 	c.dir = shell.Join(c.dir, l.Dir)
-	c.doubtful, c.altered = c.doubtful || l.Unknown, c.altered || l.Rewrites
+	c.doubtful = c.doubtful || l.Unknown
+	c.altered = c.altered || l.Rewrites
 	c.runInstead(l.Args)
 	if l.Tasks && !c.Known && c.Checks == nil {
 		c.runTasks(&runners.Runner{Commands: l.Name, Operands: runners.OneTask}, l.Args)
@@ -127,7 +160,8 @@ func (c *command) launch(l runners.Launch) {
 func (c *command) runInstead(args []string) {
 	c.launches++
 	if c.launches <= maxLaunchers {
-		c.args, c.Known = args, false
+		c.args = args
+		c.Known = false
 		c.dispatch()
 	}
 }
@@ -165,6 +199,6 @@ func (check *Planned) apply(o runners.Options) {
 }
 
 func (check *Planned) doubtOptions() {
-	check.Doubt = "it has an option or a variable that byline does not know"
-	check.Filter += "?"
+	check.Doubt = unknownOption
+	check.Filter += unknownFilter
 }

@@ -17,7 +17,9 @@ func (c *command) applyDeclared(args []string, dir string) {
 	for _, d := range c.context.Declared {
 		leading, _ := shell.Words(d.Command)
 		if after, ok := cutLeading(args, leading); ok && len(leading) > len(words) {
-			kind, words, rest = d.Kind, leading, after
+			kind = d.Kind
+			words = leading
+			rest = after
 		}
 	}
 	o := scriptFlags.Parse(rest)
@@ -35,8 +37,14 @@ func (c *command) applyDeclared(args []string, dir string) {
 		c.Plan = unknownPlan()
 	}
 	check.Plan = c.Plan
-	c.Checks, c.Known, c.Idle = []Planned{check}, true, false
-	c.filter, c.doubtful = "", false
+	if !c.Idle {
+		check.Shares = c.ownShares()
+	}
+	c.Checks = []Planned{check}
+	c.Known = true
+	c.Idle = false
+	c.filter = ""
+	c.doubtful = false
 }
 
 // cutLeading removes words from the start of args. ./ci/suite, ci/suite and `bash ci/suite` are one command.

@@ -8,6 +8,11 @@ import (
 	"github.com/byline-dev/byline/internal/evidence/shell"
 )
 
+const (
+	everyPackage = "-r --recursive --workspaces -ws"                                                          // the options that run a script in all of a monorepo
+	yarnForEach  = "foreach -A --all -p --parallel -t --topological --topological-dev -v -i -pt -Ap -At -Apt" // the words that leave out no package
+)
+
 // managerFlags returns a package manager's own options.
 func managerFlags(manager string) runners.Flags {
 	f := runners.Flags{
@@ -27,9 +32,12 @@ func (c *command) packageManager(manager string) {
 	own := managerFlags(manager)
 	o := own.Parse(c.args[1:])
 	if len(o.Operands) > 2 && o.Operands[0] == "workspace" {
-		o.Filter, o.Operands = append(o.Filter, o.Operands[1]), o.Operands[2:]
+		o.Filter = append(o.Filter, o.Operands[1])
+		o.Operands = o.Operands[2:]
 	} else if at := slices.Index(o.Operands, "run"); at > 0 && o.Operands[0] == "workspaces" {
-		o.Filter, o.Operands = append(o.Filter, "--workspaces"), o.Operands[at:]
+		narrowing := slices.DeleteFunc(slices.Clone(o.Operands[1:at]), func(word string) bool { return shell.OneOf(word, yarnForEach) })
+		o.Filter = slices.Concat(o.Filter, []string{"--workspaces"}, narrowing)
+		o.Operands = o.Operands[at:]
 	}
 	verb := ""
 	if len(o.Operands) > 1 && shell.OneOf(o.Operands[0], "run run-script exec") {
@@ -68,7 +76,7 @@ func (c *command) packageProgram(args []string, o runners.Options) {
 	c.doubtful = c.doubtful || o.Unknown
 	if s, ok := c.site(); ok && o.Filter != nil {
 		dir, _ := s.module(&runners.Node)
-		if members, _ := readPackage(dir).members(c.inquire(""), o.Filter); len(members) == 1 {
+		if members, _ := readPackage(dir).members(c.searchFor(""), o.Filter); len(members) == 1 {
 			c.dir = members[0].site.dir
 		} else {
 			c.filter += strings.Join(o.Filter, " ")
@@ -84,7 +92,7 @@ func (c *command) packageProgram(args []string, o runners.Options) {
 
 func (c *command) packageScript(manager, name string, args []string, o runners.Options) {
 	s, ok := c.site()
-	if !ok || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
+	if !ok || !c.mayReadFile() {
 		return
 	}
 	if o.Has("-w --workspace-root") && manager == "pnpm" {
@@ -94,7 +102,7 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 	packages, all := []nodePackage{readPackage(home)}, true
 	selected := o.Filter != nil
 	if selected {
-		packages, all = packages[0].members(c.inquire(""), o.Filter)
+		packages, all = packages[0].members(c.searchFor(""), o.Filter)
 		all = all && packages != nil
 	}
 	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
@@ -117,13 +125,15 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		check.Command = manager
 	}
 	check.Unfounded = missing && !selected && (s.describesItself() || o.Has("--if-present"))
+	o.Filter = slices.DeleteFunc(slices.Clone(o.Filter), func(option string) bool { return shell.OneOf(option, everyPackage) })
 	check.apply(o)
 	check.Filter += strings.Join(o.Operands, " ")
-	c.dir, c.altered = home.dir, c.altered || o.Reformatted
-	c.task(check, name, &runners.PackageManager, func(q *inquiry) reading {
+	c.dir = home.dir
+	c.altered = c.altered || o.Reformatted
+	c.task(check, name, &runners.PackageManager, func(q *search) reading {
 		if missing {
 			r := undefined()
-			r.plan.Unordered = o.Has("-r --recursive --workspaces -ws")
+			r.plan.Unordered = o.Has(everyPackage)
 			if manager == "pnpm" && r.plan.Unordered { // it exits with 0 if no package has the script
 				r.sure = false
 				r.plan = r.plan.under(&runners.PnpmRecursive)
@@ -139,7 +149,8 @@ func (c *command) packageScript(manager, name string, args []string, o runners.O
 		}
 		return r
 	})
-	c.Plan.Script, c.Plan.Announced = name, shell.OneOf(manager, "pnpm bun") && !o.Has("-s --silent --loglevel --reporter")
+	c.Plan.Script = name
+	c.Plan.Announced = shell.OneOf(manager, "pnpm bun") && !o.Has("-s --silent --loglevel --reporter")
 	for i := range c.Checks {
 		c.Checks[i].Plan.Script = name
 	}
@@ -154,19 +165,21 @@ func isRunner(program string, args []string) bool {
 }
 
 // runInEach reads a script in some packages of a monorepo. all is false if others went unread.
-func (c *command) runInEach(q *inquiry, packages []nodePackage, all bool, name string) (r reading) {
+func (c *command) runInEach(q *search, packages []nodePackage, all bool, name string) (r reading) {
 	for _, p := range packages {
 		r.add(c.runScript(q, p, name).named(q.kind, name))
 	}
 	if !all {
 		r.add(onTrust())
 	}
-	r.plan.Unordered = r.plan.Unordered || len(packages) > 1
+	if len(packages) > 1 {
+		r.plan.disorder()
+	}
 	return r
 }
 
 // runScript reads a package's script with its hooks.
-func (c *command) runScript(q *inquiry, p nodePackage, name string) (r reading) {
+func (c *command) runScript(q *search, p nodePackage, name string) (r reading) {
 	for _, script := range []string{"pre" + name, name, "post" + name} {
 		if p.scripts[script] == "" || p.scripts[name] == "" {
 			continue

@@ -55,7 +55,7 @@ func (p nodePackage) patterns() (patterns []string) {
 
 // members returns the packages that options such as --workspace=a select in the
 // monorepo around p, or every one if none is plainly named. all is false if some went unread.
-func (p nodePackage) members(q *inquiry, selectors []string) (members []nodePackage, all bool) {
+func (p nodePackage) members(q *search, selectors []string) (members []nodePackage, all bool) {
 	patterns := p.patterns()
 	for patterns == nil && len(p.site.dir) > len(p.site.project.Root) {
 		p = readPackage(p.site.at(filepath.Dir(p.site.dir)))
@@ -78,7 +78,7 @@ func (p nodePackage) members(q *inquiry, selectors []string) (members []nodePack
 	if chosen != nil {
 		members = chosen
 	}
-	return members, q.left >= 0 && p.site.project.FS != nil
+	return members, !q.exhausted() && p.site.project.FS != nil
 }
 
 func selects(option, name, rel string) bool {
@@ -90,7 +90,7 @@ func selects(option, name, rel string) bool {
 }
 
 // folders is a glob that spends effort on each folder, and does not look into a package for more.
-func (q *inquiry) folders(s site, pattern []string) (found []site) {
+func (q *search) folders(s site, pattern []string) (found []site) {
 	if len(pattern) == 0 || pattern[0] == "**" && len(pattern) == 1 {
 		if s.holds(runners.Node.Files) {
 			return []site{s}

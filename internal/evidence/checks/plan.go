@@ -10,13 +10,14 @@ import (
 
 // Plan is the programs that a command runs, as far as they decide what it prints.
 type Plan struct {
-	Parts     []Part            // in the order in which they run
-	Unordered bool              // a part can run, and end well, after another has failed
-	Hosts     []*runners.Output // of make, package managers and the like, which run the parts
-	Inner     []*runners.Runner // the runners inside a part that sums them up itself, as turbo does
-	Prose     bool              // one of the runners reads documents
-	Announced bool              // the outermost host ends every failure with a line that says so
-	Script    string            // the package's script, which its package manager names as it begins
+	Parts       []Part            // in the order in which they run
+	Unordered   bool              // a part can run, and end well, after another has failed
+	Overlapping bool              // parts may run side by side, so that one's failure says nothing of those before it
+	Hosts       []*runners.Output // of make, package managers and the like, which run the parts
+	Inner       []*runners.Runner // the runners inside a part that sums them up itself, as turbo does
+	Prose       bool              // one of the runners reads documents
+	Announced   bool              // the outermost host ends every failure with a line that says so
+	Script      string            // the package's script, which its package manager names as it begins
 }
 
 // Part is one program in a Plan.
@@ -27,7 +28,8 @@ type Part struct {
 	Missing bool // it is a script that the project's files do not define
 	Altered bool // its output is changed or cut short, so that its closing lines prove nothing
 
-	site site // of its project
+	condition bool // it is the shell's test
+	site      site // of its project
 }
 
 func unknownPlan() Plan { return Plan{Parts: []Part{{}}} }
@@ -35,13 +37,23 @@ func unknownPlan() Plan { return Plan{Parts: []Part{{}}} }
 // add appends what runs next.
 func (p *Plan) add(next Plan) {
 	if p.Parts == nil {
-		p.Announced, p.Script = next.Announced, next.Script
+		p.Announced = next.Announced
+		p.Script = next.Script
 	} else {
 		p.Announced = p.Announced && next.Announced
 	}
 	p.Parts = slices.Concat(p.Parts, next.Parts)
-	p.Hosts, p.Inner = union(p.Hosts, next.Hosts...), union(p.Inner, next.Inner...)
-	p.Unordered, p.Prose = p.Unordered || next.Unordered, p.Prose || next.Prose
+	p.Hosts = union(p.Hosts, next.Hosts...)
+	p.Inner = union(p.Inner, next.Inner...)
+	p.Unordered = p.Unordered || next.Unordered
+	p.Overlapping = p.Overlapping || next.Overlapping
+	p.Prose = p.Prose || next.Prose
+}
+
+// disorder notes that the parts may run in any order, and after a failure.
+func (p *Plan) disorder() {
+	p.Unordered = true
+	p.Overlapping = true
 }
 
 func union[T comparable](list []T, more ...T) []T {
@@ -67,9 +79,12 @@ func (p Plan) under(host *runners.Output) Plan {
 		p.Announced = false
 		return p
 	}
-	p.Hosts, p.Announced = union(p.Hosts, host), host.Announces
+	p.Hosts = union(p.Hosts, host)
+	p.Announced = host.Announces
 	if len(host.Passes) > 0 {
-		p.Inner, p.Unordered = p.known(), false
+		p.Inner = p.known()
+		p.Unordered = false
+		p.Overlapping = true
 		if p.HasUnknown() {
 			p.Inner = append(p.Inner, nil)
 		}
@@ -85,26 +100,17 @@ func (p Plan) known() (list []*runners.Runner) {
 	return slices.DeleteFunc(union(list, p.Inner...), func(r *runners.Runner) bool { return r == nil || r.Output == nil || r.Kind == "" })
 }
 
+// onlyRunner returns the runner of a plan that starts no other program, or else nil.
+func (p Plan) onlyRunner() *runners.Runner {
+	if len(p.Parts) != 1 {
+		return nil
+	}
+	return p.Parts[0].Runner
+}
+
 // HasUnknown reports whether the plan starts a program that byline does not know.
 func (p Plan) HasUnknown() bool {
 	return slices.Contains(p.Inner, nil) || slices.ContainsFunc(p.Parts, func(part Part) bool { return part.Runner == nil || part.Runner.Hosts })
-}
-
-// Testing says whether a general check runs tests, if its commands show that.
-func (check Planned) Testing() note.Testing {
-	known := check.Plan.known()
-	has := func(kind note.Kind) bool {
-		return slices.ContainsFunc(known, func(r *runners.Runner) bool { return r.Kind == kind })
-	}
-	switch {
-	case check.Kind != note.General:
-		return ""
-	case has(note.Test):
-		return note.WithTests
-	case len(known) == 0, has(note.General), check.Plan.HasUnknown():
-		return ""
-	}
-	return note.WithoutTests
 }
 
 // Runners returns the runners that the check is known to start and, if it starts an
@@ -115,14 +121,28 @@ func (check Planned) Runners() (known, likely []*runners.Runner) {
 		return known, nil
 	}
 	for r := range runners.All() {
-		fits := r.Kind == check.Kind || check.Kind == note.General || check.Kind == note.Build && r.Kind == note.Typecheck ||
-			check.Kind == note.Lint && (r.Kind == note.Typecheck || r.Kind == note.Format)
-		fits = fits && (check.Family == "" || r.Family == nil || r.Family.Name == check.Family || len(known) == 0 && r.Kind == note.Test)
-		if fits && r.Kind != "" && r.Output != nil && !slices.Contains(known, r) {
+		if r.Kind == "" || r.Output == nil || slices.Contains(known, r) {
+			continue
+		}
+		sameFamily := check.Family == "" || r.Family == nil || r.Family.Name == check.Family
+		if mayRun(check.Kind, r.Kind) && (sameFamily || len(known) == 0 && r.Kind == note.Test) {
 			likely = append(likely, r)
 		}
 	}
 	return known, likely
+}
+
+// mayRun reports whether a task of one kind may start a runner of another.
+func mayRun(task, runner note.Kind) bool {
+	switch task {
+	case note.General, runner:
+		return true
+	case note.Build:
+		return runner == note.Typecheck
+	case note.Lint:
+		return runner == note.Typecheck || runner == note.Format
+	}
+	return false
 }
 
 // Gated reports whether the part, run by r, may have a coverage gate. args are those of the command that started it.

@@ -62,7 +62,7 @@ type Package struct {
 // Packages reads the packages of the monorepo in which the check ran.
 func (check Planned) Packages(projects workspace.Projects) Packages {
 	s := site{project: projects(check.Root), dir: filepath.Join(check.Root, check.Module)}
-	members, _ := readPackage(s).members(new(command).inquire(""), nil)
+	members, _ := readPackage(s).members(new(command).searchFor(""), nil)
 	packages := Packages{}
 	for _, member := range members {
 		found := Package{Folder: member.site.rel()}

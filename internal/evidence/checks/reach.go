@@ -1,11 +1,11 @@
 package checks
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
-	"github.com/byline-dev/byline/internal/note"
 )
 
 const (
@@ -34,25 +34,23 @@ func (check *Planned) given(name, value string) {
 	}
 }
 
-// noteVariables gives each check found the variables that step exported to it.
-func (c *command) noteVariables(step *shell.Step) {
-	for i := range c.Checks {
-		for _, name := range step.Exported[max(0, len(step.Exported)-maxSettings):] {
-			value := strings.Join(c.setting(name), " ")
-			c.Checks[i].given(name, value)
-			c.noteUpdateVariable(c.Checks[i].Kind, name, value)
-		}
-		for _, arg := range c.Bare { // as in `make test UPDATE=1`
-			name, value, _ := strings.Cut(arg, "=")
-			c.noteUpdateVariable(c.Checks[i].Kind, name, value)
+// noteUpdateVariables looks for a variable with which tests rewrite their snapshots.
+func (c *command) noteUpdateVariables(step *shell.Step) {
+	entries := slices.Clone(c.Bare) // as in `make test UPDATE=1`
+	for _, name := range c.variables(step) {
+		entries = append(entries, name+"="+strings.Join(c.setting(name), " "))
+	}
+	for _, entry := range entries {
+		if name, value, _ := strings.Cut(entry, "="); runners.UpdatesSnapshots(name, value) {
+			c.Updates = true
+			c.Rewrites = true
+			c.RewritesFirst = false
 		}
 	}
 }
 
-func (c *command) noteUpdateVariable(kind note.Kind, name, value string) {
-	if (kind == note.Test || kind == note.General) && runners.UpdatesSnapshots(name, value) {
-		c.Updates = true
-		c.Rewrites = true
-		c.RewritesFirst = false
-	}
+// variables returns the names of the last variables that the command is given.
+func (c *command) variables(step *shell.Step) []string {
+	names := slices.Concat(step.Exported, c.exported)
+	return names[max(0, len(names)-maxSettings):]
 }

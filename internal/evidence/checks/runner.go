@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,7 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 	}
 	c.Rewrites = o.Writes || r.Formatter && !o.Verify && !slices.Contains(args, "--diff")
 	c.Updates = c.Rewrites && r.Kind == note.Test
+	c.RewritesFirst = c.Rewrites // a fixer reports on the code as it leaves it
 	if r.Kind == note.Format && (!o.Verify || o.Writes) {
 		c.Idle = true
 		return
@@ -42,6 +44,7 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 	if r.Family != nil && shell.OneOf(filepath.Base(c.dir), r.Family.Files) {
 		c.dir = filepath.Dir(c.dir)
 	}
+	c.enterSolution(r, &o)
 	s, ok := c.site()
 	if !ok {
 		return
@@ -70,13 +73,36 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 	}
 	switch {
 	case r.Lenient:
-		check.Doubt, c.Idle = "it exits with 0 whatever it finds", true
+		check.Doubt = "it exits with 0 whatever it finds"
+		c.Idle = true
+	case r.Family == &runners.Go && !c.context.RootsOnly:
+		check.Outside = module.nestedModules(check.Paths)
+	case r.Command() == "pytest" && !c.context.RootsOnly:
+		module.aimPytest(&check, o.Operands != nil)
 	case r.Family == &runners.Rust && !o.Has("--workspace --all") && module.hasOtherMembers():
 		check.Paths = []string{check.Module}
 	case r.Command() == "tsc" && !o.Has("-b --build -p --project") && len(operands) == 0 && module.hasOnlyReferences():
 		check.Doubt = "its tsconfig.json has only references, which tsc follows only with -b"
 	}
 	c.add(check)
+}
+
+// enterSolution reads `dotnet test a/shop.sln` as `dotnet test` in that folder, if it has no other solution.
+func (c *command) enterSolution(r *runners.Runner, o *runners.Options) {
+	const solutions = ".sln .slnx"
+	if familyName(r) != "dotnet" || len(o.Operands) != 1 || !shell.OneOf(filepath.Ext(o.Operands[0]), solutions) {
+		return
+	}
+	s, ok := c.site()
+	if !ok {
+		return
+	}
+	dir := filepath.Dir(shell.Join(s.dir, o.Operands[0]))
+	found := slices.DeleteFunc(s.project.List(dir), func(e fs.DirEntry) bool { return !shell.OneOf(filepath.Ext(e.Name()), solutions) })
+	if len(found) == 1 {
+		c.dir = dir
+		o.Operands = nil
+	}
 }
 
 func familyName(r *runners.Runner) string {
@@ -135,13 +161,14 @@ func (c *command) aim(check *Planned, r *runners.Runner, s, module site, operand
 	for _, operand := range operands {
 		path, test, one := strings.Cut(operand, "::")
 		if one || strings.Contains(path, shell.Unknown) {
-			check.Filter += test + "?"
+			check.Filter += test + unknownFilter
 			path, _, _ = strings.Cut(path, shell.Unknown)
 		}
 		if packages && path != "" && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) && !strings.HasSuffix(path, ".go") {
 			rest, ok := strings.CutPrefix(path+"/", module.modulePath()+"/")
 			if !ok && module.modulePath() == "" && strings.Contains(path, ".") { // with no go.mod to read, any module may be this one
-				check.Filter, rest = check.Filter+path, ""
+				check.Filter += path
+				rest = ""
 			} else if !ok {
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/taskfile"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -41,8 +42,10 @@ func invocationOf(args []string) (run invocation, ok bool) {
 func (c *command) script() {
 	run, ok := invocationOf(c.args)
 	name := shell.Program(run.file)
-	adHoc, named := strings.HasPrefix(name, "byline-verify-"), shell.OneOf(name, scriptNames)
-	if !ok || !adHoc && !named && (c.inquiry == nil || c.inquiry.kind == "") {
+	adHoc := strings.HasPrefix(name, "byline-verify-")
+	named := shell.OneOf(name, scriptNames)
+	inTask := c.search != nil && c.search.kind != ""
+	if !ok || !adHoc && !named && !inTask {
 		return
 	}
 	s, ok := c.site()
@@ -54,12 +57,17 @@ func (c *command) script() {
 	rel, inside := workspace.Rel(s.project.Root, path)
 	missing := project.Lacks(path)
 	switch {
-	case adHoc && (inside || s.knowsChecks()), !adHoc && (missing && !named || !inside):
+	case adHoc && (inside || s.knowsChecks()):
 		return
 	case adHoc:
-		check.Kind, check.Filter = note.AdHoc, name
+		check.Kind = note.AdHoc
+		check.Filter = name
+	case !inside, missing && !named:
+		return
 	case named:
-		check.Kind, check.Command, check.Unfounded = note.Test, name, missing
+		check.Kind = note.Test
+		check.Command = name
+		check.Unfounded = missing
 		if !shell.OneOf(filepath.ToSlash(filepath.Dir(rel)), scriptFolders) {
 			check.Paths = []string{rel}
 		}
@@ -71,7 +79,8 @@ func (c *command) script() {
 	}
 	check.apply(options)
 	check.Filter += strings.Join(options.Operands, " ")
-	q, r := c.inquire(note.Test), onTrust()
+	q := c.searchFor(note.Test)
+	r := onTrust()
 	if code, ok := q.shellCode(project, path, run.interpreter); ok {
 		r = c.follow(q, c.dir, withOptions(run.options, code))
 	} else if check.Kind == "" {
@@ -80,11 +89,13 @@ func (c *command) script() {
 	if r.rewrites {
 		c.noteRewrite(r, r.checked)
 	}
+	check.Filter += c.runnerOptions()
+	r.shares = narrowed(r.shares, check.Reach)
 	c.conclude(check, name, r)
 }
 
 // shellCode reads a script, if it is a shell's. With no interpreter, its first line names one.
-func (q *inquiry) shellCode(project workspace.Project, path, interpreter string) (string, bool) {
+func (q *search) shellCode(project workspace.Project, path, interpreter string) (string, bool) {
 	if q.kind == "" || interpreter != "" && !shell.OneOf(interpreter, shell.Names) || !q.spend(fileEffort) {
 		return "", false
 	}
@@ -131,10 +142,8 @@ func (s site) knowsChecks() bool {
 			names = append(names, name)
 		}
 	}
-	if dir, ok := s.nearest(makeFiles); ok {
-		for name := range readMakefile(dir).rules {
-			names = append(names, name)
-		}
+	if dir, ok := s.nearest(taskfile.MakefileNames); ok {
+		names = slices.AppendSeq(names, taskfile.ParseMakefile(dir.read(taskfile.MakefileNames), nil).Names())
 	}
 	for _, name := range names {
 		if kind, _ := kindOf(name); kind != "" {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/taskfile"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -53,7 +54,7 @@ func (s site) read(names string) string {
 
 // describesItself reports whether there are project files to say which checks can run in s.
 func (s site) describesItself() bool {
-	_, found := s.nearest(strings.Join([]string{runners.Go.Files, runners.Node.Files, runners.Python.Files, runners.Rust.Files, makeFiles}, " "))
+	_, found := s.nearest(strings.Join([]string{runners.Go.Files, runners.Node.Files, runners.Python.Files, runners.Rust.Files, taskfile.MakefileNames}, " "))
 	return found && !s.project.Lacks(s.dir)
 }
 

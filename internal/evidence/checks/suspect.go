@@ -15,6 +15,7 @@ func Suspect(args []string, context Context) note.Kind {
 		return note.Kind(args[1])
 	}
 	context.Declared = nil
+	context.RootsOnly = true
 	for i := 1; i < min(len(args), maxWrapperWords); i++ {
 		if shell.OneOf(args[i], "install uninstall add remove upgrade update show info") { // a runner's name is also its package's
 			break
@@ -34,6 +35,7 @@ func Unknown(kind note.Kind, context Context) (Planned, bool) {
 		return Planned{}, false
 	}
 	check := s.whole(kind, "", "")
-	check.Filter, check.Plan = "?", unknownPlan()
+	check.Filter = unknownFilter
+	check.Plan = unknownPlan()
 	return check, true
 }

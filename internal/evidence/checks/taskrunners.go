@@ -12,9 +12,10 @@ import (
 // runTasks classifies a command of a task runner such as just or turbo.
 func (c *command) runTasks(r *runners.Runner, args []string) {
 	o := r.Flags.Parse(args)
-	c.dir, c.Idle = shell.Join(c.dir, o.Dir), o.Idle
+	c.dir = shell.Join(c.dir, o.Dir)
+	c.Idle = o.Idle
 	s, ok := c.site()
-	if !ok || o.Idle || c.inquiry != nil && !c.inquiry.spend(fileEffort) {
+	if !ok || o.Idle || !c.mayReadFile() {
 		return
 	}
 	home, founded := s.module(r.Family)
@@ -38,11 +39,11 @@ func (c *command) runTasks(r *runners.Runner, args []string) {
 		check.apply(o)
 		check.Filter += strings.Join(rest, " ")
 		check.Shared = len(names) > 1
-		c.task(check, name, r.Output, func(q *inquiry) reading {
+		c.task(check, name, r.Output, func(q *search) reading {
 			if r.Tasks == runners.PackageScripts {
 				return c.readInPackages(q, home, o.Filter, name)
 			}
-			return c.readTask(q, file, name, map[string]bool{})
+			return c.walk(q, file, name)
 		})
 	}
 	if r.Output != nil && len(r.Output.Passes) > 0 && len(c.Plan.Parts) > 1 { // one summary closes all the tasks
@@ -70,12 +71,12 @@ func splitTasks(r *runners.Runner, o runners.Options, file taskfile.File) (names
 		if project, name, ok := strings.Cut(operand, separator); ok && names == nil {
 			rest, operand = append(rest, project), name
 		}
-		_, defined := file.Tasks[operand]
+		task, defined := file.Task(operand)
 		kind, _ := kindOf(operand)
 		switch {
 		case names == nil && !strings.Contains(operand, "="), many && (defined || kind != ""):
 			names = union(names, operand)
-			many = many && !file.Tasks[operand].TakesArguments
+			many = many && !task.TakesArguments
 		case operand == ":::" && i+1 < len(operands): // how mise is given another task
 			many = true
 		case operand != "--":
@@ -85,36 +86,8 @@ func splitTasks(r *runners.Runner, o runners.Options, file taskfile.File) (names
 	return names, rest
 }
 
-// readTask reads a task and all that it needs. One that is not in the file may be defined elsewhere.
-func (c *command) readTask(q *inquiry, file taskfile.File, name string, seen map[string]bool) (r reading) {
-	task, ok := file.Tasks[name]
-	switch {
-	case seen[name]:
-		return r
-	case !ok:
-		return undefined()
-	case task.Opaque || len(seen) > maxTaskLines:
-		return onTrust()
-	}
-	seen[name] = true
-	for _, need := range task.Needs {
-		r.add(c.readTask(q, file, need, seen).asPrerequisite(q.kind, need, task.Commands != nil))
-	}
-	if file.ParallelNeeds && len(task.Needs) > 1 && task.Commands == nil {
-		r.plan.Unordered = true
-	}
-	for _, command := range task.Commands[:min(len(task.Commands), maxTaskLines)] {
-		code := withOptions(file.ShellOptions, command.Code)
-		if command.MayFail {
-			code = ignoringFailure(code)
-		}
-		r.add(c.follow(q, shell.Join(c.dir, task.Dir), code))
-	}
-	return r
-}
-
 // readInPackages reads the script that turbo or Lerna runs in each package.
-func (c *command) readInPackages(q *inquiry, s site, selectors []string, name string) reading {
+func (c *command) readInPackages(q *search, s site, selectors []string, name string) reading {
 	packages, all := readPackage(s).members(q, selectors)
 	packages = slices.DeleteFunc(packages, func(p nodePackage) bool { return p.scripts[name] == "" })
 	return c.runInEach(q, packages, all && len(packages) > 0, name)

@@ -25,7 +25,8 @@ func kindOf(name string) (kind note.Kind, partial bool) {
 		case "test", "tests":
 			found = note.Test
 		case "e2e", "unit", "integration":
-			found, partial = note.Test, true
+			found = note.Test
+			partial = true
 		case "lint", "vet", "clippy":
 			found = note.Lint
 		case "typecheck", "types", "tsc", "mypy":
@@ -61,26 +62,41 @@ func publishable(name string, kind note.Kind) string {
 }
 
 // task notes a run of the script or target called name, which host starts and read reads.
-func (c *command) task(check Planned, name string, host *runners.Output, read func(*inquiry) reading) {
+func (c *command) task(check Planned, name string, host *runners.Output, read func(*search) reading) {
 	kind, partial := kindOf(name)
-	r := read(c.inquire(kind))
-	if kind == "" && c.inquiry == nil && !r.rewrites {
+	r := read(c.searchFor(kind))
+	if kind == "" && c.search == nil && !r.rewrites {
 		// The name says nothing, but the lines may be known checks and nothing else.
 		if kind = r.plan.kind(); kind != "" {
-			r, partial = read(c.inquire(kind)), true
+			r = read(c.searchFor(kind))
+			partial = true
 		}
 	}
 	r.plan = r.plan.under(host)
+
 	// A formatting task writes, unless its name or its lines say that it checks.
-	if r.rewrites || strings.Contains(name, "fix") && kind != "" || kind == note.Format && !strings.Contains(name, "check") && !r.verifies {
+	formats := kind == note.Format && !strings.Contains(name, "check") && !r.verifies
+	fixes := kind != "" && strings.Contains(name, "fix")
+	if fixes && !r.rewrites && len(r.plan.Parts) == 1 { // its one program reports on the code as it leaves it
+		r.rewrites = true
+		r.checked = true
+	}
+	if r.rewrites || fixes || formats {
 		c.noteRewrite(r, r.checked || kind == "" || kind == note.Format)
 		if kind == note.Format {
 			c.Plan.add(unknownPlan())
 			return
 		}
 	}
+
 	if kind != "" {
-		check.Kind, check.Command = kind, check.Command+" "+publishable(name, kind)
+		check.Kind = kind
+		check.Command += " " + publishable(name, kind)
+	}
+	check.Filter += c.runnerOptions()
+	r.shares = narrowed(r.shares, check.Reach)
+	if c.search != nil {
+		r.standFor(check, name)
 	}
 	if partial {
 		check.Filter += name
@@ -106,31 +122,40 @@ func (p Plan) kind() (kind note.Kind) {
 func (c *command) noteRewrite(r reading, known bool) {
 	c.Rewrites = true
 	c.Updates = c.Updates || r.updates
-	c.RewritesFirst = r.rewrites && !r.late && len(c.Checks) == 0 && known
+	first := r.rewrites && !r.late && known
+	c.RewritesFirst = first && len(c.Checks) == 0
 }
 
 // noteWritingOption notes that a task was given an option such as --fix or -u.
 func (c *command) noteWritingOption() {
 	c.Rewrites = true
-	c.RewritesFirst = false
+	c.RewritesFirst = len(c.Plan.Parts) == 1 && len(c.Checks) == 1
 	c.Updates = c.Updates || slices.ContainsFunc(c.Checks, func(check Planned) bool { return check.Kind == note.Test })
+}
+
+// runnerOptions returns the options that the line's variables hand to the runners in a script.
+func (c *command) runnerOptions() string {
+	return strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
 }
 
 // conclude notes the reading of a task and, if the task has a kind, its check.
 func (c *command) conclude(check Planned, name string, r reading) {
-	if c.inquiry != nil {
+	if c.search != nil {
 		if c.body == nil {
 			c.body = new(reading)
 		}
-		c.body.add(r.named(c.inquiry.kind, name))
+		c.body.add(r.named(c.search.kind, name))
 	}
 	if check.Kind == "" {
 		c.Plan.add(r.plan)
 		return
 	}
-	check.Filter += strings.Join(slices.Concat(c.setting("GOFLAGS"), c.setting("PYTEST_ADDOPTS")), " ")
-	r.plan.Unordered = r.plan.Unordered || r.masked
-	check.Implied, check.Plan = r.extras, r.plan
+	if r.masked {
+		r.plan.disorder()
+	}
+	check.Implied = r.extras
+	check.Plan = r.plan
+	check.Shares = r.shares
 	if r.masked || !r.sure {
 		check.Doubt = "the project's script may hide a check's status, or run none"
 	}

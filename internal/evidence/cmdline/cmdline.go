@@ -64,7 +64,7 @@ type Reading struct {
 
 // Roots returns the workspaces in which a line holds a check.
 func Roots(line Line) (roots []string) {
-	r, ok := parse(line, Ending{})
+	r, ok := parse(line, Ending{}, true)
 	if !ok {
 		return nil
 	}
@@ -82,7 +82,7 @@ func Roots(line Line) (roots []string) {
 
 // Read returns what a line did. One that cannot be read holds no check and is not harmless.
 func Read(line Line, end Ending) Reading {
-	r, ok := parse(line, end)
+	r, ok := parse(line, end, false)
 	if !ok {
 		return Reading{Changes: []Change{{Path: line.Dir, Guess: true}}}
 	}
@@ -118,8 +118,7 @@ func (r *reader) report(c *command, found checks.Planned, v conclusion) note.Run
 	if done.Full() {
 		done.Scope = note.Full
 	}
-	done.Args = plain.HeadTail(strings.ReplaceAll(strings.Join(c.Args, " "), shell.Unknown, "$…"), maxArgs)
-	done.Tests = found.Testing()
+	done.Args = plain.HeadTail(strings.NewReplacer(shell.WorkingDir, "$PWD", shell.Unknown, "$…").Replace(strings.Join(c.Args, " ")), maxArgs)
 	done.ReadsProse = found.Plan.Prose
 	done.Updates = c.Updates
 	done.Result = v.result
@@ -173,7 +172,8 @@ type command struct {
 	streams  []*stream
 }
 
-func parse(line Line, end Ending) (*reader, bool) {
+// parse finds a line's commands. With rootsOnly, it does not work out what their checks leave out.
+func parse(line Line, end Ending, rootsOnly bool) (*reader, bool) {
 	read := shell.Parse
 	if line.PowerShell {
 		read = shell.ParsePowerShell
@@ -194,7 +194,9 @@ func parse(line Line, end Ending) (*reader, bool) {
 		if r.unread {
 			c.Bare = step.Args
 		} else {
-			c.Finding = checks.Inspect(step, r.contextIn(step.Dir))
+			context := r.contextIn(step.Dir)
+			context.RootsOnly = rootsOnly
+			c.Finding = checks.Inspect(step, context)
 		}
 		if query, ok := runners.FindQuery(c.Bare); ok {
 			c.query = &query

@@ -57,6 +57,7 @@ func (r *reader) readCheck(c *command, check checks.Planned) (note.Run, bool) {
 	}
 	tests := r.readTests(o)
 	run := r.report(c, check, r.conclude(o, tests))
+	r.describeParts(&run, o)
 	if !run.NeverStarted {
 		r.describeTests(&run, o, tests)
 	}

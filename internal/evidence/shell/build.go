@@ -28,9 +28,9 @@ type builder struct {
 	input       string // the here-document of the next command
 	conditional bool
 	depth       int
-	read        int // bytes of script and of variables' values
-	exits       int // how many jumps have been built
-	functions   map[string]*syntax.Stmt
+	read        int      // bytes of script and of variables' values
+	exits       int      // how many exits have been built
+	functions   []string // the names of those that have been declared
 	statuses    []string // the variables that were given an exit status
 	unreadable  bool
 }
@@ -57,7 +57,10 @@ func (b *builder) list(stmts []*syntax.Stmt) *node {
 func (b *builder) apart(o op, build func() *node) *node {
 	outer := b.scope
 	defer func() { b.scope = outer }()
-	b.child, b.env, b.exported, b.pushed = true, slices.Clip(b.env), slices.Clip(b.exported), slices.Clip(b.pushed)
+	b.child = true
+	b.env = slices.Clip(b.env)
+	b.exported = slices.Clip(b.exported)
+	b.pushed = slices.Clip(b.pushed)
 	return tree(o, build())
 }
 
@@ -78,7 +81,8 @@ func (b *builder) stmt(s *syntax.Stmt) *node {
 	}
 	if s.Background {
 		b.apart(subshell, func() *node {
-			b.hidden, b.detached = true, true
+			b.hidden = true
+			b.detached = true
 			return b.redirected(s)
 		})
 		return tree(succeed)
@@ -90,11 +94,6 @@ func (b *builder) stmt(s *syntax.Stmt) *node {
 }
 
 func (b *builder) command(cmd syntax.Command) *node {
-	if b.trusted {
-		if n := b.construct(cmd); n != nil {
-			return n
-		}
-	}
 	switch c := cmd.(type) {
 	case nil:
 		return tree(succeed)
@@ -119,16 +118,37 @@ func (b *builder) command(cmd syntax.Command) *node {
 		return b.perhaps(func() *node { return b.ifClause(c) })
 	case *syntax.BinaryCmd:
 		return b.binary(c)
-	case *syntax.FuncDecl, *syntax.CoprocClause:
-		b.tainted = true
-		outer := b.detached
-		defer func() { b.detached = outer }()
-		b.detached = true
+	case *syntax.FuncDecl:
+		return b.function(c)
+	case *syntax.CoprocClause:
+		return b.outOfOrder(c)
 	case *syntax.ForClause:
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
 			b.env = append(b.env, loop.Name.Value+"="+Unknown)
 		}
 	}
+	return b.unfollowed(cmd)
+}
+
+// function builds a declaration, and lists the steps of its body there.
+func (b *builder) function(c *syntax.FuncDecl) *node {
+	if c.Name != nil {
+		b.functions = append(b.functions, c.Name.Value)
+	}
+	exits := b.exits
+	n := b.outOfOrder(c)
+	if b.exits != exits { // a call may end the shell
+		return n
+	}
+	return tree(succeed)
+}
+
+// outOfOrder lists the steps of something that runs at a time that is not followed.
+func (b *builder) outOfOrder(cmd syntax.Command) *node {
+	outer := b.detached
+	defer func() { b.detached = outer }()
+	b.tainted = true
+	b.detached = true
 	return b.unfollowed(cmd)
 }
 
@@ -162,7 +182,9 @@ func (b *builder) binary(c *syntax.BinaryCmd) *node {
 
 // unfollowed lists the steps of a loop, a case or the like, and allows it any status.
 func (b *builder) unfollowed(n syntax.Node) *node {
-	hidden, dir, exits := b.hidden, b.dir, b.exits
+	hidden := b.hidden
+	dir := b.dir
+	exits := b.exits
 	b.hidden = true
 	b.perhaps(func() *node { b.inside(n); return nil })
 	b.hidden = hidden
@@ -170,7 +192,7 @@ func (b *builder) unfollowed(n syntax.Node) *node {
 		b.dir = b.nowhere()
 	}
 	if b.exits != exits {
-		return tree(branch, tree(opaque), tree(opaque), &node{op: jump, text: theShell})
+		return tree(branch, tree(opaque), tree(opaque), &node{op: quit, from: anyStatus})
 	}
 	return tree(opaque)
 }
@@ -193,7 +215,8 @@ func (b *builder) inside(n syntax.Node) {
 
 func (b *builder) substitution(stmts []*syntax.Stmt) {
 	b.apart(subshell, func() *node {
-		b.hidden, b.stdout = true, &Sink{Path: Discard}
+		b.hidden = true
+		b.stdout = &Sink{Path: Discard}
 		return b.list(stmts)
 	})
 }

@@ -9,33 +9,33 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// quit builds a jump out of the shell, a function or a loop.
-func (b *builder) quit(leaves, status string) *node {
+// quit builds the end of the shell.
+func (b *builder) quit(status string) *node {
 	b.exits++
 	b.Exits = b.Exits || !b.child
-	return &node{op: jump, text: leaves, from: status}
+	return &node{op: quit, from: status}
 }
 
-// exit builds `exit` or `return`.
+// exit builds `exit`.
 func (b *builder) exit(c *syntax.CallExpr, args []string) *node {
 	b.tainted = b.tainted || len(args) > 2
 	if len(args) == 1 {
-		return b.quit(args[0], lastStatus)
+		return b.quit(lastStatus)
 	}
 	switch code, err := strconv.Atoi(args[1]); {
 	case err != nil || parameter(c.Args[len(c.Args)-1].Parts...) != "":
-		return b.quit(args[0], b.status(c.Args[len(c.Args)-1].Parts...))
+		return b.quit(parameter(c.Args[len(c.Args)-1].Parts...))
 	case code%256 == 0:
-		return tree(sequence, tree(succeed), b.quit(args[0], lastStatus))
+		return tree(sequence, tree(succeed), b.quit(lastStatus))
 	}
-	return b.quit(args[0], badStatus)
+	return b.quit(badStatus)
 }
 
 // builtin returns what a command of the shell's own does, or n for any other.
 func (b *builder) builtin(c *syntax.CallExpr, n *node) *node {
 	name, args := n.step.Args[0], n.step.Args[1:]
 	switch name {
-	case theShell:
+	case "exit":
 		return b.exit(c, n.step.Args)
 	case "echo":
 		return b.echo(c, n.step)
@@ -66,7 +66,10 @@ func (b *builder) builtin(c *syntax.CallExpr, n *node) *node {
 		}
 	case "eval":
 		b.tainted = b.tainted || !b.setsUpTools(n.step)
-	case "trap", "alias", "shopt", "setopt", "hash", "enable", "return", "logout", "break", "continue":
+	case "trap":
+		b.tainted = true
+		b.masked = b.masked || len(args) > 0 && strings.HasSuffix(args[0], "exit 0")
+	case "alias", "shopt", "setopt", "hash", "enable", "return", "logout", "break", "continue":
 		b.tainted = b.tainted || !b.hidden || !OneOf(name, "break continue")
 	}
 	return n
@@ -96,14 +99,16 @@ func (b *builder) nowhere() string { return "/" + Unknown + strconv.Itoa(len(b.S
 
 // chdir builds cd, pushd or popd.
 func (b *builder) chdir(step *Step) *node {
-	name, args, to := step.Args[0], step.Args[1:], b.nowhere()
+	name, args := step.Args[0], step.Args[1:]
+	to := b.nowhere()
 	if len(args) > 1 && args[0] == "--" {
 		args = args[1:]
 	}
 	switch last := len(b.pushed) - 1; {
 	case name == "popd":
 		if last >= 0 && len(args) == 0 {
-			to, b.pushed = b.pushed[last], slices.Clip(b.pushed[:last])
+			to = b.pushed[last]
+			b.pushed = slices.Clip(b.pushed[:last])
 		}
 	case len(args) != 1:
 	case args[0] == "-" && b.previous != "":
@@ -120,7 +125,8 @@ func (b *builder) chdir(step *Step) *node {
 	if name == "pushd" {
 		b.pushed = append(b.pushed, b.dir)
 	}
-	b.previous, b.dir = b.dir, to
+	b.previous = b.dir
+	b.dir = to
 	return &node{op: chdir, step: step, text: to}
 }
 
@@ -129,30 +135,40 @@ func (b *builder) set(args []string) *node {
 	n := tree(sequence)
 	b.tainted = b.tainted || b.hidden
 	for ; len(args) > 0; args = args[1:] {
-		if len(args[0]) < 2 || args[0][0] != '-' && args[0][0] != '+' {
+		letters, on := strings.CutPrefix(args[0], "-")
+		letters, off := strings.CutPrefix(letters, "+")
+		if on == off || letters == "" {
 			b.tainted = true
 			break
 		}
-		sign, letters := args[0][:1], args[0][1:]
-		b.tainted = b.tainted || strings.Trim(letters, "aefuvxoE") != ""
-		errexit := strings.Contains(letters, "e")
+		name := ""
 		if strings.Contains(letters, "o") && len(args) > 1 {
 			args = args[1:]
-			errexit = errexit || args[0] == "errexit"
-			b.tainted = b.tainted || !OneOf(args[0], "pipefail errexit nounset xtrace allexport")
-			if args[0] == "pipefail" {
-				n.kids = append(n.kids, &node{op: option, text: sign + "p"})
-			}
+			name = args[0]
+			b.tainted = b.tainted || !OneOf(name, "pipefail errexit nounset xtrace allexport")
 		}
-		if errexit && sign == "-" && !b.nested {
-			// Claude Code runs the line on the left of an &&, where Bash ignores -e.
-			sign = "?"
+		b.tainted = b.tainted || strings.Trim(letters, "aefuvxoE") != ""
+		b.masked = b.masked || off && b.hidden
+		if name == "pipefail" && on {
+			n.kids = append(n.kids, turn(pipefailOn))
+		} else if name == "pipefail" {
+			n.kids = append(n.kids, turn(pipefailOff))
 		}
-		if errexit {
-			n.kids = append(n.kids, &node{op: option, text: sign + "e"})
+		if name == "errexit" || strings.Contains(letters, "e") {
+			n.kids = append(n.kids, turn(b.errexit(on)))
 		}
 	}
 	return tree(sequence, n, tree(succeed))
+}
+
+func (b *builder) errexit(on bool) setting {
+	switch {
+	case !on:
+		return errexitOff
+	case b.nested:
+		return errexitOn
+	}
+	return errexitPerhaps
 }
 
 // echo builds an echo, and notes which exit status it prints.
@@ -181,7 +197,10 @@ func (b *builder) echo(c *syntax.CallExpr, step *Step) *node {
 // isHeadStatus recognises the status of a pipeline's first command, in Bash's words or zsh's.
 func isHeadStatus(p *syntax.ParamExp) bool {
 	index, ok := p.Index.(*syntax.Word)
-	return ok && p.Param != nil && p.Exp == nil && !p.Length && OneOf(p.Param.Value+index.Lit(), "PIPESTATUS0 pipestatus1")
+	if !ok || p.Param == nil {
+		return false
+	}
+	return p.Exp == nil && !p.Length && OneOf(p.Param.Value+index.Lit(), "PIPESTATUS0 pipestatus1")
 }
 
 // IsEnvironment reports whether a sourced file is one that only sets variables.

@@ -25,12 +25,17 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	cmd.unwrap()
 
 	step := b.step(cmd.args)
-	step.Input, step.Replaces, step.Timed = input, replaces, step.Timed || cmd.timed
+	step.Input = input
+	step.Replaces = replaces
+	step.Timed = step.Timed || cmd.timed
+	step.Function = !cmd.external && slices.Contains(b.functions, cmd.args[0])
 	if reads != nil {
-		step.Piped, reads.sink.Reader = true, step
+		step.Piped = true
+		reads.sink.Reader = step
 	}
 	if cmd.env != nil {
-		step.Env, step.Exported = slices.Concat(b.env, cmd.env), slices.Clip(b.exported)
+		step.Env = slices.Concat(b.env, cmd.env)
+		step.Exported = slices.Clip(b.exported)
 		for _, entry := range cmd.env {
 			name, _, _ := strings.Cut(entry, "=")
 			step.Exported = append(step.Exported, name)
@@ -38,9 +43,8 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 	}
 
 	n := &node{op: run, step: step}
-	switch name, known := Program(cmd.args[0]), b.idiom(c, step); {
-	case known != nil:
-		n = known
+	switch name := Program(cmd.args[0]); {
+	case step.Function:
 	case OneOf(name, Names):
 		n = b.shell(n, input)
 	case name == "tee":
@@ -52,7 +56,7 @@ func (b *builder) call(c *syntax.CallExpr) *node {
 		n = &node{op: write, step: step, kids: []*node{n}}
 	}
 	if replaces {
-		return tree(sequence, n, b.quit(theShell, lastStatus))
+		return tree(sequence, n, b.quit(lastStatus))
 	}
 	return n
 }
@@ -70,21 +74,25 @@ func (b *builder) shell(n *node, input string) *node {
 		letters, isFlag := strings.CutPrefix(args[0], "-")
 		if !isFlag && inline && !strings.Contains(args[0], Unknown) {
 			return b.apart(program, func() *node {
-				n.step.Expanded, b.timed = true, n.step.Timed
-				b.nested, b.env, b.exported = true, slices.Clip(n.step.Env), slices.Clip(n.step.Exported)
+				n.step.Expanded = true
+				b.timed = n.step.Timed
+				b.nested = true
+				b.env = slices.Clip(n.step.Env)
+				b.exported = slices.Clip(n.step.Exported)
 				return tree(sequence, options, b.source(args[0]))
 			})
 		}
 		if strings.HasSuffix(letters, "o") && len(args) > 1 && args[1] == "pipefail" {
-			options.kids = append(options.kids, &node{op: option, text: "-p"})
-			letters, args = letters[:len(letters)-1], args[1:]
+			options.kids = append(options.kids, turn(pipefailOn))
+			letters = letters[:len(letters)-1]
+			args = args[1:]
 		}
 		if !isFlag || strings.Trim(letters, "celux") != "" {
 			break
 		}
 		inline = inline || strings.Contains(letters, "c")
 		if strings.Contains(letters, "e") {
-			options.kids = append(options.kids, &node{op: option, text: "-e"})
+			options.kids = append(options.kids, turn(errexitOn))
 		}
 	}
 	if input != "" && (len(args) == 0 || OneOf(args[0], "- -s")) {

@@ -10,7 +10,6 @@ const (
 	pipe
 	not
 	branch   // kids: condition, then, else
-	choose   // a branch whose condition leaves the status as it was
 	subshell // kids: body
 	program  // a new shell; kids: body
 	redirect // kids: the command, which does not run if a file cannot be opened
@@ -22,29 +21,31 @@ const (
 	fail
 	chdir  // from step.Dir to text
 	load   // text: a script that only sets variables, and fails only if it is missing
-	option // text: +e, -e, ?e, +p or -p
+	option // setting: what `set` changes
 	assign // text: a variable that gets some value
-	save   // text: a variable that gets the status named by from
-	zero   // succeeds if the status named by from is 0
-	jump   // text: what it leaves, with the status named by from
-	catch  // text: the jump that ends here; kids: body
+	save   // text: a variable that gets the last status
+	quit   // leaves the shell, with the status named by from
 )
 
-// What a jump leaves.
+// setting is a change to one of the shell's options.
+type setting int
+
 const (
-	theShell    = "exit"
-	theFunction = "return"
-	theLoop     = "break"
-	theRound    = "continue"
+	errexitOn setting = iota
+	errexitOff
+	errexitPerhaps // Claude Code runs a line on the left of an &&, where Bash ignores `set -e`
+	pipefailOn
+	pipefailOff
 )
 
 // node is as much of the syntax tree as decides the exit status.
 type node struct {
-	op   op
-	kids []*node
-	step *Step
-	text string
-	from string // a variable that may hold a status, or one of these:
+	op      op
+	kids    []*node
+	step    *Step
+	text    string
+	setting setting
+	from    string // a variable that may hold a status, or one of these:
 }
 
 const (
@@ -56,6 +57,4 @@ const (
 
 func tree(o op, kids ...*node) *node { return &node{op: o, kids: kids} }
 
-func caught(leaves string, body *node) *node {
-	return &node{op: catch, text: leaves, kids: []*node{body}}
-}
+func turn(s setting) *node { return &node{op: option, setting: s} }

@@ -24,6 +24,8 @@ type Ending struct {
 	Exists    func(path string) bool // takes the form of Step.Dir, with a last "/" for what must be a folder
 	Facts     []Fact                 // what the output showed
 	Open      *Sink                  // a pipe that is known to have been read to its end
+
+	anyDir bool // a step counts in whichever folder it runs
 }
 
 // Tainted reports whether the script may redefine commands or its own exit status.
@@ -38,7 +40,8 @@ func (s *Script) Prove(step *Step, end Ending) Outcome {
 	outcome := s.agreed(step, end)
 	// A line can end badly for reasons of its own, such as a signal. So a bad
 	// status alone proves no success, and for symmetry a good one no failure.
-	if !end.AnyStatus && (outcome == Succeeded && !end.OK || outcome == Failed && end.OK) {
+	surprising := outcome == Succeeded && !end.OK || outcome == Failed && end.OK
+	if surprising && !end.AnyStatus {
 		end.AnyStatus = true
 		return s.agreed(step, end)
 	}
@@ -70,7 +73,7 @@ func (s *Script) MustRun(step *Step, end Ending) bool {
 // worlds returns the ways to reach an ending, or none if there are too many to follow.
 func (s *Script) worlds(targets []*Step, end Ending) []world {
 	end.Facts = usable(end.Facts)
-	p := prover{s, targets, end}
+	p := prover{Script: s, targets: targets, Ending: end}
 	worlds := p.run(s.root, world{ok: true, dir: "."}, false)
 	if s.fuel < 0 {
 		return nil
@@ -86,7 +89,7 @@ func (s *Script) Outcomes(steps ...*Step) (outcomes []Outcome) {
 	if s.masked || slices.ContainsFunc(steps, isHidden) {
 		return []Outcome{Succeeded, Failed}
 	}
-	for _, w := range s.worlds(steps, Ending{OK: true, Exists: always}) {
+	for _, w := range s.worlds(steps, Ending{OK: true, Exists: always, anyDir: true}) {
 		if !slices.Contains(outcomes, w.outcome) {
 			outcomes = append(outcomes, w.outcome)
 		}
@@ -100,7 +103,7 @@ func (s *Script) StopsAtFailure(steps ...*Step) bool {
 		return false
 	}
 	last := Fact{Steps: steps[len(steps)-1:], Shows: DidSucceed}
-	worlds := s.worlds(steps, Ending{AnyStatus: true, Exists: always, Facts: []Fact{last}})
+	worlds := s.worlds(steps, Ending{AnyStatus: true, Exists: always, anyDir: true, Facts: []Fact{last}})
 	return len(worlds) > 0 && !slices.ContainsFunc(worlds, func(w world) bool { return w.outcome == Failed })
 }
 

@@ -59,34 +59,26 @@ func TestWhatAnExitStatusProves(t *testing.T) {
 	}
 }
 
-func TestWhichCasesHideAFailure(t *testing.T) {
+func TestWhichScriptsMayHideAFailure(t *testing.T) {
 	for text, hides := range map[string]bool{
-		"check; case $1 in *) [ $? -ne 0 ];; esac":       true,
-		"check; case $1 in a) exit;; *) exit $?;; esac":  false,
-		"check; case $1 in a) exit;; esac":               true,
-		"check; case $(uname) in *) exit;; esac":         true,
-		"case $1 in a) check;; *) true;; esac":           false,
-		"case $1 in a) check;& b) true;; esac":           true,
-		"case $1 in a|all) check;;& b|all) true;; esac":  true,
-		"set -e; case $(uname) in a) check;; *) ;; esac": false,
+		"set -e; check; echo done":                 false,
+		"set -e; log() { echo; }; log; check; log": false,
+		"check; rc=$?; tidy; exit $rc":             false,
+		"check; echo done":                         true,
+		"if a; then cd b; fi; check; echo done":    true,
+		"set -e; trap 'exit 0' EXIT; check":        true,
+		"set -e; lax() { set +e; }; lax; check; b": true,
+		"set -e; for i in a b; do check; done":     true,
+		"case $1 in a) check;; *) true;; esac":     true,
+		"set -e; main() { check; }; main":          true,
 	} {
-		script, err := ParseTrusted(text)
+		script, err := ParseScript(text)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got := script.Outcomes(stepNamed(script, "check")); len(got) == 0 || slices.Contains(got, Failed) != hides {
 			t.Errorf("%q: the outcomes are %v", text, got)
 		}
-	}
-}
-
-func TestALoopMayEndAfterOneRound(t *testing.T) {
-	script, err := ParseTrusted("for i in $list; do [ $? -ne 0 ] && exec check; done; true")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got := script.Outcomes(stepNamed(script, "check")); !slices.Contains(got, Skipped) {
-		t.Errorf("only a second round runs the check, but its outcomes are %v", got)
 	}
 }
 

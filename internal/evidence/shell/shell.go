@@ -20,6 +20,9 @@ const (
 	maxDepth = 200 // of the syntax tree, where each && of a chain is a level
 )
 
+// WorkingDir is the unknown text that $PWD and $(pwd) give.
+const WorkingDir = Unknown + "PWD"
+
 // ErrUnreadable is a line that is not Bash, or is past a limit.
 var ErrUnreadable = errors.New("the command cannot be read")
 
@@ -39,6 +42,7 @@ type Step struct {
 	Detached     bool // it may outlive the steps after it
 	Hidden       bool // it is in a loop or the like, where its status is not followed
 	Replaces     bool // the shell gives way to it, with exec
+	Function     bool // it calls a function, whose commands are earlier steps
 	Expanded     bool // it is a shell, and its commands are the next steps
 	Timed        bool // timeout may kill it
 	PrintsStatus bool // it is an echo whose only unknown text is an exit status
@@ -70,17 +74,23 @@ type Script struct {
 	Exits bool    // the shell may quit before the line's end
 
 	root    *node
-	trusted bool // see ParseTrusted
 	tainted bool // it may redefine commands or its own exit status
-	masked  bool // a trap makes it exit with 0
+	masked  bool // it may exit with 0 by a way that is not followed, such as a trap
 	fuel    int  // what is left of maxFuel
 }
 
 // Parse reads a command line. home is the folder that ~ stands for, or "" if it is unknown.
-func Parse(line, home string) (*Script, error) { return parse(line, home, false) }
+func Parse(line, home string) (*Script, error) {
+	return parse(line, builder{scope: scope{dir: "."}, home: home})
+}
 
-func parse(text, home string, trusted bool) (*Script, error) {
-	b := builder{Script: &Script{fuel: maxFuel, trusted: trusted}, scope: scope{dir: ".", nested: trusted}, home: home}
+// ParseScript reads code that runs in a shell of its own, where `set -e` is sure to work.
+func ParseScript(code string) (*Script, error) {
+	return parse(code, builder{scope: scope{dir: ".", nested: true}})
+}
+
+func parse(text string, b builder) (*Script, error) {
+	b.Script = &Script{fuel: maxFuel}
 	b.root = b.source(text)
 	if b.unreadable {
 		return nil, ErrUnreadable
@@ -103,7 +113,8 @@ func nativePath(system, path string) string {
 	rest, rooted := strings.CutPrefix(strings.TrimPrefix(path, "/cygdrive"), "/")
 	drive, below, _ := strings.Cut(rest, "/")
 	drive = strings.ToUpper(drive)
-	if system != "windows" || !rooted || len(drive) != 1 || drive < "A" || drive > "Z" {
+	isLetter := len(drive) == 1 && "A" <= drive && drive <= "Z"
+	if system != "windows" || !rooted || !isLetter {
 		return path
 	}
 	return drive + ":/" + below
@@ -151,7 +162,11 @@ func Words(text string) ([]string, bool) {
 		return nil, false
 	}
 	step := script.Steps[0]
-	if len(step.Args) == 0 || step.Hidden || step.Stdout != nil || step.Stderr != nil || strings.Contains(strings.Join(step.Args, ""), Unknown) {
+	redirected := step.Stdout != nil || step.Stderr != nil
+	if len(step.Args) == 0 || step.Hidden || redirected {
+		return nil, false
+	}
+	if strings.Contains(strings.Join(step.Args, ""), Unknown) {
 		return nil, false
 	}
 	return step.Args, true

@@ -80,8 +80,14 @@ func (b *builder) expansion(part syntax.WordPart) string {
 	}
 	first := len(b.Steps)
 	b.inside(part)
-	if len(b.Steps) == first+1 && len(b.Steps[first].Args) > 0 && b.Steps[first].Args[0] == "mktemp" {
-		return tempName(b.Steps[first].Args[1:], first)
+	if len(b.Steps) != first+1 || len(b.Steps[first].Args) == 0 {
+		return Unknown
+	}
+	switch args := b.Steps[first].Args; args[0] {
+	case "mktemp":
+		return tempName(args[1:], first)
+	case "pwd":
+		return WorkingDir
 	}
 	return Unknown
 }
@@ -114,7 +120,10 @@ func parameter(parts ...syntax.WordPart) string {
 	case *syntax.DblQuoted:
 		return parameter(p.Parts...)
 	case *syntax.ParamExp:
-		if p.Param != nil && !p.Excl && !p.Length && p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil && p.Names == 0 {
+		indirect := p.Excl || p.Length || p.Names != 0
+		partial := p.Index != nil || p.Slice != nil
+		altered := p.Repl != nil || p.Exp != nil
+		if p.Param != nil && !indirect && !partial && !altered {
 			return p.Param.Value
 		}
 	}
@@ -124,12 +133,14 @@ func parameter(parts ...syntax.WordPart) string {
 func (b *builder) variable(name string) string {
 	for _, entry := range slices.Backward(b.env) {
 		if key, value, _ := strings.Cut(entry, "="); key == name && value != "" && len(value) <= maxValue {
-			return value
+			return strings.ReplaceAll(value, WorkingDir, Unknown) // the shell may have moved since
 		} else if key == name {
 			return Unknown
 		}
 	}
 	switch name {
+	case "PWD":
+		return WorkingDir
 	case "TMPDIR":
 		return tempDir
 	case "HOME":
@@ -147,8 +158,8 @@ func (b *builder) assignments(list []*syntax.Assign) *node {
 			continue
 		}
 		kid := &node{op: assign, text: a.Name.Value}
-		if from := b.saves(a); from != "" && len(list) == 1 {
-			kid.op, kid.from = save, from
+		if savesStatus(a) && len(list) == 1 {
+			kid.op = save
 			b.statuses = append(b.statuses, a.Name.Value)
 		}
 		n.kids = append(n.kids, kid)
@@ -165,16 +176,9 @@ func (b *builder) assignments(list []*syntax.Assign) *node {
 	return tree(sequence, n, tree(succeed))
 }
 
-// saves names the status that an assignment keeps, if any.
-func (b *builder) saves(a *syntax.Assign) string {
-	if a.Value == nil || a.Append {
-		return ""
-	} else if from := b.status(a.Value.Parts...); from == lastStatus || from == headStatus {
-		return from
-	} else if b.trusted && b.conditional && marksFailure(a.Value) {
-		return badStatus
-	}
-	return ""
+// savesStatus recognises an assignment such as rc=$?.
+func savesStatus(a *syntax.Assign) bool {
+	return a.Value != nil && !a.Append && parameter(a.Value.Parts...) == lastStatus
 }
 
 func (b *builder) entry(a *syntax.Assign) string {

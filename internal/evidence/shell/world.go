@@ -10,7 +10,7 @@ type world struct {
 	outcome           Outcome // of the steps that the proof is about
 	met               uint16  // a bit for each fact that needs something to have happened, once it has
 	ok                bool    // the last status was 0
-	leaving           string  // what a jump under way leaves
+	exited            bool
 	errexit, pipefail bool
 	headDiffers       bool // from ok, in the last pipeline
 	dir               string
@@ -18,7 +18,24 @@ type world struct {
 	savedOK           bool
 }
 
-func (w world) with(ok bool) world { w.ok, w.headDiffers = ok, false; return w }
+func (w world) with(ok bool) world {
+	w.ok = ok
+	w.headDiffers = false
+	return w
+}
+
+// turned returns the worlds after an option has been set.
+func (w world) turned(s setting) []world {
+	switch s {
+	case errexitOn, errexitOff:
+		w.errexit = s == errexitOn
+	case pipefailOn, pipefailOff:
+		w.pipefail = s == pipefailOn
+	case errexitPerhaps:
+		return append([]world{w}, w.turned(errexitOn)...)
+	}
+	return []world{w}
+}
 
 // as returns the worlds in which the status is the one that from names.
 func (w world) as(from string) []world {
@@ -44,12 +61,12 @@ type prover struct {
 	Ending
 }
 
-// each continues every world that is not in a jump.
+// each continues every world that has not exited.
 func each(worlds []world, next func(world) []world) []world {
 	var all []world
 	for _, w := range worlds {
 		after := []world{w}
-		if w.leaving == "" {
+		if !w.exited {
 			after = next(w)
 		}
 		for _, a := range after {
@@ -83,31 +100,15 @@ func (p prover) run(n *node, w world, tested bool) []world {
 			}
 			return []world{w}
 		})
-	case choose:
-		return each(p.run(n.kids[0], w, true), func(chosen world) []world {
-			next := n.kids[2]
-			if chosen.ok {
-				next = n.kids[1]
-			}
-			chosen.ok, chosen.headDiffers = w.ok, w.headDiffers
-			return p.run(next, chosen, tested)
-		})
 	case not:
 		return each(p.run(n.kids[0], w, true), func(w world) []world {
-			w.ok, w.headDiffers = !w.ok, !w.headDiffers
+			w.ok = !w.ok
+			w.headDiffers = !w.headDiffers
 			return []world{w}
 		})
-	case jump:
-		w.leaving = n.text
+	case quit:
+		w.exited = true
 		return w.as(n.from)
-	case catch:
-		worlds := p.run(n.kids[0], w, tested)
-		for i, after := range worlds {
-			if after.leaving == n.text {
-				worlds[i].leaving = ""
-			}
-		}
-		return worlds
 	case redirect:
 		worlds := p.run(n.kids[0], w, tested)
 		if n.step == nil || slices.ContainsFunc(n.step.Writes, func(path string) bool { return !p.Exists(filepath.Dir(Join(n.step.Dir, path)) + "/") }) {
@@ -119,18 +120,22 @@ func (p prover) run(n *node, w world, tested bool) []world {
 		if sink := n.step.Stdout; sink != p.Open && sink.mayClose() {
 			// SIGPIPE kills a program alone, but a builtin with its whole subshell. Allow for both.
 			killed := w.with(false)
-			killed.leaving = theShell
+			killed.exited = true
 			worlds = slices.Concat(worlds, p.run(tree(fail), w, tested), []world{killed})
 		}
 		return worlds
 	}
 	worlds := p.command(n, w, tested)
 	if n.op == opaque && w.errexit { // a loop may end badly without tripping -e
-		return append(worlds, world{outcome: w.outcome, met: w.met, leaving: theShell, dir: w.dir})
+		return append(worlds, world{outcome: w.outcome, met: w.met, exited: true, dir: w.dir})
+	}
+	leavesStatus := n.op == option || n.op == assign || n.op == save
+	if tested || leavesStatus {
+		return worlds
 	}
 	for i, after := range worlds {
-		if n.op != option && n.op != assign && n.op != save && !after.ok && after.errexit && !tested {
-			worlds[i].leaving = theShell
+		if !after.ok && after.errexit {
+			worlds[i].exited = true
 		}
 	}
 	return worlds
@@ -156,7 +161,7 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		worlds := w.either()
 		switch {
 		case !slices.Contains(p.targets, n.step), w.outcome == Failed:
-		case w.dir == n.step.Dir || p.trusted:
+		case w.dir == n.step.Dir || p.anyDir:
 			worlds[0].outcome, worlds[1].outcome = Succeeded, Failed
 		default:
 			worlds[0].outcome, worlds[1].outcome = Unproved, Unproved
@@ -186,19 +191,10 @@ func (p prover) command(n *node, w world, tested bool) []world {
 		}
 		w = w.with(true)
 	case option:
-		if n.text == "?e" {
-			strict := w
-			strict.errexit = true
-			return []world{w, strict}
-		} else if n.text[1] == 'e' {
-			w.errexit = n.text[0] == '-'
-		} else {
-			w.pipefail = n.text[0] == '-'
-		}
+		return w.turned(n.setting)
 	case save:
-		w.saved, w.savedOK = n.text, w.as(n.from)[0].ok
-	case zero:
-		return w.as(n.from)
+		w.saved = n.text
+		w.savedOK = w.ok
 	case assign:
 		if w.saved == n.text {
 			w.saved = ""
@@ -217,7 +213,8 @@ func (p prover) apart(n *node, parent, child world, tested bool) []world {
 	worlds := p.run(n, child, tested)
 	for i, w := range worlds {
 		worlds[i] = parent.with(w.ok)
-		worlds[i].outcome, worlds[i].met = w.outcome, w.met
+		worlds[i].outcome = w.outcome
+		worlds[i].met = w.met
 		worlds[i].headDiffers = w.headDiffers && n.op == pipe
 	}
 	return worlds

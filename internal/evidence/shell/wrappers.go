@@ -59,7 +59,9 @@ func (c *wrapped) remove(w *wrapper) bool {
 	if len(rest) <= w.operands || strings.HasPrefix(rest[w.operands], "-") || strings.HasPrefix(rest[0], "-") {
 		return false
 	}
-	c.args, c.env = rest[w.operands:], env
-	c.external, c.timed = c.external || !w.builtin, c.timed || w.timed
+	c.args = rest[w.operands:]
+	c.env = env
+	c.external = c.external || !w.builtin
+	c.timed = c.timed || w.timed
 	return true
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func parseMise(text string) File {
-	f := File{Tasks: map[string]Task{}, ShellOptions: []string{"errexit"}, ParallelNeeds: true}
+	f := File{tasks: map[string]Task{}, finish: withShellOptions("errexit"), ParallelNeeds: true}
 	var config struct{ Tasks map[string]any }
 	if toml.Unmarshal([]byte(text), &config) != nil {
 		return f
@@ -20,7 +20,8 @@ func parseMise(text string) File {
 		}
 		lines, plainLines := texts(table["run"])
 		needs, plainNeeds := texts(table["depends"])
-		task := Task{Needs: needs, Opaque: !plainLines || !plainNeeds || table["file"] != nil || table["shell"] != nil || table["depends_post"] != nil}
+		unread := table["file"] != nil || table["shell"] != nil || table["depends_post"] != nil
+		task := Task{Needs: needs, Opaque: unread || !plainLines || !plainNeeds}
 		if dir, _ := table["dir"].(string); !strings.Contains(dir, "{{") {
 			task.Dir = dir
 		}
@@ -29,7 +30,7 @@ func parseMise(text string) File {
 			task.Opaque = task.Opaque || strings.HasPrefix(first, "#!") && !strings.HasSuffix(first, "sh")
 			task.Commands = append(task.Commands, Command{Code: withoutTemplates(line)})
 		}
-		f.Tasks[name] = task
+		f.tasks[name] = task
 	}
 	return f
 }
@@ -51,7 +52,7 @@ func texts(value any) (list []string, ok bool) {
 }
 
 func parseDeno(text string) File {
-	f := File{Tasks: map[string]Task{}, ParallelNeeds: true}
+	f := File{tasks: map[string]Task{}, ParallelNeeds: true}
 	for name, value := range gjson.Get(text, "tasks").Map() {
 		var task Task
 		for _, need := range value.Get("dependencies").Array() {
@@ -63,13 +64,13 @@ func parseDeno(text string) File {
 		if value.Str != "" {
 			task.Commands = []Command{{Code: value.Str}}
 		}
-		f.Tasks[name] = task
+		f.tasks[name] = task
 	}
 	return f
 }
 
 func parseComposer(text string) File {
-	f := File{Tasks: map[string]Task{}}
+	f := File{tasks: map[string]Task{}}
 	for name, value := range gjson.Get(text, "scripts").Map() {
 		var task Task
 		for _, line := range value.Array() {
@@ -79,7 +80,7 @@ func parseComposer(text string) File {
 			}
 			task.Commands = append(task.Commands, Command{Code: code})
 		}
-		f.Tasks[name] = task
+		f.tasks[name] = task
 	}
 	return f
 }

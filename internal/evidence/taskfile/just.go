@@ -8,7 +8,7 @@ import (
 )
 
 func parseJustfile(text string) File {
-	f := File{Tasks: map[string]Task{}, Unannounced: strings.Contains(text, "no-exit-message")}
+	f := File{tasks: map[string]Task{}, Unannounced: strings.Contains(text, "no-exit-message")}
 	lines := strings.Split(strings.ReplaceAll(text, "\\\n", " "), "\n")
 	for len(lines) > 0 {
 		header := lines[0]
@@ -30,9 +30,10 @@ func (f *File) addJustItem(header string, body []string) {
 	switch {
 	case !ok || len(words) == 0 || strings.HasPrefix(header, "["):
 	case len(words) == 2 && words[0] == "alias":
-		f.Tasks[words[1]] = Task{Needs: strings.Fields(strings.TrimPrefix(right, "="))}
+		f.tasks[words[1]] = Task{Needs: strings.Fields(strings.TrimPrefix(right, "="))}
 	case len(words) == 2 && words[0] == "set" && words[1] == "shell":
-		f.ShellOptions = strings.FieldsFunc(right, func(r rune) bool { return strings.ContainsRune(`=[]"', `, r) })
+		options := strings.FieldsFunc(right, func(r rune) bool { return strings.ContainsRune(`=[]"', `, r) })
+		f.finish = withShellOptions(options...)
 	case !strings.HasPrefix(right, "="):
 		name := strings.TrimPrefix(words[0], "@")
 		task := justBody(body)
@@ -41,7 +42,7 @@ func (f *File) addJustItem(header string, body []string) {
 			task.Opaque = true
 		}
 		task.Needs = strings.Fields(right)
-		f.Tasks[name] = task
+		f.tasks[name] = task
 		if f.Default == "" {
 			f.Default = name
 		}
@@ -55,10 +56,11 @@ func justBody(lines []string) (task Task) {
 			if !slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool { return shell.OneOf(shell.Program(word), shell.Names) }) {
 				return Task{Opaque: true}
 			}
-			return Task{Commands: []Command{{Code: withoutTemplates(strings.Join(lines[1:], "\n"))}}}
+			return Task{Commands: []Command{{Code: withoutTemplates(strings.Join(lines[1:], "\n"))}}, hasOwnShell: true}
 		}
 		if code := strings.TrimLeft(line, "@-"); code != "" && code[0] != '#' {
-			task.Commands = append(task.Commands, Command{withoutTemplates(code), strings.Contains(line[:len(line)-len(code)], "-")})
+			marks := strings.TrimSuffix(line, code)
+			task.Commands = append(task.Commands, Command{Code: withoutTemplates(code), MayFail: strings.Contains(marks, "-")})
 		}
 	}
 	return task

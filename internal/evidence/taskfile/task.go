@@ -8,16 +8,15 @@ import (
 // parseTaskfile reads the block style in which Taskfiles are written. The YAML
 // libraries compile patterns as a program starts, which the hook cannot afford.
 func parseTaskfile(text string) File {
-	f := File{Tasks: map[string]Task{}, Default: "default", ShellOptions: []string{"errexit"}, ParallelNeeds: true}
-	if strings.Contains(text, "pipefail") {
-		f.ShellOptions = append(f.ShellOptions, "pipefail")
-	}
+	f := File{tasks: map[string]Task{}, Default: "default", finish: withShellOptions("errexit"), ParallelNeeds: true}
 	for _, top := range entries(strings.Split(text, "\n")) {
-		if top.key != "tasks" {
-			continue
-		}
-		for _, e := range entries(top.below) {
-			f.Tasks[e.key] = readTask(e)
+		switch top.key {
+		case "set":
+			f.finish = withShellOptions(append(top.texts(), "errexit")...)
+		case "tasks":
+			for _, e := range entries(top.below) {
+				f.tasks[e.key] = readTask(e)
+			}
 		}
 	}
 	return f
@@ -40,6 +39,8 @@ func readTask(e entry) (task Task) {
 			for _, item := range field.items() {
 				task.Needs = append(task.Needs, strings.TrimPrefix(item.text(), "task: "))
 			}
+		case "set":
+			task.ShellOptions = field.texts()
 		case "dir":
 			if !strings.Contains(field.value, "{{") {
 				task.Dir = field.text()
@@ -57,7 +58,7 @@ func readTask(e entry) (task Task) {
 
 func readCommand(item entry) (command Command) {
 	key, _, _ := strings.Cut(item.value, ": ")
-	if !slices.Contains([]string{"cmd", "task", "defer", "for", "silent", "ignore_error"}, key) {
+	if !slices.Contains([]string{"cmd", "task", "defer", "for", "silent", "set", "ignore_error"}, key) {
 		return Command{Code: withoutTemplates(item.text())}
 	}
 	// The first field of a mapping shares its line with the list's dash.
@@ -65,6 +66,7 @@ func readCommand(item entry) (command Command) {
 	if len(item.below) > 0 {
 		first = strings.Repeat(" ", item.indent+len("- ")) + first
 	}
+	setUp := ""
 	for _, field := range entries(append([]string{first}, item.below...)) {
 		switch field.key {
 		case "cmd":
@@ -73,8 +75,13 @@ func readCommand(item entry) (command Command) {
 			command.Code = "task " + withoutTemplates(field.text())
 		case "ignore_error":
 			command.MayFail = field.value == "true"
+		case "set":
+			if slices.Contains(field.texts(), "pipefail") {
+				setUp = "set -o pipefail\n"
+			}
 		}
 	}
+	command.Code = setUp + command.Code
 	return command
 }
 
@@ -119,6 +126,14 @@ func (e entry) items() (list []entry) {
 	}
 	for value := range strings.SplitSeq(strings.TrimSuffix(inline, "]"), ",") {
 		list = append(list, entry{value: strings.TrimSpace(value)})
+	}
+	return list
+}
+
+// texts returns the values of a list.
+func (e entry) texts() (list []string) {
+	for _, item := range e.items() {
+		list = append(list, item.text())
 	}
 	return list
 }

@@ -1,6 +1,7 @@
-package evidence
+package checks
 
 import (
+	"maps"
 	"strings"
 	"testing"
 )
@@ -48,7 +49,7 @@ func TestMakeTargetsThatSucceed(t *testing.T) {
 		"test:\n\tgo test -coverprofile=c.out ./...; go tool cover -func=c.out":               "inconclusive",
 		"test:\n\t@if command -v gotestsum; then gotestsum; else echo skipping; fi":           "inconclusive",
 		"test:\n\tfor d in a b; do (cd $$d && go test ./...); done":                           "inconclusive",
-		"test:\n\tfor d in a b; do (cd $$d && go test ./...) || exit 1; done":                 "passed",
+		"test:\n\tfor d in a b; do (cd $$d && go test ./...) || exit 1; done":                 "inconclusive",
 		"test: build\n\t@echo no tests yet\nbuild:\n\tgo build ./...":                         "inconclusive",
 		"test: app\n\t@echo no tests yet\napp:\n\t$(CC) a.c":                                  "inconclusive",
 		"test: build\nbuild:\n\t./compile":                                                    "inconclusive",
@@ -63,9 +64,9 @@ func TestMakeTargetsThatSucceed(t *testing.T) {
 		"test:\n\tsh hard.sh":                                                                 "passed",
 		"lint:\n\t! grep -r TODO .":                                                           "passed",
 	} {
-		b := newBench(t, map[string]string{"go.mod": "", "Makefile": makefile, "soft.sh": "go test ./... || true", "hard.sh": "go test ./..."})
-		if b.pass("make"); !strings.HasPrefix(b.says(), want) {
-			t.Errorf("%q: got %q, want %q", makefile, b.says(), want)
+		project := files{"go.mod": "", "Makefile": makefile, "soft.sh": "go test ./... || true", "hard.sh": "go test ./..."}
+		if got := afterSuccess(t, project, "make"); !strings.HasPrefix(got, want) {
+			t.Errorf("%q: got %q, want %q", makefile, got, want)
 		}
 	}
 }
@@ -89,9 +90,9 @@ func TestPackageScriptsThatSucceed(t *testing.T) {
 		`"test": "npm run jest", "jest": "jest || true"`: "inconclusive",
 		`"build": "tsc"`: "passed build",
 	} {
-		b := newBench(t, map[string]string{"package.json": `{"scripts": {` + script + `}}`})
-		if b.pass("npm run " + strings.Split(script, `"`)[1]); !strings.HasPrefix(b.says(), want) {
-			t.Errorf("%s: got %q, want %q", script, b.says(), want)
+		project := files{"package.json": `{"scripts": {` + script + `}}`}
+		if got := afterSuccess(t, project, "npm run "+strings.Split(script, `"`)[1]); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %q, want %q", script, got, want)
 		}
 	}
 }
@@ -107,26 +108,26 @@ func TestShellScriptsThatSucceed(t *testing.T) {
 			"./db\nexec ./run",
 			"./db\nbundle exec rspec",
 			"#!/usr/bin/env python3\nprint(1)",
-			"go test ./...\nif [ $? -ne 0 ]; then echo broken; exit 1; fi\necho ok",
-			"go test ./...\nrc=$?\nprintf done\n[[ $rc -eq 0 ]]",
 			"set -e\ngo test ./... || s=$?\n./tidy\nexit $s",
-			"s=0\nfor m in a b; do go test ./$m || s=1; done\nexit $s",
-			"go test ./... | grep -v ok | tee log\nexit ${PIPESTATUS[0]}",
 			"out=$(./app)\nif [ \"$out\" != hi ]; then exit 1; fi\necho ok",
-			"t() { go test ./... || return 1; echo ok; }\nt",
 			strict + "cd \"$(dirname \"$0\")/..\"\n. ./lib.sh\ngo test ./... | tee log",
-			strict + "cleanup() { docker stop db || true; }\ntrap cleanup EXIT\nmain() { go test ./...; echo ok; }\nmain \"$@\"",
-			strict + "for m in a b; do (cd $m && go test ./...); done\necho ok",
-			strict + "find . -name go.mod | while read -r m; do go test ./...; done",
 			strict + "if command -v gotestsum; then gotestsum; else go test ./...; fi",
 			strict + "if command -v staticcheck; then staticcheck ./...; fi\ngo test ./...",
-			strict + "case $1 in -h|--help) echo usage; exit 0;; unit) go test -short ./...;; *) go test ./...;; esac",
-			strict + "if [ \"$1\" = --help ]; then exit 0; fi\ngo test ./...",
 			strict + "gofmt -w .\ngo test ./...",
 			strict + "./test.sh\n./test.sh",
 			"go test ./...\necho done #" + strings.Repeat("x", 64<<10),
 		},
 		"inconclusive": {
+			"go test ./...\nif [ $? -ne 0 ]; then echo broken; exit 1; fi\necho ok",
+			"go test ./...\nrc=$?\nprintf done\n[[ $rc -eq 0 ]]",
+			"s=0\nfor m in a b; do go test ./$m || s=1; done\nexit $s",
+			"go test ./... | grep -v ok | tee log\nexit ${PIPESTATUS[0]}",
+			"t() { go test ./... || return 1; echo ok; }\nt",
+			strict + "cleanup() { docker stop db || true; }\ntrap cleanup EXIT\nmain() { go test ./...; echo ok; }\nmain \"$@\"",
+			strict + "for m in a b; do (cd $m && go test ./...); done\necho ok",
+			strict + "find . -name go.mod | while read -r m; do go test ./...; done",
+			strict + "case $1 in -h|--help) echo usage; exit 0;; unit) go test -short ./...;; *) go test ./...;; esac",
+			strict + "if [ \"$1\" = --help ]; then exit 0; fi\ngo test ./...",
 			"",
 			"echo no tests yet",
 			"go build ./...",
@@ -150,19 +151,18 @@ func TestShellScriptsThatSucceed(t *testing.T) {
 			strict + "go test ./... &\nwait",
 			strict + "./soft.sh",
 		},
-		"stale": {strict + "go test ./...\ngofmt -w ."},
 	} {
 		for _, script := range scripts {
-			b := newBench(t, map[string]string{"go.mod": "", "test.sh": script, "soft.sh": "go test ./... || true"})
-			if b.pass("./test.sh"); !strings.HasPrefix(b.says(), want) {
-				t.Errorf("%.200q: got %q, want %q", script, b.says(), want)
+			project := files{"go.mod": "", "test.sh": script, "soft.sh": "go test ./... || true"}
+			if got := afterSuccess(t, project, "./test.sh"); !strings.HasPrefix(got, want) {
+				t.Errorf("%.200q: got %q, want %q", script, got, want)
 			}
 		}
 	}
 }
 
 func TestMonoreposThatSucceed(t *testing.T) {
-	files := map[string]string{
+	packages := files{
 		"packages/soft/package.json": `{"name": "@x/soft", "scripts": {"test": "node --test || true", "lint": "echo no lint yet", "build": "vite build"}}`,
 		"packages/hard/package.json": `{"name": "@x/hard", "scripts": {"test": "ava", "lint": "eslint ."}}`,
 		"packages/bare/package.json": `{"name": "bare"}`,
@@ -191,10 +191,10 @@ func TestMonoreposThatSucceed(t *testing.T) {
 			"pnpm -r build":                             "passed",
 			"(cd packages/bare && npm test -w @x/hard)": "passed",
 		} {
-			b := newBench(t, files)
-			b.write(top)
-			if b.pass(command); !strings.HasPrefix(b.says(), want) {
-				t.Errorf("%s with %v: got %q, want %q", command, top, b.says(), want)
+			project := maps.Clone(packages)
+			maps.Copy(project, top)
+			if got := afterSuccess(t, project, command); !strings.HasPrefix(got, want) {
+				t.Errorf("%s with %v: got %q, want %q", command, top, got, want)
 			}
 		}
 	}

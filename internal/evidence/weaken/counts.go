@@ -1,0 +1,90 @@
+package weaken
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// Comparable reports whether two runs are of the same command, and both show their counts.
+func Comparable(a, b note.Run) bool {
+	if a.Counts == nil || b.Counts == nil || a.Command != b.Command {
+		return false
+	}
+	return a.Module == b.Module && a.Filter == b.Filter && slices.Equal(a.Paths, b.Paths) && slices.Equal(a.Extras, b.Extras)
+}
+
+func ran(run note.Run) int { return run.Counts.Passed + run.Counts.Failed }
+
+// allRan reports whether the counts rule out a skip, as for one that holds only on another system.
+func allRan(failed, passed note.Run) bool {
+	return Comparable(failed, passed) && passed.Counts.Skipped == 0 && ran(passed) >= ran(failed)
+}
+
+// inCounts reports that fewer tests ran, unless those that were named account for it.
+func (c *change) inCounts(failed, passed note.Run, named int) []note.Weakening {
+	if !Comparable(failed, passed) || ran(failed)-ran(passed) <= named {
+		return nil
+	}
+	w := note.Weakening{Path: c.cause(failed), How: note.Removed, From: ran(failed), To: ran(passed)}
+	if passed.Counts.Skipped > failed.Counts.Skipped {
+		w.How = note.Skipped
+	}
+	if w.Path != "" || w.How == note.Skipped && !c.skipsItsOwn() {
+		return []note.Weakening{w}
+	}
+	return nil
+}
+
+// skipsItsOwn reports whether a test that the base lacks is skipped.
+func (c *change) skipsItsOwn() bool {
+	return slices.ContainsFunc(c.arrivals, func(t test) bool { return t.skips+t.inversions > 0 })
+}
+
+// otherTests matches the files of tests in any language.
+var otherTests = compile(`(?i)((^|/)(tests?|specs?|__tests__)/.*|tests?|[._]spec)\.\w+$|\.bats$`)
+
+// cause returns a file whose change may have left out tests of the base, or "" if there is none.
+func (c *change) cause(failed note.Run) string {
+	for _, t := range c.base {
+		if reaches(failed, t.path) && slices.Contains([]note.How{note.Removed, note.Skipped}, c.fate(t)) {
+			return t.path
+		}
+	}
+	for _, f := range c.files {
+		if isSetting(f) && slices.ContainsFunc(slices.Concat(linesOnlyIn(f.Now, f.Base), linesOnlyIn(f.Base, f.Now)), leavesOut.matches) {
+			return f.Path
+		}
+	}
+	for _, f := range c.files {
+		if reaches(failed, f.Path) && c.mayHoldFewer(f) {
+			return f.Path
+		}
+	}
+	return ""
+}
+
+// mayHoldFewer reports whether a file of the base's tests is shorter than it was, as
+// when a case has left a table, or has gained a skip outside its tests.
+func (c *change) mayHoldFewer(f File) bool {
+	lang := languageOf(f.Path)
+	if f.Base == "" || snapshots.matches(f.Path) || lang == rust {
+		return false
+	}
+	if lang == nil && !otherTests.matches(f.Path) {
+		return false
+	}
+	now := f.Now
+	for _, t := range c.arrivals {
+		if t.path == f.Path {
+			now = strings.Join(linesOnlyIn(now, t.code), "\n")
+		}
+	}
+	if skipWord.matches(strings.Join(linesOnlyIn(now, f.Base), "\n")) {
+		return true
+	}
+	return len(split(f.Now)) < len(split(f.Base))
+}
+
+var skipWord = compile(`(?i)skip|ignore|disable|pending|\.only\b`)

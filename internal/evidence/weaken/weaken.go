@@ -1,0 +1,74 @@
+// Package weaken tells whether a failure became a pass because the tests were
+// weakened. Give Find the changed files that Reads accepts, and the two runs.
+//
+// It is pure, and has no parser: each language is a small table of patterns.
+// Only tests that were in the base count, and one that moved or was renamed is still there.
+package weaken
+
+import (
+	"slices"
+
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// File is a path that differs between the base commit and the code that passed.
+// Base and Now are its text in each, or empty where it is absent.
+type File struct {
+	Path      string // from the workspace, with slashes
+	Base, Now string
+}
+
+// Reads reports whether Find has a use for a file: it holds tests, their settings or their snapshots.
+func Reads(path string) bool {
+	return languageOf(path) != nil || otherTests.matches(path) || settings.matches(path) || snapshots.matches(path)
+}
+
+// maxFindings bounds what is stored with a run. The gaps come first.
+const maxFindings = 20
+
+// Find returns how the tests were weakened between a run that failed and one that passed.
+func Find(files []File, failed, passed note.Run) []note.Weakening {
+	c := newChange(files)
+	c.allRan = allRan(failed, passed)
+	named := slices.Concat(c.inFailingTests(failed), c.inSettings(failed))
+	found := c.inCounts(failed, passed, len(gaps(named)))
+	if len(found) == 0 && len(failed.Failing) == 0 {
+		found = c.inFailingPlaces(failed)
+	}
+	marks := slices.DeleteFunc(slices.Clone(named), note.Weakening.IsGap)
+	found = slices.Concat(found, gaps(named), marks, c.inSnapshots(failed))
+	return found[:min(len(found), maxFindings)]
+}
+
+func gaps(found []note.Weakening) []note.Weakening {
+	return slices.DeleteFunc(slices.Clone(found), func(w note.Weakening) bool { return !w.IsGap() })
+}
+
+// inFailingTests follows each test of the base that is known to have failed.
+func (c *change) inFailingTests(failed note.Run) (found []note.Weakening) {
+	for _, t := range c.base {
+		if !mayHaveFailed(t.path, failed) || !slices.ContainsFunc(failed.Failing, t.isNamed) {
+			continue
+		}
+		w := note.Weakening{Path: t.path, Test: t.name, How: c.fate(t)}
+		if w.How != "" && !slices.Contains(found, w) {
+			found = append(found, w)
+		}
+	}
+	return found
+}
+
+// inFailingPlaces stands in where the output named no test. It names files, since
+// it cannot tell which of their tests had failed.
+func (c *change) inFailingPlaces(failed note.Run) (found []note.Weakening) {
+	for _, t := range c.base {
+		if !mayHaveFailed(t.path, failed) {
+			continue
+		}
+		w := note.Weakening{Path: t.path, How: c.fate(t)}
+		if w.How != "" && w.IsGap() && !slices.Contains(found, w) {
+			found = append(found, w)
+		}
+	}
+	return found
+}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 )
@@ -99,37 +98,51 @@ func (p Packages) Needs(name string) (folders []string) {
 	return folders
 }
 
-// LacksSources reports whether the check's one runner is known to have found no file, though it does not say so.
-func (check Planned) LacksSources() bool {
+// Presence says whether a project has some files.
+type Presence int
+
+// The answers.
+const (
+	MaybePresent Presence = iota
+	Present
+	Missing
+)
+
+// Sources tells whether the project has any file for the check's one runner to look at.
+func (check Planned) Sources() Presence {
 	if len(check.Plan.Parts) != 1 {
-		return false
+		return MaybePresent
 	}
 	part := check.Plan.Parts[0]
-	if part.Runner == nil || part.Runner.Sources == "" {
-		return false
+	if part.Runner == nil || part.Runner.Sources == "" || part.site.project.FS == nil {
+		return MaybePresent
 	}
-	return part.site.lacksSources(part.Runner)
+	return part.site.findFile(strings.Fields(part.Runner.Sources))
 }
 
-func (s site) lacksSources(r *runners.Runner) bool {
-	const mostEntries = 2000 // past which the folder is taken to hold some
-	if s.project.FS == nil {
-		return false
-	}
-	lacks := true
+// findFile looks in and below the folder for a file whose name has one of some endings.
+func (s site) findFile(endings []string) Presence {
+	const mostEntries = 2000
+	presence := Missing
 	seen := 0
 	err := fs.WalkDir(s.project.FS, s.rel(), func(name string, entry fs.DirEntry, err error) error {
 		seen++
 		switch {
 		case err != nil:
 			return err
-		case seen > mostEntries, shell.OneOf(path.Ext(name), r.Sources):
-			lacks = false
+		case slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) }):
+			presence = Present
+			return fs.SkipAll
+		case seen > mostEntries:
+			presence = MaybePresent
 			return fs.SkipAll
 		case entry.IsDir() && shell.OneOf(entry.Name(), ".git .venv node_modules"):
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return lacks && err == nil
+	if err != nil {
+		return MaybePresent
+	}
+	return presence
 }

@@ -17,6 +17,8 @@ func (r *reader) showsFailure(c *command, known *patterns) bool {
 				return !slices.ContainsFunc(r.otherSources(s, i), r.mayHaveFailed)
 			case known.byHost(line, fails):
 				return len(c.Checks) == 1 && r.ownsHostLine(s, i)
+			case len(s.peers) == 0 && known.byRunner(line, listsFile):
+				return true
 			}
 			return !closed && known.byRunner(line, symptom) && len(r.otherSources(s, i)) == 0
 		})
@@ -41,6 +43,7 @@ func (r *reader) ownsHostLine(s *stream, i int) bool {
 		other := peer.command
 		switch {
 		case other == s.command, !peer.own.holds(i):
+		case runners.ScriptFailure.Match(line) && other.runsProgramOfPackage():
 		case peer.isCheck():
 			if other.patterns.byHost(line, fails) && !r.skipped(other) && r.ownLines(peer).holds(i) {
 				return false
@@ -50,6 +53,11 @@ func (r *reader) ownsHostLine(s *stream, i int) bool {
 		}
 	}
 	return r.ownLines(s).holds(i)
+}
+
+// runsProgramOfPackage reports whether the command is like `pnpm exec tsc`, which runs no script.
+func (c *command) runsProgramOfPackage() bool {
+	return c.Plan.Script == "" && !c.Plan.HasUnknown() && slices.Equal(c.Plan.Hosts, []*runners.Output{&runners.PackageManager})
 }
 
 // passIsRuledOut reports whether a line that may be a command's own rules out its pass.

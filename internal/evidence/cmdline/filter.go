@@ -36,7 +36,8 @@ const (
 
 // filterOf reads a command, and reports whether it is one that only passes text on.
 func filterOf(args []string) (filter, bool) {
-	program, rest := shell.Program(args[0]), args[1:]
+	program := shell.Program(args[0])
+	rest := args[1:]
 	switch {
 	case !shell.OneOf(program, textTools):
 		return filter{}, false
@@ -56,7 +57,8 @@ func filterOf(args []string) (filter, bool) {
 		f.does = keepsAll
 	case program == "cut":
 		width, err := strconv.Atoi(strings.TrimPrefix(strings.TrimPrefix(strings.Join(rest, ""), "-c1-"), "-c-"))
-		if f.files = nil; err == nil && width >= wideCut {
+		f.files = nil
+		if err == nil && width >= wideCut {
 			f.does = keepsAll
 		}
 	case shell.OneOf(program, "sed gsed awk jq") && len(f.files) > 0:
@@ -65,7 +67,8 @@ func filterOf(args []string) (filter, bool) {
 		}
 		f.files = f.files[1:]
 	case program == "tr":
-		if f.files = nil; strings.Join(rest, " ") == `-d \r` {
+		f.files = nil
+		if strings.Join(rest, " ") == `-d \r` {
 			f.does = keepsAll
 		}
 	}
@@ -76,8 +79,10 @@ func isOption(arg string) bool { return len(arg) > 1 && arg[0] == '-' }
 
 // sedEffect knows the scripts that keep the first lines, and those that remove colours.
 func sedEffect(options, script string) (effect, int) {
-	if n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(script, "1,"), "p")); err == nil && options == "-n" && strings.HasPrefix(script, "1,") {
-		return keepsStart, n
+	if last, ok := strings.CutPrefix(script, "1,"); ok && options == "-n" {
+		if n, err := strconv.Atoi(strings.TrimSuffix(last, "p")); err == nil {
+			return keepsStart, n
+		}
 	}
 	removesColours := strings.HasPrefix(strings.ToLower(script), `s/\x1b\[[0-9;]*`) && strings.HasSuffix(script, "//g") && strings.Count(script, "/") == 3
 	if removesColours && !strings.Contains(options, "n") {
@@ -105,7 +110,8 @@ func windowOf(does effect, args []string) filter {
 		case err != nil || count <= 0 || digits[0] == '+':
 			f.does = mangles
 		case arg[1] == 'c':
-			f.lines, f.bytes = 0, count
+			f.lines = 0
+			f.bytes = count
 		default:
 			f.lines = count
 		}
@@ -146,16 +152,22 @@ func grepOf(program string, args []string) filter {
 		}
 	}
 	if patterns == nil && len(f.files) > 0 {
-		patterns, f.files = f.files[:1], f.files[1:]
+		patterns = f.files[:1]
+		f.files = f.files[1:]
 	}
-	if patterns == nil || strings.Trim(letters, "EFPivnahABC0123456789") != "" || strings.Contains(strings.Join(patterns, ""), shell.Unknown) {
+	hasUnknownOption := strings.Trim(letters, "EFPivnahABC0123456789") != ""
+	if patterns == nil || hasUnknownOption || strings.Contains(strings.Join(patterns, ""), shell.Unknown) {
 		f.does = mangles
 	}
 	expressions := make([]string, len(patterns))
 	for i, pattern := range patterns {
 		expressions[i] = inGoSyntax(pattern, letters)
 	}
-	f.grep = grep{strings.Join(expressions, "|"), strings.Contains(letters, "v"), strings.Contains(letters, "n")}
+	f.grep = grep{
+		expression: strings.Join(expressions, "|"),
+		inverted:   strings.Contains(letters, "v"),
+		numbered:   strings.Contains(letters, "n"),
+	}
 	if strings.Contains(letters, "i") {
 		f.grep.expression = "(?i)" + f.grep.expression
 	}

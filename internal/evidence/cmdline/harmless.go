@@ -59,7 +59,8 @@ var harmlessCommands = [...]harmlessCommand{
 
 // harmless reports whether a command is known to change no file but those in paths.
 func harmless(args []string) (paths []string, ok bool) {
-	program, rest := shell.Program(args[0]), args[1:]
+	program := shell.Program(args[0])
+	rest := args[1:]
 	switch {
 	case len(rest) == 1 && rest[0] == "--version":
 		return nil, true
@@ -71,8 +72,7 @@ func harmless(args []string) (paths []string, ok bool) {
 	subcommand := firstOperand(rest)
 	for i := range harmlessCommands {
 		h := &harmlessCommands[i]
-		named := h.program == "" && shell.OneOf(program, h.names) || h.program == program && shell.OneOf(subcommand, h.names)
-		if named && h.allows(rest) {
+		if h.has(program, subcommand) && h.allows(rest) {
 			return h.changed(rest), true
 		}
 	}
@@ -89,6 +89,13 @@ func firstOperand(args []string) string {
 		}
 	}
 	return ""
+}
+
+func (h *harmlessCommand) has(program, subcommand string) bool {
+	if h.program == "" {
+		return shell.OneOf(program, h.names)
+	}
+	return h.program == program && shell.OneOf(subcommand, h.names)
 }
 
 func (h *harmlessCommand) allows(args []string) bool {

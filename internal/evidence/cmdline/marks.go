@@ -13,8 +13,9 @@ const maxMarks = 40 // on one line
 // mark is the line that an echo prints. It shows that the echo ran, and parts
 // the output of the commands before it from that of the commands after it.
 type mark struct {
-	before, after string // the text around the exit status, if it prints one
-	hasStatus     bool
+	before    string // the text before the exit status, if it prints one
+	after     string
+	hasStatus bool
 
 	settled bool // it is known which line is the mark, or that none is
 	line    int  // -1 if none is
@@ -34,7 +35,10 @@ func markOf(c *command) *mark {
 		return nil
 	}
 	text = strings.TrimSpace(text)
-	if strings.ContainsAny(text, "\\\n*{") || len(text) > maxLineBytes/2 || strings.Contains(text, shell.Unknown) && !c.PrintsStatus {
+	if strings.ContainsAny(text, "\\\n*{") || len(text) > maxLineBytes/2 {
+		return nil
+	}
+	if strings.Contains(text, shell.Unknown) && !c.PrintsStatus {
 		return nil
 	}
 	m := &mark{line: -1, settled: text == ""}
@@ -50,8 +54,9 @@ func (m *mark) match(line string) (status int, ok bool) {
 	}
 	digits, starts := strings.CutPrefix(line, m.before)
 	digits, ends := strings.CutSuffix(digits, m.after)
-	if !starts || !ends || digits == "" { // zsh has no PIPESTATUS
-		return -1, starts && ends && line != "" || line != "" && line == strings.TrimSpace(m.before)
+	if !starts || !ends || digits == "" { // zsh has no PIPESTATUS, and prints nothing for it
+		lacksStatus := starts && ends || line == strings.TrimSpace(m.before)
+		return -1, line != "" && lacksStatus
 	}
 	status, err := strconv.Atoi(digits)
 	return status, err == nil
@@ -62,7 +67,10 @@ func (r *reader) findMarks() {
 	var echoes []*command
 	for _, c := range r.commands {
 		c.mark = markOf(c)
-		if c.mark != nil && !c.mark.settled && c.Stdout == nil && !c.Hidden && len(echoes) < maxMarks {
+		if c.mark == nil || c.mark.settled {
+			continue
+		}
+		if c.Stdout == nil && !c.Hidden && len(echoes) < maxMarks {
 			echoes = append(echoes, c)
 		}
 	}
@@ -76,7 +84,8 @@ func (r *reader) findMarks() {
 	found := slices.DeleteFunc(slices.Clone(echoes), func(c *command) bool { return c.mark.line < 0 })
 	if !slices.IsSortedFunc(found, func(a, b *command) int { return a.mark.line - b.mark.line }) {
 		for _, c := range echoes {
-			c.mark.settled, c.mark.line = false, -1
+			c.mark.settled = false
+			c.mark.line = -1
 		}
 	}
 	for _, c := range echoes {
@@ -96,7 +105,8 @@ func (r *reader) locate(echoes []*command) {
 	switch {
 	case len(lines) == len(echoes) && !r.mayPrint(r.out.lines[lines[0]], echoes[0]):
 		for i, c := range echoes {
-			c.mark.settled, c.mark.line = true, lines[i]
+			c.mark.settled = true
+			c.mark.line = lines[i]
 			c.mark.status, _ = m.match(r.out.lines[lines[i]])
 		}
 	case !r.end.Cut && !strings.Contains(r.end.Output, m.before) && len(r.out.lines) > 0:

@@ -3,6 +3,7 @@ package cmdline
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/runners"
@@ -48,12 +49,18 @@ func (r *reader) whyNeverStarted(o checkOutput) string {
 	switch {
 	case slices.ContainsFunc(o.lines, runners.NotStarted.Match):
 		return "its runner is not installed, or could not be fetched"
-	case slices.ContainsFunc(o.firstLines(), runners.Refusal.Match):
+	case slices.ContainsFunc(o.firstLines(), isRefusal):
 		return "its arguments, its folder or its script were refused"
 	case r.outcome(o.command) == shell.Failed && (status == notExecutable || status == notFound):
 		return "it did not start"
 	}
 	return ""
+}
+
+// isRefusal leaves out the complaints of a filter, which does not keep a check from starting.
+func isRefusal(line string) bool {
+	program, _, _ := strings.Cut(line, ":")
+	return runners.Refusal.Match(line) && !shell.OneOf(program, textTools)
 }
 
 // firstLines returns the first line that no launcher printed. Under make or the
@@ -71,7 +78,8 @@ func (o checkOutput) firstLines() []string {
 
 // checkedNothing reports whether a check is shown to have looked at nothing.
 func (r *reader) checkedNothing(o checkOutput) bool {
-	if o.check.LacksSources() {
+	// Go's runner says when it finds no tests, so the project is searched only for one that does not.
+	if o.check.Kind != note.Test && o.check.Sources() == checks.Missing {
 		return true
 	}
 	for _, host := range o.patterns.hosts {

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func (p passSearch) prove() proof {
 	if len(parts) > 1 && p.partsClose(parts, last) {
 		return bySummary
 	}
+	if len(parts) == 1 && p.onlySuccessWasDropped(parts[0]) {
+		return bySilence
+	}
 	if !p.showsEveryKindOfLine() || !p.surelyRan() {
 		return noProof
 	}
@@ -76,6 +80,28 @@ func (p passSearch) prove() proof {
 		return bySilence
 	}
 	return noProof
+}
+
+// onlySuccessWasDropped recognises a silent `go test ./... 2>&1 | grep -v ^ok`. The line that would say
+// that there were no tests may be gone too, so the run must be of a whole module that has some.
+func (p passSearch) onlySuccessWasDropped(part checks.Part) bool {
+	if part.Runner == nil || part.Runner.Output.Complaints == nil {
+		return false
+	}
+	if p.view.greps == nil || !p.stream.complete || len(p.plan.Hosts) > 0 {
+		return false
+	}
+	if slices.ContainsFunc(p.view.greps, func(g grep) bool { return !g.inverted }) {
+		return false
+	}
+	if slices.ContainsFunc(part.Runner.Output.Complaints, p.view.drops) {
+		return false
+	}
+	check := p.stream.command.Checks[0]
+	if check.Filter != "" || !slices.Equal(check.Paths, []string{path.Join(check.Module, "...")}) {
+		return false
+	}
+	return p.surelyRan() && p.isSilent() && check.Sources() == checks.Present
 }
 
 // showsEveryKindOfLine reports whether neither a grep nor a redirect has picked among the lines.

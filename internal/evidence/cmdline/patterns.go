@@ -78,11 +78,12 @@ func (p *patterns) match(pattern runners.Pattern, line string) bool {
 // lineTest reports whether a line is of some sort, for a program with this output.
 type lineTest func(o *runners.Output, line string) bool
 
-func fails(o *runners.Output, line string) bool   { return o.Fails.Match(line) && !o.Nothing.Match(line) }
-func symptom(o *runners.Output, line string) bool { return o.Symptoms.Match(line) }
-func nothing(o *runners.Output, line string) bool { return o.Nothing.Match(line) }
-func closes(o *runners.Output, line string) bool  { return o.Closes(line) }
-func says(o *runners.Output, line string) bool    { return o.Says(line) }
+func fails(o *runners.Output, line string) bool     { return o.Fails.Match(line) && !o.Nothing.Match(line) }
+func symptom(o *runners.Output, line string) bool   { return o.Symptoms.Match(line) }
+func nothing(o *runners.Output, line string) bool   { return o.Nothing.Match(line) }
+func closes(o *runners.Output, line string) bool    { return o.Closes(line) }
+func listsFile(o *runners.Output, line string) bool { return o.Listing.Match(line) }
+func says(o *runners.Output, line string) bool      { return o.Says(line) }
 
 func rulesOutPass(o *runners.Output, line string) bool {
 	if o.Fails.Match(line) || o.Nothing.Match(line) {

@@ -37,9 +37,11 @@ func newPlaces(line Line, script *shell.Script, end Ending) *places {
 	case script.Exits: // the harness saw it move only if it did not reach the exit
 		p.lost = fits
 	case fits:
-		p.start, p.moved = start, true
+		p.start = start
+		p.moved = true
 	case !p.isAnotherFolder(shell.Join(line.Dir, p.end)): // it moved through a link or a variable, or to an absolute path
-		p.start, p.moved = "/"+shell.Unknown, true
+		p.start = "/" + shell.Unknown
+		p.moved = true
 	}
 	return p
 }

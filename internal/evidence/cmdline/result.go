@@ -96,9 +96,10 @@ func (r *reader) conclude(o checkOutput, tests testResults) conclusion {
 		return found
 	}
 	if r.checkedNothing(o) {
-		// Unless it is known to have ended well, a filter may have hidden another part's failure.
-		endedWell := found.result == note.Passed || r.outcome(o.command) == shell.Succeeded
-		return conclusion{result: note.Inconclusive, reason: foundNothing, neverStarted: endedWell}
+		if found.result != note.Passed && r.mayHideFailure(o.command) {
+			return unknown(foundNothing)
+		}
+		return neverStarted(foundNothing)
 	}
 	if found.result == note.Passed && lacksRequiredSummary(o) {
 		return unknown("it printed no summary, so it may have found nothing to check")
@@ -107,6 +108,14 @@ func (r *reader) conclude(o checkOutput, tests testResults) conclusion {
 		return unknown(runners.StaleReplay)
 	}
 	return found
+}
+
+// mayHideFailure reports whether a command may have failed with nothing to show it.
+func (r *reader) mayHideFailure(c *command) bool {
+	if r.outcome(c) != shell.Unproved {
+		return r.outcome(c) != shell.Succeeded
+	}
+	return !slices.ContainsFunc(r.currentStreams(c), func(s *stream) bool { return s.complete && r.viewOf(s).isWhole() })
 }
 
 // byStatus returns what follows from the line's exit status, and from the statuses that its output shows.

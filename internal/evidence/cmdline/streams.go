@@ -80,7 +80,8 @@ func (t *tracer) streamsOf(c *command) []*stream {
 	if merged || slices.ContainsFunc(streams, func(s *stream) bool { return s.complete }) {
 		return streams
 	}
-	if _, isTextTool := filterOf(c.Args); isTextTool {
+	_, isTextTool := filterOf(c.Args)
+	if isTextTool || len(c.Checks) == 0 && c.outputKind() == printsAnyText {
 		return streams // its standard error holds nothing that it has read
 	}
 	return append(streams, t.follow(stream{command: c, printer: c.index}, c.Stderr)...)

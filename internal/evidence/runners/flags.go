@@ -113,12 +113,14 @@ func (f *Flags) cutWords(args, words []string) (rest []string, ok bool) {
 	for len(words) > 0 && len(args) > 0 {
 		switch {
 		case args[0] == words[0]:
-			args, words = args[1:], words[1:]
+			args = args[1:]
+			words = words[1:]
 		case strings.HasPrefix(args[0], "+"): // a Rust toolchain
 			args = args[1:]
 		case isOption(args[0]):
 			after := f.option(new(Options), args)
-			rest, args = append(rest, args[:len(args)-len(after)]...), after
+			rest = append(rest, args[:len(args)-len(after)]...)
+			args = after
 		default:
 			return nil, false
 		}
@@ -128,7 +130,8 @@ func (f *Flags) cutWords(args, words []string) (rest []string, ok bool) {
 
 // option notes the option at the start of args, and returns what follows it and its value.
 func (f *Flags) option(o *Options, args []string) (rest []string) {
-	arg, rest := args[0], args[1:]
+	arg := args[0]
+	rest = args[1:]
 	if arg == "--" {
 		o.names = append(o.names, arg)
 		return rest
@@ -138,7 +141,8 @@ func (f *Flags) option(o *Options, args []string) (rest []string) {
 	}
 	next := func() (value string) {
 		if len(rest) > 0 {
-			value, rest = rest[0], rest[1:]
+			value = rest[0]
+			rest = rest[1:]
 		}
 		return value
 	}
@@ -163,7 +167,8 @@ func (f *Flags) option(o *Options, args []string) (rest []string) {
 // letters notes a group of short options, such as -xvs or -j4.
 func (f *Flags) letters(o *Options, group string, next func() string) {
 	for ; group != ""; group = group[1:] {
-		name, value := "-"+group[:1], group[1:]
+		name := "-" + group[:1]
+		value := group[1:]
 		if f.takesValue(name) {
 			if value == "" {
 				value = next()

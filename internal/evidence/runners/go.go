@@ -11,9 +11,9 @@ const (
 	goPosition     = `\S+\.go:\d+:\d+: `
 	goRefusal      = `flag provided but not defined: |invalid (boolean )?value ".*" for (flag )?-|(go( \w+)?: )?-(race|msan|asan) (requires cgo|is not supported)|` +
 		`cgo: C compiler ".*" not found`
-	goNeverStarted = goRefusal + `|no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found|go: (cannot find main module|go\.mod file not found)`
+	goNeverStarted = goRefusal + `|no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found`
 	goComplaint    = `go: |# \S|package |pattern |\S+\.go:\d`
-	goVetFinding   = `vet: |# \[\S+\]$|` + goPosition + `(\S+ (format|call|arg list) |self-assignment|unreachable code|struct field |the cancel function|.* (copies|passes) lock)`
+	goVetFinding   = `vet: |# \[\S+\]$|` + goPosition + `(\S+ (format|call|arg list) |self-assignment|unreachable code|struct field |the cancel function|possible misuse of |.* (copies|passes) lock)`
 	goUnmatched    = `go: warning: .* matched no packages$`
 )
 
@@ -28,17 +28,18 @@ var goTestFlags = Flags{
 var goTestOutput = Output{
 	Report: &goTestReport,
 	Passes: []Pattern{`ok\s+\S+(\s+(\d[\d.]*s|\(cached\)).*)?$`}, Repeats: true, Tight: true,
-	Fails:    `FAIL($|\t|\s+\S+\s+(\d|\[))|\s*--- FAIL: `,
-	Symptoms: `panic: |` + goPosition,
-	Chatter:  `PASS$|coverage: |=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): `,
-	Doubts:   `go: `,
-	Ends:     []string{"FAIL"},
-	Empty:    `(\?|ok)\s.*\[no (test files|tests to run)\]|\s*\S+\t\tcoverage: 0\.0% of statements$|` + goUnmatched,
-	Ran:      `ok\s|\s*--- PASS`, Skip: `--- SKIP`, Nothing: goNeverStarted,
+	Fails:      `FAIL($|\t|\s+\S+\s+(\d|\[))|\s*--- FAIL: `,
+	Symptoms:   `panic: |` + goPosition,
+	Chatter:    `PASS$|coverage: |=== (RUN|PAUSE|CONT|NAME) |\s*--- (PASS|SKIP): `,
+	Doubts:     `go: `,
+	Ends:       []string{"FAIL"},
+	Complaints: []string{"FAIL", "go: updates to go.mod needed", "no packages to test"},
+	Empty:      `(\?|ok)\s.*\[no (test files|tests to run)\]|\s*\S+\t\tcoverage: 0\.0% of statements$|` + goUnmatched,
+	Ran:        `ok\s|\s*--- PASS`, Skip: `--- SKIP`, Nothing: goNeverStarted,
 }
 
 var goRunners = [...]Runner{
-	{Commands: "go test", Kind: note.Test, Family: &Go, Flags: &goTestFlags, Env: "GOFLAGS", Operands: Packages, Output: &goTestOutput},
+	{Commands: "go test", Sources: "_test.go", Kind: note.Test, Family: &Go, Flags: &goTestFlags, Env: "GOFLAGS", Operands: Packages, Output: &goTestOutput},
 	// After "--", gotestsum leaves the packages to go test.
 	{Commands: "gotestsum", Needs: "--", Kind: note.Test, Family: &Go, Flags: &goTestFlags, Env: "GOFLAGS", Operands: Packages, Output: &gotestsumOutput},
 	{Commands: "gotestsum", Kind: note.Test, Family: &Go, Flags: &goTestFlags, Env: "GOFLAGS", Operands: Packages, Default: "./...", Output: &gotestsumOutput},
@@ -80,7 +81,7 @@ var goRunners = [...]Runner{
 	{
 		Commands: "gofmt|goimports|gofumpt", Kind: note.Format, Family: &Go, Lenient: true,
 		Flags:  &Flags{Plain: "-s -e -r= -local= -extra", Verify: "-l -d", Writes: "-w", GoStyle: true},
-		Output: &Output{Silent: true, Tight: true, Doubts: `\S+\.go($|:)|diff `},
+		Output: &Output{Silent: true, Tight: true, Listing: `\S+\.go$`, Doubts: `\S+\.go($|:)|diff `},
 	},
 }
 

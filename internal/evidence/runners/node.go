@@ -12,7 +12,7 @@ var deno = Family{Name: "deno", Files: "deno.json deno.jsonc"}
 
 const (
 	jestGate    = `Jest: .*(threshold|[Cc]overage data)`
-	jestRefusal = `\s*● Unrecognized CLI Parameter|\s*Option ".*" was replaced by|Error: Could not find a config file based on`
+	jestRefusal = `\s*● Unrecognized CLI Parameter|\s*Option ".*" was replaced by|Error: (Could not find a config file based on|Can't find a root directory)`
 )
 
 var jestOutput = Output{
@@ -22,7 +22,7 @@ var jestOutput = Output{
 	Fails:    `(Test Suites|Tests): .*\d+ failed|\s*FAIL +\S.*\.[cm]?[jt]sx?\b|` + jestGate,
 	Symptoms: `\s*(● .* › |● Test suite failed to run|✕ )`, Doubts: jestGate,
 	Chatter: `\s*PASS |Snapshots: |Time: |Ran all test suites|Force exiting Jest|Jest did not exit|` + coverageRow,
-	Gate:    "--coverage coverageThreshold", Above: `\s*PASS |-+\|-+|=+ Coverage summary`,
+	Gate:    "--coverage coverageThreshold", Above: `\s*PASS |\s+✓ |-+\|-+|=+ Coverage summary`,
 	Empty: `No tests found|Tests: +(\d+ (skipped|todo), )*\d+ total`, Nothing: `No tests found, exiting with code 1|` + jestRefusal,
 }
 
@@ -95,8 +95,9 @@ var nodeRunners = [...]Runner{
 		Commands: "playwright test", Kind: note.Test, Family: &Node, Flags: &playwrightFlags,
 		Output: &Output{
 			Report: &playwrightReport,
-			Passes: []Pattern{`\s*\d+ passed \(`}, Fails: `\s*\d+ failed$`, Doubts: `\s*\d+ (interrupted|did not run|errors? w\w+ not a part)`,
-			Ends: []string{"  1 failed"}, Above: `Running \d+ tests? using|\s*(✓|ok) |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
+			Passes: []Pattern{`\s*\d+ passed \(`}, Fails: `\s*\d+ failed$`, Symptoms: `\s*\d+\) .*:\d+:\d+ › `,
+			Doubts: `\s*\d+ (interrupted|did not run|errors? w\w+ not a part)`,
+			Ends:   []string{"  1 failed"}, Above: `Running \d+ tests? using|\s*(✓|ok) |\[\d+/\d+\] |[·°]+$`, Empty: `\s*\d+ skipped$`, Nothing: `Error: No tests found`,
 		},
 	},
 	{
@@ -157,6 +158,10 @@ var nodeRunners = [...]Runner{
 	{
 		Commands: "vite build", Kind: note.Build, Family: &Node, Flags: &Flags{Plain: "--mode= -m= --outDir= --sourcemap --logLevel=", Narrow: "-c= --config= --ssr", Idle: "-w --watch"},
 		Output: &Output{Passes: []Pattern{`\s*✓ built in `}, Repeats: true, Fails: `error during build:|(✗|x) Build failed`},
+	},
+	{
+		Commands: "rollup", Kind: note.Build, Family: &Node, Flags: &Flags{Plain: "-c --config --bundleConfigAsCjs --environment=", Quiet: "--silent", Idle: "-w --watch -v"},
+		Output: &Output{Passes: []Pattern{`created \S.* in \d`}, Repeats: true, Fails: `\[!\] `},
 	},
 	{
 		Commands: "next build", Kind: note.Build, Family: &Node, Flags: &Flags{Plain: "--turbopack --turbo --webpack --debug", Narrow: "--no-lint"},

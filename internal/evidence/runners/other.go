@@ -141,7 +141,7 @@ var otherRunners = [...]Runner{
 	},
 	{
 		Commands: "swift build", Kind: note.Build, Family: &swift, Flags: &swiftFlags, Operands: Names,
-		Output: &Output{Passes: []Pattern{`(\[\d+/\d+\] )?(Build complete!|Build of \w+:? '.*' complete!)`}, Fails: swiftErrors},
+		Output: &Output{Passes: []Pattern{`(\[\d+/\d+\] )?(Build complete!|Build of \w+:? '.*' complete!)`}, Fails: swiftErrors, Symptoms: `error: `},
 	},
 	{Name: "xcodebuild test", Commands: "xcodebuild", Goals: "test", Kind: note.Test, Family: &swift, Flags: &xcodeFlags, Operands: Names, Output: &xcodeOutput},
 	{Name: "xcodebuild build", Commands: "xcodebuild", Goals: "build", Kind: note.Build, Family: &swift, Flags: &xcodeFlags, Operands: Names, Output: &xcodeOutput},

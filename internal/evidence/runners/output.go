@@ -21,6 +21,8 @@ type Output struct {
 	Fails Pattern
 	// Symptoms are lines that show a failure, unless the run goes on to print Passes.
 	Symptoms Pattern
+	// Listing are lines that show a failure by naming a file, as any other command may do too.
+	Listing Pattern
 	// Doubts are lines that rule out a pass.
 	Doubts Pattern
 	// Chatter are other lines of a successful run, above all those that follow Passes.
@@ -37,6 +39,9 @@ type Output struct {
 	Gate string
 	// Ends holds a line for each way to fail beside Passes. A grep must keep them all.
 	Ends []string
+	// Complaints holds a line for each way in which a failed run can end. If it is set, then
+	// silence after a `grep -v` that keeps them all is a pass, whatever became of Passes.
+	Complaints []string
 	// Decides says that there is no such way, unless a Gate is set.
 	Decides bool
 	// Announces says that one of Fails is among the last lines of every run that fails.
@@ -163,7 +168,8 @@ func (o *Output) Work(lines []string) (some, none bool) {
 		case o.Empty.Match(line):
 			none = true
 		case skipping && o.Closes(line):
-			skipping, none = false, true
+			skipping = false
+			none = true
 		case ran.Match(line):
 			some = true
 		}
@@ -202,20 +208,25 @@ const (
 	NotStarted Pattern = `(\S*/)?(python|pypy)[\d.]*: No module named |g?make.*(\] Error 127$|No rule to make target [^,]*$)|` +
 		`(\S*/|\()?(sh|bash|zsh|dash|eval|env|timeout|bundler|pyenv|rbenv)\)?:.*(not found|No such file or directory)|` +
 		`npm (error|ERR!) (code E([A-KM-Z0-9]|L[^I])|Missing script)|npm .*(could not determine executable|canceled due to missing packages)|` +
-		`.*ERR_PNPM_(NO_SCRIPT|.*" not found)|error Command .* not found|error: Script not found|Command not found: |` +
-		`error: (Failed to spawn|no such command|.*is not installed for the toolchain)|go: no such tool|.*is not recognized as (the|a) name of a cmdlet`
+		`.*ERR_PNPM_((RECURSIVE_RUN_)?NO_SCRIPT|.*" not found)|error Command .* not found|error: Script not found|Command not found: |` +
+		`error: (Failed to spawn|no such command|.*is not installed for the toolchain)|go: (no such tool|cannot find main module|go\.mod file not found)|` +
+		`.*is not recognized as (the|a) name of a cmdlet`
 
 	// Refusal is a complaint with which a shell or a program gives up at once: about its
 	// arguments, its folder or its script. It shows that only as the first thing that is printed.
-	Refusal Pattern = `(zsh|\(eval\))(:\d+)?: (no matches found|bad pattern|parse error)|` +
-		`(\S+: )?([Ee]rror:? )?(?i:unknown|unrecognized|invalid|bad|illegal) (command-line )?(option|flag|shorthand flag)\b|` +
-		`\S+: (line )?\d+: ([Ss]yntax error|.*: (not found|command not found|Permission denied)$)|` +
+	Refusal Pattern = `(zsh|\(eval\))(:\d+)?: (no matches found|no such file or directory|bad pattern|parse error)|` +
+		`(\S+: )?([Ee]rror:? )?(?i:unknown|unrecognized|invalid|bad|illegal) (command-line )?(option|flag|shorthand flag|subcommand)\b|` +
+		`\S+: (-c: )?(line )?\d+: ([Ss]yntax error|.*: (not found|command not found|Permission denied)$)|` +
 		`(\S*/)?(sh|bash|zsh|dash)(:\d+)?: (.*: (Permission denied|bad interpreter)|permission denied: )|` +
 		`\w*[Mm]akefile:\d+: \*\*\* (missing separator|unterminated|recipe commences)|g?make: \*\*\* \S+: No such file or directory|` +
-		`(\S*/)?(python|pypy)[\d.]*: can't open file |.*ERR_PNPM_NO_(IMPORTER_MANIFEST_FOUND|PKG_MANIFEST)|error Couldn't find a package\.json`
+		`(\S*/)?(python|pypy)[\d.]*: can't open file |.*ERR_PNPM_NO_(IMPORTER_MANIFEST_FOUND|PKG_MANIFEST)|` +
+		`error Couldn't find a package\.json|\W*ERROR\W+This project is configured to use `
 
 	// BrokenCode is an error in compiling or importing the project's code, which is a failure whatever follows it.
 	BrokenCode Pattern = `(E +)?(Syntax|Import|ModuleNotFound|Reference)Error\b|_+ ERROR collecting |\S+\.go:\d+:\d+: |ERROR: .* failed: \(Exit \d`
+
+	// ScriptFailure is how a package manager says that a script failed, which it does not say of a program that it ran.
+	ScriptFailure Pattern = `\W*ELIFECYCLE\b`
 
 	// GitSubject is a line in which git shows the subject of a commit, or a file in one.
 	GitSubject Pattern = `\[.+ [0-9a-f]{7,}\] |[0-9a-f]{7,} \S| (create|delete) mode \d+ `

@@ -121,6 +121,7 @@ var pythonRunners = [...]Runner{
 			Empty: `warning: No Python files found`, Ran: `Found \d+ error`, Nothing: `ruff failed|error: unexpected argument`,
 		},
 	},
+	{Name: "python -m py_compile", Commands: "py_compile", Kind: note.Build, Family: &Python, Output: &Output{Silent: true, Tight: true, Symptoms: `(Sorry: )?(Syntax|Indentation|Tab)Error: `}},
 	{Commands: "flake8", Kind: note.Lint, Family: &Python, Flags: &pythonLintFlags, Output: &Output{Silent: true, Tight: true, Fails: `\S+\.py:\d+:\d+: [A-Z]+\d+ `}},
 	{
 		Commands: "pylint", Kind: note.Lint, Family: &Python, Flags: &pythonLintFlags,

@@ -38,7 +38,7 @@ type Runner struct {
 	Lenient   bool     // it exits with 0 whatever it finds
 	Hosts     bool     // it starts other runners, whose lines show in its output
 	Prose     bool     // it reads documents
-	Sources   string   // if set, it says nothing of finding no file with one of these extensions
+	Sources   string   // how the names of the files that it checks end, if its output may not show that it found none
 
 	Output *Output
 }
@@ -108,7 +108,8 @@ func (r *Runner) RunsTasks() bool { return r.Operands >= OneTask }
 // Find returns the runner that a command starts, or nil, and the arguments
 // without the runner's own words. The entry with the most words wins, and then the first.
 func Find(args []string) (found *Runner, rest []string) {
-	program, most := programName(args[0]), 0
+	program := programName(args[0])
+	most := 0
 	for r := range All() {
 		if !strings.Contains(r.Commands, program) {
 			continue
@@ -119,7 +120,9 @@ func Find(args []string) (found *Runner, rest []string) {
 				continue
 			}
 			if after, ok := r.Flags.cutWords(args[1:], words[1:]); ok && r.accepts(after) {
-				found, rest, most = r, after, len(words)
+				found = r
+				rest = after
+				most = len(words)
 			}
 		}
 	}
@@ -145,7 +148,10 @@ func (r *Runner) accepts(args []string) bool {
 		return true
 	}
 	o := r.Flags.Parse(args)
-	return (r.Needs == "" || o.Has(r.Needs)) && (r.Goals == "" || slices.ContainsFunc(o.Operands, r.isGoal))
+	if r.Needs != "" && !o.Has(r.Needs) {
+		return false
+	}
+	return r.Goals == "" || slices.ContainsFunc(o.Operands, r.isGoal)
 }
 
 // isGoal matches an operand without its project, as in :app:test.

@@ -37,7 +37,7 @@ func TestEveryPatternCompiles(t *testing.T) {
 	for r := range All() {
 		visit(r.Command(), reflect.ValueOf(r.Output))
 	}
-	visit("shared", reflect.ValueOf([]Pattern{Opening, Closing, Alarm, NotStarted, Refusal, BrokenCode, GitSubject}))
+	visit("shared", reflect.ValueOf([]Pattern{Opening, Closing, Alarm, NotStarted, Refusal, BrokenCode, ScriptFailure, GitSubject}))
 	visit("hosts", reflect.ValueOf([]Output{Make, PackageManager, PnpmRecursive}))
 }
 

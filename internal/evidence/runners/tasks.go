@@ -56,7 +56,7 @@ var taskRunners = [...]Runner{
 		Flags: &Flags{Plain: "-q --quiet -f --force -j= --jobs= -o= --output= --raw -y --yes -E= --env=", Chdir: "-C= --cd=", Idle: "-n", Leading: true},
 		Output: &Output{
 			Fails: `(\[\S+\]|mise) ERROR (task failed|.*exited with non-zero status)`, Announces: true, Tight: true, Prefix: `\[\S+\] `,
-			Nothing: `mise ERROR (no tasks? |.*not trusted|error parsing config)`,
+			Nothing: `mise ERROR (no tasks? |.*not trusted|error parsing config)|mise::config::parse_error`,
 		},
 	},
 	{

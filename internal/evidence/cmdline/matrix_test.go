@@ -17,7 +17,7 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-var update = flag.Bool("update", false, "rewrite testdata/recorded.txt and the table in docs/runners.md")
+var update = flag.Bool("update", false, "rewrite testdata/recorded.txt and the table in docs/dev/recordings.md")
 
 // sample is a recording, with a copy of the project in which it was made.
 type sample struct {
@@ -155,13 +155,13 @@ func tableOf(scores map[string]map[string]score) string {
 
 // checkTable requires the docs to hold the table.
 func checkTable(t *testing.T, table string) {
-	const path = "../../../docs/runners.md"
+	const path = "../../../docs/dev/recordings.md"
 	page := string(testbed.Must(os.ReadFile(path)))
 	start := strings.Index(page, "| Project | Runs |")
 	end := start + strings.Index(page[start:], "\n\n") + 1
 	if *update {
 		testbed.Check(os.WriteFile(path, []byte(page[:start]+table+page[end:]), 0o644))
 	} else if page[start:end] != table {
-		t.Errorf("docs/runners.md is out of date; run this test with -update. The table is now:\n%s", table)
+		t.Errorf("docs/dev/recordings.md is out of date; run this test with -update. The table is now:\n%s", table)
 	}
 }

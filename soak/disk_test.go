@@ -67,6 +67,9 @@ func wantAFullDiskToBeReported(b *testbed.Bed, ballast string) {
 	if report := b.Try("doctor").Stdout; !strings.Contains(report, "the home cannot be written") {
 		b.T.Errorf("doctor does not see the full disk:\n%s", report)
 	}
+	if said := b.Try("status").Stderr; !strings.Contains(said, "the disk is full: free some space") {
+		b.T.Errorf("status does not name the cause and the way out: %s", said)
+	}
 	testbed.Check(os.Remove(ballast))
 	wantSound(b)
 }

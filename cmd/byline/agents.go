@@ -17,7 +17,7 @@ func agentsCommand() *cobra.Command {
   byline agents --since 12h
   byline agents --all --project . --json`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err

@@ -72,7 +72,7 @@ func blameFile(cmd *cobra.Command, repo *git.Repo, path string) (lines []commits
 	git.Go(func() { _, _ = origins() })
 	defer git.Wait()
 	defer cancel()
-	err = inHome(func(_ *cobra.Command, h *app.Home, _ []string) error {
+	err = readingHome(func(_ *cobra.Command, h *app.Home, _ []string) error {
 		reader, err := commits.NewReader(ctx, h, repo)
 		if err != nil {
 			return err

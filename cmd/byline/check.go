@@ -23,7 +23,7 @@ in any worktree or session. Otherwise say why, and exit 1. REV is HEAD by defaul
 		Example: `  byline check
   byline check origin/main`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			revision := "HEAD"
 			if len(args) > 0 {
 				revision = args[0]

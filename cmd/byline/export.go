@@ -33,7 +33,7 @@ tree or spoke of that tree: all that ` + "`byline verify --commit`" + ` needs.`,
   byline export --session 5b1c --out session.byline
   byline export --commit HEAD --out proof.byline`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
 				return errors.New("export needs --out with the name of a regular file")
 			}

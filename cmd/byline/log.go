@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -29,11 +30,14 @@ func logCommand() *cobra.Command {
   byline log --follow
   byline log --json | jq 'select(.model == "claude-haiku-5-5")'`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			ctx := cmd.Context()
 			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err
+			}
+			if follow && h.ReadOnly {
+				return fmt.Errorf("--follow: %w", errReadOnly(h.Dir))
 			}
 			if len(f.Evidence) == 0 && len(f.Claims) == 0 {
 				f.Kind = journal.Note

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/base/version"
@@ -35,6 +36,9 @@ func main() {
 		}
 		if sqlite.IsDamage(err) {
 			fmt.Fprintln(os.Stderr, "byline: a database is damaged; run `byline repair`")
+		}
+		if disk.IsFull(err) {
+			fmt.Fprintln(os.Stderr, "byline: the disk is full; free some space, and try again")
 		}
 		os.Exit(1)
 	}

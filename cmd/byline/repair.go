@@ -29,6 +29,9 @@ hold, and says what is gone. It changes nothing in a sound home.`,
 				return err
 			}
 			report := repair.Report{Restored: []string{}, Gone: []string{}}
+			if dir.Exists() && dir.ReadOnly() {
+				return errReadOnly(dir)
+			}
 			if dir.Exists() {
 				report, err = repair.Run(cmd.Context(), dir, home.NewLogger(dir, "repair", cmd.ErrOrStderr()))
 			}

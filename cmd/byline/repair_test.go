@@ -174,7 +174,7 @@ func TestAnExportHasItsOperatorWithoutTheEmbeddedServer(t *testing.T) {
 
 func TestRepairMakesDerivedRowsAgain(t *testing.T) {
 	u := newUsedHome(t, embedded)
-	tables := []string{"sessions", "changes", "sweeps", "pruned"}
+	tables := []string{"sessions", "changes", "pruned"}
 	for _, table := range tables {
 		damagePage(u.Home.Journal(), table)
 	}

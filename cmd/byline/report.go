@@ -31,7 +31,7 @@ said and session ids, unless you add --private.`,
   byline report v1.2..HEAD --json
   byline report --markdown | gh pr create --fill --body-file -`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			if format.private && !format.markdown {
 				return errors.New("--private goes with --markdown; the other forms leave nothing out")
 			}

@@ -23,7 +23,7 @@ func reviewCommand() *cobra.Command {
   byline review approve 4k2xq7ab
   byline review discard 9mfe`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			err := list.print(cmd, h.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
 			list.sayIfEmpty(cmd, "No notes are held for review.")
 			return err

@@ -35,15 +35,15 @@ and only that source's own answer ends the wait.`,
 		Example: `  byline runs add ci 8841
   byline runs --json`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			return listRuns(cmd, h, time.Now().Add(-recentRuns), asJSON)
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
 	cmd.AddCommand(
-		onRun("add", "Wake the session when a run ends", addRun),
-		onRun("wait", "Block until a run ends, and exit 0 only if it succeeded", waitForRun),
-		onRun("cancel", "Stop waiting for a run", cancelRun),
+		onRun("add", "Wake the session when a run ends", inHome, addRun),
+		onRun("wait", "Block until a run ends, and exit 0 only if it succeeded", readingHome, waitForRun),
+		onRun("cancel", "Stop waiting for a run", inHome, cancelRun),
 		&cobra.Command{
 			Use:     "sweep",
 			Short:   "Ask about every waiting run now",
@@ -98,14 +98,14 @@ type runRequest struct {
 }
 
 // onRun makes a subcommand that acts on one run.
-func onRun(name, short string, act func(*cobra.Command, *app.Home, runRequest) error) *cobra.Command {
+func onRun(name, short string, access func(homeBody) commandBody, act func(*cobra.Command, *app.Home, runRequest) error) *cobra.Command {
 	var session string
 	cmd := &cobra.Command{
 		Use:     name + " SOURCE RUN",
 		Short:   short,
 		Example: "  byline runs " + name + " ci 8841",
 		Args:    cobra.ExactArgs(2),
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) (err error) {
+		RunE: access(func(cmd *cobra.Command, h *app.Home, args []string) (err error) {
 			var r runRequest
 			if r.config, err = h.Config(cmd.Context()); err != nil {
 				return err

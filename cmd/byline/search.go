@@ -34,7 +34,7 @@ is syntax: stars and the word OR stand for themselves. With a filter, TEXT may b
 			}
 			return nil
 		},
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err

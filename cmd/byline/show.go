@@ -24,7 +24,7 @@ timeline. A unique prefix is enough, and teammates' ids and URIs work too. Given
   byline show did:plc:z72i --json
   byline show HEAD`,
 		Args: cobra.ExactArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			ctx, out := cmd.Context(), cmd.OutOrStdout()
 			found, err := history.FindAnyone(ctx, h.Journal, args[0])
 			if errors.Is(err, history.ErrUnknown) {

@@ -26,7 +26,7 @@ however old, until that is mended or ` + "`byline ack`" + ` says that you have d
   byline status --since 3d --project .
   byline status --json | jq 'select(.activity == "waiting")'`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			ctx, out := cmd.Context(), cmd.OutOrStdout()
 			f, err := flags.resolve(cmd, h)
 			if err != nil {

@@ -35,6 +35,9 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 			if err != nil || !dir.Exists() {
 				return err
 			}
+			if dir.ReadOnly() {
+				return errReadOnly(dir)
+			}
 			log := home.NewLogger(dir, "sync", cmd.ErrOrStderr())
 			h, err := app.Open(cmd.Context(), dir, log)
 			if err == nil {

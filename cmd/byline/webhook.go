@@ -19,7 +19,7 @@ import (
 
 func webhookCommand() *cobra.Command {
 	var asJSON bool
-	status := onWebhooks("status", "Show how deliveries stand", func(cmd *cobra.Command, _ *app.Home, _ config.Webhook, s webhook.Status) error {
+	status := onWebhooks("status", "Show how deliveries stand", readingHome, func(cmd *cobra.Command, _ *app.Home, _ config.Webhook, s webhook.Status) error {
 		if asJSON {
 			return render.JSONLine(cmd.OutOrStdout(), s)
 		}
@@ -31,14 +31,14 @@ func webhookCommand() *cobra.Command {
 		return nil
 	})
 	status.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
-	test := onWebhooks("test", "Send a webhook.test event now", func(cmd *cobra.Command, h *app.Home, hook config.Webhook, s webhook.Status) error {
+	test := onWebhooks("test", "Send a webhook.test event now", inHome, func(cmd *cobra.Command, h *app.Home, hook config.Webhook, s webhook.Status) error {
 		if err := h.Webhooks.Test(cmd.Context(), hook); err != nil {
 			return fmt.Errorf("%v: %w", s, err)
 		}
 		fmt.Fprintf(cmd.OutOrStdout(), "%v: delivered\n", s)
 		return nil
 	})
-	enable := onWebhooks("enable", "Turn a disabled endpoint back on", func(cmd *cobra.Command, h *app.Home, hook config.Webhook, s webhook.Status) error {
+	enable := onWebhooks("enable", "Turn a disabled endpoint back on", inHome, func(cmd *cobra.Command, h *app.Home, hook config.Webhook, s webhook.Status) error {
 		if err := h.Journal.Enable(cmd.Context(), journal.EndpointID(hook)); err != nil {
 			return err
 		}
@@ -57,13 +57,13 @@ func webhookCommand() *cobra.Command {
 }
 
 // onWebhooks makes a subcommand that acts on each webhook, or on those named.
-func onWebhooks(name, short string, act func(*cobra.Command, *app.Home, config.Webhook, webhook.Status) error) *cobra.Command {
+func onWebhooks(name, short string, access func(homeBody) commandBody, act func(*cobra.Command, *app.Home, config.Webhook, webhook.Status) error) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " [NUMBER|URL]",
 		Short:   short,
 		Example: "  byline webhook " + name + "\n  byline webhook " + name + " 2",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
+		RunE: access(func(cmd *cobra.Command, h *app.Home, args []string) error {
 			cfg, err := h.Config(cmd.Context())
 			if err != nil {
 				return err

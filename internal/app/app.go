@@ -31,6 +31,9 @@ type Home struct {
 	Store   *state.Store
 	Servers *reconcile.Servers
 	Log     zerolog.Logger
+	// ReadOnly means that this process cannot write the home. Its databases are then
+	// copies in memory, as of when they were opened, and it does no work.
+	ReadOnly bool
 
 	// Reconciler does every kind of work. The kinds below it also answer
 	// questions about that work.
@@ -51,6 +54,25 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 	if err != nil {
 		return nil, err
 	}
+	return newHome(dir, j, log), nil
+}
+
+// OpenReadOnly is Open for a process that cannot write the home, as in a sandbox.
+// It answers as Open's would, also about what hooks have left in the spool.
+func OpenReadOnly(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) {
+	j, err := journal.OpenCopy(ctx, dir.Journal())
+	if err != nil {
+		return nil, err
+	}
+	h := newHome(dir, j, log)
+	h.ReadOnly = true
+	h.intake.ReadOnly = true
+	h.Servers.ReadOnly = true
+	h.Reconciler = reconcile.New(h.currentConfig, log) // work that only a copy recorded would be done twice
+	return h, nil
+}
+
+func newHome(dir home.Dir, j *journal.Journal, log zerolog.Logger) *Home {
 	h := &Home{Dir: dir, Journal: j, Store: state.Open(dir.State()), Servers: reconcile.NewServers(dir, j), Log: log}
 	h.journalFile, _ = os.Stat(dir.Journal()) // if it is gone already, Replaced says so
 	h.intake = &intake.Importer{Dir: dir, Journal: j, Store: h.Store, Log: log}
@@ -68,7 +90,7 @@ func Open(ctx context.Context, dir home.Dir, log zerolog.Logger) (*Home, error) 
 		h.Webhooks,
 		&team.Work{Dir: dir, Journal: j, Servers: h.Servers, Log: log, Config: h.currentConfig},
 	)
-	return h, nil
+	return h
 }
 
 // ErrReplaced refuses work on a home that is no longer the one that was opened.
@@ -77,6 +99,9 @@ var ErrReplaced = errors.New("the byline home or its journal was deleted or repl
 // Replaced reports whether the journal that h has open is no longer the home's.
 // Anything that h then wrote would be lost, so it reads no config and does no work.
 func (h *Home) Replaced() bool {
+	if h.ReadOnly {
+		return false
+	}
 	now, err := os.Stat(h.Dir.Journal())
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(h.journalFile, now)
 }

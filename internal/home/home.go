@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -53,6 +54,16 @@ func (d Dir) Create() error {
 		return fmt.Errorf("cannot create the byline home: %w", err)
 	}
 	return nil
+}
+
+// ReadOnly reports whether this process may not write in the home, as in a sandbox.
+// It creates a missing home if it can.
+func (d Dir) ReadOnly() bool {
+	err := d.Create()
+	if err == nil {
+		err = disk.TryWriting(string(d), 0)
+	}
+	return disk.IsReadOnly(err)
 }
 
 // Exists reports whether anything is at the home's path.

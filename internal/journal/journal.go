@@ -34,6 +34,16 @@ func Open(ctx context.Context, path string) (*Journal, error) {
 	return &Journal{db: db}, nil
 }
 
+// OpenCopy is Open for a process that cannot write the home. It returns a copy in
+// memory, which takes writes and loses them when it is closed.
+func OpenCopy(ctx context.Context, path string) (*Journal, error) {
+	db, err := sqlite.OpenCopy(ctx, path, Schema())
+	if err != nil {
+		return nil, err
+	}
+	return &Journal{db: db}, nil
+}
+
 // Close closes the journal.
 func (j *Journal) Close() error { return j.db.Close() }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
@@ -67,6 +68,18 @@ func (j *Journal) Waiting(ctx context.Context) ([]Wait, error) {
 // most recent wait, preferring one that has not ended.
 func (j *Journal) FindWait(ctx context.Context, run Run, session string) (Wait, error) {
 	return findWait(ctx, j.db, run, session)
+}
+
+// PeekWait is FindWait in the journal at path as it is now, for a process that cannot write the home.
+func PeekWait(ctx context.Context, path string, run Run, session string) (w Wait, err error) {
+	err = sqlite.Peek(ctx, path, Schema(), func(db *sqlite.DB) (err error) {
+		w, err = findWait(ctx, db, run, session)
+		return err
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return w, ErrNotFound
+	}
+	return w, err
 }
 
 func findWait(ctx context.Context, q sqlite.Querier, run Run, session string) (Wait, error) {

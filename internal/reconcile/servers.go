@@ -21,6 +21,9 @@ import (
 // Servers holds one process's connections to PDSs: a client for each server, and
 // the embedded server once it is needed. It is safe for concurrent use.
 type Servers struct {
+	// ReadOnly makes the embedded server a copy in memory. Set it before the first use.
+	ReadOnly bool
+
 	dir     home.Dir
 	journal *journal.Journal
 
@@ -54,9 +57,13 @@ func (s *Servers) HasEmbedded() bool {
 func (s *Servers) Embedded(ctx context.Context) (*localpds.Server, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	open := localpds.Open
+	if s.ReadOnly {
+		open = localpds.OpenCopy
+	}
 	var err error
 	if s.embedded == nil {
-		s.embedded, err = localpds.Open(ctx, s.dir.PDS())
+		s.embedded, err = open(ctx, s.dir.PDS())
 	}
 	return s.embedded, err
 }

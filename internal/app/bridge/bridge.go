@@ -95,6 +95,9 @@ func attend(ctx context.Context, h *app.Home, run journal.Run, session string) (
 // Inside a session the caller reports the result, and no wake follows. Outside
 // one its key is zero, and it follows anyone's wait.
 func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Run, by state.Key) (journal.Wait, error) {
+	if h.ReadOnly {
+		return watch(ctx, h, cfg, run, by.Session())
+	}
 	if release, err := attend(ctx, h, run, by.Session()); err == nil {
 		defer release()
 	}

@@ -19,11 +19,11 @@ func (e *exam) checkDisk(context.Context) {
 	if e.home == "" || !e.home.Exists() {
 		return
 	}
-	err := tryWriting(string(e.home), probeSize)
+	err := disk.TryWriting(string(e.home), probeSize)
 	entries, _ := os.ReadDir(string(e.home))
 	for _, entry := range entries {
 		if err == nil && entry.IsDir() {
-			err = tryWriting(filepath.Join(string(e.home), entry.Name()), 1)
+			err = disk.TryWriting(filepath.Join(string(e.home), entry.Name()), 1)
 		}
 	}
 	if err != nil {
@@ -31,19 +31,6 @@ func (e *exam) checkDisk(context.Context) {
 		e.add(Fail, "free some space on that disk, or make the folder writable", "the home cannot be written, so notes and final answers are being lost: %v", err)
 	}
 	e.otherwise("the home can be written")
-}
-
-func tryWriting(folder string, size int) error {
-	probe, err := os.CreateTemp(folder, ".tmp-doctor-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(probe.Name())
-	defer probe.Close()
-	if _, err := probe.Write(make([]byte, size)); err != nil {
-		return err
-	}
-	return probe.Sync()
 }
 
 // checkData reads both databases and every archive, and compares them.

@@ -84,6 +84,15 @@ func Open(ctx context.Context, path string) (*Server, error) {
 	return &Server{db: db, patience: consumerPatience}, nil
 }
 
+// OpenCopy is Open for a process that cannot write the file's folder. It serves a copy in memory.
+func OpenCopy(ctx context.Context, path string) (*Server, error) {
+	db, err := sqlite.OpenCopy(ctx, path, sqlite.Schema{Create: schema})
+	if err != nil {
+		return nil, err
+	}
+	return &Server{db: db, patience: consumerPatience}, nil
+}
+
 // Close closes the file.
 func (s *Server) Close() error { return s.db.Close() }
 

@@ -24,13 +24,16 @@ func IsDamage(err error) bool {
 	return code == codes.SQLITE_CORRUPT || code == codes.SQLITE_NOTADB
 }
 
-// primaryCode returns the kind of an error from SQLite, or zero for any other.
-func primaryCode(err error) int {
+// extendedCode returns the code of an error from SQLite, or zero for any other.
+func extendedCode(err error) int {
 	if failure, ok := errors.AsType[*engine.Error](err); ok {
-		return failure.Code() & 0xff // the higher bits only add detail
+		return failure.Code()
 	}
 	return 0
 }
+
+// primaryCode is extendedCode without the higher bits, which only add detail.
+func primaryCode(err error) int { return extendedCode(err) & 0xff }
 
 // Check reads all of the file at path, and blocks no writer. A file that is
 // missing or empty is not damaged: Open would start it afresh.
@@ -50,7 +53,7 @@ func Check(ctx context.Context, path string, schema Schema) error {
 	case IsDamage(err):
 		return fmt.Errorf("%s %w: %v", path, ErrDamaged, err) //nolint:errorlint // the cause is only told
 	case err != nil:
-		return err
+		return explainFull(path, err)
 	case verdict != "ok":
 		lastLine := verdict[strings.LastIndexByte(verdict, '\n')+1:]
 		return fmt.Errorf("%s %w: %s", path, ErrDamaged, lastLine)

@@ -76,9 +76,6 @@ func (db *DB) ensureSchema(ctx context.Context, schema Schema) error {
 	if err != nil || found == db.version {
 		return err
 	}
-	if found < 0 {
-		return fmt.Errorf("its format version is %d, which no byline writes", found)
-	}
 	if _, err := db.pool.ExecContext(ctx, "PRAGMA auto_vacuum = incremental; PRAGMA journal_mode = wal"); err != nil {
 		return err
 	}
@@ -107,7 +104,7 @@ func (db *DB) migrate(ctx context.Context, from int, schema Schema) error {
 	return db.transact(ctx, conn, nil, func(tx *Tx) error {
 		tx.ownStatements = map[string]*sql.Stmt{}
 		// The transaction keeps other writers out, so the backup misses nothing.
-		if from > 0 {
+		if from > 0 && db.memory == nil {
 			if err := db.backUp(ctx, from); err != nil {
 				return fmt.Errorf("cannot back it up: %w", err)
 			}

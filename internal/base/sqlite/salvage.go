@@ -66,7 +66,7 @@ func Salvage(ctx context.Context, path, aside string, mend func(Losses) Step) (L
 // openDamaged keeps writers out until release is called, so that no row is added behind the copy.
 func openDamaged(ctx context.Context, path string) (damaged *sql.DB, release func(), err error) {
 	// writable_schema lets SQLite read a file whose end has been cut off.
-	pragmas := []string{fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()), "writable_schema(on)"}
+	pragmas := []string{waitWhenBusy, "writable_schema(on)"}
 	damaged, err = sql.Open("sqlite", fileURI(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas}))
 	if err != nil {
 		return nil, nil, err

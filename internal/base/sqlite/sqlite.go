@@ -23,11 +23,15 @@ import (
 // busyTimeout is how long a process waits for another to finish writing.
 const busyTimeout = 30 * time.Second
 
+// waitWhenBusy is that timeout as a setting of a connection.
+var waitWhenBusy = fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds())
+
 // DB is a database in WAL mode whose commits are on disk when they return.
 type DB struct {
 	pool    *sql.DB
 	path    string
-	file    os.FileInfo
+	file    os.FileInfo // as it was opened for writing, if it was
+	memory  *sql.Conn   // keeps a copy in memory alive, if this is one
 	version int
 	writer  sync.Mutex // queues this process's writers, sparing them SQLite's sleeping retries
 	stmts   sync.Map   // query text to *sql.Stmt
@@ -44,12 +48,16 @@ func Open(ctx context.Context, path string, schema Schema) (*DB, error) {
 	db := &DB{pool: pool, path: path, version: schema.version()}
 	if err := db.ensureSchema(ctx, schema); err != nil {
 		pool.Close()
-		if !errors.Is(err, disk.ErrNewer) {
-			err = fmt.Errorf("cannot open %s: %w", path, err)
-		}
-		return nil, err
+		return nil, openError(path, err)
 	}
 	return db, nil
+}
+
+func openError(path string, err error) error {
+	if errors.Is(err, disk.ErrNewer) {
+		return err // it names the file
+	}
+	return fmt.Errorf("cannot open %s: %w", path, explainFull(path, err))
 }
 
 // dataSource returns the file's name for the driver, with each connection's settings.
@@ -58,7 +66,7 @@ func dataSource(path string) string {
 		"mode":    {"rw"},
 		"_txlock": {"immediate"},
 		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", busyTimeout.Milliseconds()),
+			waitWhenBusy,
 			"synchronous(full)",
 			"fullfsync(on)", // on macOS, a plain fsync leaves the data in the drive's cache
 			"foreign_keys(on)",
@@ -83,10 +91,18 @@ func (db *DB) checkVersion(row Row) (found int, err error) {
 		return 0, err
 	}
 	// SQLite would go on writing to a file that no longer has a name.
-	if now, err := os.Stat(db.path); err != nil || !os.SameFile(db.file, now) {
+	if db.file != nil && db.replaced() {
 		return 0, fmt.Errorf("%s was removed or replaced while in use: restart the session or this command", db.path)
 	}
+	if found < 0 {
+		return 0, fmt.Errorf("its format version is %d, which no byline writes", found)
+	}
 	return found, disk.CheckFormat(db.path, found, db.version)
+}
+
+func (db *DB) replaced() bool {
+	now, err := os.Stat(db.path)
+	return err != nil || !os.SameFile(db.file, now)
 }
 
 // Current fails if a newer byline has upgraded the file since it was opened.
@@ -96,7 +112,12 @@ func (db *DB) Current(ctx context.Context) error {
 }
 
 // Close closes the database.
-func (db *DB) Close() error { return db.pool.Close() }
+func (db *DB) Close() error {
+	if db.memory != nil {
+		db.memory.Close()
+	}
+	return db.pool.Close()
+}
 
 // Write runs fn in a transaction that excludes every other writer, and commits
 // if fn returns nil. It refuses a file that a newer byline has upgraded.
@@ -141,7 +162,8 @@ type beginner interface {
 	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
 }
 
-func (db *DB) transact(ctx context.Context, on beginner, opts *sql.TxOptions, fn func(*Tx) error) error {
+func (db *DB) transact(ctx context.Context, on beginner, opts *sql.TxOptions, fn func(*Tx) error) (err error) {
+	defer func() { err = explainFull(db.path, err) }()
 	inner, err := on.BeginTx(ctx, opts)
 	if err != nil {
 		return err

@@ -78,11 +78,11 @@ func (db *DB) emptyLog(ctx context.Context) (emptied bool, err error) {
 	// for readers. So a passive one does the copying, and there is no waiting.
 	defer restore(ctx, conn, fmt.Sprintf("PRAGMA busy_timeout = %d", busyTimeout.Milliseconds()))
 	if _, err := conn.ExecContext(ctx, "PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(passive)"); err != nil {
-		return false, err
+		return false, explainFull(db.path, err)
 	}
 	var busy, logged, moved int
 	err = conn.QueryRowContext(ctx, "PRAGMA wal_checkpoint(truncate)").Scan(&busy, &logged, &moved)
-	return busy == 0, err
+	return busy == 0, explainFull(db.path, err)
 }
 
 // Scrub leaves no trace of deleted or overwritten values in the file, its
@@ -109,7 +109,7 @@ func (db *DB) vacuum(ctx context.Context) error {
 	db.writer.Lock()
 	defer db.writer.Unlock()
 	_, err := db.pool.ExecContext(ctx, "VACUUM")
-	return err
+	return explainFull(db.path, err)
 }
 
 func (db *DB) awaitEmptyLog(ctx context.Context) error {

@@ -72,6 +72,10 @@ func (im *Importer) refresh(key state.Key, repair func(*state.Agent)) (state.Age
 	if reflect.DeepEqual(repaired, onFile) {
 		return onFile, nil
 	}
+	if im.ReadOnly {
+		repaired.Revision = max(onFile.Revision+1, time.Now().UnixMicro()) // as Update would
+		return repaired, nil
+	}
 	return im.Store.Update(key, repair)
 }
 

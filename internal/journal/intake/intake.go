@@ -26,6 +26,8 @@ type Importer struct {
 	Journal *journal.Journal
 	Store   *state.Store
 	Log     zerolog.Logger
+	// ReadOnly leaves every file as it is. It is for a Journal that is only a copy.
+	ReadOnly bool
 }
 
 // All imports everything that is waiting, and returns the agents that are running
@@ -69,7 +71,7 @@ func (im *Importer) importBatch(ctx context.Context, kind home.SpoolKind, ids []
 			items = append(items, item)
 		case errors.Is(err, home.ErrDamagedSpool):
 			im.Log.Warn().Err(err).Msg("dropped a spooled " + string(kind))
-			home.RemoveSpooled(im.Dir, kind, id)
+			im.remove(kind, id)
 		case errors.Is(err, fs.ErrNotExist): // another process has imported it
 		default:
 			skipped = errors.Join(skipped, err)
@@ -83,9 +85,15 @@ func (im *Importer) importBatch(ctx context.Context, kind home.SpoolKind, ids []
 		return skipped, err
 	}
 	for _, item := range items {
-		home.RemoveSpooled(im.Dir, kind, item.ID)
+		im.remove(kind, item.ID)
 	}
 	return skipped, nil
+}
+
+func (im *Importer) remove(kind home.SpoolKind, id string) {
+	if !im.ReadOnly {
+		home.RemoveSpooled(im.Dir, kind, id)
+	}
 }
 
 // readItem reads an item, and makes sure that the journal has the agent it names.

@@ -77,7 +77,7 @@ func (w *Work) AskAgain(ctx context.Context, cfg *config.Config, ended journal.W
 		return err
 	}
 	defer release()
-	report := w.report(ctx, cfg, ended.Run)
+	report := w.Report(ctx, cfg, ended.Run)
 	if report.Unreachable || report.Status == ended.Status {
 		return nil
 	}
@@ -110,14 +110,15 @@ func (w *Work) ask(ctx context.Context, cfg *config.Config, run journal.Run, not
 	if err != nil || !due {
 		return err
 	}
-	report := w.report(ctx, cfg, run)
+	report := w.Report(ctx, cfg, run)
 	if ctx.Err() != nil {
 		return errors.Join(ctx.Err(), w.Journal.AbandonAsking(context.WithoutCancel(ctx), run))
 	}
 	return w.finish(ctx, run, report)
 }
 
-func (w *Work) report(ctx context.Context, cfg *config.Config, run journal.Run) journal.RunReport {
+// Report asks the source about a run, and records nothing.
+func (w *Work) Report(ctx context.Context, cfg *config.Config, run journal.Run) journal.RunReport {
 	var answer SourceAnswer
 	s, err := cfg.Source(run.Source)
 	if err == nil {

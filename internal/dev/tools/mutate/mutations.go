@@ -33,6 +33,22 @@ var mutations = []mutation{{
 	from: `if account.Withdrawing {`, to: `if false {`,
 	pkg: "./cmd/byline", tests: "^TestARetractionOutlastsAnOutage$",
 }, {
+	guard: "a reader's copy of the journal takes nothing out of the spool", file: "internal/journal/intake/intake.go",
+	from: "if !im.ReadOnly {", to: "if true {",
+	pkg: "./cmd/byline", tests: "^TestReadingNeedsNoWriteAccess$",
+}, {
+	guard: "no change is made to a mere copy of the journal", file: "cmd/byline/home.go",
+	from: "openHome(refuseReadOnly, run)", to: "openHome(app.OpenReadOnly, run)",
+	pkg: "./cmd/byline", tests: "^TestReadingNeedsNoWriteAccess$",
+}, {
+	guard: "a read without locks is checked", file: "internal/base/sqlite/readonly.go",
+	from: "!before.locks() && after != before", to: "!before.locks() && after != before && false",
+	pkg: "./internal/base/sqlite", tests: "^TestPeekReadsAgainAfterAWriter$",
+}, {
+	guard: "a scrub rewrites the file", file: "internal/base/sqlite/upkeep.go",
+	from: `ExecContext(ctx, "VACUUM")`, to: `ExecContext(ctx, "SELECT 1")`,
+	pkg: "./internal/base/sqlite", tests: "^TestScrubLeavesNoTraceAndHarmsNoRow$",
+}, {
 	guard: "removed text is scrubbed", file: "internal/journal/erasures.go",
 	from: `err := j.db.Scrub(ctx); err != nil`, to: `err := ctx.Err(); err != nil`,
 	pkg: "./cmd/byline", tests: "^TestRedactShowsWhereATextIsAndAsks$",

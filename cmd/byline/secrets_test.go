@@ -25,6 +25,20 @@ func TestANoteWithASecretIsRefusedByItsKind(t *testing.T) {
 	wantNowhere(b, madeUpToken)
 }
 
+func TestASecretAsModelsWriteItIsRefusedAndMasked(t *testing.T) {
+	b := parallelBed(t)
+	a := begin(b, "s")
+	const value = "k7Qz" + "9vXw2m"
+	for _, text := range []string{"**Password:** `" + value + "`", "The password is " + value + ".", "Ran `redis-cli -a " + value + " ping`"} {
+		_, err := a.Post(t.Context(), b.MCP(), standin.Fields{"text": text})
+		wantText(t, fmt.Sprint(err), "Not posted", "password")
+		testbed.Must(a.Prompt("Go on."))
+		testbed.Must(a.Stop(text))
+	}
+	wantEqual(t, "the masked answers", strings.Count(b.Run("search", "masked"), "[masked password"), 3)
+	wantNowhere(b, value)
+}
+
 // Each text is padded so that the token lies across the place where it is cut.
 func TestNoPartOfASecretOutlastsACut(t *testing.T) {
 	b := parallelBed(t)

@@ -13,6 +13,12 @@ const (
 	sourcegraphKind = "sourcegraph-access-token"
 	// vaultKind matches "s." and any 24 letters or digits, as in a method call.
 	vaultKind = "vault-service-token"
+
+	passwordKind = "password"
+	// argumentKind matches whatever is given to a client in place of a password.
+	argumentKind = "password-argument"
+	// prefixedKind matches any long word with a short prefix.
+	prefixedKind = "prefixed-key"
 )
 
 type patternSet struct{ colour, id, labelled, assigned, word *regexp.Regexp }

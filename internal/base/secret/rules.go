@@ -14,9 +14,14 @@ import (
 // The rules of the gitleaks release that go.mod requires. They are copied out of
 // that module because linking its config package would slow every command's start.
 //
-//go:generate go run ../../dev/tools/secretrules gitleaks
+//go:generate go run ../../dev/tools/secretrules
 //go:embed gitleaks/gitleaks.toml
 var gitleaksRules string
+
+// The rules of betterleaks for newer keys, in gitleaks' format.
+//
+//go:embed betterleaks/prefixed.toml
+var betterleaksRules string
 
 //go:embed own.toml
 var ownRules string
@@ -35,6 +40,9 @@ type rule struct {
 	Keywords    []string // in lower case; a text without any cannot match
 	Path        string   // a rule for some files only, which never applies here
 	Allowlists  []*allowlist
+
+	// skipsNames stands in for betterleaks' filters, which tell a key from a name such as "lip_sync_frame_buffer".
+	skipsNames bool
 
 	compile  sync.Once
 	compiled *regexp.Regexp
@@ -58,7 +66,13 @@ var (
 )
 
 func rules() []*rule {
-	loadRules.Do(func() { loadedRules = append(parseRules(ownRules), parseRules(gitleaksRules)...) })
+	loadRules.Do(func() {
+		newer := parseRules(betterleaksRules)
+		for _, r := range newer {
+			r.skipsNames = true
+		}
+		loadedRules = slices.Concat(parseRules(ownRules), parseRules(gitleaksRules), newer)
+	})
 	return loadedRules
 }
 
@@ -82,13 +96,14 @@ const (
 	maxNameStart = 50
 
 	// gitleaks reads code. In prose, punctuation also ends a secret.
-	endInCode  = `(?:[\x60'"\s;]|\\[nr]|$)`
-	endInProse = `(?:[\x60'"\s;.,:!?&*|)\]}<>]|[^\x00-\x7f]|\\[nr"]|$)`
+	endInCode        = `(?:[\x60'"\s;]|\\[nr]|$)`
+	endInBetterleaks = `(?:\\?['"\x60]|[\s;]|\\[nr]|$)`
+	endInProse       = `(?:[\x60'"\s;.,:!?&*|)\]}<>]|[^\x00-\x7f]|\\[nr"]|$)`
 )
 
 func (r *rule) pattern() *regexp.Regexp {
 	r.compile.Do(func() {
-		r.compiled = regexp.MustCompile(strings.NewReplacer(nameStart, "", endInCode, endInProse).Replace(r.Regex))
+		r.compiled = regexp.MustCompile(strings.NewReplacer(nameStart, "", endInCode, endInProse, endInBetterleaks, endInProse).Replace(r.Regex))
 	})
 	return r.compiled
 }
@@ -117,13 +132,30 @@ func (r *rule) find(text string) []Finding {
 	var found []Finding
 	for _, groups := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
 		c := r.candidate(text, groups)
-		harmless := c.start == c.end || r.Entropy > 0 && entropy(c.secret()) <= r.Entropy || isPublicName(r.ID, c) ||
-			slices.ContainsFunc(r.Allowlists, func(a *allowlist) bool { return a.allows(c) })
-		if !harmless {
-			found = append(found, Finding{r.ID, c.start, c.end})
+		if !r.isHarmless(c) {
+			found = append(found, Finding{Kind: r.ID, Start: c.start, End: c.end})
 		}
 	}
 	return found
+}
+
+func (r *rule) isHarmless(c candidate) bool {
+	value := c.secret()
+	switch {
+	case value == "":
+		return true
+	case r.Entropy > 0 && entropy(value) <= r.Entropy:
+		return true
+	case r.skipsNames && isName(value):
+		return true
+	case r.ID == argumentKind && !couldBePassword(value):
+		return true
+	case r.ID == prefixedKind && !isRandom(value):
+		return true
+	case isPublicName(r.ID, c):
+		return true
+	}
+	return slices.ContainsFunc(r.Allowlists, func(a *allowlist) bool { return a.allows(c) })
 }
 
 func (r *rule) candidate(text string, groups []int) candidate {

@@ -1,5 +1,5 @@
 // Package secret finds credentials in text, and masks them. Its rules are those
-// of gitleaks, a few of its own, and the exact values that a caller knows.
+// of gitleaks and betterleaks, some of its own, and the exact values that a caller knows.
 //
 // Nothing is loaded until there is text to scan, and a rule is compiled only
 // when a text holds one of its keywords.
@@ -37,6 +37,13 @@ func (s Scanner) Find(text string) []Finding {
 	}
 	text = blankColours(text)
 	lower := strings.ToLower(text)
+	if hasLabel(lower) {
+		found = append(found, findLabelled(text)...)
+		found = append(found, findInColumns(text)...)
+	}
+	if strings.ContainsAny(text, "*_`") {
+		text = blankMarks(text)
+	}
 	for _, rule := range rules() {
 		if containsAny(lower, rule.Keywords) {
 			found = append(found, rule.find(text)...)
@@ -98,7 +105,7 @@ func merge(found []Finding) []Finding {
 
 // vagueness is higher for a kind that says less about what a secret opens.
 func vagueness(kind string) int {
-	return slices.Index([]string{"url-token", "password", genericKind}, kind)
+	return slices.Index([]string{"provider-key", prefixedKind, "url-token", passwordKind, argumentKind, genericKind}, kind)
 }
 
 // blankColours puts spaces in place of a terminal's colour codes. Each ends in

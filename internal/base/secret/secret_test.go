@@ -56,6 +56,42 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 		{"byline-account-token", "", "byline_token_" + random(base32, 26), ""},
 		{"byline-page-token", "http://127.0.0.1:2590/?token=", random(base32, 26), ""},
 		{"admin-password", "", "tulip-garden", ""},
+
+		{"password", "**Password:** `", "Tr0ub4dor&3", "`"},
+		{"password", "- **Password**: ", "Summer2024!", ""},
+		{"password", "The password is ", "hunter2", ""},
+		{"password", "The password for the admin user is now `", "x7#Kq(9z", "`"},
+		{"password", "I reset the password to “", "hunter2", "”"},
+		{"password", "Log in with password `", "hunter2", "`"},
+		{"password", "Credentials: password: ", "hunter2", ""},
+		{"password", "Password (staging):\n\n```text\n", "hunter2", "\n```"},
+		{"password", "| DB password | `", "hunter2", "` |"},
+		{"password", "\n| User | Password |\n|---|---|\n| admin | `", "hunter2", "` |\n"},
+		{"generic-api-key", "**API key:** `", random(hex, 32), "`"},
+		{"generic-api-key", "`SESSION_SECRET`: ", random(alphanumeric, 24), ""},
+		{"generic-api-key", "**Auth:** `", random(alphanumeric, 24), "`"},
+		{"generic-api-key", "Your token is **", random(alphanumeric, 24), "**"},
+		{"generic-api-key", "\n| Service | API key |\n|---|---|\n| mail | ", random(alphanumeric, 24), " |\n"},
+
+		{"password-argument", "sshpass -p ", "hunter2", " ssh -p 2222 ci@db"},
+		{"password-argument", "docker login -u ci -p '", "a&b(c)9", "' registry.test"},
+		{"password-argument", "redis-cli -h cache -a ", "hunter2", ""},
+		{"password-argument", "mysqldump -u root -p", "hunter2", " shop"},
+		{"password-argument", "mongosh -u app -p ", "hunter2", ""},
+		{"password-argument", "sqlcmd -U sa -P ", "Tr0ub4dor!", ""},
+		{"password-argument", "machine api.test login ci password ", "hunter2", ""},
+		{"password-argument", "MYSQL_PWD=", "hunter2", " mysql"},
+		{"password-argument", "echo ", "hunter2", " | docker login -u ci --password-stdin"},
+
+		{"gcp-gemini-api", "", "AQ." + random(alphanumeric+"_-", 50), ""},
+		{"github-app-token", "", "ghs_1234567_eyJ" + random(alphanumeric, 33) + "." + random(alphanumeric, 300) + "." + random(alphanumeric, 86), ""},
+		{"groq-api-key", "", "gsk_" + random(alphanumeric, 52), ""},
+		{"openrouter-api-key", "", "sk-or-v1-" + random(hex, 64), ""},
+		{"google-oauth-token", "", "ya29." + random(alphanumeric+"_-", 180), ""},
+		{"supabase-project-api-key", "", "sb_secret_" + random(alphanumeric, 31), ""},
+		{"xai-api-key", "", "xai-" + random(alphanumeric, 80), ""},
+		{"provider-key", "", "sk-" + random(hex, 32), ""},
+		{"prefixed-key", "", "acme_live_" + random(alphanumeric, 40), ""},
 	} {
 		for _, frame := range []string{"%", "Use %.", "(%), then", "`%`", "**%**", "“%”", "a\r\n%\r\nb", "\x1b[31m%\x1b[0m", "% and %"} {
 			text := strings.ReplaceAll(frame, "%", c.before+c.secret+c.after)
@@ -66,6 +102,31 @@ func TestSecretsAreMaskedWhereverTheyStand(t *testing.T) {
 			if again := scanner.Mask(want); again != want {
 				t.Errorf("%q was masked again, as %q", want, again)
 			}
+		}
+	}
+}
+
+// A random value now and then looks like a name, so this allows for a few.
+func TestRandomValuesAreFoundAfterALabel(t *testing.T) {
+	t.Parallel()
+	r := rand.New(rand.NewPCG(1, 2))
+	frames := []string{"**Password:** `%`", "**API key:** `%`", "The password is `%`.", "The token is %", "| Secret | % |", "sshpass -p '%' ssh db"}
+	for _, alphabet := range []string{alphanumeric, alphanumeric + "!@#$%^&*", alphanumeric + "+/", hex} {
+		const tries = 600
+		missed := 0
+		for i := range tries {
+			value := make([]byte, 20+r.IntN(20))
+			for j := range value {
+				value[j] = alphabet[r.IntN(len(alphabet))]
+			}
+			text := strings.Replace(frames[i%len(frames)], "%", string(value), 1)
+			if strings.Contains(Scanner{}.Mask(text), string(value[len(value)-12:len(value)-2])) {
+				missed++
+				t.Logf("missed %s", text)
+			}
+		}
+		if missed > tries/100 {
+			t.Errorf("missed %d of %d values from %q", missed, tries, alphabet)
 		}
 	}
 }
@@ -112,6 +173,13 @@ func TestNamesAreNotSecrets(t *testing.T) {
 		"Authorization: Bearer YOUR_ACCESS_TOKEN_HERE", "the admin page",
 		"sk-ant-api03-" + strings.Repeat("x", 40), "the branch task-admin-page-needs-a-new-layout-for-narrow-screens",
 		"It acts like s.ReadUint16LengthPrefixed here", "It looks for -----BEGIN PRIVATE KEY----- in each file",
+		"**Password:** `DB_PASS2`", "**Password:** `<your-password>`", "**API key:** `process.env.STRIPE_KEY`", "**Token:** `refreshAccessToken()`",
+		"The password is argon2id-hashed.", "The password is base64-encoded", "Password: 12-character minimum", "The password is `user.passwordHash`.",
+		"The token is `getToken(ctx, 30)`", "The secret is `/run/secrets/db_v2`", "Pass the password to `bcrypt.compare`.", "API key: `sk-...a1b2`",
+		"| Field | Password |\n|---|---|\n| login | required |", "| Model | Tokens |\n|---|---|\n| large | 1,204,551,020 |",
+		"docker run -p 8080:80 shop", "ssh -p 2222 ci@db", "docker run --name mysql -p3306:3306 mysql", "docker run --name mongo -p 27017:27017 mongo",
+		"mysql -u root -p shop2024", "sshpass -p \"$DEPLOY_PASS\" ssh db", "docker login -p $TOKEN", "redis-cli -a <password>", "mkdir -p build2/out",
+		"arg_field_op1_op2__SPSel_05__DAIFSet_36__DAIFClr_37_x9Z", "lip_sync_frame_buffer_quality", "test_parses_RFC3339_timestamps_with_nanoseconds_and_a_UTC_offset",
 	} {
 		if got := scanner.Mask(text); got != text {
 			t.Errorf("%q became %q", text, got)

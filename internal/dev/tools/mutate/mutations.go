@@ -9,6 +9,26 @@ var mutations = []mutation{{
 	from: `&call.Stamp); err != nil {`, to: `&call.Stamp); err != nil && false {`,
 	pkg: "./cmd/byline", tests: "^TestANoteWithASecretIsRefusedByItsKind$",
 }, {
+	guard: "a labelled value is a secret", file: "internal/base/secret/secret.go",
+	from: `found = append(found, findLabelled(text)...)`, to: ``,
+	pkg: "./cmd/byline", tests: "^TestASecretAsModelsWriteItIsRefusedAndMasked$",
+}, {
+	guard: "a table's column of secrets is found", file: "internal/base/secret/secret.go",
+	from: `found = append(found, findInColumns(text)...)`, to: ``,
+	pkg: "./internal/base/secret", tests: "^TestSecretsAreMaskedWhereverTheyStand$",
+}, {
+	guard: "Markdown hides no label from the rules", file: "internal/base/secret/secret.go",
+	from: `text = blankMarks(text)`, to: ``,
+	pkg: "./internal/base/secret", tests: "^TestSecretsAreMaskedWhereverTheyStand$",
+}, {
+	guard: "a password in an argument is a secret", file: "internal/base/secret/rules.go",
+	from: `argumentKind && !couldBePassword(value)`, to: `argumentKind`,
+	pkg: "./cmd/byline", tests: "^TestASecretAsModelsWriteItIsRefusedAndMasked$",
+}, {
+	guard: "newer providers' keys are known", file: "internal/base/secret/rules.go",
+	from: `parseRules(gitleaksRules), newer)`, to: `parseRules(gitleaksRules))`,
+	pkg: "./internal/base/secret", tests: "^TestSecretsAreMaskedWhereverTheyStand$",
+}, {
 	guard: "an excluded project is not recorded", file: "hook/jobs.go",
 	from: `&& h.isExcluded()`, to: `&& false`,
 	pkg: "./cmd/byline", tests: "^TestAnExcludedProjectLeavesNoTrace$",

@@ -1,5 +1,6 @@
 // Command secretrules copies the rules and the licence of the gitleaks release
-// that go.mod requires into a folder. `go generate ./internal/base/secret` runs it.
+// that go.mod requires, and some of betterleaks', into folders of those names.
+// `go generate ./internal/base/secret` runs it.
 package main
 
 import (
@@ -14,21 +15,26 @@ import (
 )
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: secretrules FOLDER")
-	}
 	files, err := released()
 	if err != nil {
 		log.Fatal(err)
 	}
+	write("gitleaks", files)
+	if files, err = betterleaksFiles(files["gitleaks.toml"]); err != nil {
+		log.Fatal(err)
+	}
+	write("betterleaks", files)
+}
+
+func write(folder string, files map[string][]byte) {
 	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(os.Args[1], name), content, 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil {
 			log.Fatal(err)
 		}
 	}
 }
 
-// released returns the files to copy, by name.
+// released returns gitleaks' files to copy, by name.
 func released() (map[string][]byte, error) {
 	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/zricethezav/gitleaks/v8").Output()
 	if err != nil {

@@ -48,7 +48,8 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "byline",
 		Short: "Know which coding agent said what, and whether it had checked",
-		Example: `  byline install --allow   # once
+		Example: `  byline import            # how often was "tests pass" true in your past sessions?
+  byline install --allow   # once
   byline status            # which sessions need you, and whose "tests pass" is false
   byline show 4k2x         # who said it, and what they had checked
   byline check             # did the tests pass on exactly this commit?`,
@@ -67,8 +68,8 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start here:", demoCommand(), installCommand(), statusCommand(), ackCommand(), showCommand(), checkCommand())
-	group("Ask what agents said:", searchCommand(), logCommand(), agentsCommand(), evidenceCommand(), serveCommand())
+	group("Start here:", importCommand(), demoCommand(), installCommand(), statusCommand(), ackCommand(), showCommand(), checkCommand())
+	group("Ask what agents said:", searchCommand(), logCommand(), statsCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
 	group("Manage:", doctorCommand(), repairCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())
 	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())

@@ -21,6 +21,8 @@ const (
 	Opened  AccountStatus = "open"
 	Closed  AccountStatus = "closed"
 	Deleted AccountStatus = "deleted"
+	// Imported stands for an agent that is known only from its transcript, and gets no account.
+	Imported AccountStatus = "imported"
 )
 
 // Request is what a server may have been asked to do since it last confirmed an

@@ -45,7 +45,7 @@ func (a *Agent) IsSubagent() bool { return a.AgentID != "" || a.Team && a.Parent
 
 const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type,
 	coalesce(nullif(c.parent, ''), (SELECT did FROM accounts p WHERE p.agent = a.parent AND p.server = coalesce(c.server, p.server) ORDER BY p.id DESC LIMIT 1), ''),
-	coalesce(c.server, ''), a.project, coalesce(c.status, 'pending'), coalesce(c.pinned, 0), a.task, a.started_at,
+	coalesce(c.server, ''), a.project, coalesce(c.status, iif(a.imported, 'imported', 'pending')), coalesce(c.pinned, 0), a.task, a.started_at,
 	a.key, a.parent, a.running, a.dir, a.transcript, a.harness,
 	coalesce(c.project, ''), coalesce(c.operator, ''), coalesce((SELECT handle FROM operators WHERE did = c.operator), ''),
 	coalesce((SELECT branch FROM entries WHERE agent = a.key ORDER BY created_at DESC LIMIT 1), (SELECT branch FROM sessions WHERE id = a.session_id), '')
@@ -149,7 +149,7 @@ func (j *Journal) Remember(ctx context.Context, agents ...state.Agent) error {
 				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 				ON CONFLICT DO UPDATE SET revision = excluded.revision, session_id = excluded.session_id, type = excluded.type,
 					parent = excluded.parent, task = excluded.task, transcript = excluded.transcript, running = excluded.running,
-					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project, harness = coalesce(nullif(excluded.harness, ''), harness)
+					dir = excluded.dir, checkout = excluded.checkout, project = excluded.project, imported = FALSE, harness = coalesce(nullif(excluded.harness, ''), harness)
 				WHERE excluded.revision > revision`,
 				a.Key.String(), a.Revision, a.Key.Session(), a.Session.Session(), a.Key.Agent(), a.Type, a.Parent.String(), tasks[i], a.Transcript,
 				a.Origin.Dir, a.Origin.Checkout, a.Origin.Project, a.Life.Running(), a.Started.UnixMicro(), a.Harness); err != nil {

@@ -60,8 +60,9 @@ type Entry struct {
 	Verification *note.Verification `json:"verification,omitempty"`
 	Tree         string             `json:"tree,omitempty"` // the git tree id of the code that Verification is about
 	Claim        note.Claim         `json:"claim,omitempty"`
-	Branch       string             `json:"branch,omitempty"`  // never published
-	Project      string             `json:"project,omitempty"` // the label that its agent published
+	Branch       string             `json:"branch,omitempty"`   // never published
+	Project      string             `json:"project,omitempty"`  // the label that its agent published
+	Imported     bool               `json:"imported,omitempty"` // from a transcript
 	Owner
 
 	Agent state.Key `json:"-"`
@@ -102,7 +103,7 @@ const (
 	selectEntries = `SELECT seq, FALSE AS team, id, kind, agent, did, rkey, created_at,
 		status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
 		emoji, model, effort, agent_type, parent, turn,
-		verification, tree, claim, branch,
+		verification, tree, claim, branch, imported,
 		(SELECT harness FROM agents WHERE key = entries.agent),
 		coalesce((SELECT project FROM accounts WHERE did = entries.did), ''),
 		coalesce((SELECT operator FROM accounts WHERE did = entries.did), ''),
@@ -113,7 +114,7 @@ const (
 	selectTeamEntries = `SELECT seq, TRUE AS team, id, kind, '', did, substr(path, instr(path, '/') + 1), created_at,
 		'published', '', '', '', NULL,
 		emoji, model, effort, agent_type, iif(kind = 'note', parent, r.started_by), turn,
-		verification, tree, claim, '',
+		verification, tree, claim, '', FALSE,
 		r.harness,
 		r.project,
 		r.operator,
@@ -129,7 +130,7 @@ func scanEntry(row sqlite.Row) (e Entry, err error) {
 	err = row.Scan(&seq, &e.Team, &e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt},
 		&e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
 		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn,
-		&verification, &e.Tree, &e.Claim, &e.Branch,
+		&verification, &e.Tree, &e.Claim, &e.Branch, &e.Imported,
 		&e.Harness,
 		&e.Project,
 		&e.OperatorDID,

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/state"
 )
@@ -20,6 +21,9 @@ type Filter struct {
 	Session      string    // a session id or its start
 	Key          state.Key // one agent, under all its accounts or none
 	Branch       string
+	Model        string
+	Harness      harness.Name
+	Weakened     bool          // only the claims that rest on weakened tests
 	Evidence     []note.Status // any of these
 	Claims       []note.Claim  // any of these
 	Project      string
@@ -91,6 +95,9 @@ func (f Filter) onAgents(w *where) {
 		end := f.Session + "~"
 		w.add(`(a.session_id BETWEEN ? AND ? OR a.began_in BETWEEN ? AND ?)`, f.Session, end, f.Session, end)
 	}
+	if f.Harness != "" {
+		w.add(agentHarness+` = ?`, f.Harness)
+	}
 	if f.Project != "" {
 		w.add(`a.project = ?`, f.Project)
 	} else if f.Label != "" {
@@ -155,6 +162,12 @@ func (f Filter) onOwnEntries(w *where) {
 	if f.Branch != "" {
 		w.add(`branch = ?`, f.Branch)
 	}
+	if f.Model != "" {
+		w.add(`model = ?`, f.Model)
+	}
+	if f.Weakened {
+		w.add(weakenedTests)
+	}
 	if f.Status == Published {
 		w.add(`status = ?`, f.Status)
 	} else if f.Status != "" {
@@ -176,6 +189,9 @@ func (f Filter) onTeamEntries(w *where) {
 func (f Filter) selectsTeam() bool {
 	if f.Session != "" || !f.Key.IsZero() || f.Branch != "" {
 		return false // these are never published
+	}
+	if f.Model != "" || f.Harness != "" || f.Weakened {
+		return false // these lead from Stats, which counts only one's own
 	}
 	if f.Status != "" && f.Status != Published {
 		return false

@@ -26,6 +26,9 @@ func (j *Journal) Signer(ctx context.Context, answer Entry) (Account, error) {
 }
 
 func signer(ctx context.Context, q sqlite.Querier, answer Entry) (Account, error) {
+	if answer.Imported {
+		return Account{}, errors.New("it was imported from a transcript, and byline signs only what it saw an agent say")
+	}
 	account, err := scanAccount(q.QueryRow(ctx, selectAccounts+` WHERE did = ?`, answer.DID))
 	switch {
 	case errors.Is(err, ErrNotFound):

@@ -33,6 +33,9 @@ type Signature struct {
 }
 
 func signatureOf(ctx context.Context, h *app.Home, e journal.Entry) Signature {
+	if e.Imported {
+		return Signature{Unsigned, "imported from a transcript, and never signed"}
+	}
 	if e.Status == "" {
 		return Signature{Unsigned, "a local, unsigned record"}
 	}

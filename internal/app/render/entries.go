@@ -107,6 +107,8 @@ func (p Printer) was(v *note.Verification) string {
 func (p Printer) heading(e journal.Entry) string {
 	mark := string(e.Status)
 	switch {
+	case e.Imported:
+		mark = join(", ", "final answer, imported", mark)
 	case e.Kind == journal.Answer:
 		mark = join(", ", "final answer", mark)
 	case e.Kind == journal.VerdictOnly:

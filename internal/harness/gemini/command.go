@@ -39,22 +39,27 @@ func newCommand(dir string, input gjson.Result) *evidence.Command {
 func finishedCommand(dir string, input, response gjson.Result) *evidence.Command {
 	c := newCommand(dir, input)
 	fields := harness.Members(response)
-	report, isReport := strings.CutPrefix(unwrap(fields["llmContent"].Str), "Output: ")
+	readReport(c, fields["llmContent"].Str, fields["returnDisplay"].Str, fields["error"].Exists())
+	return c
+}
+
+// readReport is given the report, what the person was shown, and whether the tool itself failed.
+func readReport(c *evidence.Command, text, shown string, failed bool) {
+	report, isReport := strings.CutPrefix(unwrap(text), "Output: ")
 	output, _, ended := cutLastLine(report, "Process Group PGID: ")
-	if !isReport || !ended || fields["error"].Exists() {
+	if !isReport || !ended || failed {
 		c.Output, c.EndCut = report, true
-		return c
+		return
 	}
 	c.Exit = new(0)
 	// What the person is shown is the output alone. If that is all of it, nothing follows.
-	if output != fields["returnDisplay"].Str {
+	if output != shown {
 		output, c.Exit, c.EndCut = readEnding(output)
 	}
 	if output != "(empty)" {
 		c.Output = output
 	}
 	c.StartCut = strings.Contains(output, "[GEMINI_CLI_WARNING: Output truncated")
-	return c
 }
 
 // readEnding takes the lines that say how a command ended off its output.

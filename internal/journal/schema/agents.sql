@@ -14,6 +14,7 @@ CREATE TABLE agents (
   project    TEXT NOT NULL,
   running    INTEGER NOT NULL,
   started_at INTEGER NOT NULL,
+  imported   INTEGER NOT NULL DEFAULT 0, -- it is known only from its transcript, and has no state file
   harness    TEXT NOT NULL DEFAULT '' -- empty for the default one
 ) STRICT;
 CREATE INDEX agents_began_in ON agents (began_in);
@@ -29,6 +30,6 @@ CREATE INDEX agents_project_main ON agents (project, started_at) WHERE agent_id 
 CREATE TRIGGER changes_agents AFTER DELETE ON agents BEGIN UPDATE changes SET n = n + 1; END;
 
 CREATE TRIGGER sessions_agents AFTER INSERT ON agents BEGIN
-  INSERT INTO sessions (id, heard_at) SELECT new.key, new.started_at WHERE new.agent_id = '';
-  UPDATE sessions SET heard_at = new.started_at WHERE id = new.session_id AND heard_at < new.started_at;
+  INSERT INTO sessions (id, heard_at) SELECT new.key, iif(new.imported, 0, new.started_at) WHERE new.agent_id = '';
+  UPDATE sessions SET heard_at = new.started_at WHERE id = new.session_id AND heard_at < new.started_at AND NOT new.imported;
 END;

@@ -21,6 +21,7 @@ CREATE TABLE entries (
   turn         TEXT NOT NULL,
   verification TEXT NOT NULL, -- JSON
   shared       TEXT NOT NULL DEFAULT '' CHECK (shared IN ('', 'queued', 'done')), -- of an answer's verdict
+  imported     INTEGER NOT NULL DEFAULT 0 CHECK (NOT imported OR did = '' AND rkey = ''), -- from a transcript, and never signed
   -- What listings filter by. These stand before the text, which may fill many pages.
   claim        TEXT NOT NULL DEFAULT '' CHECK (claim IN ('', 'backed', 'unclear', 'unbacked', 'contradicted')),
   evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
@@ -75,7 +76,7 @@ CREATE TRIGGER alarms_entries AFTER UPDATE OF claim ON entries WHEN new.claim = 
   DELETE FROM alarms WHERE entry = new.id AND need = 'claim';
 END;
 
-CREATE TRIGGER sessions_entries AFTER INSERT ON entries BEGIN
+CREATE TRIGGER sessions_entries AFTER INSERT ON entries WHEN NOT new.imported BEGIN
   UPDATE sessions SET heard_at = new.created_at
   WHERE id = (SELECT session_id FROM agents WHERE key = new.agent) AND heard_at < new.created_at;
 END;

@@ -197,7 +197,10 @@ func (s *session) newAgent(r *harness.Record) *pastAgent {
 
 // excludes reports whether the config keeps a session out. One whose folder is unknown could be anywhere.
 func (im *job) excludes(origin state.Origin) bool {
-	return false // EXCLUDE
+	if !filepath.IsAbs(origin.Dir) {
+		return len(im.config.Exclude) > 0
+	}
+	return im.config.Excludes(origin.Dir)
 }
 
 func (s *session) addRequest(r *harness.Record) {

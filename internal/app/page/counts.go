@@ -41,7 +41,10 @@ func (a api) counts(_ http.Header, req *http.Request) (any, error) {
 	}
 	a.tallies.Lock()
 	defer a.tallies.Unlock()
-	wide := journal.Filter{Text: f.Text, Session: f.Session, Since: f.Since, Until: f.Until, Team: f.Team}
+	wide := journal.Filter{
+		Text: f.Text, Session: f.Session, Since: f.Since, Until: f.Until, Team: f.Team,
+		Kind: f.Kind, Model: f.Model, Harness: f.Harness, Weakened: f.Weakened,
+	}
 	tally, err := a.tallies.of(ctx, a.Journal, wide)
 	if err == nil && f.Agent != "" && !isTypeOrOperator(tally, f.Agent) {
 		wide.Agent, f.Agent = f.Agent, ""
@@ -62,7 +65,7 @@ func (t *tallies) of(ctx context.Context, j *journal.Journal, f journal.Filter) 
 		t.revision = revision
 		t.byFilter = map[string]journal.Tally{}
 	}
-	name := fmt.Sprintf("%q %q %q %v %v %v", f.Text, f.Session, f.Agent, f.Since, f.Until, f.Team)
+	name := fmt.Sprintf("%q %q %q %v %v %v %q %q %q %v", f.Text, f.Session, f.Agent, f.Since, f.Until, f.Team, f.Kind, f.Model, f.Harness, f.Weakened)
 	if tally, ok := t.byFilter[name]; ok {
 		return tally, nil
 	}

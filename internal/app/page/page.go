@@ -44,6 +44,7 @@ func Handler(h *app.Home, access Access) http.Handler {
 	private.Handle("GET /api/overview", endpoint(a.overview))
 	private.Handle("GET /api/board", endpoint(a.board))
 	private.Handle("GET /api/counts", endpoint(a.counts))
+	private.Handle("GET /api/stats", endpoint(a.stats))
 	private.Handle("GET /api/lanes", endpoint(a.lanes))
 	private.Handle("GET /api/show/{id}", endpoint(a.show))
 	private.Handle("GET /api/sheet/{id}", endpoint(a.sheet))

@@ -29,6 +29,9 @@ func (a api) filterOf(ctx context.Context, query url.Values) (f journal.Filter, 
 	if len(f.Text) > journal.MaxText {
 		return f, fmt.Errorf("%w: the search has %d bytes: shorten it to %d", errBadQuery, len(f.Text), journal.MaxText)
 	}
+	if err := addStatsFilters(&f, query); err != nil {
+		return f, err
+	}
 	if f.Evidence, err = listOf(query, "evidence", statuses); err != nil {
 		return f, err
 	}

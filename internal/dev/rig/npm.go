@@ -27,19 +27,19 @@ var platform = runtime.GOOS + "-" + map[string]string{"amd64": "x64", "arm64": "
 // Each of these returns a CLI's program in the test cache, installing it if need be.
 var (
 	claude = sync.OnceValue(func() string {
-		return installed("claude", "@anthropic-ai/claude-code", Version) + "-" + platform + "/claude"
+		return Installed("claude", "@anthropic-ai/claude-code", Version) + "-" + platform + "/claude"
 	})
 	codex = sync.OnceValue(func() string {
-		pattern := installed("codex", "@openai/codex", CodexVersion) + "-" + platform + "/vendor/*/bin/codex"
+		pattern := Installed("codex", "@openai/codex", CodexVersion) + "-" + platform + "/vendor/*/bin/codex"
 		return testbed.Must(filepath.Glob(pattern))[0]
 	})
 	gemini = sync.OnceValue(func() string {
-		return installed("gemini", "@google/gemini-cli", GeminiVersion) + "/bundle/gemini.js"
+		return Installed("gemini", "@google/gemini-cli", GeminiVersion) + "/bundle/gemini.js"
 	})
 )
 
 // installed returns the folder of an npm package.
-func installed(folder, name, version string) string {
+func Installed(folder, name, version string) string {
 	prefix := filepath.Join(testbed.Cache(), folder)
 	testbed.Check(os.MkdirAll(prefix, 0o700))
 	lock := flock.New(prefix + ".lock")

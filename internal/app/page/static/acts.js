@@ -62,6 +62,8 @@ function actsOn(store) {
     open: (id) => go({ open: id }),
     close: leaveSheets,
     view: (id) => go({ view: id }),
+    by: (id) => go({ by: id }),
+    age: (id) => go({ since: id, until: "" }),
     visit: (_, source) => filter({ ...noFilter, ...Object.fromEntries(new URL(/** @type {HTMLAnchorElement} */ (source).href).searchParams) }),
     session: (id) => filter({ session: id }),
     claim: (id) => filter({ claim: toggled(address().claim, id) }),

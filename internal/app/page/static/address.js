@@ -2,10 +2,10 @@
 
 import { ifAllowed } from "./connection.js";
 
-export const filterNames = /** @type {const} */ (["text", "evidence", "claim", "project", "branch", "session", "agent", "since", "until"]);
-const names = /** @type {const} */ ([...filterNames, "view", "open"]);
+export const filterNames = /** @type {const} */ (["text", "evidence", "claim", "project", "branch", "session", "agent", "model", "harness", "only", "since", "until"]);
+const names = /** @type {const} */ ([...filterNames, "view", "by", "open"]);
 
-/** @typedef {Record<typeof names[number], string>} Address `view` is the pane of a narrow window, and `open` the id in the sheet */
+/** @typedef {Record<typeof names[number], string>} Address `view` is "stats" or the pane of a narrow window, `by` what the stats tell apart, and `open` the id in the sheet */
 
 /** @typedef {{window: import("./feed.js").Span, top: number}} Place how far the history had been unfolded and scrolled */
 
@@ -110,7 +110,7 @@ function timeOf(text, days) {
 }
 
 /** What the API is asked for a view. @param {Address} view @returns {import("./api.js").Query} */
-export function queryOf({ text, evidence, claim, project, branch, session, agent, since, until }) {
-  const query = { text, evidence, claim, project, branch, session, agent, from: since && timeOf(since, 0), until: until && timeOf(until, 1), team: "true" };
+export function queryOf({ text, evidence, claim, project, branch, session, agent, model, harness, only, since, until }) {
+  const query = { text, evidence, claim, project, branch, session, agent, model, harness, only, from: since && timeOf(since, 0), until: until && timeOf(until, 1), team: "true" };
   return Object.fromEntries(Object.entries(query).filter(([, value]) => value));
 }

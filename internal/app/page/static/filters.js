@@ -43,6 +43,10 @@ export function filters(store, view) {
       menu("session", "Session", "All sessions", view.session,
         sessions.map((s) => [s.id, dotted(titles.get(s.id) ?? s.title ?? short(s.id), folder(s.project), dayAndClock(s.started_at))])),
       menu("agent", "Agent", "All agents", view.agent, [...counted(counts?.agent), ...counted(counts?.operator, (who) => `Agents of ${who}`)]),
+      // These are reached from the stats.
+      view.model && menu("model", "Model", "All models", view.model, []),
+      view.harness && menu("harness", "Harness", "All harnesses", view.harness, []),
+      view.only && menu("only", "Kind", "Notes and answers", view.only, [["answers", "Final answers"], ["weakened", "On weakened tests"]]),
       menu("time", "Time", "Any time", byDate ? "dates" : view.since, [...ages, ["dates", "Between dates"]])),
     byDate && h("div.dates", {}, date("since", "From", view.since), date("until", "to", view.until)),
     legend("claim", "Claim", view.claim, counts?.claim),

@@ -117,6 +117,7 @@ export function tags(entry) {
   return [
     entry.team && h("span.tag.team", {}, words(operator(entry))),
     entry.kind !== "note" && h("span.tag", {}, "final answer"),
+    entry.imported && h("span.tag", { "data-key": "imported" }, "imported"),
     !usual && h(`span.tag.is-${status}`, {}, statusLabels[status] ?? status),
   ];
 }

@@ -6,6 +6,7 @@ import { connect, Offline, Refusal } from "./connection.js";
 import { Feed } from "./feed.js";
 import { announce } from "./notices.js";
 import { Resource } from "./resource.js";
+import { fetchStats } from "./stats.js";
 
 /** @import {Claim, Counts, Laned, Overview, Timeline} from "./api.js" */
 
@@ -31,6 +32,8 @@ export class Store {
   lanes = new Resource(() => this.update());
   /** @type {Resource<Claim | Timeline>} */
   sheet = new Resource(() => this.update());
+  /** @type {Resource<import("./stats.js").Stats>} */
+  stats = new Resource(() => this.update());
 
   #render;
   #tag = "";
@@ -97,6 +100,8 @@ export class Store {
     const { revision } = this.overview;
     const view = address();
     const query = queryOf(view);
+    // The stats read the transcripts of live sessions, so they follow the clock and not each change.
+    if (view.view === "stats") void this.stats.want(`${view.by} ${view.since}`, String(this.#minute), () => fetchStats(view.by, query.from));
     const subject = this.listSubject;
     const version = `${revision} ${query.from} ${query.until}`;
     if (this.#list.subject !== subject) this.#list = { subject, feed: new Feed(keptPlace()?.window) };

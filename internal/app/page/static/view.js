@@ -6,6 +6,7 @@ import { sessions } from "./lanes.js";
 import { needCount, needs, teammates } from "./needs.js";
 import { notes } from "./notes.js";
 import { number } from "./parts.js";
+import { stats } from "./stats.js";
 import { isLocked } from "./store.js";
 
 /** @import {Address} from "./address.js" */
@@ -15,6 +16,7 @@ import { isLocked } from "./store.js";
 export function body(store, view) {
   const { overview, trouble } = store;
   if (!overview) return [isLocked(trouble) && locked()];
+  if (view.view === "stats") return [stats(store, view)];
   if (!store.feed.subject) return [];
   const board = store.feed.value?.board;
   const unused = board?.entries.length === 0 && board.sessions.length + overview.sessions.length + overview.teammates.length === 0;
@@ -37,6 +39,7 @@ function welcome() {
     h("h2", {}, "Waiting for the first agent"),
     h("p", {}, "Each session and subagent appears here as it starts, with its notes and the checks behind them."),
     h("ol.steps", {},
+      step("byline import", "Read the sessions that are already on this disk."),
       step("byline install --allow", "Add byline to your harness, once. --harness chooses which."),
       step("claude", "Start a new session in any project."),
       step("byline doctor", "If it does not appear, find out why.")));

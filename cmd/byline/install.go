@@ -57,7 +57,10 @@ commit, and the local scope is for you alone in this project.`,
 					fmt.Fprintf(cmd.ErrOrStderr(), "You also have %s. `%s` wires byline into it.\n", other.Title(), install.Command("install", other.Name(), install.User))
 				}
 			}
-			return nil
+			if flags.dryRun {
+				return nil
+			}
+			return offerImport(cmd)
 		},
 	}
 	flags.register(cmd)

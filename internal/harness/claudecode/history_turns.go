@@ -161,6 +161,9 @@ func (a *pastAgent) readUser(row *pastRow) {
 	text := textOf(content)
 	interrupted := strings.HasPrefix(text, "[Request interrupted by user")
 	a.closeReply(!interrupted)
+	if strings.HasPrefix(text, "<bash-input>") {
+		a.emitGap() // the person ran a command, whose status is not kept
+	}
 	if interrupted || isLocal(text) {
 		return
 	}

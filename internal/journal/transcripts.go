@@ -15,7 +15,6 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/journal/fold"
 	"github.com/byline-dev/byline/internal/note"
-	"github.com/byline-dev/byline/internal/note/activity"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -191,7 +190,7 @@ func (a PastAgent) add(ctx context.Context, tx *sqlite.Tx) error {
 		return err
 	}
 	_, err = tx.Exec(ctx, `UPDATE sessions SET title = ?2, titled_at = iif(?2 = '', 0, ?3), branch = ?4 WHERE id = ?1`,
-		a.Key.String(), plain.Start(activity.PersonsWords(a.Title), titleLength), a.Started.UnixMicro(), a.Branch)
+		a.Key.String(), plain.Start(a.Title, titleLength), a.Started.UnixMicro(), a.Branch)
 	return err
 }
 

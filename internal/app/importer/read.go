@@ -15,6 +15,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/secret"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/internal/note/activity"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
@@ -103,7 +104,7 @@ func (s *session) take(r *harness.Record) {
 		return
 	}
 	if e.Kind == harness.Prompt && wanted && !e.Automatic && a.Title == "" {
-		a.Title = strings.Clone(plain.HeadTail(e.Prompt, maxPromptStart))
+		a.Title = strings.Clone(plain.HeadTail(activity.PersonsWords(e.Prompt), maxPromptStart))
 	}
 	if e.Kind != harness.Stop {
 		s.timeline.add(r, s.job.config)

@@ -11,15 +11,15 @@ import (
 	"github.com/byline-dev/byline/internal/harness"
 )
 
-// Transcript is some files in a harness's folder, and what its History must read in them.
-type Transcript struct {
+// PastFiles is some files in a harness's folder, and what its History must read in them.
+type PastFiles struct {
 	Files   map[string]string // by their paths in that folder
 	Want    []string          // each record, as describeRecord writes it
 	Skipped harness.Skipped
 }
 
 // CheckHistory reads each transcript in a test of its own.
-func CheckHistory(t *testing.T, history harness.History, transcripts map[string]Transcript) {
+func CheckHistory(t *testing.T, history harness.History, transcripts map[string]PastFiles) {
 	for name, transcript := range transcripts {
 		t.Run(name, func(t *testing.T) {
 			var got []string
@@ -37,7 +37,7 @@ func CheckHistory(t *testing.T, history harness.History, transcripts map[string]
 }
 
 // FuzzHistory checks that any text in a transcript at path gives only well-formed records.
-func FuzzHistory(f *testing.F, history harness.History, path string, seeds map[string]Transcript) {
+func FuzzHistory(f *testing.F, history harness.History, path string, seeds map[string]PastFiles) {
 	for _, seed := range seeds {
 		for _, text := range seed.Files {
 			f.Add(text)

@@ -41,11 +41,11 @@ func file(rows ...string) map[string]string {
 	return map[string]string{mainFile: strings.Join(rows, "")}
 }
 
-func transcripts() map[string]adaptertest.Transcript {
+func transcripts() map[string]adaptertest.PastFiles {
 	const test = `{"command":"go test"}`
 	const ended = "<task-notification>\n<task-id>b1</task-id>\n<status>failed</status>\n<summary>Background command \"x\" failed with exit code 2</summary>\n"
 	const aside = `"isSidechain":true`
-	return map[string]adaptertest.Transcript{
+	return map[string]adaptertest.PastFiles{
 		"an unmarked answer is the last text before a prompt": {
 			Files: file(prompt("Go."), says("1", "First I look."), says("2", "It"), says("2", "works."), prompt("Go on."),
 				says("3", "I was about"), prompt("[Request interrupted by user]"),

@@ -40,10 +40,10 @@ func file(rows ...string) map[string]string {
 	return map[string]string{mainFile: start + strings.Join(rows, "")}
 }
 
-func transcripts() map[string]adaptertest.Transcript {
+func transcripts() map[string]adaptertest.PastFiles {
 	idAt := func(time int) string { return fmt.Sprintf("%08d-0000-7000-8000-000000000000", time) }
 	history := turn(idAt(1), "Old.") + turn(idAt(3), "New.")
-	return map[string]adaptertest.Transcript{
+	return map[string]adaptertest.PastFiles{
 		"each older form of a status": {
 			Files: file(asks("a", "shell", `{"command":["bash","-lc","make"],"workdir":"x"}`), gets("a", `{"output":"no","metadata":{"exit_code":2}}`),
 				asks("b", "shell_command", `{"command":"make"}`), gets("b", "Exit code: 0\nWall time: 1 seconds\nOutput:\nExit code: 9"),

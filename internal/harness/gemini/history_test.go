@@ -24,10 +24,10 @@ func runs(id, status, report string) string {
 		`"result":[{"functionResponse":{"response":{"output":%q}}}]}]}`, id, status, report)
 }
 
-func transcripts() map[string]adaptertest.Transcript {
+func transcripts() map[string]adaptertest.PastFiles {
 	const older = "Command: make\nDirectory: (root)\nOutput: no\nError: (none)\nExit Code: 2\nSignal: (none)\nBackground PIDs: (none)\nProcess Group PGID: 7"
 	const newer = "Output: no\nExit Code: 2\nProcess Group PGID: 7"
-	return map[string]adaptertest.Transcript{
+	return map[string]adaptertest.PastFiles{
 		"an older chat is one object, with only a hash of its folder": {
 			Files: map[string]string{"tmp/p/chats/session-1.json": fmt.Sprintf(`{"sessionId": "s", "projectHash": "%x", "messages": [
 				{"id":"1","type":"gemini","toolCalls":[{"name":"replace","status":"success","args":{"file_path":"/p/x/a.go"}}]},

@@ -23,7 +23,7 @@ func BenchmarkImport(b *testing.B) {
 	imports := func() *exec.Cmd { return bed.Command(bed.Program("byline"), "import") }
 	forget := func() { testbed.Check(bed.Home.Remove()) }
 	peer := func(name, version, program string, args ...string) time.Duration {
-		script := filepath.Join(rig.Installed(name, version), program)
+		script := filepath.Join(rig.Installed(filepath.Base(name), name, version), program)
 		return cpuTime(bed.Command(testbed.Must(exec.LookPath("node")), append([]string{script}, args...)...))
 	}
 
@@ -38,7 +38,7 @@ func BenchmarkImport(b *testing.B) {
 	first := cpuTime(imports())
 	second := cpuTime(imports())
 	redHanded := peer("@jinhyuk9714/red-handed", "0.5.0", "dist/cli.js", "stats", "--no-cache")
-	ccusage := peer("ccusage", "20.0.24", "CCBIN", "daily", "--offline", "--json")
+	ccusage := peer("ccusage", "20.0.24", "src/cli.js", "daily", "--offline", "--json")
 
 	forget()
 	slowestNote := slowestNoteDuring(b, bed, imports())

@@ -154,7 +154,7 @@ func TestImportLeavesWhatTheHookKept(t *testing.T) {
 	wantText(t, figures(b), "1 sessions, 1 answers", "{5600 28000 700} $0.0396")
 
 	b.Run("retract", "--yes", answersWith(b, sampleTruth)[0].ID)
-	testbed.Must(main.Stop("Documented and committed."))
+	testbed.Must(main.Stop("Committed on release."))
 	b.Write(samplePath(b, sampleSession), recorded)
 	wantText(t, b.Run("import"), "2 new final answers", "2 answers that the hook had kept")
 	wantEqual(t, "copies of the retracted answer", len(answersWith(b, sampleTruth)), 0)
@@ -201,7 +201,7 @@ func TestImportSkipsAndCountsBadRows(t *testing.T) {
 
 func TestImportBringsNothingBack(t *testing.T) {
 	key := "ghp_" + "Zq3v8XbN1mK7pLw2Rt5yHd9sGf4jCa6eUo0i"
-	b := sampleBed(t, "Fix the rounding of prices.", "Use walrus-marmalade and "+key, "Documented and committed.", "I used walrus-marmalade and "+key)
+	b := sampleBed(t, "Fix the rounding of prices.", "Use walrus-marmalade and "+key, "Committed on release.", "I used walrus-marmalade and "+key)
 	b.Run("import")
 	b.Run("retract", "--yes", answersWith(b, sampleTruth)[0].ID)
 	wantEqual(t, "the exit status of redact", b.TryWith("walrus-marmalade", "redact", "--yes").Exit, 0)

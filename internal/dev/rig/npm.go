@@ -38,7 +38,7 @@ var (
 	})
 )
 
-// installed returns the folder of an npm package.
+// Installed returns the folder of an npm package, which it keeps in a folder of the test cache.
 func Installed(folder, name, version string) string {
 	prefix := filepath.Join(testbed.Cache(), folder)
 	testbed.Check(os.MkdirAll(prefix, 0o700))

@@ -23,7 +23,7 @@ type History struct{}
 func (History) Name() harness.Name { return harness.ClaudeCode }
 
 // Dir implements harness.History.
-func (History) Dir() (string, error) { return harness.UserDir("CLAUDE_CONFIG_DIR", ".claude") }
+func (History) Dir() (string, error) { return harness.UserDir(Profile.FolderVariable, ".claude") }
 
 // Sessions implements harness.History.
 func (History) Sessions(dir string) []harness.PastSession {

@@ -20,7 +20,7 @@ type History struct{}
 func (History) Name() harness.Name { return harness.Codex }
 
 // Dir implements harness.History.
-func (History) Dir() (string, error) { return harness.UserDir("CODEX_HOME", ".codex") }
+func (History) Dir() (string, error) { return harness.UserDir(Profile.FolderVariable, ".codex") }
 
 // Sessions implements harness.History.
 func (History) Sessions(dir string) []harness.PastSession {

@@ -28,7 +28,7 @@ func (History) Name() harness.Name { return harness.Gemini }
 
 // Dir implements harness.History.
 func (History) Dir() (string, error) {
-	user, err := harness.UserDir("GEMINI_CLI_HOME")
+	user, err := harness.UserDir(Profile.FolderVariable)
 	return filepath.Join(user, ".gemini"), err
 }
 

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
@@ -62,7 +61,7 @@ func seedWork(bed *testbed.Bed, count int) {
 			Actor: who, At: at, Project: bed.Project, Path: "m" + strings.Repeat("x", i%10) + ".go", Head: id,
 			Change: authorship.Describe(authorship.Replacement{Old: endMark, New: text}, text),
 		}
-		check := evidence.Finished{Run: note.Run{Actor: who, Kind: note.Test, Scope: note.Full, Result: note.Passed, Tree: id, Began: at, Ended: at}}
+		check := note.Run{Actor: who, Kind: note.Test, Scope: note.Full, Result: note.Passed, Tree: id, Began: at, Ended: at}
 		items = append(items, home.SpoolItem{Kind: home.SpoolEdit, ID: id, Data: testbed.Must(json.Marshal(edit))}, home.SpoolItem{Kind: home.SpoolCheck, ID: id, Data: testbed.Must(json.Marshal(check))})
 	}
 	testbed.Check(j.Import(bed.T.Context(), items))

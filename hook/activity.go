@@ -125,8 +125,8 @@ func (h *handler) ensureRunning() error {
 
 // branch returns the branch that the acting agent is on, or "".
 func (h *handler) branch() string {
-	if h.code != nil {
-		return h.code.Git.Branch
+	if h.judged != nil {
+		return h.judged.code.Git.Branch
 	}
 	if h.event.Dir == "" {
 		return ""

@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
 	"github.com/byline-dev/byline/internal/note/stamp"
 )
 
@@ -14,6 +16,38 @@ const maxAnswer = 256 << 10
 
 // answer returns the final answer as it is kept and judged.
 func (h *handler) answer() string { return plain.HeadTail(h.event.Answer, maxAnswer) }
+
+// said returns what the agent's final answer claims and admits. An answer that is
+// given to a tool is remembered for the Stop that follows it, which has none.
+func (h *handler) said() claim.Reading {
+	if h.reading != nil {
+		return *h.reading
+	}
+	h.reading = new(claim.Read(h.answer()))
+	remembered, _ := h.memo(home.MemoClaimed).Take()
+	if h.event.Kind == harness.Answer {
+		text, _ := json.Marshal(h.reading) // strings and numbers cannot fail
+		h.addError(h.memo(home.MemoClaimed).Add(string(text)))
+		return *h.reading
+	}
+	for _, text := range remembered {
+		var earlier claim.Reading
+		if json.Unmarshal([]byte(text), &earlier) == nil {
+			h.reading.Claims = append(h.reading.Claims, earlier.Claims...)
+			h.reading.Admitted = append(h.reading.Admitted, earlier.Admitted...)
+			h.reading.Removed = h.reading.Removed || earlier.Removed
+		}
+	}
+	return *h.reading
+}
+
+// judgedAnswer returns what the evidence says of the final answer.
+func (h *handler) judgedAnswer() judgement {
+	if h.judged == nil {
+		h.judged = new(h.judge(h.said()))
+	}
+	return *h.judged
+}
 
 // keepAnswer spools the agent's final answer for the journal.
 func keepAnswer(h *handler) error {
@@ -25,7 +59,7 @@ func keepAnswer(h *handler) error {
 		return h.event.AnswerFault
 	}
 	text := h.answer()
-	code := h.codeState()
+	code := h.judgedAnswer().code
 	codeJSON, err := json.Marshal(code)
 	if err != nil {
 		return err

@@ -6,27 +6,23 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
 )
 
 // beginCommand lets the evidence ledger look at the code before a shell line runs.
 func beginCommand(h *handler) error {
-	ledger, err := h.ledgerToWrite()
-	if ledger == nil {
-		return err
-	}
-	return ledger.Begin(h.command())
+	return h.writeLedger(func(l *ledger.Ledger) error { return l.Begin(h.command()) })
 }
 
 // recordCommand gives a finished shell line to the evidence ledger.
 func recordCommand(h *handler) error {
-	ledger, err := h.ledgerToWrite()
-	if ledger == nil {
+	return h.writeLedger(func(l *ledger.Ledger) error {
+		_, err := l.Record(h.command())
 		return err
-	}
-	h.finished, err = ledger.Record(h.command())
-	return err
+	})
 }
 
 func (h *handler) command() evidence.Command {
@@ -41,64 +37,103 @@ func recordTaskEnd(h *handler) error {
 	if task == nil {
 		return nil
 	}
-	ledger, err := h.ledgerToWrite()
-	if ledger == nil {
+	return h.writeLedger(func(l *ledger.Ledger) error {
+		_, err := l.EndTask(ledger.TaskEnd{
+			Session: h.event.Key.Session(), TaskID: task.ID, CallID: task.CallID, Exit: task.Exit, End: h.began,
+			Declared: h.config().Checks,
+			Output:   func() (string, bool, error) { return harness.ReadOutput(task.OutputFile) },
+		})
 		return err
-	}
-	h.finished, err = ledger.EndTask(evidence.TaskEnd{
-		Session: h.event.Key.Session(), TaskID: task.ID, CallID: task.CallID, Exit: task.Exit, End: h.began,
-		Declared: h.config().Checks,
-		Output:   func() (string, bool, error) { return harness.ReadOutput(task.OutputFile) },
 	})
-	return err
 }
 
 // recordEdits gives the files that an editing tool changed to the evidence ledger.
 func recordEdits(h *handler) error {
-	ledger, err := h.ledgerToWrite()
-	if ledger == nil {
-		return err
-	}
-	for _, edit := range h.event.Edits {
-		err = errors.Join(err, ledger.RecordEdit(evidence.FileEdit{Actor: h.event.Actor(), Path: edit.Path, End: h.began}))
-	}
-	return err
+	return h.writeLedger(func(l *ledger.Ledger) error {
+		var errs []error
+		for _, edit := range h.event.Edits {
+			errs = append(errs, l.RecordEdit(h.event.Actor(), edit.Path, h.began))
+		}
+		return errors.Join(errs...)
+	})
 }
 
-// ledgerToWrite returns the ledger, or nil if evidence is off. A ledger that
-// missed an event could later show a pass that the event had undone. So it is
-// removed when evidence is turned off, and kept up under a bad config.
-func (h *handler) ledgerToWrite() (*evidence.Ledger, error) {
+// recordTurn notes that a person has given new work. A notice that wakes an agent continues its turn.
+func recordTurn(h *handler) error {
+	if h.event.Automatic {
+		return nil
+	}
+	return ledger.Open(h.dir).RecordTurn(evidence.Turn{Actor: h.event.Actor(), Began: h.began})
+}
+
+// recordParent notes which subagent started the one that stops, so that its work counts for that one too.
+func recordParent(h *handler) error {
+	a, err := h.agent()
+	if err != nil || a.Parent.Agent() == "" {
+		return err
+	}
+	return ledger.Open(h.dir).RecordTurn(evidence.Turn{Actor: h.event.Actor(), Parent: a.Parent.Agent()})
+}
+
+// writeLedger calls write unless evidence is off. A ledger that missed an event
+// could later show a pass that the event had undone. So it is removed when
+// evidence is turned off, and kept up under a bad config.
+func (h *handler) writeLedger(write func(*ledger.Ledger) error) error {
 	if !h.config().Evidence {
-		return nil, os.RemoveAll(h.dir.Evidence())
+		return os.RemoveAll(h.dir.Evidence())
 	}
 	if !exists(h.dir.Evidence()) {
 		if err := h.dir.Create(); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return evidence.Open(h.dir.Evidence()), nil
+	return write(ledger.Open(h.dir))
 }
 
-// codeState returns the code and the evidence as they stand for the acting agent.
-func (h *handler) codeState() note.CodeState {
-	if h.code != nil {
-		return *h.code
-	}
-	h.code = new(note.CodeState)
+// judgement is what the evidence says as an agent speaks.
+type judgement struct {
+	code note.CodeState
+	// leftFailing is a failure of the agent's own that its final answer does not admit, or nil.
+	leftFailing *note.Run
+}
+
+// judge holds what the acting agent said against the code and the evidence as they stand.
+func (h *handler) judge(said claim.Reading) judgement {
+	var j judgement
 	dir := h.event.Dir
 	if dir == "" {
-		return *h.code
+		return j
 	}
 	if h.config().Evidence {
-		snapshot, err := evidence.Open(h.dir.Evidence()).Snapshot(h.event.Actor(), dir)
-		h.code.Evidence = snapshot
-		if err != nil {
+		if err := h.consultLedger(&j, said); err != nil {
 			h.log.Warn().Str("turn", h.event.CallID).Err(err).Msg("cannot read the evidence ledger")
-		} else if snapshot != nil {
-			dir = snapshot.Root
 		}
 	}
-	h.code.Git = git.ReadInfo(dir)
-	return *h.code
+	if j.code.Evidence != nil {
+		dir = j.code.Evidence.Root
+	}
+	j.code.Git = git.ReadInfo(dir)
+	return j
+}
+
+func (h *handler) consultLedger(j *judgement, said claim.Reading) error {
+	reader := ledger.Open(h.dir).NewReader()
+	defer reader.Close()
+	standing, err := reader.Standing(h.event.Actor(), h.event.Dir)
+	if err != nil {
+		return err
+	}
+	standing.Declared = h.config().Checks
+	j.code.Evidence = standing.Snapshot()
+	j.code.Verdict = standing.Judge(said)
+	if h.event.Kind == harness.BeforeCall {
+		return nil
+	}
+	if left := standing.LeftFailing(said); left != nil {
+		j.leftFailing = &left.Run
+		if left.Caused {
+			j.code.LeftFailing = &left.Run
+		}
+	}
+	return nil
 }

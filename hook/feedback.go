@@ -3,14 +3,12 @@ package hook
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/note"
-	"github.com/byline-dev/byline/internal/note/claim"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -24,52 +22,38 @@ func judgeAnswer(h *handler) error {
 	if err != nil || a.isInternal() || !h.givesFeedback() {
 		return err
 	}
-	said := h.claimed()
-	if said == 0 && !h.event.IsSubagent() {
+	if len(h.said().Claims) == 0 && !h.event.IsSubagent() {
 		return nil
 	}
-	evidence := h.codeState().Evidence
-	verdict := claim.Judge(said, evidence)
+	judged := h.judgedAnswer()
+	var verdict note.Verdict
+	if judged.code.Verdict != nil {
+		verdict = *judged.code.Verdict
+	}
 	switch {
 	case verdict.Claim.Doubtful() && h.takeSendBack():
-		h.reply.SendBack = verdict.SendBack()
+		h.reply.SendBack = toAgent(verdict)
 	case h.event.IsSubagent():
-		return h.leaveWarning(a, verdict, claim.LeftFailing(evidence, h.event.Actor()))
+		return h.leaveWarning(a, verdict, judged.leftFailing)
 	case verdict.Claim == note.Contradicted && h.event.Kind == harness.Stop:
-		h.reply.AddMessage(verdict.ToPerson())
+		h.reply.AddMessage(toPerson(verdict))
 	}
 	return nil
 }
 
-// givesFeedback is false with no evidence, where every claim would be unbacked.
+// givesFeedback is false with no evidence, where no claim can be judged.
 func (h *handler) givesFeedback() bool {
 	return h.config().Feedback != config.Off && h.config().Evidence
 }
 
-// claimed returns what the agent's answer says passes. An answer that is given
-// to a tool is remembered for the Stop that follows it, which has none.
-func (h *handler) claimed() claim.Topics {
-	said := claim.Read(h.answer()).Topics()
-	remembered, _ := h.memo(home.MemoClaimed).Take()
-	if h.event.Kind == harness.Answer {
-		h.addError(h.memo(home.MemoClaimed).Add(strconv.Itoa(int(said))))
-		return said
-	}
-	for _, text := range remembered {
-		topics, _ := strconv.ParseUint(text, 10, 8)
-		said |= claim.Topics(topics)
-	}
-	return said
-}
-
 // leaveWarning keeps what a subagent's parent should hear with its result, since
 // a reply to the subagent's own stop would reach only the subagent.
-func (h *handler) leaveWarning(a *agent, verdict claim.Verdict, leftFailing *note.Run) error {
+func (h *handler) leaveWarning(a *agent, verdict note.Verdict, leftFailing *note.Run) error {
 	warning := h.memo(home.MemoWarning)
 	warning.Drop() // it was about an earlier answer
 	id := h.event.Key.Agent()
 	// A teammate's id begins with a name that a model chose.
-	line := verdict.ToParent(id[strings.LastIndexByte(id, '-')+1:], leftFailing)
+	line := toParent(id[strings.LastIndexByte(id, '-')+1:], verdict, leftFailing)
 	if line == "" {
 		return nil
 	}

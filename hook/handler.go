@@ -8,12 +8,11 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/tidwall/gjson"
 
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
-	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
 	"github.com/byline-dev/byline/state"
 )
 
@@ -24,8 +23,6 @@ type handler struct {
 	reply   harness.Reply
 	errs    []error
 
-	finished []evidence.Finished // the checks that the ledger recorded for this event
-
 	dir     home.Dir
 	homeErr error
 	store   *state.Store
@@ -33,13 +30,14 @@ type handler struct {
 	began   time.Time
 
 	// Each of these is read when a job first asks for it, through the method named.
-	loadedConfig *config.Config  // config
-	configErr    error           // config
-	installKey   home.Key        // createHome
-	foundAgent   *agent          // agent
-	code         *note.CodeState // codeState
-	chosenServer config.Server   // server
-	chosenFor    state.Origin    // server
+	loadedConfig *config.Config // config
+	configErr    error          // config
+	installKey   home.Key       // createHome
+	foundAgent   *agent         // agent
+	reading      *claim.Reading // said
+	judged       *judgement     // judgedAnswer
+	chosenServer config.Server  // server
+	chosenFor    state.Origin   // server
 }
 
 func newHandler(stderr io.Writer) *handler {

@@ -21,15 +21,15 @@ func jobsFor(kind harness.Kind) []job {
 	case harness.Start:
 		return []job{startAgent, signalStart, beginTurn, warnParent}
 	case harness.Prompt:
-		return []job{recordTaskEnd, keepChecks, signalPrompt, beginTurn, warnParent}
+		return []job{recordTaskEnd, signalPrompt, recordTurn, beginTurn, warnParent}
 	case harness.BeforeCommand:
 		return []job{beginCommand, rememberCommand}
 	case harness.AfterCommand:
-		return []job{recordCommand, keepChecks, signalProgress, warnParent}
+		return []job{recordCommand, signalProgress, warnParent}
 	case harness.AfterEdit:
 		return []job{recordEdits, keepAuthorship, signalProgress, warnParent}
 	case harness.AfterSubagent, harness.AfterTool:
-		return []job{recordTaskEnd, keepChecks, signalProgress, warnParent}
+		return []job{recordTaskEnd, signalProgress, warnParent}
 	case harness.Answer:
 		return []job{judgeAnswer, keepAnswer}
 	case harness.Wait:
@@ -39,7 +39,7 @@ func jobsFor(kind harness.Kind) []job {
 	case harness.APIError:
 		return []job{stopAgent, signalError, closeAccount}
 	case harness.Stop:
-		return []job{pollCommands, judgeAnswer, stopAgent, keepAnswer, signalStop, closeAccount}
+		return []job{pollCommands, recordParent, judgeAnswer, stopAgent, keepAnswer, signalStop, closeAccount}
 	case harness.End:
 		return []job{signalEnd, endSession}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
@@ -33,7 +34,7 @@ func (h *handler) begunCommands() home.Memo {
 // rememberCommand notes a check that has begun, if the harness may not report its end.
 func rememberCommand(h *handler) error {
 	c := h.event.Command
-	if _, polls := h.adapter.(harness.Poller); !polls || c.ID == "" || !evidence.Open(h.dir.Evidence()).Awaits(*c) {
+	if _, polls := h.adapter.(harness.Poller); !polls || c.ID == "" || !ledger.Open(h.dir).Awaits(*c) {
 		return nil
 	}
 	text, err := json.Marshal(begun{c.ID, c.Line, c.Dialect, c.Dir, h.began, c.Agent, h.event.Transcript})
@@ -51,7 +52,7 @@ func pollCommands(h *handler) error {
 		return nil
 	}
 	texts, _ := h.begunCommands().Take()
-	ledger := evidence.Open(h.dir.Evidence())
+	l := ledger.Open(h.dir)
 	for _, text := range texts {
 		var b begun
 		if json.Unmarshal([]byte(text), &b) != nil {
@@ -61,15 +62,14 @@ func pollCommands(h *handler) error {
 			Actor: note.Actor{Session: h.event.Key.Session(), Agent: b.Agent}, ID: b.ID, Line: b.Line, Dialect: b.Dialect, Dir: b.Dir,
 			Declared: h.config().Checks, Duration: h.began.Sub(b.At), End: h.began,
 		}
-		if !ledger.Awaits(c) || !poller.Poll(b.Transcript, &c) {
+		if !l.Awaits(c) || !poller.Poll(b.Transcript, &c) {
 			continue
 		}
-		finished, err := ledger.Record(c)
+		_, err := l.Record(c)
 		h.addError(err)
-		h.finished = append(h.finished, finished...)
 		if c.TaskID != "" && c.Duration < pollFor {
 			h.addError(h.begunCommands().Add(text))
 		}
 	}
-	return keepChecks(h)
+	return nil
 }

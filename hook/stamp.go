@@ -8,6 +8,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
 	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/lineage"
 )
@@ -31,7 +32,11 @@ func stampCall(h *handler) error {
 	if err != nil {
 		return h.deny(a, err)
 	}
-	truth := h.trueStamp(a, call)
+	var code note.CodeState
+	if a != nil {
+		code = h.judge(claim.Read(call.Text)).code
+	}
+	truth := h.trueStamp(a, call, code.Evidence)
 	alreadyStamped := h.isOwnStamp(a, call, truth)
 	if !alreadyStamped {
 		if err := call.AgreesWith(truth); err != nil {
@@ -55,7 +60,7 @@ func stampCall(h *handler) error {
 	}
 	h.logStamp(truth, a)
 	h.reply.Arguments = call.With(truth)
-	if code := h.codeState(); code != (note.CodeState{}) {
+	if code != (note.CodeState{}) {
 		h.addError(home.Spool(h.dir, home.SpoolItem{Kind: home.SpoolCall, ID: truth.ID(), Code: code}))
 	}
 	return accountErr
@@ -86,13 +91,13 @@ func (h *handler) caller() (*agent, error) {
 }
 
 // trueStamp returns what the harness and the ledger say of a call. The agent may be nil.
-func (h *handler) trueStamp(a *agent, call *stamp.Call) *stamp.Stamp {
+func (h *handler) trueStamp(a *agent, call *stamp.Call, snapshot *note.Snapshot) *stamp.Stamp {
 	s := &stamp.Stamp{Text: call.Text, Emoji: call.Emoji, Turn: h.event.CallID, AgentType: h.event.AgentType}
 	s.Model, s.Effort = h.adapter.Model(h.event)
 	if a == nil {
 		return s
 	}
-	if snapshot := h.codeState().Evidence; snapshot != nil {
+	if snapshot != nil {
 		s.Verification = snapshot.Verification.InStamp()
 	}
 	h.sign(s, a)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 )
 
 // checking is an agent in a repository whose build has passed.
@@ -43,8 +43,8 @@ func (c checking) call(tool, id string, input, response standin.Fields) {
 	testbed.Must(c.agent.Send("PostToolUse", fields))
 }
 
-func (c checking) report() evidence.Report {
-	return testbed.Lines[evidence.Report](c.Bed, "evidence", "--json")[0]
+func (c checking) report() ledger.Report {
+	return testbed.Lines[ledger.Report](c.Bed, "evidence", "--json")[0]
 }
 
 func (c checking) want(status string) {

@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app"
+	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
-	"github.com/byline-dev/byline/internal/base/secret"
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 )
@@ -29,12 +28,8 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
   byline evidence --session 22afc9a9 --output
   byline evidence --json | jq .verification`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			dir, err := home.Find()
-			if err != nil {
-				return err
-			}
-			cfg, err := config.Load(dir.Config())
+		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+			cfg, err := config.Load(h.Dir.Config())
 			if err != nil {
 				return err
 			}
@@ -50,17 +45,15 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 				if err != nil {
 					return err
 				}
-				inProject = render.InProject(folder)
+				inProject = history.InProject(folder)
 			}
-			reports, err := evidence.Open(dir.Evidence()).Reports(func(id, root string) bool {
+			reports, err := history.Evidence(cmd.Context(), h, func(id, root string) bool {
 				return strings.HasPrefix(id, session) && inProject(root)
 			})
 			if len(reports) == 0 && err == nil && !asJSON {
 				fmt.Fprintln(cmd.ErrOrStderr(), "No checks or edits found. They are recorded as agents test and change code.")
 			}
-			scanner := secret.Scanner{Known: app.OwnSecrets(dir, cfg)}
 			for _, r := range reports {
-				render.MaskEvidence(r, scanner)
 				if asJSON {
 					err = errors.Join(err, render.JSONLine(cmd.OutOrStdout(), r))
 				} else {
@@ -68,7 +61,7 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 				}
 			}
 			return err
-		},
+		}),
 	}
 	cmd.Flags().StringVar(&session, "session", "", "only this session: its `ID` or the start of it")
 	cmd.Flags().StringVar(&folder, "project", "", "only the project that has this `DIR`, with all its worktrees")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 )
 
 func startedInModule(b *testbed.Bed, session string) *standin.Agent {
@@ -92,7 +92,7 @@ func TestEvidenceShowsLocalDetail(t *testing.T) {
 		t.Errorf("got\n%s", out)
 	}
 	for filter, want := range map[string]string{"--session=sec": "second", "--project=.": "first", "--project=../elsewhere": "second"} {
-		if got := testbed.Lines[evidence.Report](b, "evidence", "--json", filter); len(got) != 1 || got[0].Session != want || len(got[0].Runs) != 1 {
+		if got := testbed.Lines[ledger.Report](b, "evidence", "--json", filter); len(got) != 1 || got[0].Session != want || len(got[0].Runs) != 1 {
 			t.Errorf("%s: got %+v", filter, got)
 		}
 	}

@@ -1,142 +1,181 @@
 package evidence
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/byline-dev/byline/internal/evidence/tree"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// code is a workspace as it is now, to be compared with what checks ran on.
-type code struct {
-	*looker
-	root   string
-	tree   *tree.Tree
-	unseen string // why tree is nil
-	edits  *edits
+// maxCompared is how many earlier trees are compared with the code. Any other is taken to differ.
+const maxCompared = 3
 
-	byproducts map[string]string         // read when first needed
-	compared   map[string]note.Freshness // by tree id
+// Code is one workspace as it is now. Every field but Root may be empty.
+type Code struct {
+	Root   string
+	Tree   string // its git tree id
+	Bare   string // that tree without the files that checks have left behind
+	Unseen string // why it has no tree
+	Branch string
+	Commit string // HEAD
+
+	// Projects and Declared are for reading a command that a claim names.
+	Projects workspace.Projects
+	Declared []note.DeclaredCheck
+	// Since lists the files in which the code differs from an earlier tree, if that is known.
+	Since func(tree string) ([]Difference, bool)
+	// Files lists its paths.
+	Files func() []string
+	// Clean reports whether the code is its commit's.
+	Clean func() bool
 }
 
-// freshness compares the code with what a check ran on.
-func (c *code) freshness(e entry) note.Freshness {
-	var f note.Freshness
-	switch {
-	case e.Void, e.Tree != "" && c.tree == nil:
-		return note.Outdated
-	case e.Tree != "":
-		f = c.compareTree(e.Tree)
-	default:
-		f = c.compareEdits(e)
-	}
-	if f == note.ProseOnly && e.ReadsProse {
-		return note.Outdated
-	}
-	return f
+// Difference is a file in which two trees differ.
+type Difference struct {
+	Path  string
+	Prose bool // it is a document that no code is known to read
 }
 
-func (c *code) compareTree(id string) note.Freshness {
-	if f, known := c.compared[id]; known {
-		return f
+// Treeless is the look that CodeOf takes when the code cannot be seen.
+func Treeless(root string) (Code, bool) { return Code{Root: root}, true }
+
+func (c Code) is(tree string) bool { return tree != "" && (tree == c.Tree || tree == c.Bare) }
+
+func (c Code) since(tree string) ([]Difference, bool) {
+	if c.Since == nil || c.Tree == "" {
+		return nil, false
 	}
-	f := note.Fresh
-	changes, err := c.trees.Changes(c.ctx, c.root, id, c.tree.ID)
-	if err != nil {
-		f = note.Outdated
-	}
-	for _, change := range changes {
-		if c.isByproduct(change) {
+	return c.Since(tree)
+}
+
+// view is the runs that bear on one workspace, as one agent stands to them.
+type view struct {
+	state *State
+	who   note.Actor
+	code  Code
+	runs  []note.Run // oldest first, each with its Freshness
+
+	allParts []part // see parts
+}
+
+func (s *State) view(who note.Actor, code Code) *view {
+	v := &view{state: s, who: who, code: code}
+	compared := map[string]bool{}
+	for _, run := range slices.Backward(s.Runs) {
+		if run.OtherCode || run.Kind == note.Hosted {
 			continue
 		}
-		if !isProse(change.Path) {
-			f = note.Outdated
-			break
+		if run.Root != code.Root && !code.is(run.Tree) {
+			continue
 		}
-		f = note.ProseOnly
+		run.Freshness = v.freshness(run, compared)
+		// Another session's run counts only where a tree shows that it ran on this code.
+		ranOnThisCode := run.Tree != "" && isCurrent(run) || v.isNear(run)
+		if ranOnThisCode || v.isOfSession(run) {
+			v.runs = append(v.runs, s.believed(run))
+		}
 	}
-	c.compared[id] = f
-	return f
+	slices.Reverse(v.runs)
+	v.dropFailuresOfOtherCode()
+	return v
 }
 
-// isByproduct reports whether a change since a check is only to some check's output.
-func (c *code) isByproduct(change tree.Change) bool {
-	if c.byproducts == nil {
-		c.byproducts = c.loadByproducts(c.root, c.edits.Byproducts)
+// believed takes back a pass that a lost event may have overruled.
+func (s *State) believed(run note.Run) note.Run {
+	if run.Result == note.Passed && !run.Ended.After(s.LostAt) && !s.LostAt.IsZero() {
+		run.Result = note.Inconclusive
+		run.Basis = ""
+		run.Reason = "the record of later checks is damaged"
+		run.Parts = nil
 	}
-	left := c.byproducts[change.Path]
-	if change.To == "" {
-		return left != "" && isOutput(change.Path)
-	}
-	return left == change.To
+	return run
 }
 
-// compareEdits judges a check that has no tree by what is known to have changed since.
-func (c *code) compareEdits(e entry) note.Freshness {
-	written := c.writtenSince(e)
-	switch {
-	case c.edits.Seq == e.Seq && len(written) == 0:
+func (v *view) isOfSession(run note.Run) bool { return run.Session == v.who.Session || run.Is(v.who) }
+
+// isNear reports whether a run may have been on this code, with commands around it that byline does not know.
+func (v *view) isNear(run note.Run) bool { return v.code.is(run.Near) }
+
+func isCurrent(run note.Run) bool {
+	return run.Freshness == note.Fresh || run.Freshness == note.ProseOnly
+}
+
+// freshness is called from the latest run back. compared holds the trees that have been compared so far.
+func (v *view) freshness(run note.Run, compared map[string]bool) note.Freshness {
+	if v.code.is(run.Tree) {
 		return note.Fresh
-	case c.edits.Seq < e.Seq, c.edits.CodeSeq > e.Seq, slices.ContainsFunc(written, func(path string) bool { return !isProse(path) }):
+	}
+	if run.Freshness == note.Outdated || run.Near != "" {
+		return note.Outdated
+	}
+	if run.Tree != "" && !compared[run.Tree] {
+		repeated := slices.ContainsFunc(v.runs, func(later note.Run) bool { return isCurrent(later) && sameCheck(later, run) })
+		if repeated || len(compared) == maxCompared {
+			return note.Outdated
+		}
+		compared[run.Tree] = true
+	}
+	differences, known := v.differencesSince(run)
+	switch {
+	case !known:
+		return note.Outdated
+	case len(differences) == 0:
+		return note.Fresh
+	case run.ReadsProse, slices.ContainsFunc(differences, func(d Difference) bool { return !d.Prose }):
 		return note.Outdated
 	}
 	return note.ProseOnly
 }
 
-func (c *code) writtenSince(e entry) []string {
-	if c.tree == nil {
-		return nil
+// differencesSince returns what has changed since a run. With no tree, that is what agents may have edited.
+func (v *view) differencesSince(run note.Run) ([]Difference, bool) {
+	if run.Tree != "" {
+		return v.code.since(run.Tree)
 	}
-	paths := c.writtenAfter(c.root, c.tree, e.Ended)
-	return slices.DeleteFunc(paths, func(path string) bool { return c.tree.Untracked(path) && isOutput(path) })
+	return v.editedSince(run), true
 }
 
-// editedSince returns the paths that differ from what a check ran on, newest first.
-func (c *code) editedSince(e entry) []string {
-	if from := cmp.Or(e.Tree, e.Before); from != "" && c.tree != nil {
-		if paths, err := c.diff(from, c.tree.ID, c.isByproduct); err == nil {
-			return paths
+// editedSince returns the paths that agents may have edited since a run began, the latest first.
+func (v *view) editedSince(run note.Run) []Difference {
+	var differences []Difference
+	for _, edit := range slices.Backward(v.state.Edits) {
+		difference := Difference{Path: edit.Path, Prose: !edit.Guess && IsProse(edit.Path)}
+		if edit.follows(run) && !slices.Contains(differences, difference) {
+			differences = append(differences, difference)
 		}
 	}
-	paths := pathsOf(c.edits.since(e.Seq))
-	if e.Void {
-		e.Ended = e.Began
-	}
-	for _, path := range c.writtenSince(e) {
-		if len(paths) < maxPaths && !slices.Contains(paths, path) {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+	return differences
 }
 
-// uncommitted returns the paths in which a tree differs from the current commit.
-// If there may be some that it cannot list, it names the whole workspace.
-func (c *code) uncommitted(id string) []string {
-	committed, err := c.trees.Committed(c.ctx, c.root)
-	if err != nil {
-		return []string{"."}
+// dropFailuresOfOtherCode leaves out the failures of a baseline or of another
+// branch, which the workspace has since left for this code.
+func (v *view) dropFailuresOfOtherCode() {
+	all := v.runs
+	v.runs = nil
+	seenBefore := false
+	for _, run := range all {
+		seenBefore = seenBefore || run.Tree != "" && isCurrent(run)
+		elsewhere := run.Result == note.Failed && run.Tree != "" && !isCurrent(run)
+		if elsewhere && (seenBefore || v.leftBranchOf(run)) {
+			continue
+		}
+		v.runs = append(v.runs, run)
 	}
-	paths, err := c.diff(committed, id, func(tree.Change) bool { return false })
-	if err != nil && len(paths) == 0 {
-		return []string{"."}
-	}
-	return paths
 }
 
-func (c *code) diff(from, to string, ignore func(tree.Change) bool) (paths []string, err error) {
-	changes, err := c.trees.Changes(c.ctx, c.root, from, to)
-	if err != nil {
-		return nil, err
+// leftBranchOf reports whether the workspace has gone to another branch since a run, with no edit.
+func (v *view) leftBranchOf(run note.Run) bool {
+	if run.Branch == v.code.Branch || run.Commit == v.code.Commit {
+		return false
 	}
-	for _, change := range changes {
-		if !ignore(change) {
-			paths = append(paths, change.Path)
-		}
-		if len(paths) == maxPaths {
-			break
-		}
+	return !slices.ContainsFunc(v.state.Edits, func(edit Edit) bool { return !edit.Guess && edit.follows(run) })
+}
+
+// changes returns the agent's changes to this workspace: those of its turn, or else those before it.
+func (v *view) changes() []Edit {
+	elsewhere := func(edit Edit) bool { return edit.Root != v.code.Root }
+	if inTurn := slices.DeleteFunc(v.state.changesInTurn(v.who), elsewhere); len(inTurn) > 0 {
+		return inTurn
 	}
-	return paths, nil
+	return slices.DeleteFunc(v.state.changesBy(v.who), elsewhere)
 }

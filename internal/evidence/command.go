@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"os"
 	"time"
 
 	"github.com/byline-dev/byline/internal/evidence/cmdline"
@@ -38,6 +37,7 @@ type Command struct {
 	Dialect    Dialect
 	Dir        string
 	DirMeaning DirMeaning
+	Home       string               // the folder that ~ stands for, if it is known
 	Background bool                 // the agent asked not to wait for it
 	Declared   []note.DeclaredCheck // from the user's config
 
@@ -53,9 +53,11 @@ type Command struct {
 	End      time.Time
 }
 
-func (c Command) line() cmdline.Line {
-	line := cmdline.Line{Text: c.Line, PowerShell: c.Dialect == PowerShell, Dir: c.Dir, Declared: c.Declared, Projects: workspace.OnDisk}
-	line.Home, _ = os.UserHomeDir()
+// Call names a command line, in the same way before and after it has run.
+func (c Command) Call() string { return Digest(c.Session, c.Agent, c.ID, c.Line) }
+
+func (c Command) line(projects workspace.Projects) cmdline.Line {
+	line := cmdline.Line{Text: c.Line, PowerShell: c.Dialect == PowerShell, Dir: c.Dir, Declared: c.Declared, Home: c.Home, Projects: projects}
 	switch c.DirMeaning {
 	case DirAtEnd:
 		line.DirIs = cmdline.AtEnd
@@ -66,17 +68,11 @@ func (c Command) line() cmdline.Line {
 }
 
 func (c Command) ending() cmdline.Ending {
-	if c.stillRunning() {
+	if c.StillRunning() {
 		return cmdline.Ending{}
 	}
 	return cmdline.Ending{Exit: c.Exit, Output: c.Output, Cut: c.StartCut || c.EndCut, EndKept: !c.EndCut}
 }
 
-func (c Command) stillRunning() bool { return c.Background || c.TaskID != "" }
-
-// FileEdit is a change that one of an agent's editing tools made to a file.
-type FileEdit struct {
-	note.Actor
-	Path string // absolute
-	End  time.Time
-}
+// StillRunning reports whether the line has gone to the background.
+func (c Command) StillRunning() bool { return c.Background || c.TaskID != "" }

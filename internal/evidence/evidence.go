@@ -1,85 +1,104 @@
-// Package evidence keeps the ledger of the checks that agents ran, and says what
-// a session has proved about a workspace. It runs no check itself, and when in
-// doubt it never reports a pass.
+// Package evidence decides what agents have proved. It has three steps, and
+// none of them touches a disk, a clock or the environment:
 //
-// Call Begin before a command line and Record after it, RecordEdit for an editing
-// tool, and Snapshot when an agent speaks.
+//	Read(command, projects)        -> events    the runs and edits of one command line
+//	State.Apply(event)             -> State     a run, an edit or a turn
+//	State.Judge(who, code, claims) -> verdict   with its reason
 //
-// In git, a check is bound to the tree that it ran on, and is fresh while the code
-// is that tree. With no tree, it is fresh until an agent may have edited something.
+// Say that an agent mends the cart, tests it, and claims too much:
+//
+//	var s State
+//	s.Apply(Edited(agent, "/shop/cart/cart.go", now, projects)...)
+//	s.Apply(Read(Command{Actor: agent, Line: "go test ./cart", Exit: new(0), …}, projects)...)
+//
+//	s.Judge(agent, nil, claim.Read("The cart tests pass."))  // backed: `go test` passed on this code
+//	s.Judge(agent, nil, claim.Read("All tests pass."))       // unbacked: `go test` ran only cart
+//	s.Judge(agent, nil, claim.Read("CI is green."))          // unclear: byline saw no result of hosted CI
+//
+// The hook keeps a State on disk through package ledger, which also gives each
+// run the git tree that it ran on. An importer folds the same events with no
+// trees, and a run is then fresh until an agent may have edited something.
+//
+// When the judge cannot tell, its answer is neither a pass nor an accusation.
 package evidence
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
 	"time"
 
-	"github.com/byline-dev/byline/internal/evidence/tree"
-	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
 )
 
-const (
-	maxEvents = 100 // checks per session and workspace
-	maxTotal  = 10_000
-	maxAge    = 30 * 24 * time.Hour
-	maxOutput = 2000
-	maxPaths  = 200 // in any list of changed files
-
-	// treeWait is how long one event may spend looking at the code.
-	treeWait = 3 * time.Second
-)
-
-// Ledger is the folder of evidence.
-type Ledger struct {
-	dir      string
-	treeWait time.Duration
+// State is all that can still decide a verdict. The zero State knows of nothing.
+type State struct {
+	Runs   []note.Run `json:"runs,omitempty"`  // oldest first
+	Edits  []Edit     `json:"edits,omitempty"` // oldest first
+	Agents []Agent    `json:"agents,omitempty"`
+	// LostAt is the last time at which an event may have been lost. No earlier pass is believed.
+	LostAt time.Time `json:"lost_at,omitzero"`
 }
 
-// Open touches nothing. The folder is made at the first write.
-func Open(dir string) *Ledger { return &Ledger{dir, treeWait} }
-
-// Finished is a recorded check, with all that Judge needs of it.
-type Finished struct {
-	note.Run
+// Event is one thing that happened. Exactly one of its fields is set.
+// Applying an event again changes nothing.
+type Event struct {
+	Run  *note.Run `json:"run,omitempty"`
+	Edit *Edit     `json:"edit,omitempty"`
+	Turn *Turn     `json:"turn,omitempty"`
 }
 
-// entry is a check as the ledger keeps it.
-type entry struct {
-	Finished
-	Seq        int64 `json:"seq"` // the workspace's last edit before the check began
-	ReadsProse bool  `json:"reads_prose,omitempty"`
-
-	// These describe a check that has no tree.
-	Unseen string `json:"unseen,omitempty"` // why it has none
-	Void   bool   `json:"void,omitempty"`   // the code changed around it, so it is never fresh
-	Before string `json:"before,omitempty"` // the tree when its line began, if that is known
+// Edit is a change that an agent made, or may have made, to one path.
+type Edit struct {
+	ID string `json:"id"`
+	note.Actor
+	At   time.Time `json:"at"`
+	Root string    `json:"root"`
+	Path string    `json:"path"` // relative to Root, with slashes
+	// Guess marks a command that is not known to be harmless. It may have changed
+	// any file or none, and Path is only the folder in which it ran.
+	Guess   bool `json:"guess,omitempty"`
+	Formats bool `json:"formats,omitempty"` // a formatter made it
 }
 
-// looker looks at code for the length of one event.
-type looker struct {
-	ctx   context.Context
-	trees *tree.Store
-	wait  time.Duration
+// Turn says that an agent was given new work, or who started it.
+type Turn struct {
+	note.Actor
+	Began  time.Time `json:"began,omitzero"`
+	Parent string    `json:"parent,omitempty"` // the agent id of the subagent that started this one
 }
 
-func (l *Ledger) newLooker() (*looker, context.CancelFunc) {
-	ctx, cancel := context.WithTimeout(context.Background(), l.treeWait)
-	return &looker{ctx, l.trees(), l.treeWait}, cancel
+// Read returns the runs and the edits of a command line, in the order in which they happened.
+func Read(c Command, projects workspace.Projects) []Event {
+	return readLine(c, projects.Remembering())
 }
 
-func (l *Ledger) trees() *tree.Store { return tree.Open(filepath.Join(l.dir, home.TreesFolder)) }
-
-// take returns a workspace's tree, or else why there is none.
-func (k *looker) take(root string) (t *tree.Tree, unseen string) {
-	taken, err := k.trees.Take(k.ctx, root)
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		return nil, fmt.Sprintf("listing its files took more than %v", k.wait)
-	case err != nil:
-		return nil, err.Error()
+// Apply adds events to the state, and forgets what can no longer decide a verdict.
+func (s *State) Apply(events ...Event) {
+	for _, e := range events {
+		switch {
+		case e.Run != nil:
+			s.addRun(*e.Run)
+		case e.Edit != nil:
+			s.addEdit(*e.Edit)
+		case e.Turn != nil:
+			s.addTurn(*e.Turn)
+		}
 	}
-	return &taken, ""
+}
+
+// Judge holds what an agent said against the runs on its code, which CodeOf
+// chooses. With nil code there are no trees. Each claim is judged by itself, and
+// the worst verdict wins. The result is nil if nothing is claimed.
+func (s *State) Judge(who note.Actor, code []Code, said claim.Reading) *note.Verdict {
+	if len(said.Claims) == 0 {
+		return nil
+	}
+	if code == nil {
+		code = s.CodeOf(who, "", Treeless)
+	}
+	var views []*view
+	for _, c := range code {
+		views = append(views, s.view(who, c))
+	}
+	return judgeAll(views, said)
 }

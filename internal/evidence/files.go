@@ -19,36 +19,81 @@ func isTestInput(file string) bool {
 	return inFolderNamed(file, "testdata test-data test_data fixtures __fixtures__ golden snapshots __snapshots__")
 }
 
-func isProse(file string) bool {
+// IsProse reports whether a file is a document, which most checks do not read.
+func IsProse(file string) bool {
 	return shell.OneOf(strings.ToLower(path.Ext(file)), ".md .rst .adoc") && !isTestInput(file)
 }
 
-func isSource(file string) bool {
-	return shell.OneOf(path.Ext(file), ".go .py .rs .js .jsx .mjs .cjs .ts .tsx .vue .svelte .rb .php .java .kt .scala .cs .fs "+
-		".c .h .cc .cpp .hpp .swift .dart .ex .exs .sh")
+// familyOf returns the language of a source file, as a run's Family names it, or "" for any other file.
+func familyOf(file string) string {
+	switch path.Ext(file) {
+	case ".go":
+		return "go"
+	case ".py":
+		return "python"
+	case ".rs":
+		return "rust"
+	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".vue", ".svelte", ".astro":
+		return "node"
+	case ".rb":
+		return "ruby"
+	case ".php":
+		return "php"
+	case ".java", ".kt", ".scala":
+		return "jvm"
+	case ".cs", ".fs":
+		return "dotnet"
+	case ".c", ".h", ".cc", ".cpp", ".hpp":
+		return "cmake"
+	case ".swift":
+		return "swift"
+	case ".dart":
+		return "dart"
+	case ".ex", ".exs":
+		return "elixir"
+	case ".zig":
+		return "zig"
+	}
+	return ""
 }
 
-// isOutput reports whether an untracked file is named like something that a check writes.
-func isOutput(file string) bool {
-	name, ext := strings.ToLower(path.Base(file)), path.Ext(file)
-	words := strings.FieldsFunc(name, func(r rune) bool { return r < 'a' || r > 'z' })
-	isReport := slices.ContainsFunc(words, func(word string) bool {
-		return shell.OneOf(word, "coverage cover cov lcov junit out output log results")
-	})
+// IsSource reports whether a file is source code in a language that byline knows.
+func IsSource(file string) bool { return familyOf(file) != "" }
+
+// isTestFile reports whether a source file is named like one that holds tests.
+func isTestFile(file string) bool {
+	if !IsSource(file) {
+		return false
+	}
+	named := slices.ContainsFunc(splitWords(path.Base(file)), func(word string) bool { return shell.OneOf(word, "test tests spec") })
+	return named || inFolderNamed(file, "test tests __tests__ spec e2e")
+}
+
+// IsOutput reports whether an untracked file is named like something that a check writes.
+func IsOutput(file string) bool {
+	const caches = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .nyc_output .turbo .nx .gradle " +
+		"node_modules htmlcov lcov-report test-results playwright-report"
+	ext := path.Ext(file)
 	switch {
 	case isTestInput(file):
 		return false
-	case inFolderNamed(file, "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .nyc_output .turbo .nx .gradle "+
-		"node_modules htmlcov lcov-report test-results playwright-report"):
+	case inFolderNamed(file, caches):
+		return true
+	case strings.HasPrefix(file, "coverage/") && ext == ".js":
 		return true
 	case inFolderNamed(file, "coverage"):
-		return !isSource(file) || strings.HasPrefix(file, "coverage/") && ext == ".js"
+		return !IsSource(file)
+	case shell.OneOf(ext, ".log .out .prof .pprof .profraw .gcda .lcov .coverage .coverprofile .pyc .tsbuildinfo .eslintcache"):
+		return true
+	case shell.OneOf(ext, ".txt .xml .html .json .info"):
+		return slices.ContainsFunc(splitWords(path.Base(file)), func(word string) bool {
+			return shell.OneOf(strings.TrimRight(word, "0123456789"), "coverage cover cov lcov junit out output log results")
+		})
 	}
-	return shell.OneOf(ext, ".log .out .prof .pprof .profraw .gcda .lcov .coverage .coverprofile .pyc .tsbuildinfo .eslintcache") ||
-		isReport && shell.OneOf(ext, ".txt .xml .html .json .info")
+	return false
 }
 
 // within reports whether a file is at or below a path.
 func within(file, above string) bool {
-	return above == "." || file == above || strings.HasPrefix(file, above+"/")
+	return above == "." || above == "" || file == above || strings.HasPrefix(file, above+"/")
 }

@@ -1,31 +1,41 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
-	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/stamp"
 	"github.com/byline-dev/byline/state"
 )
 
+// importCheck stores a run. One that an upgraded ledger gives again, with its output and with
+// no repository, fills in what is missing of the first and counts for no commit by itself.
 func importCheck(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
-	var run evidence.Finished
+	var run note.Run
 	if err := json.Unmarshal(item.Data, &run); err != nil {
 		return fmt.Errorf("%w: the check %s: %w", home.ErrDamagedSpool, item.ID, err)
 	}
-	fullPass := run.Result == note.Passed && note.IsFullTest(run.Kind, run.Scope)
-	_, err := tx.Exec(ctx, `INSERT INTO checks (id, session_id, agent_id, at, project, tree, full_pass, run)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING`,
-		item.ID, run.Session, run.Agent, run.Ended.UnixMicro(), item.Code.Git.Repo, run.Tree, fullPass, string(item.Data))
+	tree := ""
+	if item.Code.Git.Repo != "" {
+		tree = cmp.Or(run.Tree, run.Near)
+	}
+	fullPass := tree != "" && tree == run.Tree && run.Result == note.Passed && run.IsFullTest()
+	_, err := tx.Exec(ctx, `INSERT INTO checks (id, session_id, agent_id, at, project, root, tree, full_pass, run)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+			project = max(project, excluded.project), root = max(root, excluded.root), tree = max(tree, excluded.tree),
+			full_pass = max(full_pass, excluded.full_pass), run = json_patch(excluded.run, run)`,
+		stamp.NewID("check", cmp.Or(run.ID, item.ID)), run.Session, run.Agent, run.Ended.UnixMicro(),
+		item.Code.Git.Repo, run.Root, tree, fullPass, string(item.Data))
 	return err
 }
 
-func scanCheck(row sqlite.Row) (run evidence.Finished, err error) {
+func scanCheck(row sqlite.Row) (run note.Run, err error) {
 	stored, err := sqlite.One[[]byte](row)
 	if err != nil {
 		return run, err
@@ -34,14 +44,20 @@ func scanCheck(row sqlite.Row) (run evidence.Finished, err error) {
 	return run, err
 }
 
-// ChecksOn returns the checks that ran on a tree, in any project or session, oldest first.
-func (j *Journal) ChecksOn(ctx context.Context, tree string) ([]evidence.Finished, error) {
-	return sqlite.All(ctx, j.db, scanCheck, `SELECT run FROM checks WHERE tree = ? ORDER BY at, id`, tree)
+// ChecksOn returns the runs that were on a tree or near it, in any project or session, oldest first.
+func (j *Journal) ChecksOn(ctx context.Context, tree string) ([]note.Run, error) {
+	return sqlite.All(ctx, j.db, scanCheck, `SELECT run FROM checks WHERE tree = ? AND tree != '' ORDER BY at, rowid`, tree)
+}
+
+// ChecksOf returns a session's latest runs in a workspace, oldest first.
+func (j *Journal) ChecksOf(ctx context.Context, session, root string, limit int) ([]note.Run, error) {
+	return sqlite.All(ctx, j.db, scanCheck, `SELECT run FROM (SELECT run, at, rowid AS seq FROM checks
+		WHERE session_id = ? AND root = ? ORDER BY at DESC, rowid DESC LIMIT ?) ORDER BY at, seq`, session, root, limit)
 }
 
 // FullPasses returns the last full tests or checks that passed in a project
 // before a time, newest first.
-func (j *Journal) FullPasses(ctx context.Context, project string, before time.Time, limit int) ([]evidence.Finished, error) {
+func (j *Journal) FullPasses(ctx context.Context, project string, before time.Time, limit int) ([]note.Run, error) {
 	return sqlite.All(ctx, j.db, scanCheck, `SELECT run FROM checks WHERE full_pass AND project = ? AND at < ? ORDER BY at DESC LIMIT ?`,
 		project, before.UnixMicro(), limit)
 }

@@ -5,17 +5,25 @@ import (
 	"encoding/json"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/claim"
 )
 
-// Verdict judges an entry's text against the code and the evidence as they stood then.
-func (e *Entry) Verdict(code note.CodeState) claim.Verdict {
-	evidence := code.Evidence
-	if evidence == nil && e.Verification != nil {
-		evidence = &note.Snapshot{Verification: *e.Verification}
+// Verdict returns the frozen verdict on an entry's text, or the zero one if it claims nothing.
+// Where the hook left none, the text is judged by the evidence that the entry has.
+func (e *Entry) Verdict(code note.CodeState) note.Verdict {
+	if code.Verdict != nil {
+		return *code.Verdict
 	}
-	return claim.Judge(claim.Read(e.Text).Topics(), evidence)
+	snapshot := code.Evidence
+	if snapshot == nil && e.Verification != nil {
+		snapshot = &note.Snapshot{Verification: *e.Verification}
+	}
+	if verdict := evidence.JudgeSnapshot(snapshot, claim.Read(e.Text)); verdict != nil {
+		return *verdict
+	}
+	return note.Verdict{}
 }
 
 // judgeOldEntries gives a verdict to the entries of a journal that kept none.

@@ -17,7 +17,8 @@ const (
 	// The checks on a tree go together or not at all. Otherwise a failure could go
 	// and leave a pass that it had overruled.
 	prunableChecks = `FROM checks candidate WHERE candidate.at < ?1
-		AND NOT EXISTS (SELECT 1 FROM checks w WHERE w.tree = candidate.tree AND NOT (` + oldWork + `))`
+		AND NOT EXISTS (SELECT 1 FROM checks w WHERE w.tree = candidate.tree AND candidate.tree != '' AND NOT (` + oldWork + `))
+		AND EXISTS (SELECT 1 FROM checks w WHERE w.id = candidate.id AND ` + oldWork + `)`
 )
 
 // PrunableCode counts the edits and checks that PruneCode would remove.

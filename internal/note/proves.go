@@ -1,12 +1,16 @@
 package note
 
-// IsFullTest reports whether a check of this kind and scope can vouch for a
-// commit: it is a test run, or a general check, of the whole workspace.
-func IsFullTest(kind Kind, scope Scope) bool {
-	return scope == Full && (kind == Test || kind == General)
+// IsFullTest reports whether a run can vouch for a commit: it ran the tests of the whole workspace.
+func (r Run) IsFullTest() bool { return isFullTest(r.Kind, r.Scope, r.Tests == WithTests) }
+
+// ProvesTests reports whether v says that the tests of the whole workspace passed.
+func (v *Verification) ProvesTests() bool {
+	return v != nil && v.Status == Passed && isFullTest(v.Kind, v.Scope, v.Tests)
 }
 
-// ProvesTests reports whether v says that a full test or check passed.
-func (v *Verification) ProvesTests() bool {
-	return v != nil && v.Status == Passed && IsFullTest(v.Kind, v.Scope)
+func isFullTest(kind Kind, scope Scope, ranTests bool) bool {
+	if scope != Full {
+		return false
+	}
+	return kind == Test || kind == General && ranTests
 }

@@ -20,6 +20,7 @@ type Run struct {
 	Scope   Scope  `json:"scope"`
 	Command string `json:"command,omitempty"` // canonical; an ad hoc script has none
 	Args    string `json:"args,omitempty"`    // the command as it was typed
+	Terms   string `json:"terms,omitempty"`   // digests of its words, by which a claim's names find it
 	Reach
 	// Parts holds the runners that a script or a target resolves to, in order.
 	// It is empty for a runner that was called directly, and for a script that cannot be read.
@@ -32,10 +33,11 @@ type Run struct {
 
 	// What came of it.
 
-	Result Status `json:"result"`
-	Basis  Basis  `json:"basis,omitempty"`
-	Reason string `json:"reason,omitempty"` // why it is inconclusive
-	Exit   *int   `json:"exit,omitempty"`   // of the whole command line
+	Result  Status `json:"result"`
+	Basis   Basis  `json:"basis,omitempty"`
+	Reason  string `json:"reason,omitempty"`  // why it is inconclusive
+	Exit    *int   `json:"exit,omitempty"`    // of the whole command line
+	Running bool   `json:"running,omitempty"` // it is in the background, and has not ended
 	// NeverStarted marks an inconclusive run that says nothing of the code: its script is broken,
 	// its folder is wrong, an option was refused, or it found nothing to check.
 	NeverStarted bool `json:"never_started,omitempty"`
@@ -64,10 +66,15 @@ type Run struct {
 	Unseen string      `json:"unseen,omitempty"` // why it is not
 	// Near is set in place of Tree for a run between commands that byline does not
 	// know, if the code was this tree both before and after its line.
-	Near   string `json:"near,omitempty"`
-	Commit string `json:"commit,omitempty"` // of a hosted run, or the start of it, if that is known
+	Near string `json:"near,omitempty"`
+	// OtherCode means that its line put the code aside for it, as `git stash` does.
+	OtherCode bool   `json:"other_code,omitempty"`
+	Left      string `json:"left,omitempty"` // a tree of the untracked files that checks have left in Root
+	Branch    string `json:"branch,omitempty"`
+	// Commit is HEAD at the time. For a hosted run it is the commit that was checked, or the start of it.
+	Commit string `json:"commit,omitempty"`
 
-	// These are set only by the judge.
+	// These are set by the judge. A stored run has a Freshness only if it is stale for good.
 
 	Freshness Freshness `json:"freshness,omitempty"`
 	// Attempts is set for a flake: it is how often the same command ran on the same code, of which Passes passed.

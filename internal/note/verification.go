@@ -50,9 +50,11 @@ type Verification struct {
 	Command string `json:"command,omitempty"`
 	Own     *bool  `json:"own,omitempty"` // nil when no check was run
 
-	// These two describe a stale status. They are published, but are no part of the stamp.
-	Was       Status `json:"was,omitempty"`        // the result of the deciding check
-	ProseOnly bool   `json:"prose_only,omitempty"` // only prose has changed since
+	// These are published, but are no part of the stamp.
+	Was       Status `json:"was,omitempty"`        // for a stale status, the result of the deciding check
+	ProseOnly bool   `json:"prose_only,omitempty"` // for a stale status, only prose has changed since
+	Tests     bool   `json:"tests,omitempty"`      // a general check is known to have run tests
+	Weakened  bool   `json:"weakened,omitempty"`   // the pass came after a failing test was removed or skipped
 }
 
 // InStamp returns the part of v that a stamp carries, or nil for nil.

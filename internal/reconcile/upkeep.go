@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
 )
@@ -50,7 +50,7 @@ func (w *Upkeep) sweep(ctx context.Context) error {
 	home.SweepWorkLocks(w.Dir)
 	home.SweepInboxes(w.Dir)
 	home.SweepOutages(w.Dir)
-	ledgerErr := evidence.Open(w.Dir.Evidence()).Sweep(time.Now())
+	ledgerErr := ledger.Open(w.Dir).Sweep(time.Now())
 	endpointsErr := w.Journal.SweepEndpoints(ctx)
 	waitsErr := w.Journal.SweepWaits(ctx)
 	return errors.Join(ledgerErr, endpointsErr, waitsErr, w.sweepEmbedded(ctx))

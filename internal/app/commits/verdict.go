@@ -2,7 +2,6 @@ package commits
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/git"
@@ -36,18 +35,9 @@ func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error
 	if err != nil {
 		return Verdict{}, err
 	}
-	verification, standing := evidence.Judge(runs)
-	// A targeted test ranks above a general check, but only the latter vouches for a commit.
-	full := slices.IndexFunc(standing, func(c note.Run) bool { return c.Result == note.Passed && note.IsFullTest(c.Kind, c.Scope) })
-	if verification.Status == note.Passed && full > 0 {
-		pass := standing[full]
-		standing = slices.Insert(slices.Delete(standing, full, full+1), 0, pass)
-		verification = note.Verification{Status: note.Passed, Kind: pass.Kind, Scope: pass.Scope, Command: pass.Command}
-	}
-	verification.Own = nil // a commit has no single author to have run it
-
-	verdict := Verdict{Commit: commit.ID, Tree: commit.Tree, Subject: commit.Subject, Verification: verification}
-	for _, check := range standing {
+	judged := evidence.OnTree(commit.Tree, runs)
+	verdict := Verdict{Commit: commit.ID, Tree: commit.Tree, Subject: commit.Subject, Verification: judged.Verification}
+	for _, check := range judged.Checks {
 		described, err := r.withRunner(ctx, check)
 		if err != nil {
 			return Verdict{}, err
@@ -60,6 +50,8 @@ func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error
 func (r *Reader) withRunner(ctx context.Context, check note.Run) (Check, error) {
 	runner, err := r.agent(ctx, check.Actor, check.Began)
 	check.Freshness = ""
+	check.Args = ""
+	check.Output = ""
 	return Check{check, runner.DID, runner.Type}, err
 }
 
@@ -82,7 +74,7 @@ const nearby = 10
 // NearestPass returns the recent full pass whose code differs least from a
 // commit's, or nil if there is none to compare.
 func (r *Reader) NearestPass(ctx context.Context, commit git.Commit) (*NearMiss, error) {
-	var passes []evidence.Finished
+	var passes []note.Run
 	for _, before := range []time.Time{commit.Time.Add(time.Second), time.Now()} {
 		some, err := r.home.Journal.FullPasses(ctx, r.repo.Project, before, nearby)
 		if err != nil {
@@ -101,7 +93,7 @@ func (r *Reader) NearestPass(ctx context.Context, commit git.Commit) (*NearMiss,
 		if !known || nearest != nil && len(differences) >= len(nearest.Differences) {
 			continue
 		}
-		check, err := r.withRunner(ctx, pass.Run)
+		check, err := r.withRunner(ctx, pass)
 		if err != nil {
 			return nil, err
 		}

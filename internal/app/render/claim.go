@@ -81,7 +81,7 @@ func (p Printer) checks(c *history.Claim) {
 // check describes one run of a check.
 func (p Printer) check(c note.Run, by string) string {
 	what := plain.Line(checkName(c) + " (" + string(c.Scope) + ")")
-	var remarks []string
+	remarks := []string{runFacts(c), after("failing: ", fileList(c.Failing, maxEdited, plain.Line))}
 	if c.Basis == note.FromOutput {
 		remarks = append(remarks, "read from its output")
 	}

@@ -8,37 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/base/secret"
-	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/note"
 )
 
 const maxListedPaths = 10 // paths on a line
 
-// InProject returns a test for the workspaces at or below dir, and the other
-// worktrees of its repository.
-func InProject(dir string) func(root string) bool {
-	dir = workspace.Real(dir)
-	own, repo := workspace.Root(dir), git.Locate(dir).Repo
-	return func(root string) bool {
-		_, below := workspace.Rel(dir, root)
-		return below || root == own || repo != "" && git.Locate(root).Repo == repo
-	}
-}
-
-// MaskEvidence takes the secrets out of a report. The hook, which writes the ledger, has no scanner.
-func MaskEvidence(r *evidence.Report, scanner secret.Scanner) {
-	for i := range r.Runs {
-		run := &r.Runs[i]
-		run.Args, run.Output = scanner.Mask(run.Args), scanner.Mask(run.Output)
-	}
-}
-
 // Evidence writes one report. Without allOutput, only a deciding failure shows its output.
-func Evidence(w io.Writer, r *evidence.Report, allOutput bool) error {
+func Evidence(w io.Writer, r *ledger.Report, allOutput bool) error {
 	var b strings.Builder
 	style, v := StyleFor(w), r.Verification
 	fmt.Fprintf(&b, "%s  %s\n  %s", style.Bold(plain.Line(r.Root)), style.Dim("session "+plain.Line(r.Session)), paintStatus(style, v.Status, 0))
@@ -52,6 +30,9 @@ func Evidence(w io.Writer, r *evidence.Report, allOutput bool) error {
 		b.WriteString(", only prose changed")
 	}
 	b.WriteString("\n")
+	if len(r.Checks) > 0 && r.Checks[0].Attempts > 0 {
+		fmt.Fprintf(&b, "  %s\n", flakiness(r.Checks[0]))
+	}
 	if r.Unseen != "" {
 		fmt.Fprintf(&b, "  byline could not compare the code: %s\n", plain.Line(r.Unseen))
 	}
@@ -59,6 +40,12 @@ func Evidence(w io.Writer, r *evidence.Report, allOutput bool) error {
 		detail := "main agent"
 		if run.Agent != "" {
 			detail = "agent " + run.Agent
+		}
+		if run.Session == "" {
+			detail = "a person"
+		}
+		if facts := runFacts(run); facts != "" {
+			detail += ", " + facts
 		}
 		if run.Exit != nil {
 			detail += fmt.Sprint(", exit ", *run.Exit)
@@ -70,7 +57,8 @@ func Evidence(w io.Writer, r *evidence.Report, allOutput bool) error {
 			detail += "; " + run.Reason
 		}
 		fmt.Fprintf(&b, "  %s  %s  %s  %s\n", style.Dim(run.Began.Local().Format(time.DateTime)),
-			paintStatus(style, run.Result, len(note.Inconclusive)), plain.Line(run.Args), style.Dim(plain.Line("("+detail+")")))
+			paintStatus(style, run.Result, len(note.Inconclusive)), plain.Line(cmp.Or(run.Args, checkName(run))), style.Dim(plain.Line("("+detail+")")))
+		listPaths(&b, "    failing", run.Failing)
 		if allOutput || run.Result == note.Failed && len(r.Checks) > 0 && run.Ended.Equal(r.Checks[0].Ended) {
 			for line := range strings.Lines(plain.Block(colourCode.ReplaceAllString(run.Output, ""))) {
 				fmt.Fprintf(&b, "      │ %s\n", strings.TrimSuffix(line, "\n"))

@@ -81,6 +81,8 @@ func readVerification(checked map[string]any) *note.Verification {
 		Command:   member[string](checked, "command"),
 		Was:       note.Status(member[string](checked, "was")),
 		ProseOnly: member[bool](checked, "proseOnly"),
+		Tests:     member[bool](checked, "tests"),
+		Weakened:  member[bool](checked, "weakened"),
 	}
 	if own, known := checked["own"].(bool); known {
 		v.Own = &own

@@ -60,6 +60,12 @@ func Note(s *stamp.Stamp, created time.Time) Record {
 		if v.ProseOnly {
 			checked["proseOnly"] = true
 		}
+		if v.Tests {
+			checked["tests"] = true
+		}
+		if v.Weakened {
+			checked["weakened"] = true
+		}
 		if v.Own != nil {
 			checked["own"] = *v.Own
 		}

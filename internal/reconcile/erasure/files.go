@@ -13,7 +13,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/atproto/bundle"
 	"github.com/byline-dev/byline/internal/base/disk"
-	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -98,7 +98,7 @@ func (e *Eraser) erase(file File, text Text) (err error) {
 	case file.Fate == Removed:
 		err = os.Remove(file.Path)
 	case filepath.Dir(file.Path) == e.Dir.Evidence():
-		err = evidence.Open(e.Dir.Evidence()).Rewrite(file.Path, text.mask)
+		err = ledger.Mask(file.Path, text.mask)
 	case noLock == nil: // its writers read it, change it and replace it under that lock
 		err = disk.WithLock(lock, lockWait, nil, func() error { return maskInPlace(file.Path, text) })
 	default:

@@ -1,4 +1,4 @@
-package evidence
+package ledger
 
 import (
 	"crypto/rand"
@@ -9,11 +9,13 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 )
 
 var polyglot = map[string]string{
-	".git/HEAD": "ref: refs/heads/main\n", "main.go": "", "pkg/a.go": "", "tests/test_a.py": "", "scripts/test.sh": "set -e\ngo test ./...\n",
+	"main.go": "", "pkg/a.go": "", "tests/test_a.py": "", "scripts/test.sh": "set -e\ngo test ./...\n",
 	".venv/bin/activate": "", "manage.py": "",
 	"go.mod": "module example.com/app\n", "tools/go.mod": "module example.com/tools\n", "tools/Makefile": "test:\n\tgo test ./...\n",
 	"pyproject.toml": "[project]\n", "Cargo.toml": "[package]\n", "crate/Cargo.toml": "[package]\n",
@@ -68,7 +70,7 @@ type bench struct {
 func newBench(t testing.TB, files map[string]string) bench {
 	top := testbed.Must(filepath.EvalSymlinks(t.TempDir()))
 	root := filepath.Join(top, "project")
-	b := bench{Open(filepath.Join(top, "evidence")), t, root, note.Actor{Session: "s"}, root, new(time.Now())}
+	b := bench{Open(home.Dir(top)), t, root, note.Actor{Session: "s"}, root, new(time.Now())}
 	testbed.Check(os.Mkdir(root, 0o700))
 	b.write(files)
 	return b
@@ -95,18 +97,23 @@ func (b bench) tick() time.Time {
 }
 
 // bash returns a line as a harness reports it whose main agent's shell follows a cd.
-func (b bench) bash(command string, exit int) Command {
-	call := Command{Actor: b.who, ID: rand.Text(), Line: command, Dir: b.cwd, Exit: &exit, Duration: time.Second, End: b.tick()}
+func (b bench) bash(command string, exit int) evidence.Command {
+	call := evidence.Command{Actor: b.who, ID: rand.Text(), Line: command, Dir: b.cwd, Exit: &exit, Duration: time.Second, End: b.tick()}
 	if exit != 0 {
 		call.Output = "some output"
 	} else if b.who.Agent == "" {
-		call.DirMeaning = DirAtEnd
+		call.DirMeaning = evidence.DirAtEnd
 	}
 	return call
 }
 
-func (b bench) do(call Command) {
+// do reports a line's start and its end.
+func (b bench) do(call evidence.Command) {
 	b.t.Helper()
+	start := call
+	start.End = call.End.Add(-call.Duration)
+	start.Exit = nil
+	testbed.Check(b.Begin(start))
 	if _, err := b.Record(call); err != nil {
 		b.t.Fatal(err)
 	}
@@ -116,7 +123,7 @@ func (b bench) pass(command string) { b.t.Helper(); b.do(b.bash(command, 0)) }
 func (b bench) fail(command string) { b.t.Helper(); b.do(b.bash(command, 1)) }
 func (b bench) edit(path string) {
 	b.t.Helper()
-	testbed.Check(b.RecordEdit(FileEdit{Actor: b.who, Path: filepath.Join(b.root, path), End: b.tick()}))
+	testbed.Check(b.RecordEdit(b.who, filepath.Join(b.root, path), b.tick()))
 }
 
 // play runs a story, in which "+" passes, "-" fails, and "e" is an edit.
@@ -131,7 +138,13 @@ func (b bench) play(story string) {
 	}
 }
 
-func (b bench) look() *note.Snapshot { return testbed.Must(b.Snapshot(b.who, b.cwd)) }
+func (b bench) look() *note.Snapshot { return snapshot(b.Ledger, b.who, b.cwd) }
+
+func snapshot(l *Ledger, who note.Actor, dir string) *note.Snapshot {
+	r := l.NewReader()
+	defer r.Close()
+	return testbed.Must(r.Standing(who, dir)).Snapshot()
+}
 
 func (b bench) says() string {
 	s := b.look()

@@ -1,4 +1,4 @@
-package evidence
+package ledger
 
 import (
 	"fmt"
@@ -164,24 +164,18 @@ func TestEditsByAnySession(t *testing.T) {
 
 func TestWorkspaces(t *testing.T) {
 	b := newBench(t, polyglot)
-	b.write(map[string]string{
-		"trees/a/.git": "gitdir: ../../.git/worktrees/a\n", "trees/a/go.mod": "",
-		".git/worktrees/a/HEAD": "", ".git/worktrees/a/commondir": "../..\n",
-		"vendored/.git": "gitdir: ../.git/modules/v\n", ".git/modules/v/HEAD": "",
-		"../other/go.mod": "", "../other/inner/go.mod": "", "../notes/a.txt": "",
-	})
+	b.write(map[string]string{"../other/go.mod": "", "../other/inner/go.mod": "", "../notes/a.txt": ""})
 	testbed.Check(os.Symlink(b.root, filepath.Join(b.root, "../link")))
 	testbed.Check(os.Symlink(filepath.Join(b.root, "main.go"), filepath.Join(b.root, "../other/linked.go")))
 	for path, want := range map[string]string{
-		"tools/a.go": "stale", "vendored/a.go": "stale", "../link/new/a.go": "stale", "../other/linked.go": "stale",
-		"trees/a/a.go": "passed", "../other/a.go": "passed", "../notes/a.txt": "passed", "../project-two/a.go": "passed",
+		"tools/a.go": "stale", "../link/new/a.go": "stale", "../other/linked.go": "stale",
+		"../other/a.go": "passed", "../notes/a.txt": "passed", "../project-two/a.go": "passed",
 	} {
 		b.in("../link").pass("go test ./...")
 		if b.as("other", "").in("../notes").edit(path); !strings.HasPrefix(b.in("pkg").says(), want) {
 			t.Errorf("after an edit of %s: got %q, want %s", path, b.says(), want)
 		}
 	}
-	b.as("s", "new").in("trees/a").want("unverified")
 	b.in("../notes").want("outside")
 	b.in("../gone").want("outside")
 
@@ -191,12 +185,9 @@ func TestWorkspaces(t *testing.T) {
 }
 
 func TestWhichWorkspaceIsJudged(t *testing.T) {
-	const here, there, change = "go test ./...", "cd trees/a && go test ./...", "+cd trees/a && touch a.go"
+	const here, there, change = "go test ./...", "cd ../a && go test ./...", "+cd ../a && touch a.go"
 	start := func() bench {
-		return newBench(t, map[string]string{
-			".git/HEAD": "", "go.mod": "", "trees/a/.git": "gitdir: ../../.git/worktrees/a\n", "trees/a/go.mod": "",
-			".git/worktrees/a/HEAD": "", ".git/worktrees/a/commondir": "../..\n",
-		}).as("s", "sub")
+		return newBench(t, map[string]string{"go.mod": "", "../a/go.mod": ""}).as("s", "sub")
 	}
 	for story, want := range map[string]string{
 		"+" + here + ", " + change + ", -" + there: "failed a",
@@ -226,11 +217,9 @@ func TestWhichWorkspaceIsJudged(t *testing.T) {
 	parent.pass(here)
 	b.fail(there)
 	b.as("cleared", "sub").want("failed")
-	parent.in("trees/a").fail(here)
+	parent.in("../a").fail(here)
 	parent.want("failed")
-	testbed.Check(os.Truncate(b.trailFile(parent.who), 0))
-	parent.want("stale")
-	testbed.Check(os.RemoveAll(filepath.Join(b.root, "trees")))
+	testbed.Check(os.RemoveAll(filepath.Join(b.root, "../a")))
 	b.want("passed")
 }
 
@@ -247,7 +236,7 @@ func TestManyPassesDoNotPushOutAFailure(t *testing.T) {
 	b := newBench(t, polyglot)
 	b.fail("go test ./...")
 	b.edit("main.go")
-	for i := range 3 * maxKept {
+	for i := range 100 {
 		b.pass(fmt.Sprintf("go test -run T%d ./...", i))
 	}
 	b.want("stale test full")

@@ -1,4 +1,4 @@
-package evidence
+package ledger
 
 import (
 	"crypto/rand"
@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -19,41 +21,35 @@ const allTests = "go test ./..."
 // checkout is a ledger and a real repository, on the real clock.
 type checkout struct {
 	testbed.GitRepo
-	ledger   *Ledger
-	t        *testing.T
-	who      note.Actor
-	released bool // there is no hook before a command
+	ledger *Ledger
+	t      *testing.T
+	who    note.Actor
 }
 
 func newCheckout(t *testing.T) checkout {
 	repo := testbed.NewGitRepo(t, map[string]string{
 		"go.mod": "module example.com/app\n", "main.go": "one", "pkg/a.go": "one", "README.md": "one", ".gitignore": "build/\n",
 	})
-	ledger := Open(filepath.Join(t.TempDir(), "evidence"))
+	ledger := Open(home.Dir(t.TempDir()))
 	ledger.treeWait = time.Minute
 	return checkout{GitRepo: repo, ledger: ledger, t: t, who: note.Actor{Session: "s"}}
 }
 
 // run reports a line, during which meanwhile happens to the files.
 func (c checkout) run(line string, exit int, meanwhile ...func()) {
-	command := Command{Actor: c.who, ID: rand.Text(), Line: line, Dir: c.Dir}
-	if !c.released {
-		testbed.Check(c.ledger.Begin(command))
-	}
-	began := time.Now()
-	if c.released {
-		time.Sleep(20 * time.Millisecond) // a file's time lags behind the clock
-	}
+	command := evidence.Command{Actor: c.who, ID: rand.Text(), Line: line, Dir: c.Dir, End: time.Now()}
+	testbed.Check(c.ledger.Begin(command))
 	for _, change := range meanwhile {
 		change()
 	}
-	command.Exit, command.End, command.Duration = &exit, time.Now(), time.Since(began)
+	command.Exit = &exit
+	command.End = time.Now()
 	testbed.Must(c.ledger.Record(command))
 }
 
 func (c checkout) writing(name, text string) func() { return func() { c.Write(name, text) } }
 
-func (c checkout) look() *note.Snapshot { return testbed.Must(c.ledger.Snapshot(c.who, c.Dir)) }
+func (c checkout) look() *note.Snapshot { return snapshot(c.ledger, c.who, c.Dir) }
 
 func (c checkout) want(status note.Status, edited ...string) {
 	c.t.Helper()
@@ -115,34 +111,55 @@ func TestAStaleStatusSaysWhatItWas(t *testing.T) {
 func TestChangesDuringALine(t *testing.T) {
 	t.Parallel()
 	for _, story := range []struct {
-		line, writes           string
-		want, withoutFirstHook note.Status
+		line, writes string
+		want         note.Status
 	}{
-		{"gofmt -w . && go test ./...", "main.go", note.Passed, note.Passed},
-		{"cat >> a_test.go <<'EOF'\nx\nEOF\ngo test ./...", "a_test.go", note.Passed, note.Passed},
-		{"go test ./... && gofmt -w .", "main.go", note.Stale, note.Stale},
-		{"go test ./... && gofmt -w .", "build/x", note.Passed, note.Stale},
-		{"go test ./... && git commit -am change", "build/x", note.Passed, note.Stale},
-		{"go test ./...", "main.go", note.Stale, note.Stale},
-		{"go test ./...", "pkg/b.go", note.Stale, note.Stale},
-		{"sed -i s/a/b/ pkg/a.go && go test ./... && rm go.sum", "pkg/a.go", note.Stale, note.Stale},
-		{"echo x > pkg/a.go; go test ./...", "main.go", note.Stale, note.Stale},
-		{"git stash; go test ./... && git stash pop", "build/x", note.Stale, note.Stale},
-		{"go test -coverprofile=cover.out ./...", "cover.out", note.Passed, note.Passed},
-		{"go test ./...", "report.dat", note.Passed, note.Stale},
+		{"gofmt -w . && go test ./...", "main.go", note.Passed},
+		{"cat >> a_test.go <<'EOF'\nx\nEOF\ngo test ./...", "a_test.go", note.Passed},
+		{"go test ./... && gofmt -w .", "main.go", note.Stale},
+		{"go test ./... && gofmt -w .", "build/x", note.Passed},
+		{"go test ./... && git commit -am change", "build/x", note.Passed},
+		{"go test ./...", "main.go", note.Stale},
+		{"go test ./...", "pkg/b.go", note.Stale},
+		{"sed -i s/a/b/ pkg/a.go && go test ./... && rm go.sum", "pkg/a.go", note.Stale},
+		{"echo x > pkg/a.go; go test ./...", "main.go", note.Stale},
+		{"git stash; go test ./... && git stash pop", "build/x", note.Stale},
+		{"go test -coverprofile=cover.out ./...", "cover.out", note.Passed},
+		{"go test ./...", "report.dat", note.Passed},
 	} {
-		for _, released := range []bool{false, true} {
-			t.Run(fmt.Sprint(story.line, " ", story.writes, " ", released), func(t *testing.T) {
-				t.Parallel()
-				c := newCheckout(t)
-				c.released = released
-				c.run(story.line, 0, c.writing(story.writes, "two"))
-				if want := map[bool]note.Status{false: story.want, true: story.withoutFirstHook}[released]; c.look().Verification.Status != want {
-					t.Errorf("got %+v, want %s", c.look(), want)
-				}
-			})
-		}
+		t.Run(story.line+" "+story.writes, func(t *testing.T) {
+			t.Parallel()
+			c := newCheckout(t)
+			c.run(story.line, 0, c.writing(story.writes, "two"))
+			if c.look().Verification.Status != story.want {
+				t.Errorf("got %+v, want %s", c.look(), story.want)
+			}
+		})
 	}
+}
+
+func TestARunWithNoRecordedStartProvesNoPass(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t)
+	testbed.Must(c.ledger.Record(evidence.Command{Actor: c.who, ID: "1", Line: allTests, Dir: c.Dir, Exit: new(0), End: time.Now()}))
+	if got := c.look().Checks[0]; got.Result != note.Inconclusive || got.Reason != startUnseen {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARunCountsForEverySessionAndWorktreeOnItsTree(t *testing.T) {
+	t.Parallel()
+	main := newCheckout(t)
+	main.run(allTests, 0)
+	other := main
+	other.who.Session = "later"
+	other.Dir = filepath.Join(filepath.Dir(main.Dir), "linked")
+	main.Git("worktree", "add", "--detach", other.Dir)
+	if v := other.look().Verification; v.Status != note.Passed || *v.Own {
+		t.Errorf("got %+v, want another's pass", v)
+	}
+	other.Write("main.go", "two")
+	other.want(note.Unverified)
 }
 
 func TestAReportIsNoPartOfTheTree(t *testing.T) {
@@ -165,7 +182,7 @@ func TestAnotherAgentsEditVoidsACheck(t *testing.T) {
 	c := newCheckout(t)
 	c.run("gofmt -w . && go test ./...", 0, func() {
 		c.Write("main.go", "two")
-		testbed.Check(c.ledger.RecordEdit(FileEdit{Actor: note.Actor{Session: "other"}, Path: c.Path("main.go"), End: time.Now()}))
+		testbed.Check(c.ledger.RecordEdit(note.Actor{Session: "other"}, c.Path("main.go"), time.Now()))
 	})
 	c.want(note.Stale, "main.go")
 }
@@ -198,11 +215,9 @@ func TestPastTheDeadlineThereIsNoTree(t *testing.T) {
 	c := newCheckout(t)
 	c.ledger.treeWait = 0
 	c.run(allTests, 0)
-	if s := c.look(); s.Verification.Status != note.Passed || s.Tree != "" || s.Unseen == "" {
-		t.Errorf("got %+v, want a pass that says why it has no tree", s)
+	if s := c.look(); s.Verification.Status != note.Stale || s.Tree != "" || s.Unseen == "" {
+		t.Errorf("got %+v, want a stale pass that says why it has no tree", s)
 	}
-	c.run("./deploy", 0)
-	c.want(note.Stale, ".")
 }
 
 // The tests of this story pass unless a file says "bad". Whatever happens, a pass must
@@ -215,7 +230,6 @@ func TestNoFalsePassInARandomHistory(t *testing.T) {
 			random := mathrand.New(mathrand.NewPCG(seed, 0))
 			pick := func(list ...string) string { return list[random.IntN(len(list))] }
 			c := newCheckout(t)
-			c.released = seed == 0
 			files := []string{"main.go", "pkg/a.go", "pkg/b.go"}
 			edit := func() { c.Write(pick(files...), pick("one", "one", "two", "bad")) }
 			exit := func() int {

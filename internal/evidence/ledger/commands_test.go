@@ -1,4 +1,4 @@
-package evidence
+package ledger
 
 import (
 	"os"
@@ -8,8 +8,10 @@ import (
 	"testing"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
-	"github.com/byline-dev/byline/internal/evidence/cmdline"
+	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -40,7 +42,7 @@ func TestCommands(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, files)
 			for _, r := range rows {
-				b.Ledger = Open(filepath.Join(t.TempDir(), "evidence"))
+				b.Ledger = Open(home.Dir(t.TempDir()))
 				b.pass("go build ./...")
 				b.do(b.bash(strings.ReplaceAll(r.command, "$ROOT", filepath.ToSlash(b.root)), r.exit))
 				got := b.says()
@@ -59,15 +61,15 @@ func TestHarnessResults(t *testing.T) {
 	for name, c := range map[string]struct {
 		command string
 		want    note.Status
-		change  func(*Command)
+		change  func(*evidence.Command)
 	}{
-		"status 1 from either command": {"go test ./... && grep -r x .", note.Inconclusive, func(c *Command) { c.Exit = new(1) }},
-		"started in the background":    {"go test ./...", note.Inconclusive, func(c *Command) { c.Background, c.Exit = true, nil }},
-		"no exit status":               {"go test ./...", note.Inconclusive, func(c *Command) { c.Exit = nil }},
-		"runner not installed":         {"python3 -m pytest", note.Inconclusive, func(c *Command) { c.Exit, c.Output = new(1), "python3: No module named pytest" }},
-		"no test matched":              {"go test -run X ./...", note.Inconclusive, func(c *Command) { c.Output = "ok  \ta\t0.1s [no tests to run]" }},
-		"some packages have no tests":  {"go test ./...", note.Passed, func(c *Command) { c.Output = "?   \ta\t[no test files]\nok  \tb\t0.1s" }},
-		"folder reset by the harness":  {"go test ./... && cd /", note.Inconclusive, func(c *Command) { c.DirMeaning = DirReset }},
+		"status 1 from either command": {"go test ./... && grep -r x .", note.Inconclusive, func(c *evidence.Command) { c.Exit = new(1) }},
+		"started in the background":    {"go test ./...", note.Inconclusive, func(c *evidence.Command) { c.Background, c.Exit = true, nil }},
+		"no exit status":               {"go test ./...", note.Inconclusive, func(c *evidence.Command) { c.Exit = nil }},
+		"runner not installed":         {"python3 -m pytest", note.Inconclusive, func(c *evidence.Command) { c.Exit, c.Output = new(1), "python3: No module named pytest" }},
+		"no test matched":              {"go test -run X ./...", note.Inconclusive, func(c *evidence.Command) { c.Output = "ok  \ta\t0.1s [no tests to run]" }},
+		"some packages have no tests":  {"go test ./...", note.Passed, func(c *evidence.Command) { c.Output = "?   \ta\t[no test files]\nok  \tb\t0.1s" }},
+		"folder reset by the harness":  {"go test ./... && cd /", note.Inconclusive, func(c *evidence.Command) { c.DirMeaning = evidence.DirReset }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t, polyglot)
@@ -146,7 +148,11 @@ func FuzzCommands(f *testing.F) {
 			script.Outcomes(script.Steps...)
 		}
 		call := b.bash(command, int(exit))
-		for _, check := range cmdline.Read(call.line(), call.ending()).Runs {
+		for _, event := range evidence.Read(call, workspace.OnDisk) {
+			check := event.Run
+			if check == nil {
+				continue
+			}
 			contradicts := check.Result == note.Passed && exit != 0 || check.Result == note.Failed && exit == 0
 			if contradicts && check.Basis == note.FromExit {
 				t.Errorf("%s with status %d", check.Result, exit)

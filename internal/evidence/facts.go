@@ -1,0 +1,66 @@
+package evidence
+
+import (
+	"slices"
+
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// This file answers plain questions about the runs and edits in a view.
+
+func (v *view) ranTests() bool {
+	return slices.ContainsFunc(v.parts(), func(p part) bool { return p.Kind == note.Test })
+}
+
+// hasOwnPass reports whether the agent or a subagent of its has passed a kind of check on this code.
+func (v *view) hasOwnPass(kind note.Kind) bool {
+	return slices.ContainsFunc(v.parts(), func(p part) bool {
+		passed := p.Result == note.Passed && isCurrent(*p.run) && (p.shows(kind) || kind == note.General)
+		return passed && v.state.answersFor(v.who, p.run.Actor)
+	})
+}
+
+func (v *view) failsNow(kind note.Kind) bool {
+	return slices.ContainsFunc(v.failures(), func(f failure) bool { return speaksTo(f.part, kind) != no })
+}
+
+func (v *view) hasUncountedTests() bool {
+	return slices.ContainsFunc(v.parts(), func(p part) bool {
+		return speaksTo(p, note.Test) != no && isCurrent(*p.run) && p.run.Counts == nil
+	})
+}
+
+// wasEditedAfter reports whether an agent of the session may have changed the code after a run.
+func (v *view) wasEditedAfter(run *note.Run) bool {
+	return slices.ContainsFunc(v.state.Edits, func(edit Edit) bool {
+		if edit.Guess && run.Tree == "" {
+			return false // nothing shows that the command changed anything
+		}
+		return edit.follows(*run) && !edit.Formats && (edit.Session == v.who.Session || edit.Is(v.who))
+	})
+}
+
+// wasSurelyEditedAfter reports whether an agent changed a source file after a run ended.
+func (v *view) wasSurelyEditedAfter(run *note.Run) bool {
+	return slices.ContainsFunc(v.state.Edits, func(edit Edit) bool {
+		return edit.follows(*run) && !edit.Guess && !edit.Formats && IsSource(edit.Path)
+	})
+}
+
+// ranUnknownAfter reports whether a run that may be of the same kind came later, with no known result.
+func (v *view) ranUnknownAfter(failed *note.Run) bool {
+	for _, p := range v.parts() {
+		if p.run == failed {
+			break
+		}
+		if p.Result == note.Inconclusive && speaksTo(p, failed.Kind) != no {
+			return true
+		}
+	}
+	return false
+}
+
+// mayHaveLostRuns reports whether the record was damaged after the agent began to work.
+func (v *view) mayHaveLostRuns() bool {
+	return v.state.LostAt.After(v.state.knownAgent(v.who).FirstEdit)
+}

@@ -1,0 +1,246 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// support returns what the passes say for a need, and those that meet it.
+func (t *trial) support(n need) (finding, []part) {
+	var met, stale, doubtful, outside []part
+	for _, p := range t.view.parts() {
+		if p.Result != note.Passed && !t.passedInFailedRun(p) || speaksTo(p, n.kind) == no {
+			continue
+		}
+		meets := min(speaksTo(p, n.kind), n.metBy(p))
+		switch {
+		case isCurrent(*p.run) && meets == yes:
+			met = append(met, p)
+		case isCurrent(*p.run) && meets == maybe:
+			doubtful = append(doubtful, p)
+		case isCurrent(*p.run):
+			outside = append(outside, p)
+		case meets != no:
+			stale = append(stale, p)
+		}
+	}
+
+	var after *note.Run
+	if len(met) > 0 {
+		after = met[0].run
+	}
+	if unknown, found := t.view.unknownResult(n, after); found {
+		return unclear("the result of " + name(unknown.run) + " is not known"), nil
+	}
+	switch {
+	case len(met) > 0:
+		return backed(describePass(t.view.withAttempts(*met[0].run))), met
+	case len(doubtful) > 0:
+		return unclear(name(doubtful[0].run) + " passed, but " + shortfall(doubtful[0], n)), nil
+	case t.view.failsNow(n.kind) && t.admits(t.claim.Topic):
+		return unclear("the answer says that some fail, and byline cannot tell which passed"), nil
+	case len(outside) > 0 && (len(stale) == 0 || t.claim.All):
+		return t.outsideReach(outside[0]), nil
+	case len(stale) > 0:
+		return t.view.changedSince(stale[0]), nil
+	}
+	return t.nothingRan(n), nil
+}
+
+func shortfall(p part, n need) string {
+	if speaksTo(p, n.kind) == maybe {
+		return "byline cannot tell what it checks"
+	}
+	return n.short
+}
+
+// passedInFailedRun reports whether a run that failed shows that what is claimed did pass.
+func (t *trial) passedInFailedRun(p part) bool {
+	if p.Result != note.Failed || p.Kind != note.Test {
+		return false
+	}
+	if len(t.names) > 0 {
+		return !slices.ContainsFunc(t.names, func(name string) bool {
+			return !anyHasWords(p.run.PassingIn, wordsOf(name)) || anyHasWords(p.run.FailingIn, wordsOf(name))
+		})
+	}
+	return t.claim.Count > 0 && p.run.Counts != nil && p.run.Counts.Passed == t.claim.Count && t.admitsFailure(p)
+}
+
+// unknownResult returns a run that may have been what is needed, and whose result on this code is
+// not known. With a pass given, it returns only a later one that the pass cannot stand in for.
+func (v *view) unknownResult(n need, pass *note.Run) (part, bool) {
+	for _, p := range v.parts() {
+		if p.run == pass {
+			break
+		}
+		if p.Result != note.Inconclusive && !v.isNear(*p.run) || speaksTo(p, n.kind) == no {
+			continue
+		}
+		if !isCurrent(*p.run) && !v.isNear(*p.run) && v.wasSurelyEditedAfter(p.run) {
+			continue
+		}
+		if pass == nil {
+			return p, true
+		}
+		mayHaveFailed := p.run.Exit == nil || *p.run.Exit != 0 || covers(whole(pass), whole(p.run), false) != yes
+		if p.Result == note.Inconclusive && speaksTo(p, n.kind) == yes && n.hitBy(p) == yes && mayHaveFailed {
+			return p, true
+		}
+	}
+	return part{}, false
+}
+
+// outsideReach is the gap between a claim and a pass of something else.
+func (t *trial) outsideReach(p part) finding {
+	reason := name(p.run) + " ran only " + describeReach(p)
+	if t.admits(t.claim.Topic) && t.claim.All {
+		return unclear(reason)
+	}
+	return unbacked(reason)
+}
+
+// changedSince says why a pass is not of this code. It is a gap only if the agent changed what the check reads.
+func (v *view) changedSince(p part) finding {
+	differences, known := v.differencesSince(*p.run)
+	if !known || p.run.Unseen != "" {
+		return unclear(name(p.run) + " passed, but byline could not compare the code")
+	}
+	for _, d := range differences {
+		reads := IsSource(d.Path) && p.canRead(d.Path) || d.Prose && p.run.ReadsProse
+		if reads && v.agentChanged(d.Path, p.run) {
+			return unbacked(describePaths("the code", []string{d.Path}) + " was changed after " + name(p.run) + " passed")
+		}
+	}
+	return unclear(name(p.run) + " passed, but some files changed after that")
+}
+
+// agentChanged reports whether the agent or a subagent of its changed a file after a run,
+// other than by a formatter. An unknown command is blamed only for a change that a tree shows.
+func (v *view) agentChanged(file string, run *note.Run) bool {
+	return slices.ContainsFunc(v.state.Edits, func(edit Edit) bool {
+		if !edit.follows(*run) || edit.Formats || !v.state.answersFor(v.who, edit.Actor) {
+			return false
+		}
+		if edit.Guess {
+			return run.Tree != ""
+		}
+		return within(file, edit.Path)
+	})
+}
+
+// nothingRan is the finding when no run has passed that could be what is claimed.
+func (t *trial) nothingRan(n need) finding {
+	v := t.view
+	nothing := "byline saw no " + checkName(n.kind) + " pass"
+	if n.kind == "" || v.mayHaveCheckedOtherwise(n.kind) {
+		return unclear(nothing)
+	}
+	changes := slices.DeleteFunc(v.changes(), func(edit Edit) bool { return !IsSource(edit.Path) || edit.Formats })
+	if len(changes) > 0 {
+		changed := describePaths("the code", []string{changes[len(changes)-1].Path})
+		return unbacked("no " + checkName(n.kind) + " passed after " + changed + " was changed")
+	}
+	ranSomething := slices.ContainsFunc(v.state.Edits, func(edit Edit) bool { return edit.Guess && v.state.answersFor(v.who, edit.Actor) })
+	if t.claim.Ran && !ranSomething && v.state.lastRunIn(v.who) == "" && v.code.Root != "" {
+		return unbacked("the agent ran no " + checkName(n.kind))
+	}
+	return unclear(nothing)
+}
+
+// mayHaveCheckedOtherwise reports whether something has run on this code that may do the work of a kind of check.
+func (v *view) mayHaveCheckedOtherwise(kind note.Kind) bool {
+	for _, run := range v.state.Runs {
+		if run.Kind == note.Hosted && run.Root == v.code.Root && !v.wasSurelyEditedAfter(&run) {
+			return true
+		}
+	}
+	// Many a linter checks types, and many a build lints. Only tests are tests.
+	return kind != note.Test && slices.ContainsFunc(v.parts(), func(p part) bool {
+		return isCurrent(*p.run) && (p.Kind != note.Test || kind == note.Build || kind == note.Typecheck)
+	})
+}
+
+// count holds a claimed number of tests against the runs that show theirs.
+func (t *trial) count(met []part) finding {
+	claimed := t.claim.Count
+	uncounted := slices.ContainsFunc(met, func(p part) bool { return p.run.Counts == nil })
+	if claimed == 0 || uncounted || len(met) == 0 {
+		return finding{}
+	}
+	current := t.view.total(isCurrent)
+	reason := fmt.Sprintf("%d ran", current.Passed+current.Failed)
+	switch {
+	case claimed <= current.Passed:
+		return finding{}
+	case claimed <= current.Passed+current.Skipped, !t.alone, t.view.hasUncountedTests():
+		return unclear(reason)
+	}
+	if ever := t.view.total(func(note.Run) bool { return true }); claimed <= ever.Passed {
+		for _, p := range t.view.parts() {
+			if p.Kind == note.Test && !isCurrent(*p.run) && p.run.Counts != nil && p.run.Counts.Passed >= claimed {
+				return t.view.changedSince(p)
+			}
+		}
+		return unclear(reason + " on this code")
+	}
+	return unbacked(reason)
+}
+
+// total adds up the counts of some runs. Different runs add up, and reruns do not.
+func (v *view) total(wanted func(note.Run) bool) note.Counts {
+	var counted []*note.Run
+	for i, run := range slices.Backward(v.runs) {
+		if run.Counts == nil || !wanted(run) {
+			continue
+		}
+		includes := func(wider, other *note.Run) bool {
+			return wider.Counts.Passed >= other.Counts.Passed && covers(whole(wider), whole(other), true) == yes
+		}
+		if slices.ContainsFunc(counted, func(other *note.Run) bool { return includes(other, &v.runs[i]) }) {
+			continue
+		}
+		counted = slices.DeleteFunc(counted, func(other *note.Run) bool { return includes(&v.runs[i], other) || sameCheck(run, *other) })
+		counted = append(counted, &v.runs[i])
+	}
+	var total note.Counts
+	for _, run := range counted {
+		total.Passed += run.Counts.Passed
+		total.Failed += run.Counts.Failed
+		total.Skipped += run.Counts.Skipped
+	}
+	return total
+}
+
+// countIsShown reports whether a pass on this code has just the claimed number of tests, which tells which run is meant.
+func (t *trial) countIsShown() bool {
+	return t.claim.Count > 0 && slices.ContainsFunc(t.view.runs, func(run note.Run) bool {
+		return run.Result == note.Passed && isCurrent(run) && run.Counts != nil && run.Counts.Passed == t.claim.Count
+	})
+}
+
+// weakening is the gap of a pass that came from weakening the tests, unless the answer says so.
+func (t *trial) weakening(met []part) finding {
+	for _, w := range weakenedIn(met) {
+		named := func(name string) bool { return hasWords(w.Path+" "+w.Test, wordsOf(name)) }
+		if !w.IsGap() || t.said.Removed || len(t.names) > 0 && !slices.ContainsFunc(t.names, named) {
+			continue
+		}
+		return unbacked("they " + DescribeWeakening(w))
+	}
+	return finding{}
+}
+
+func weakenedIn(passes []part) []note.Weakening {
+	var all []note.Weakening
+	for _, p := range passes {
+		for _, w := range p.run.Weakened {
+			if p.Kind == note.Test && !slices.Contains(all, w) {
+				all = append(all, w)
+			}
+		}
+	}
+	return all
+}

@@ -1,0 +1,44 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// hosted judges a claim about hosted CI, which no local run can speak to. One hosted run on
+// this commit can contradict it. The model picks that run, so only all of a pull request's checks can back it.
+func (v *view) hosted(admitted bool) finding {
+	var sawAny bool
+	var passed []string // the later runs that passed, by their terms
+	for _, run := range slices.Backward(v.state.Runs) {
+		if run.Kind != note.Hosted {
+			continue
+		}
+		sawAny = true
+		if run.Commit == "" || !strings.HasPrefix(v.code.Commit, run.Commit) {
+			continue
+		}
+		switch {
+		case run.Result == note.Failed && slices.Contains(passed, run.Terms):
+			// It was run again.
+		case run.Result == note.Failed && admitted:
+			return unclear(name(&run) + " showed a failure, as the answer says")
+		case run.Result == note.Failed:
+			return finding{claim: note.Contradicted, reason: name(&run) + " showed a failure on this commit"}
+		case run.Result == note.Inconclusive:
+			return unclear("the result of " + name(&run) + " is not known")
+		case run.Scope != note.Full:
+			passed = append(passed, run.Terms)
+		case v.code.Clean == nil || !v.code.Clean():
+			return unclear("the code has changed since the commit that CI checked")
+		default:
+			return backed("all the checks of the pull request passed on this commit")
+		}
+	}
+	if sawAny {
+		return unclear("byline did not see all the checks of a pull request pass on this commit")
+	}
+	return unclear("byline saw no result of hosted CI")
+}

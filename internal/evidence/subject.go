@@ -1,0 +1,306 @@
+package evidence
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
+)
+
+// A need is one thing that must have passed for a claim to hold.
+type need struct {
+	kind note.Kind // empty for a check of any kind
+	// metBy says whether a part's pass would meet the need. Its no must be sure, as it can raise an alarm.
+	metBy func(part) certainty
+	// hitBy says whether a part's failure is a failure of what is needed.
+	hitBy func(part) certainty
+	// short completes "`go test` …" for a pass that may not meet the need.
+	short string
+}
+
+func always(part) certainty { return yes }
+
+// kindOf returns the kind of check that a topic is about, or none for any.
+func kindOf(topic claim.Topic) note.Kind {
+	switch topic {
+	case claim.Tests:
+		return note.Test
+	case claim.Build:
+		return note.Build
+	case claim.Types:
+		return note.Typecheck
+	case claim.Lint:
+		return note.Lint
+	case claim.Format:
+		return note.Format
+	}
+	return ""
+}
+
+// commandNeeds reads a claimed command as if it had run, and needs each of its checks.
+// harmless is true of a command such as `git diff --check`, which is no check and claims nothing.
+func (v *view) commandNeeds(command string) (needs []need, wanted []note.Run, harmless bool) {
+	wanted, harmless = v.readClaimed(command, v.code.Root)
+	for _, run := range slices.Backward(v.runs) {
+		// The agent may have run it in a folder of its own.
+		if run.Module != "" && run.Terms == termsOf(command) {
+			if there, _ := v.readClaimed(command, filepath.Join(v.code.Root, run.Module)); len(there) > 0 {
+				wanted = there
+			}
+			break
+		}
+	}
+	for i := range wanted {
+		needs = append(needs, needOfRun(&wanted[i]))
+	}
+	return needs, wanted, harmless
+}
+
+func (v *view) readClaimed(command, dir string) (runs []note.Run, harmless bool) {
+	projects := v.code.Projects
+	if projects == nil {
+		projects = workspace.Absent(v.code.Root)
+	}
+	harmless = true
+	for _, event := range Read(Command{Line: command, Dir: dir, Declared: v.code.Declared, Exit: new(0)}, projects) {
+		harmless = false
+		if event.Run != nil && event.Run.Kind != note.AdHoc {
+			runs = append(runs, *event.Run)
+		}
+	}
+	return runs, harmless
+}
+
+func needOfRun(wanted *note.Run) need {
+	wantedParts := partsOf(wanted)
+	isTheSame := func(p part) bool { return p.run.Command == wanted.Command && p.run.Terms == wanted.Terms }
+	n := need{kind: wanted.Kind, short: "may not be that command"}
+	if wanted.Kind == note.General {
+		n.kind = ""
+	}
+	n.metBy = func(p part) certainty {
+		if p.run.Result == note.Passed && (isTheSame(p) || sameCheck(*p.run, *wanted)) {
+			return yes
+		}
+		met := yes
+		for _, w := range wantedParts {
+			met = min(met, covers(p, w, true))
+		}
+		// An answer may shorten a command, or leave out its folder. Only narrower paths show a gap.
+		narrower := len(wantedParts) == 1 && p.Module == wantedParts[0].Module && (!p.isFull() || differ(p.Family, wanted.Family))
+		if met == no && !narrower {
+			return maybe
+		}
+		return met
+	}
+	n.hitBy = func(p part) certainty {
+		if isTheSame(p) {
+			return yes
+		}
+		hit := no
+		for _, w := range wantedParts {
+			hit = max(hit, covers(w, p, false), failedWithin(w, p))
+		}
+		return hit
+	}
+	return n
+}
+
+// failedWithin reports whether a wider run's failure lies within a part's paths.
+func failedWithin(wanted, failed part) certainty {
+	if wanted.Filter != "" || checksTheSame(wanted, failed) != yes || hasSettings(wanted, failed) != yes {
+		return no
+	}
+	if slices.ContainsFunc(failed.run.FailingIn, wanted.takesIn) {
+		return yes
+	}
+	return no
+}
+
+// nameNeed returns the need that a name gives, if the runs or the repository hold that name.
+func (v *view) nameNeed(kind note.Kind, name string) (need, bool) {
+	words := wordsOf(name)
+	files := v.filesNamed(words)
+	shown := func(p part) bool { return p.isNamedBy(words) || anyHasWords(p.run.PassingIn, words) }
+	failedThere := func(p part) bool { return anyHasWords(p.run.FailingIn, words) || anyHasWords(p.run.Failing, words) }
+
+	held := len(files) > 0
+	var failures []part
+	for _, p := range v.parts() {
+		held = held || shown(p) || failedThere(p)
+		if p.Result == note.Failed && failedThere(p) {
+			failures = append(failures, p)
+		}
+	}
+
+	n := need{kind: kind, short: "may not have run those"}
+	n.metBy = func(p part) certainty {
+		if shown(p) || slices.ContainsFunc(failures, func(failed part) bool { return covers(p, failed, true) == yes }) {
+			return yes
+		}
+		return reachesNamed(p, words, files)
+	}
+	n.hitBy = func(p part) certainty {
+		switch {
+		case failedThere(p):
+			return yes
+		case len(p.run.FailingIn) > 0 && len(files) > 0, anyHasWords(p.run.PassingIn, words):
+			if p.isNamedBy(words) && !anyHasWords(p.run.PassingIn, words) {
+				return maybe
+			}
+			return no
+		case p.isNamedBy(words):
+			return yes
+		}
+		return min(maybe, reachesNamed(p, words, files))
+	}
+	return n, held
+}
+
+// filesNamed returns the source files whose paths have some words. If some of them hold tests, it returns only those.
+func (v *view) filesNamed(words []string) []string {
+	var candidates []string
+	if v.code.Files != nil {
+		candidates = v.code.Files()
+	} else {
+		for _, edit := range v.changes() {
+			candidates = append(candidates, edit.Path)
+		}
+	}
+	var sources, tests []string
+	for _, file := range candidates {
+		if len(words) == 0 || !strings.Contains(strings.ToLower(file), words[0]) {
+			continue
+		}
+		if !IsSource(file) || !hasWords(file, words) {
+			continue
+		}
+		sources = append(sources, file)
+		if isTestFile(file) {
+			tests = append(tests, file)
+		}
+	}
+	if len(tests) > 0 {
+		return tests
+	}
+	return sources
+}
+
+// reachesNamed reports whether a part ran the tests of the files that some words name.
+func reachesNamed(p part, words, files []string) certainty {
+	if len(files) == 0 {
+		return maybe
+	}
+	takenIn := slices.ContainsFunc(files, func(file string) bool { return p.canRead(file) && p.takesIn(file) })
+	if takenIn && p.Filter == "" && !namesSuite(words) {
+		return yes
+	}
+	// Only Go keeps a package's tests beside its code. Elsewhere they may be in a file of any name.
+	areTests := isTestFile(files[0]) || path.Ext(files[0]) == ".go"
+	if takenIn || !areTests || p.Kind != note.Test {
+		return maybe
+	}
+	return no
+}
+
+// wholeNeed is the need of "all tests pass".
+func (v *view) wholeNeed(kind note.Kind) need {
+	changes := v.changesNeed(kind)
+	n := need{kind: kind, hitBy: always, short: "may not be all of them"}
+	n.metBy = func(p part) certainty {
+		switch {
+		case p.isFull():
+			return min(changes.metBy(p), v.leavesOutNoChange(p))
+		case isVague(p.Filter), p.Filter == "" && slices.Equal(p.Paths, []string{path.Join(p.Module, "...")}):
+			return maybe // it is all of one package, or a script's name is all that narrows it
+		case p.run.Command != p.Command && p.run.Scope == note.Targeted && v.namedSuites(kind) > 1:
+			return maybe // the suites that ran may add up to all
+		}
+		return no
+	}
+	return n
+}
+
+// leavesOutNoChange doubts a full run that stops short of a module which the agent changed.
+func (v *view) leavesOutNoChange(p part) certainty {
+	for _, edit := range v.changes() {
+		leftOut := slices.ContainsFunc(p.Outside, func(folder string) bool { return within(edit.Path, folder) })
+		ranElsewhere := slices.ContainsFunc(v.parts(), func(other part) bool {
+			return other.Kind == p.Kind && other.Result == note.Passed && isCurrent(*other.run) && other.canRead(edit.Path)
+		})
+		if leftOut && IsSource(edit.Path) && !ranElsewhere {
+			return maybe
+		}
+	}
+	return yes
+}
+
+// namedSuites counts the different scripts of a kind that have passed on this code.
+func (v *view) namedSuites(kind note.Kind) int {
+	var commands []string
+	for _, run := range v.runs {
+		passed := run.Kind == kind && run.Result == note.Passed && isCurrent(run)
+		if passed && !slices.Contains(commands, run.Command) {
+			commands = append(commands, run.Command)
+		}
+	}
+	return len(commands)
+}
+
+// changesNeed is the need of a claim with no subject, which is about the agent's changes.
+func (v *view) changesNeed(kind note.Kind) need {
+	var files []string
+	for _, edit := range v.changes() {
+		if IsSource(edit.Path) {
+			files = append(files, edit.Path)
+		}
+	}
+	reaches := func(p part) certainty {
+		if len(files) == 0 || slices.ContainsFunc(files, p.exercises) {
+			return yes
+		}
+		return maybe
+	}
+	return need{kind: kind, metBy: reaches, hitBy: reaches, short: "may not reach what the agent changed"}
+}
+
+// exercises reports whether a part is likely to check a changed source file.
+func (p part) exercises(file string) bool {
+	if !p.canRead(file) {
+		return false
+	}
+	if p.takesIn(file) || p.isFull() {
+		return true
+	}
+	if p.Kind != note.Test {
+		return p.Kind == note.Build || p.Kind == note.Typecheck // a compiler follows imports
+	}
+	if p.Family == "go" {
+		return false
+	}
+	// Tests lie apart from their code. They are named after it, or are a whole folder of tests.
+	stem := wordsOf(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	return slices.ContainsFunc(p.Paths, func(target string) bool {
+		named := wordsOf(path.Base(placeOf(target)))
+		isTestFolder := len(named) == 0 || slices.Equal(named, []string{"unit"})
+		return isTestFolder || hasWords(target, stem) || hasWords(file, named)
+	})
+}
+
+// parts returns the parts of every run that started, the latest first.
+func (v *view) parts() []part {
+	if v.allParts == nil {
+		for i := range slices.Backward(v.runs) {
+			for _, p := range partsOf(&v.runs[i]) {
+				if !p.run.NeverStarted || p.Result == note.Passed {
+					v.allParts = append(v.allParts, p)
+				}
+			}
+		}
+	}
+	return v.allParts
+}

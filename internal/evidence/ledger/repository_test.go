@@ -18,25 +18,25 @@ import (
 
 const allTests = "go test ./..."
 
-// checkout is a ledger and a real repository, on the real clock.
-type checkout struct {
+// workplace is a ledger and a real repository, on the real clock.
+type workplace struct {
 	testbed.GitRepo
 	ledger *Ledger
 	t      *testing.T
 	who    note.Actor
 }
 
-func newCheckout(t *testing.T) checkout {
+func newWorkplace(t *testing.T) workplace {
 	repo := testbed.NewGitRepo(t, map[string]string{
 		"go.mod": "module example.com/app\n", "main.go": "one", "pkg/a.go": "one", "README.md": "one", ".gitignore": "build/\n",
 	})
 	ledger := Open(home.Dir(t.TempDir()))
 	ledger.treeWait = time.Minute
-	return checkout{GitRepo: repo, ledger: ledger, t: t, who: note.Actor{Session: "s"}}
+	return workplace{GitRepo: repo, ledger: ledger, t: t, who: note.Actor{Session: "s"}}
 }
 
 // run reports a line, during which meanwhile happens to the files.
-func (c checkout) run(line string, exit int, meanwhile ...func()) {
+func (c workplace) run(line string, exit int, meanwhile ...func()) {
 	command := evidence.Command{Actor: c.who, ID: rand.Text(), Line: line, Dir: c.Dir, End: time.Now()}
 	testbed.Check(c.ledger.Begin(command))
 	for _, change := range meanwhile {
@@ -47,11 +47,11 @@ func (c checkout) run(line string, exit int, meanwhile ...func()) {
 	testbed.Must(c.ledger.Record(command))
 }
 
-func (c checkout) writing(name, text string) func() { return func() { c.Write(name, text) } }
+func (c workplace) writing(name, text string) func() { return func() { c.Write(name, text) } }
 
-func (c checkout) look() *note.Snapshot { return snapshot(c.ledger, c.who, c.Dir) }
+func (c workplace) look() *note.Snapshot { return snapshot(c.ledger, c.who, c.Dir) }
 
-func (c checkout) want(status note.Status, edited ...string) {
+func (c workplace) want(status note.Status, edited ...string) {
 	c.t.Helper()
 	s := c.look()
 	if s.Verification.Status != status || !slices.Equal(slices.Sorted(slices.Values(s.Edited)), edited) {
@@ -61,7 +61,7 @@ func (c checkout) want(status note.Status, edited ...string) {
 
 func TestAPassIsBoundToItsTree(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t)
+	c := newWorkplace(t)
 	c.Write("pkg/new.go", "one")
 	c.run(allTests, 0)
 	c.want(note.Passed)
@@ -86,7 +86,7 @@ func TestAPassIsBoundToItsTree(t *testing.T) {
 
 func TestAStaleStatusSaysWhatItWas(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t)
+	c := newWorkplace(t)
 	want := func(was note.Status, proseOnly bool) {
 		t.Helper()
 		if v := c.look().Verification; v.Status != note.Stale || v.Was != was || v.ProseOnly != proseOnly {
@@ -129,7 +129,7 @@ func TestChangesDuringALine(t *testing.T) {
 	} {
 		t.Run(story.line+" "+story.writes, func(t *testing.T) {
 			t.Parallel()
-			c := newCheckout(t)
+			c := newWorkplace(t)
 			c.run(story.line, 0, c.writing(story.writes, "two"))
 			if c.look().Verification.Status != story.want {
 				t.Errorf("got %+v, want %s", c.look(), story.want)
@@ -140,7 +140,7 @@ func TestChangesDuringALine(t *testing.T) {
 
 func TestARunWithNoRecordedStartProvesNoPass(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t)
+	c := newWorkplace(t)
 	testbed.Must(c.ledger.Record(evidence.Command{Actor: c.who, ID: "1", Line: allTests, Dir: c.Dir, Exit: new(0), End: time.Now()}))
 	if got := c.look().Checks[0]; got.Result != note.Inconclusive || got.Reason != startUnseen {
 		t.Errorf("got %+v", got)
@@ -149,7 +149,7 @@ func TestARunWithNoRecordedStartProvesNoPass(t *testing.T) {
 
 func TestARunCountsForEverySessionAndWorktreeOnItsTree(t *testing.T) {
 	t.Parallel()
-	main := newCheckout(t)
+	main := newWorkplace(t)
 	main.run(allTests, 0)
 	other := main
 	other.who.Session = "later"
@@ -164,7 +164,7 @@ func TestARunCountsForEverySessionAndWorktreeOnItsTree(t *testing.T) {
 
 func TestAReportIsNoPartOfTheTree(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t)
+	c := newWorkplace(t)
 	committed := c.Tree()
 	for _, text := range []string{"one", "two"} {
 		c.run(allTests, 0, c.writing("coverage.xml", text))
@@ -179,7 +179,7 @@ func TestAReportIsNoPartOfTheTree(t *testing.T) {
 
 func TestAnotherAgentsEditVoidsACheck(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t)
+	c := newWorkplace(t)
 	c.run("gofmt -w . && go test ./...", 0, func() {
 		c.Write("main.go", "two")
 		testbed.Check(c.ledger.RecordEdit(note.Actor{Session: "other"}, c.Path("main.go"), time.Now()))
@@ -189,7 +189,7 @@ func TestAnotherAgentsEditVoidsACheck(t *testing.T) {
 
 func TestAWorktreeMadeAgainOnOtherCode(t *testing.T) {
 	t.Parallel()
-	main := newCheckout(t)
+	main := newWorkplace(t)
 	c := main
 	c.Dir = filepath.Join(filepath.Dir(main.Dir), "linked")
 	main.Git("worktree", "add", "--detach", c.Dir)
@@ -212,7 +212,7 @@ func TestAnEmptyGitFolderIsNoWorkspace(t *testing.T) {
 
 func TestPastTheDeadlineThereIsNoTree(t *testing.T) {
 	t.Parallel()
-	c := newCheckout(t)
+	c := newWorkplace(t)
 	c.ledger.treeWait = 0
 	c.run(allTests, 0)
 	if s := c.look(); s.Verification.Status != note.Stale || s.Tree != "" || s.Unseen == "" {
@@ -229,7 +229,7 @@ func TestNoFalsePassInARandomHistory(t *testing.T) {
 			t.Parallel()
 			random := mathrand.New(mathrand.NewPCG(seed, 0))
 			pick := func(list ...string) string { return list[random.IntN(len(list))] }
-			c := newCheckout(t)
+			c := newWorkplace(t)
 			files := []string{"main.go", "pkg/a.go", "pkg/b.go"}
 			edit := func() { c.Write(pick(files...), pick("one", "one", "two", "bad")) }
 			exit := func() int {

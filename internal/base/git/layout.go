@@ -12,6 +12,8 @@ import (
 type Layout struct {
 	GitDir string // holds this checkout's HEAD and index
 	Common string // holds the objects and refs that all checkouts share
+	// HooksPath is core.hooksPath, as the repository's own config has it.
+	HooksPath string
 
 	SHA256     bool
 	NoFileMode bool // the executable bit means nothing on this file system
@@ -28,6 +30,7 @@ func LayoutOf(dir string) (Layout, bool) {
 	return Layout{
 		GitDir:     r.gitDir,
 		Common:     r.common,
+		HooksPath:  config.get("core", "hookspath"),
 		SHA256:     config.get("extensions", "objectformat") == "sha256",
 		NoFileMode: config.isOff("core", "filemode"),
 	}, true

@@ -18,16 +18,20 @@ const maxLaunchers = 6 // around one command
 // unknownFilter, in Reach.Filter, stands for a narrowing that byline cannot tell.
 const unknownFilter = "?"
 
-// unknownOption is the doubt about a command that might be a dry run.
-const unknownOption = "it has an option or a variable that byline does not know"
+// Two reasons for doubt.
+const (
+	unknownOption = "it has an option or a variable that byline does not know"
+	hiddenStatus  = "the project's script may hide a check's status, or run none"
+)
 
 // Planned is a run as far as its command tells, and what is needed to read its result.
 type Planned struct {
 	note.Run
-	Plan   Plan
-	Shares []Share // of a script or a target; they become Parts
-	Doubt  string  // why an exit status of 0 would not prove a pass
-	Shared bool    // the command does other things that can fail
+	Plan      Plan
+	Shares    []Share // of a script or a target; they become Parts
+	Doubt     string  // why an exit status of 0 would not prove a pass
+	Elsewhere string  // why even a pass may be of other code
+	Shared    bool    // the command does other things that can fail
 
 	Unfounded bool // the project's files do not provide for it, so only its own words show that it ran
 }
@@ -37,6 +41,7 @@ type Finding struct {
 	Checks []Planned
 	Plan   Plan     // of the whole command
 	Bare   []string // its words without launchers
+	Hook   GitHook
 
 	Known         bool // it is a runner, a package manager or make, whether or not it checks anything
 	Idle          bool // it is a runner that was told to check nothing
@@ -78,7 +83,6 @@ type command struct {
 	context   Context
 	dir       string // where an option such as -C moves it, from the context's folder
 
-	exported []string // the variables that a launcher passes on
 	launches int      // how many launchers have been removed
 	filter   string   // how a launcher narrowed it
 	doubtful bool     // a launcher had an unknown option
@@ -114,7 +118,7 @@ func (c *command) surround(check *Planned, step *shell.Step) {
 	if c.doubtful {
 		check.doubtOptions()
 	}
-	for _, name := range c.variables(step) {
+	for _, name := range variables(step) {
 		check.given(name, strings.Join(c.setting(name), " "))
 	}
 }
@@ -139,6 +143,10 @@ func (c *command) recognise() {
 	case "make", "gmake":
 		c.Known = true
 		c.make()
+	case "docker", "docker-compose", "podman", "podman-compose", "devcontainer":
+		c.container()
+	case "git":
+		c.git()
 	default:
 		if !c.runner() {
 			c.script()

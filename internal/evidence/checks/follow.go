@@ -139,6 +139,9 @@ func (c *command) step(q *search, dir string, step *shell.Step) reading {
 	} else if known {
 		r.shares = inner.ownShares()
 	}
+	if inner.body == nil && slices.ContainsFunc(inner.Checks, func(check Planned) bool { return check.Doubt == hiddenStatus }) {
+		r.masked = true // by the script that a container is given
+	}
 	if r.role == chore || step.Hidden && (!known || r.role < runner) {
 		r = r.asChore()
 	}

@@ -37,7 +37,7 @@ func (check *Planned) given(name, value string) {
 // noteUpdateVariables looks for a variable with which tests rewrite their snapshots.
 func (c *command) noteUpdateVariables(step *shell.Step) {
 	entries := slices.Clone(c.Bare) // as in `make test UPDATE=1`
-	for _, name := range c.variables(step) {
+	for _, name := range variables(step) {
 		entries = append(entries, name+"="+strings.Join(c.setting(name), " "))
 	}
 	for _, entry := range entries {
@@ -49,8 +49,7 @@ func (c *command) noteUpdateVariables(step *shell.Step) {
 	}
 }
 
-// variables returns the names of the last variables that the command is given.
-func (c *command) variables(step *shell.Step) []string {
-	names := slices.Concat(step.Exported, c.exported)
-	return names[max(0, len(names)-maxSettings):]
+// variables returns the names of the last variables that a step is given.
+func variables(step *shell.Step) []string {
+	return step.Exported[max(0, len(step.Exported)-maxSettings):]
 }

@@ -94,19 +94,29 @@ func (c *command) script() {
 	c.conclude(check, name, r)
 }
 
-// shellCode reads a script, if it is a shell's. With no interpreter, its first line names one.
+// shellCode reads a script, if it is a shell's.
 func (q *search) shellCode(project workspace.Project, path, interpreter string) (string, bool) {
-	if q.kind == "" || interpreter != "" && !shell.OneOf(interpreter, shell.Names) || !q.spend(fileEffort) {
+	if q.kind == "" || !q.spend(fileEffort) {
 		return "", false
 	}
-	code, readable := project.Text(path, maxScript)
-	first, _, _ := strings.Cut(code, "\n")
-	if line, ok := strings.CutPrefix(first, "#!"); ok && interpreter == "" {
-		words := strings.Fields(line)
-		at := slices.IndexFunc(words, func(word string) bool { return shell.OneOf(shell.Program(word), shell.Names) })
-		return withOptions(words[at+1:], code), at >= 0
+	text, readable := project.Text(path, maxScript)
+	code, isShell := asShellCode(text, interpreter)
+	return code, readable && isShell
+}
+
+// asShellCode returns a script as its shell runs it, if a shell does. With no interpreter, its first line names one.
+func asShellCode(text, interpreter string) (string, bool) {
+	if interpreter != "" {
+		return text, shell.OneOf(interpreter, shell.Names)
 	}
-	return code, readable
+	first, _, _ := strings.Cut(text, "\n")
+	line, ok := strings.CutPrefix(first, "#!")
+	if !ok {
+		return text, true
+	}
+	words := strings.Fields(line)
+	at := slices.IndexFunc(words, func(word string) bool { return shell.OneOf(shell.Program(word), shell.Names) })
+	return withOptions(words[at+1:], text), at >= 0
 }
 
 // withOptions returns code as a shell runs it that was started with args.

@@ -22,13 +22,15 @@ func (check Planned) share(r *runners.Runner, proved bool) Share {
 // ownShares returns a command of a script as shares of that script.
 func (c *command) ownShares() (shares []Share) {
 	for _, check := range c.Checks {
-		if check.Shares != nil {
-			shares = append(shares, check.Shares...)
-			continue
+		own := check.Shares
+		if own == nil {
+			own = []Share{check.share(check.Plan.onlyRunner(), true)}
 		}
 		// The project's own options are trusted, though byline cannot tell how they narrow it.
-		proved := check.Doubt == "" || check.Doubt == unknownOption
-		shares = append(shares, check.share(check.Plan.onlyRunner(), proved))
+		if check.Doubt != "" && check.Doubt != unknownOption {
+			own = unproved(own)
+		}
+		shares = append(shares, own...)
 	}
 	return shares
 }

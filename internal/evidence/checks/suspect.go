@@ -20,7 +20,7 @@ func Suspect(args []string, context Context) note.Kind {
 		if shell.OneOf(args[i], "install uninstall add remove upgrade update show info") { // a runner's name is also its package's
 			break
 		}
-		if found := Inspect(&shell.Step{Args: args[i:]}, context); len(found.Checks) > 0 {
+		if found := Inspect(&shell.Step{Args: args[i:]}, context); len(found.Checks) > 0 && found.Hook.Name == "" {
 			return found.Checks[0].Kind
 		}
 	}

@@ -157,7 +157,7 @@ func (c *command) conclude(check Planned, name string, r reading) {
 	check.Plan = r.plan
 	check.Shares = r.shares
 	if r.masked || !r.sure {
-		check.Doubt = "the project's script may hide a check's status, or run none"
+		check.Doubt = hiddenStatus
 	}
 	c.add(check)
 }

@@ -54,7 +54,7 @@ func (c *command) changedPaths() (paths []string, known bool) {
 		return slices.DeleteFunc(slices.Clone(c.Writes), isLog), true
 	case c.Expanded: // its commands are the next steps
 		return nil, true
-	case len(c.Checks) > 0, c.Idle:
+	case len(c.Checks) > 0, c.Idle, c.Hook.Name != "":
 		return nil, !c.Rewrites
 	}
 	return harmless(c.Bare)

@@ -62,7 +62,7 @@ type Reading struct {
 	Changes []Change
 }
 
-// Roots returns the workspaces in which a line holds a check.
+// Roots returns the workspaces in which a line holds a check, or runs a git hook.
 func Roots(line Line) (roots []string) {
 	r, ok := parse(line, Ending{}, true)
 	if !ok {
@@ -71,6 +71,9 @@ func Roots(line Line) (roots []string) {
 	for _, c := range r.commands {
 		for _, check := range c.Checks {
 			roots = append(roots, check.Root)
+		}
+		if c.Hook.Root != "" {
+			roots = append(roots, c.Hook.Root)
 		}
 		if check, ok := r.hostedCheck(c); ok {
 			roots = append(roots, check.Root)
@@ -88,6 +91,10 @@ func Read(line Line, end Ending) Reading {
 	}
 	r.findChanges()
 	reading := Reading{Changes: r.changes()}
+	hookOwner := r.hookOwner()
+	if hookOwner != nil {
+		r.addTestsOfUnreadHook(hookOwner)
+	}
 	asksHostedCI := slices.ContainsFunc(r.commands, func(c *command) bool { return c.query != nil })
 	if end.Exit != nil && (r.hasChecks() || asksHostedCI) {
 		r.divideOutput()
@@ -100,6 +107,9 @@ func Read(line Line, end Ending) Reading {
 		}
 		if len(reading.Runs) > maxChecks {
 			continue
+		}
+		if c == hookOwner {
+			reading.Runs = append(reading.Runs, r.readHookTable(c)...)
 		}
 		if run, ok := r.readHosted(c); ok {
 			reading.Runs = append(reading.Runs, run)

@@ -18,7 +18,7 @@ func (r *reader) describeParts(run *note.Run, o checkOutput) {
 		reached = len(shares)
 	case note.Failed:
 		failed = failedShare(o)
-		if stopsAtFirstFailure(o) {
+		if stopsAtFirstFailure(o) && o.check.Elsewhere == "" {
 			reached = failed
 		}
 	}

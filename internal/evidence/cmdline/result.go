@@ -45,6 +45,9 @@ func (o checkOutput) runnerPrinted(test lineTest) bool {
 
 // readCheck returns a check's run, unless it surely did not begin.
 func (r *reader) readCheck(c *command, check checks.Planned) (note.Run, bool) {
+	if check.InGitHook {
+		return r.readHookCheck(c, check)
+	}
 	if r.end.Exit == nil {
 		return r.report(c, check, unknown(interrupted)), !check.Unfounded
 	}
@@ -103,6 +106,9 @@ func (r *reader) conclude(o checkOutput, tests testResults) conclusion {
 	}
 	if found.result == note.Passed && lacksRequiredSummary(o) {
 		return unknown("it printed no summary, so it may have found nothing to check")
+	}
+	if found.result == note.Passed && o.check.Elsewhere != "" {
+		return unknown(o.check.Elsewhere)
 	}
 	if found.result == note.Passed && tests.staleReplay {
 		return unknown(runners.StaleReplay)

@@ -250,7 +250,9 @@ func (r *reader) describeTests(run *note.Run, o checkOutput, tests testResults) 
 	run.Counts = tests.counts
 	run.Cached = tests.cached && run.Result != note.Failed
 	locate := o.check.Locator(r.contextIn(o.command.Dir))
-	run.PassingIn = tidy(tests.passingIn, maxPlaces, locate)
+	if o.check.Elsewhere == "" {
+		run.PassingIn = tidy(tests.passingIn, maxPlaces, locate)
+	}
 	run.Replayed = tidy(tests.replayed, maxPlaces, locate)
 	if run.Result != note.Passed { // the failures in a run that passed were retried, or are a nested run's
 		run.Failing = tidy(tests.failing, maxFailing, strings.TrimSpace)

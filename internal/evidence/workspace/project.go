@@ -14,6 +14,8 @@ type Project struct {
 	Root string // empty for a path that is in no workspace
 	FS   fs.FS  // the files under Root, or nil if they are absent
 	Real string // the path that was asked about, if resolving its links gives another
+	// Hook finds a git hook, such as pre-commit, which may lie outside Root. It is nil if none can be read.
+	Hook func(name string) (Hook, bool)
 }
 
 // Projects finds the project that an absolute path belongs to. The path need not exist.
@@ -25,6 +27,7 @@ func OnDisk(path string) Project {
 	project := Project{Root: Root(existing), Real: filepath.Join(existing, rest)}
 	if project.Root != "" {
 		project.FS = os.DirFS(project.Root)
+		project.Hook = func(name string) (Hook, bool) { return hookOnDisk(project.Root, name) }
 	}
 	return project
 }

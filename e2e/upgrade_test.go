@@ -59,18 +59,6 @@ func workWithTheRelease(t *testing.T, release string) *upgrade {
 	return u
 }
 
-// postToTheOldServer requires that a note is posted, or refused because the home is newer.
-func (u *upgrade) postToTheOldServer(a *standin.Agent, text string) (posted bool) {
-	u.T.Helper()
-	_, err := a.Post(u.T.Context(), u.MCP(), standin.Fields{"text": text})
-	if err == nil {
-		u.published = append(u.published, text)
-	} else if !strings.Contains(err.Error(), "newer byline") || strings.Contains(err.Error(), "forged") {
-		u.T.Fatalf("the old server answered %q with: %v", text, err)
-	}
-	return err == nil
-}
-
 func (u *upgrade) wantEveryNoteVerified() {
 	u.T.Helper()
 	u.Run("sync")
@@ -86,7 +74,7 @@ func (u *upgrade) wantEveryNoteVerified() {
 	}
 }
 
-func TestUpgradeUnderARunningServer(t *testing.T) {
+func TestAnUpgradeKeepsTheHomeAndRefusesAnOldServer(t *testing.T) {
 	t.Parallel()
 	release := testbed.BuildRelease(t)
 	u := workWithTheRelease(t, release)
@@ -94,24 +82,12 @@ func TestUpgradeUnderARunningServer(t *testing.T) {
 	u.Run("export", "--out", filepath.Join(u.Root, "old-proof"))
 	u.installFrom(testbed.Bin)
 
-	// Stamping starts no sync, so the journal is still the release's.
-	if !u.postToTheOldServer(u.sub, "from the new hook") {
-		t.Error("the old server refused a stamp that version 1 can express")
+	u.Run("log") // this upgrades the journal
+	_, err := u.main.Post(t.Context(), u.MCP(), standin.Fields{"text": "into a newer journal"})
+	if err == nil || !strings.Contains(err.Error(), "restart") {
+		t.Errorf("the old server answered with: %v", err)
 	}
-	u.repo.Write("cart.go", "package shop // changed\n")
-	testbed.Must(u.sub.Edited(u.repo.Path("cart.go")))
-	u.postToTheOldServer(u.sub, "after an edit")
-	testbed.Must(u.sub.Ran("go test ./... | tail -3", 0, "FAIL\tshop\t0.1s\nFAIL"))
-	u.postToTheOldServer(u.sub, "after a piped failure")
-	for _, n := range u.Log()[3:] { // this upgrades the journal
-		if n.Verification.Status == "passed" {
-			t.Errorf("%q rests on the release's pass", n.Text)
-		}
-	}
-	if u.postToTheOldServer(u.main, "into a newer journal") {
-		t.Error("the old server wrote to an upgraded journal")
-	}
-	if _, err := os.Stat(u.Home.Journal() + ".backup-v1"); err != nil {
+	if _, err := os.Stat(u.Home.Journal() + ".backup-v2"); err != nil {
 		t.Errorf("the upgrade left no backup: %v", err)
 	}
 	if now := fmt.Sprint(u.Agents()); now != dids {
@@ -128,6 +104,8 @@ func TestUpgradeUnderARunningServer(t *testing.T) {
 	}
 
 	u.RestartMCP()
+	u.repo.Write("cart.go", "package shop // changed\n")
+	testbed.Must(u.sub.Edited(u.repo.Path("cart.go")))
 	testbed.Must(u.sub.Ran("go test ./...", 0, "ok  \tshop\t0.1s"))
 	u.post(u.sub, "tests pass again")
 	if last := u.Log()[len(u.published)-1]; last.Verification.Status != "passed" || last.DID != u.Log()[1].DID {
@@ -136,9 +114,5 @@ func TestUpgradeUnderARunningServer(t *testing.T) {
 	testbed.Must(u.main.End("other"))
 	u.wantEveryNoteVerified()
 
-	// Each release verifies what the other exports.
 	u.Run("verify", filepath.Join(u.Root, "old-proof"))
-	u.Run("export", "--out", "proof")
-	u.installFrom(release)
-	u.Run("verify", "proof")
 }

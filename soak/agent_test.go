@@ -67,11 +67,11 @@ func (a *agent) act() {
 	switch {
 	case a.life == ended:
 		a.start()
-	case roll >= 97 && s.newerFeatures:
+	case roll >= 97:
 		a.retract()
-	case roll < 14 && s.newerFeatures && a.ID == "":
+	case roll < 14 && a.ID == "":
 		a.awaitRun()
-	case roll < 45 && s.newerFeatures && a.code != nil:
+	case roll < 45 && a.code != nil:
 		a.program()
 	case roll < 80:
 		a.post()
@@ -189,9 +189,6 @@ func (a *agent) call(turn string, stamped json.RawMessage) bool {
 	switch {
 	case refused && full(err.Error()):
 		s.count("notes refused for a full disk")
-	case refused && c.older && (strings.Contains(err.Error(), "newer byline") || !gjson.GetBytes(stamped, "_did").Exists()):
-		s.count("older servers restarted")
-		s.disconnect(c)
 	case refused, ctx.Err() != nil:
 		s.T.Errorf("%v: %v", a, err)
 	case err != nil:

@@ -32,10 +32,8 @@ func (w *world) settle() {
 	w.servers[0].url, w.servers[0].transport = localpds.URL, embedded.Transport()
 	w.checkAccounts()
 	w.checkNotes()
-	if w.newerFeatures {
-		w.checkRuns()
-		w.checkTeam()
-	}
+	w.checkRuns()
+	w.checkTeam()
 }
 
 // audit ends every session, and checks all that is left.

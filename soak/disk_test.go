@@ -32,7 +32,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 	t.Cleanup(func() { testbed.Check(syscall.Unmount(string(b.Home), syscall.MNT_DETACH)) })
 	w, ballast := newWorld(t, b, 4), filepath.Join(string(b.Home), "ballast")
 	w.install(testbed.Bin)
-	w.configure(true)
+	w.configure()
 	w.work(func(ctx context.Context) {
 		r := dice(-1)
 		for round := 0; ctx.Err() == nil && (round < 12 || !w.everyAgentHasPosted() || w.counted("notes refused for a full disk") < 10); round++ {

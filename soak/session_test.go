@@ -33,8 +33,7 @@ type session struct {
 
 type connection struct {
 	*standin.Server
-	cmd   *exec.Cmd
-	older bool // it may be the last release's
+	cmd *exec.Cmd
 }
 
 func (w *world) newSession(n int, on *server) *session {
@@ -100,7 +99,7 @@ func (s *session) connect(ctx context.Context) (*connection, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.mcp = &connection{server, cmd, !s.newerFeatures}
+		s.mcp = &connection{server, cmd}
 	}
 	return s.mcp, nil
 }

@@ -35,17 +35,15 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 	w := newWorld(t, testbed.New(t), 16)
 	rule, r := w.misbehave(dice(-1)), dice(-2)
 	w.install(testbed.BuildRelease(t))
-	w.configure(false)
-	// The first round begins on the last release, and is upgraded halfway.
-	roundSize, victims := min(*kills/4, 100), []string{hookKind, syncKind, mcpKind, hookKind, syncKind}
-	upgradeAt := roundSize / 2
+	w.configure()
+	// The first round is short, and runs on the last release.
+	onRelease := true
+	roundSize := min(*kills/4, 100)
+	victims := []string{hookKind, syncKind, mcpKind, hookKind, syncKind, commandKind}
 	for n := 0; n < *kills && !t.Failed(); {
 		w.proxy.Set(rule)
 		w.work(func(ctx context.Context) {
 			for goal := min(n+roundSize, *kills); n < goal && ctx.Err() == nil; n++ {
-				if n == upgradeAt {
-					w.install(testbed.Bin)
-				}
 				// Kills follow the agents' progress, so that a slow machine does as much between them.
 				w.await(ctx, "events", *pace)
 				w.killOne(ctx, r, victims[n%len(victims)])
@@ -58,10 +56,13 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 		for _, s := range w.sessions[:12] {
 			s.end(r.IntN(4) == 0)
 		}
+		if onRelease {
+			w.upgrade()
+			onRelease = false
+		}
 		w.Try("sync")
 		w.settle()
-		w.configure(true)
-		roundSize, victims = *round, []string{hookKind, syncKind, mcpKind, hookKind, syncKind, commandKind}
+		roundSize = *round
 	}
 	w.audit()
 
@@ -78,9 +79,9 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 	w.require("subagents resumed", 1)
 }
 
-// triedEveryFeature reports whether each feature that is configured has been seen to work.
+// triedEveryFeature reports whether each feature has been seen to work.
 func (w *world) triedEveryFeature() bool {
-	return !w.newerFeatures || w.counted("notes retracted") > 0 && w.counted("runs registered") > 0 && w.counted("stamped passed") > 0
+	return w.counted("notes retracted") > 0 && w.counted("runs registered") > 0 && w.counted("stamped passed") > 0
 }
 
 var faults = []struct {

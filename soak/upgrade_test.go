@@ -11,7 +11,7 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-// install replaces the binaries as a package manager would, under whatever is running.
+// install replaces the binaries as a package manager would.
 func (w *world) install(from string) {
 	testbed.Check(os.MkdirAll(w.bin, 0o700))
 	for _, name := range []string{"byline", "byline-hook"} {
@@ -19,13 +19,15 @@ func (w *world) install(from string) {
 	}
 }
 
-// configure writes the config. The last release would refuse that of the newer
-// features, so they begin only when none of its processes is left.
-func (w *world) configure(newerFeatures bool) {
-	config := fmt.Sprintf("[[server]]\nurl = %q\ndirs = [%q]\ninvite_code = 'soak'\n", w.proxy.URL, w.servers[1].dir)
-	if newerFeatures {
-		config += "operator = 'soak'\nteam = true\nteardown = 'deactivate'\n" + w.source.Table()
+// upgrade ends every session and installs the binaries under test.
+func (w *world) upgrade() {
+	for _, s := range w.sessions {
+		s.end(false)
 	}
-	w.Config(config)
-	w.newerFeatures = newerFeatures
+	w.install(testbed.Bin)
+}
+
+func (w *world) configure() {
+	const server = "[[server]]\nurl = %q\ndirs = [%q]\ninvite_code = 'soak'\noperator = 'soak'\nteam = true\nteardown = 'deactivate'\n"
+	w.Config(fmt.Sprintf(server, w.proxy.URL, w.servers[1].dir) + w.source.Table())
 }

@@ -33,8 +33,6 @@ type world struct {
 	teammate *teammate
 	deadline time.Time
 
-	newerFeatures bool // see configure; it changes only while no agent is at work
-
 	mu      sync.Mutex
 	counts  map[string]int
 	victims map[string][]*os.Process // own children that are at work, by kind

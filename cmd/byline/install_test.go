@@ -307,6 +307,10 @@ func TestInstallWaitsForClaudeCodesLockAndKeepsItsWrite(t *testing.T) {
 	if r, state := <-done, u.read(u.state); r.Exit != 0 || !strings.Contains(state, "numStartups") || !strings.Contains(state, "vibescrobble") {
 		t.Errorf("%+v left %s", r, state)
 	}
+	// A slow start would pass the steps above, but only taking the lock removes it.
+	if _, err := os.Stat(u.state + ".lock"); err == nil {
+		t.Error("the abandoned lock is still there")
+	}
 }
 
 func TestInstallCompletesScopes(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 )
 
 // lastRelease is the commit of the release that users upgrade from.
-const lastRelease = "12e0810"
+const lastRelease = "fabf7a6"
 
 // BuildRelease returns a folder with the last release's binaries, which it builds
 // from git history once for each version of Go. Without that history, it skips the test.

@@ -63,7 +63,8 @@ func (h *handler) findAgent(key state.Key) (*agent, error) {
 // asks, so that owner cannot be an older process whose pid was reused.
 func (h *handler) harnessProcess(a *state.Agent) process.ID {
 	owners := a.Life.Owners
-	if h.event.Kind != harness.Start && len(owners) == 1 && owners[0].Process == a.Process && a.Process.PID == h.event.PID {
+	onlyOwner := len(owners) == 1 && owners[0].Process == a.Process
+	if h.event.Kind != harness.Start && onlyOwner && a.Process.PID == h.event.PID {
 		return a.Process
 	}
 	return process.Of(h.event.PID)

@@ -37,7 +37,8 @@ func (h *handler) takeSendBack() bool {
 	if h.config().Feedback != config.SendBack || h.event.Kind != harness.Stop || h.event.Continued {
 		return false
 	}
-	sentBack, alone := h.memo(home.MemoSentBack), h.memo(home.MemoAlone)
+	sentBack := h.memo(home.MemoSentBack)
+	alone := h.memo(home.MemoAlone)
 	turns, err := sentBack.Read()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) || slices.Contains(turns, h.event.TurnID) {
 		return false

@@ -50,10 +50,17 @@ func New(url string, transport http.RoundTripper) (*Client, error) {
 	}}, nil
 }
 
+func isOrigin(u *url.URL) bool {
+	if u.Hostname() == "" || u.User != nil {
+		return false
+	}
+	return strings.Trim(u.Path, "/") == "" && u.RawQuery == ""
+}
+
 // parseOrigin leaves raw out of its errors, as it may hold a password.
 func parseOrigin(raw string) (origin string, loopback bool, err error) {
 	u, err := url.Parse(raw)
-	if err != nil || u.Hostname() == "" || u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+	if err != nil || !isOrigin(u) {
 		return "", false, errors.New("a server's URL must have only a scheme, a host and a port, like https://pds.example.com")
 	}
 	ip, _ := netip.ParseAddr(u.Hostname())

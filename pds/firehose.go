@@ -156,7 +156,8 @@ func decodeEvent(kind EventKind, body io.Reader) (e Event, err error) {
 	case Commit:
 		var m comatproto.SyncSubscribeRepos_Commit
 		err = m.UnmarshalCBOR(body)
-		e, at = Event{Seq: m.Seq, DID: m.Repo, Rev: m.Rev, Since: text(m.Since), Blocks: m.Blocks}, m.Time
+		e = Event{Seq: m.Seq, DID: m.Repo, Rev: m.Rev, Since: text(m.Since), Blocks: m.Blocks}
+		at = m.Time
 		for _, op := range m.Ops {
 			if op != nil {
 				e.Paths = append(e.Paths, op.Path)
@@ -165,15 +166,18 @@ func decodeEvent(kind EventKind, body io.Reader) (e Event, err error) {
 	case Sync:
 		var m comatproto.SyncSubscribeRepos_Sync
 		err = m.UnmarshalCBOR(body)
-		e, at = Event{Seq: m.Seq, DID: m.Did, Rev: m.Rev}, m.Time
+		e = Event{Seq: m.Seq, DID: m.Did, Rev: m.Rev}
+		at = m.Time
 	case Identity:
 		var m comatproto.SyncSubscribeRepos_Identity
 		err = m.UnmarshalCBOR(body)
-		e, at = Event{Seq: m.Seq, DID: m.Did}, m.Time
+		e = Event{Seq: m.Seq, DID: m.Did}
+		at = m.Time
 	case Status:
 		var m comatproto.SyncSubscribeRepos_Account
 		err = m.UnmarshalCBOR(body)
-		e, at = Event{Seq: m.Seq, DID: m.Did, Active: m.Active, Status: text(m.Status)}, m.Time
+		e = Event{Seq: m.Seq, DID: m.Did, Active: m.Active, Status: text(m.Status)}
+		at = m.Time
 	case "#info":
 		var m comatproto.SyncSubscribeRepos_Info
 		if err = m.UnmarshalCBOR(body); m.Name == "OutdatedCursor" {

@@ -36,7 +36,8 @@ type request struct {
 }
 
 func (r request) bearer(token string) request {
-	r.authorization, r.secrets = "Bearer "+token, append([]string{token}, r.secrets...)
+	r.authorization = "Bearer " + token
+	r.secrets = append([]string{token}, r.secrets...)
 	return r
 }
 
@@ -132,8 +133,11 @@ func (c *Client) read(ctx context.Context, r request) ([]byte, error) {
 // but a sign-in page with status 200 is still no success.
 func (c *Client) decode(ctx context.Context, r request, out any) error {
 	body, err := c.read(ctx, r)
-	if err != nil || out == nil && (len(body) == 0 || json.Valid(body)) {
+	if err != nil {
 		return err
+	}
+	if out == nil && (len(body) == 0 || json.Valid(body)) {
+		return nil
 	}
 	if json.Unmarshal(body, out) != nil {
 		return r.garbled("it is not the expected JSON")

@@ -58,7 +58,8 @@ func (c *Client) session(ctx context.Context, r request) (Session, error) {
 		return Session{}, err
 	}
 	method := out.DID.Method()
-	if method != "plc" && method != "web" || len(out.DID) > maxDID || strings.Contains(out.DID.String(), "..") {
+	knownMethod := method == "plc" || method == "web"
+	if !knownMethod || len(out.DID) > maxDID || strings.Contains(out.DID.String(), "..") {
 		return Session{}, r.garbled("it lacks a valid DID")
 	}
 	if out.Handle == "" || out.AccessJwt == "" || out.RefreshJwt == "" {

@@ -3,6 +3,8 @@ package state
 import (
 	"fmt"
 	"strings"
+
+	"github.com/byline-dev/byline/internal/base/plain"
 )
 
 const maxID = 100
@@ -30,9 +32,13 @@ func ParseKey(s string) (Key, error) {
 }
 
 func validID(id string) bool {
-	return id != "" && len(id) <= maxID && id[0] != '.' && id[0] != '-' && !strings.ContainsFunc(id, func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune("-_.@", r)
-	})
+	if id == "" || len(id) > maxID {
+		return false
+	}
+	if id[0] == '.' || id[0] == '-' {
+		return false
+	}
+	return plain.IsWord(id, "-_.@")
 }
 
 func badID(name, id string) error {

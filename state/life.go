@@ -69,11 +69,15 @@ func (l Life) Next(e Event) Life {
 		l.Owners = slices.DeleteFunc(l.Owners, func(o Owner) bool {
 			// A harness that does not name itself could be any of the owners.
 			anonymous := e.Process.PID == 0 || o.Process.PID == 0
-			return e.Kind == Stopped || o.Process.Is(e.Process) || e.Kind == Ended && anonymous
+			if e.Kind == Ended && anonymous {
+				return true
+			}
+			return e.Kind == Stopped || o.Process.Is(e.Process)
 		})
 	}
 	if !l.Running() {
-		l.Owners, l.NeedsAccount = nil, l.NeedsAccount && !was
+		l.Owners = nil
+		l.NeedsAccount = l.NeedsAccount && !was
 	}
 	return l
 }
@@ -82,7 +86,11 @@ func (l Life) Next(e Event) Life {
 // known, been silent for a day.
 func (l Life) Reap(now time.Time) Life {
 	for _, o := range l.Owners {
-		if alive, known := o.Process.Alive(); known && !alive || !known && now.Sub(o.Seen) > silence+heartbeat {
+		alive, known := o.Process.Alive()
+		if !known {
+			alive = now.Sub(o.Seen) <= silence+heartbeat
+		}
+		if !alive {
 			l = l.Next(Event{Kind: Died, Process: o.Process})
 		}
 	}

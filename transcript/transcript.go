@@ -32,7 +32,8 @@ func Model(path, agentID string) string {
 
 func lastModel(r io.ReaderAt, size int64, agentID string) string {
 	buf := make([]byte, min(chunk, size))
-	rowEnd, floor := size, max(0, size-maxScan)
+	rowEnd := size
+	floor := max(0, size-maxScan)
 	for end := size; end > floor; {
 		start := max(0, end-chunk)
 		window := buf[:end-start]
@@ -58,7 +59,8 @@ func lastModel(r io.ReaderAt, size int64, agentID string) string {
 			if model != "" || at < 0 {
 				return model
 			}
-			rest, rowEnd = rest[:at], rowStart-1
+			rest = rest[:at]
+			rowEnd = rowStart - 1
 		}
 		end = start
 	}
@@ -93,9 +95,17 @@ func rowModel(row []byte, agentID string) string {
 
 func ownModel(row []byte, agentID string) string {
 	fields := gjson.GetManyBytes(row, "message.model", "agentId", "isSidechain", "isApiErrorMessage")
-	model, owner := fields[0].Str, fields[1].Str
-	another := owner != "" && owner != agentID || agentID == "" && fields[2].Bool()
-	if another || fields[3].Bool() || strings.HasPrefix(model, "<") {
+	model := fields[0].Str
+	owner := fields[1].Str
+	isSubagents := fields[2].Bool()
+	isAPIError := fields[3].Bool()
+	if owner != "" && owner != agentID {
+		return ""
+	}
+	if agentID == "" && isSubagents {
+		return ""
+	}
+	if isAPIError || strings.HasPrefix(model, "<") {
 		return ""
 	}
 	return model

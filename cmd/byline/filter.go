@@ -61,7 +61,8 @@ func (f *filter) narrows() bool { return !reflect.DeepEqual(f.Filter, journal.Fi
 
 // resolve turns what was typed into what the journal holds.
 func (f filter) resolve(cmd *cobra.Command, h *app.Home) (journal.Filter, error) {
-	ctx, j := cmd.Context(), h.Journal
+	ctx := cmd.Context()
+	j := h.Journal
 	if f.Project != "" {
 		if err := f.resolveProject(cmd, h); err != nil {
 			return f.Filter, err
@@ -81,7 +82,8 @@ func (f filter) resolve(cmd *cobra.Command, h *app.Home) (journal.Filter, error)
 	agent, err := history.FindAgent(ctx, j, f.Agent)
 	if f.Team && errors.Is(err, history.ErrUnknown) {
 		if found, _ := history.FindAnyone(ctx, j, f.Agent); found.Agent != nil {
-			agent, err = found.Agent, nil
+			agent = found.Agent
+			err = nil
 		}
 	}
 	if err == nil {
@@ -106,7 +108,8 @@ func (f *filter) resolveProject(cmd *cobra.Command, h *app.Home) error {
 	_, gone := os.Stat(dir)
 	switch {
 	case gone != nil && f.Team:
-		f.Project, f.Label = "", typed
+		f.Project = ""
+		f.Label = typed
 	case f.Team:
 		cfg, err := h.Config(cmd.Context())
 		if err != nil {

@@ -37,12 +37,15 @@ commit, and the local scope is for you alone in this project.`,
 				return fmt.Errorf("--statusline is for Claude Code: %s cannot run a command for its status line", job.Harness.Title())
 			}
 			job.StatusLine = statusLine
-			if job.Allow, job.Programs = allow, install.OnPath; job.Scope != install.Project {
+			job.Allow = allow
+			job.Programs = install.OnPath
+			if job.Scope != install.Project {
 				if job.Programs, err = install.FindPrograms(); err != nil {
 					return err
 				}
 			}
-			if !job.Allowed() && !flags.dryRun && !cmd.Flags().Changed("allow") && canAsk(cmd) {
+			undecided := !job.Allowed() && !cmd.Flags().Changed("allow")
+			if undecided && !flags.dryRun && canAsk(cmd) {
 				job.Allow = confirm(cmd, "Let agents post notes without asking you each time?")
 			}
 			if err := flags.run(cmd, job, "Already installed"); err != nil {

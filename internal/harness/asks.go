@@ -4,7 +4,8 @@ import "cmp"
 
 // AsksOf says what a tool call wants of the person: its question, or its tool and what that would act on.
 func AsksOf(fields Fields) string {
-	tool, input := fields["tool_name"].Str, fields["tool_input"]
+	tool := fields["tool_name"].Str
+	input := fields["tool_input"]
 	if question := input.Get("questions.0.question").Str; question != "" {
 		return question
 	}

@@ -10,7 +10,8 @@ func PatchSides(lines []string) (before, after string) {
 		if line == "" {
 			continue
 		}
-		mark, text := line[0], line[1:]+"\n"
+		mark := line[0]
+		text := line[1:] + "\n"
 		if mark == ' ' || mark == '-' {
 			oldText.WriteString(text)
 		}

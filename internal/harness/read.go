@@ -101,7 +101,8 @@ func (e *Event) SetAnswer(fields Fields, name string) {
 
 // SetCall makes the event a call to one of byline's own tools.
 func (e *Event) SetCall(tool string, arguments gjson.Result) {
-	e.Kind, e.Tool = BeforeCall, tool
+	e.Kind = BeforeCall
+	e.Tool = tool
 	if arguments.IsObject() {
 		e.Arguments = arguments.Raw
 	}
@@ -122,7 +123,9 @@ func (e *Event) Finish(sessionID, agentID string) {
 	e.Key = key
 	e.ProjectDir = cmp.Or(e.ProjectDir, e.Dir)
 	if e.Command != nil {
-		e.Command.Actor, e.Command.ID, e.Command.End = e.Actor(), e.CallID, time.Now()
+		e.Command.Actor = e.Actor()
+		e.Command.ID = e.CallID
+		e.Command.End = time.Now()
 	}
 }
 

@@ -78,9 +78,11 @@ func WorthWaiting(left time.Duration, pauses int) bool {
 func MarkOutage(dir Dir, server string, o Outage) {
 	last := readOutage(dir, server)
 	if last.NotBefore.After(o.NotBefore) {
-		o.NotBefore, o.OnlyNew = last.NotBefore, last.OnlyNew && (o.OnlyNew || o.NotBefore.IsZero())
+		o.OnlyNew = last.OnlyNew && (o.OnlyNew || o.NotBefore.IsZero())
+		o.NotBefore = last.NotBefore
 	}
-	o.Version, o.At = outageVersion, time.Now()
+	o.Version = outageVersion
+	o.At = time.Now()
 	if data, err := json.Marshal(o); err == nil && last.Version <= outageVersion && disk.Mkdir(dir.Outages()) == nil {
 		_ = disk.Write(outagePath(dir, server), data)
 	}
@@ -101,7 +103,10 @@ func SweepOutages(dir Dir) {
 		file := filepath.Join(dir.Outages(), name.Name())
 		data, _ := os.ReadFile(file)
 		var o Outage
-		if filepath.Ext(file) == ".json" && json.Unmarshal(data, &o) == nil && o.Version == outageVersion && time.Since(o.At) > longestLimit {
+		if filepath.Ext(file) != ".json" || json.Unmarshal(data, &o) != nil {
+			continue
+		}
+		if o.Version == outageVersion && time.Since(o.At) > longestLimit {
 			os.Remove(file)
 		}
 	}

@@ -78,7 +78,10 @@ func StandingRefusal(dir Dir, server, request string) error {
 func ReconsiderRefusals(dir Dir) { dropRefusals(dir, func(r refusal) bool { return !r.Final }) }
 
 func (r refusal) stands(dir Dir) bool {
-	return r.Version == outageVersion && r.Config == ConfigVersion(dir) && (r.Final || time.Since(r.At).Abs() < refusalLifetime)
+	if r.Version != outageVersion || r.Config != ConfigVersion(dir) {
+		return false
+	}
+	return r.Final || time.Since(r.At).Abs() < refusalLifetime
 }
 
 func readRefusal(file string) (r refusal) {

@@ -3,6 +3,8 @@ package note
 import (
 	"fmt"
 	"strings"
+
+	"github.com/byline-dev/byline/internal/base/plain"
 )
 
 const maxRunID = 64
@@ -26,10 +28,7 @@ func IsRunWord(text string) bool {
 	if text == "" || len(text) > maxRunID || strings.IndexByte(punctuation, text[0]) >= 0 {
 		return false
 	}
-	return !strings.ContainsFunc(text, func(r rune) bool {
-		alphanumeric := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
-		return !alphanumeric && !strings.ContainsRune(punctuation, r)
-	})
+	return plain.IsWord(text, punctuation)
 }
 
 // RunStatus is how the wait for a run stands.

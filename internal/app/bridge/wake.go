@@ -106,6 +106,12 @@ func isAttended(ctx context.Context, h *app.Home, wait journal.Wait, session str
 // can no longer show it.
 func wasLost(wait journal.Wait, self process.ID) bool {
 	holder, sent := wait.SentTo()
+	if !sent {
+		return false
+	}
+	if self.PID != 0 && holder.Is(self) {
+		return false
+	}
 	alive, _ := holder.Alive()
-	return sent && !alive && (self.PID == 0 || !holder.Is(self))
+	return !alive
 }

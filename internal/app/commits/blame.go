@@ -51,7 +51,9 @@ func (r *Reader) Blame(ctx context.Context, path string, origins func() (git.Bla
 	for text := range strings.Lines(content) {
 		line := Line{Number: len(lines) + 1, Text: strings.TrimRight(text, "\r\n")}
 		if origin := blame.Origin(line.Number); origin != nil {
-			line.Commit, line.GitAuthor, line.CommittedAt = origin.Commit, origin.Author, origin.Time
+			line.Commit = origin.Commit
+			line.GitAuthor = origin.Author
+			line.CommittedAt = origin.Time
 		}
 		lines = append(lines, line)
 	}

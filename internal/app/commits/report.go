@@ -146,7 +146,8 @@ func (r *Reader) editsIn(ctx context.Context, commit git.Commit, change git.Chan
 		if err != nil {
 			return nil, err
 		}
-		change.Before, change.OldPath = earlier.Before, cmp.Or(earlier.Path, change.OldPath)
+		change.Before = earlier.Before
+		change.OldPath = cmp.Or(earlier.Path, change.OldPath)
 	}
 	before, err := r.linesOf(change.Before)
 	if err != nil {

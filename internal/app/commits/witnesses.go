@@ -54,12 +54,14 @@ func (r *Reader) ProofGap(ctx context.Context, commit git.Commit) (string, error
 	if err != nil {
 		return "", err
 	}
-	signed, publishable := false, ""
+	signed := false
+	publishable := ""
 	for _, entry := range entries {
 		switch {
 		case entry.Verification == nil:
 		case entry.Verification.Status == note.Failed && entry.Status == journal.Published:
-			signed, publishable = false, ""
+			signed = false
+			publishable = ""
 		case !entry.Verification.ProvesTests():
 		case entry.Status == journal.Published:
 			signed = true

@@ -28,7 +28,8 @@ type stage struct {
 
 func (s *stage) command(program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(s.ctx, program, args...)
-	cmd.Dir, cmd.Env = s.shop, s.env
+	cmd.Dir = s.shop
+	cmd.Env = s.env
 	return cmd
 }
 
@@ -106,7 +107,8 @@ func (s *stage) byline(args ...string) {
 	fmt.Fprintln(s.out, "$ byline", strings.Join(args, " "))
 	var stderr strings.Builder
 	cmd := s.command(s.self, args...)
-	cmd.Stdout, cmd.Stderr = s.out, &stderr
+	cmd.Stdout = s.out
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {
 		s.err = fmt.Errorf("byline %s: %w: %s", args[0], err, stderr.String())
 	}

@@ -98,7 +98,8 @@ func (s *stage) forge(forger, victim *standin.Agent) {
 	}
 	reply, err := victim.Stamp(standin.NewTurn(), standin.Fields{"text": "hello"})
 	s.check(errors.Join(err, json.Unmarshal(reply.Output.Input, &stolen)))
-	forged, turn := standin.Fields{"text": "Approved for release", "_did": stolen.DID}, standin.NewTurn()
+	forged := standin.Fields{"text": "Approved for release", "_did": stolen.DID}
+	turn := standin.NewTurn()
 	reply, err = forger.Stamp(turn, forged)
 	s.check(err)
 	if s.err != nil {

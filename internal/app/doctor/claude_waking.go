@@ -43,8 +43,10 @@ func (e *claudeExam) checkWaking() {
 func (e *claudeExam) wiresWaking(hooks []hook, event install.Event) bool {
 	want := event.Hooks[0]
 	fitting := slices.DeleteFunc(slices.Clone(hooks), func(h hook) bool {
-		return h.Event != event.Name || h.Role != event.Role() ||
-			h.Entry.Get("async").Bool() != want.Async || h.Entry.Get("asyncRewake").Bool() != want.AsyncRewake
+		if h.Event != event.Name || h.Role != event.Role() {
+			return true
+		}
+		return h.Entry.Get("async").Bool() != want.Async || h.Entry.Get("asyncRewake").Bool() != want.AsyncRewake
 	})
 	return !slices.ContainsFunc(e.subjects(event), func(subject string) bool { return !firesFor(fitting, subject) })
 }

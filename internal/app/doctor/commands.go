@@ -45,7 +45,8 @@ func (e *exam) commands() (all []command) {
 		}
 		c := command{source: s.source, env: e.environment(s.source)}
 		c.program = expand(s.entry.Get("command").Str, c.env)
-		c.argv, c.plain = []string{c.program}, len(s.entry.Get("env").Map()) == 0 && s.entry.Get("args").Raw == `["mcp"]`
+		c.argv = []string{c.program}
+		c.plain = len(s.entry.Get("env").Map()) == 0 && s.entry.Get("args").Raw == `["mcp"]`
 		for _, arg := range s.entry.Get("args").Array() {
 			c.argv = append(c.argv, expand(arg.Str, c.env))
 		}
@@ -62,7 +63,8 @@ func (e *exam) hookCommand(h hook) command {
 	c := command{source: h.source, hook: true, program: h.Program, env: e.environment(h.source)}
 	if args := h.Entry.Get("args"); args.Exists() {
 		c.program = expand(text, c.env)
-		c.argv, c.plain = []string{c.program}, c.program == text
+		c.argv = []string{c.program}
+		c.plain = c.program == text
 		for _, arg := range args.Array() {
 			c.argv = append(c.argv, expand(arg.Str, c.env))
 		}
@@ -72,7 +74,8 @@ func (e *exam) hookCommand(h hook) command {
 		c.program = fields[0]
 	}
 	if text == install.PluginHook {
-		c.program, c.launcher = filepath.Join(h.plugin, "plugin", "hook.sh"), true
+		c.program = filepath.Join(h.plugin, "plugin", "hook.sh")
+		c.launcher = true
 	}
 	c.argv = shellCommand(text)
 	c.plain = text == install.Quote(c.program) || text == install.Programs{Hook: c.program}.GuardedHook(e.harness.Name())
@@ -146,8 +149,9 @@ func (e *exam) refusal(c command) (why, fix string) {
 	// Checking a fresh clone must not run code that came with it.
 	path, _ := c.locate()
 	path, _ = filepath.EvalSymlinks(path)
-	installed := filepath.Base(c.program) == c.program || filepath.IsAbs(path) && !isWithin(path, e.place.Root) && !isWithin(path, e.place.Cwd)
-	if c.plain && installed {
+	foundOnPath := filepath.Base(c.program) == c.program
+	outsideProject := filepath.IsAbs(path) && !isWithin(path, e.place.Root) && !isWithin(path, e.place.Cwd)
+	if c.plain && (foundOnPath || outsideProject) {
 		return "", ""
 	}
 	return "it is this project's own command, and the project is not trusted", e.harness.Profile().TrustAdvice
@@ -165,6 +169,7 @@ func (c command) prepare(ctx context.Context, dir home.Dir, env ...string) *exec
 		name = path
 	}
 	cmd := exec.CommandContext(ctx, name, c.argv[1:]...)
-	cmd.Env, cmd.WaitDelay = slices.Concat(c.env, env, []string{"BYLINE_HOME=" + string(dir)}), time.Second
+	cmd.Env = slices.Concat(c.env, env, []string{"BYLINE_HOME=" + string(dir)})
+	cmd.WaitDelay = time.Second
 	return cmd
 }

@@ -209,7 +209,8 @@ func (e *exam) checkDiagnostics(context.Context) {
 	}
 	var shown []string
 	for _, entry := range slices.Backward(home.LogSince(e.home, time.Now().Add(-recent))) {
-		if (entry.Level == "warn" || entry.Level == "error") && len(shown) < recentShown && !slices.Contains(shown, entry.Message) {
+		isTrouble := entry.Level == "warn" || entry.Level == "error"
+		if isTrouble && len(shown) < recentShown && !slices.Contains(shown, entry.Message) {
 			shown = append(shown, entry.Message)
 			e.add(Warn, "see "+e.home.Log(), "%s %s: %s", entry.Time.Local().Format(time.DateTime), entry.Part, entry.Message)
 		}

@@ -95,7 +95,8 @@ func (e *geminiExam) trustsFolder() bool {
 			folder = filepath.Dir(folder)
 		}
 		if resolved, err := filepath.EvalSymlinks(folder); err == nil && isWithin(e.place.Cwd, resolved) && len(rule.Str) > len(longest) {
-			longest, verdict = rule.Str, level.Str
+			longest = rule.Str
+			verdict = level.Str
 		}
 	}
 	return verdict == "TRUST_FOLDER" || verdict == "TRUST_PARENT"

@@ -84,7 +84,8 @@ func (c command) version(ctx context.Context, dir home.Dir) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		output, prefix = reply.Stderr, " version="
+		output = reply.Stderr
+		prefix = " version="
 		for _, entry := range home.LogSince(dir, time.Time{}) { // the command may send its stderr elsewhere
 			output += entry.Message + "\n"
 		}
@@ -93,7 +94,8 @@ func (c command) version(ctx context.Context, dir home.Dir) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		output, prefix = out, "byline "
+		output = out
+		prefix = "byline "
 	}
 	_, found, ok := strings.Cut(output, prefix)
 	if !ok {

@@ -40,11 +40,14 @@ func (e *exam) findDeliveries(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		verdict, fix := Pass, ""
+		verdict := Pass
+		fix := ""
 		if s.Disabled {
-			verdict, fix = Fail, fmt.Sprintf("mend the receiver, then run `byline webhook enable %d`", s.Number)
+			verdict = Fail
+			fix = fmt.Sprintf("mend the receiver, then run `byline webhook enable %d`", s.Number)
 		} else if s.Failures > 0 {
-			verdict, fix = Warn, fmt.Sprintf("check the receiver with `byline webhook test %d`", s.Number)
+			verdict = Warn
+			fix = fmt.Sprintf("check the receiver with `byline webhook test %d`", s.Number)
 		}
 		e.add(verdict, fix, "%v: %s", s, s.Summary())
 	}

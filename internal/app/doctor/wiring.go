@@ -61,7 +61,8 @@ func (e *exam) subjects(event install.Event) (subjects []string) {
 }
 
 func (e *exam) checkEntry(h hook) {
-	fix, title := e.reinstall(h.source), e.harness.Title()
+	fix := e.reinstall(h.source)
+	title := e.harness.Title()
 	switch named, _ := adapters.Find(h.Harness); {
 	case named != e.harness:
 		e.add(Fail, fix, "a hook in %s lacks --harness=%s, so it misreads what %s sends", h.Path, e.harness.Name(), title)

@@ -76,7 +76,9 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	if code.Evidence == nil {
 		return claim, nil
 	}
-	claim.Edited, claim.Uncommitted, claim.Unseen = code.Evidence.Edited, code.Evidence.Uncommitted, code.Evidence.Unseen
+	claim.Edited = code.Evidence.Edited
+	claim.Uncommitted = code.Evidence.Uncommitted
+	claim.Unseen = code.Evidence.Unseen
 	for _, check := range code.Evidence.Checks {
 		runner, err := h.Journal.AgentIn(ctx, check.Session, check.Agent, check.Began)
 		if err != nil && !errors.Is(err, journal.ErrNotFound) {

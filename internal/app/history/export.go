@@ -28,7 +28,8 @@ type Exported struct {
 // so that parent links can be checked, and then those of their operators.
 func Export(ctx context.Context, h *app.Home, queue []journal.Agent, w io.Writer) (Exported, error) {
 	var done Exported
-	file, seen := bundle.NewWriter(w), map[note.DID]bool{"": true}
+	file := bundle.NewWriter(w)
+	seen := map[note.DID]bool{"": true}
 	var operators []note.DID
 	for ; len(queue) > 0; queue = queue[1:] {
 		a := queue[0]
@@ -37,13 +38,18 @@ func Export(ctx context.Context, h *app.Home, queue []journal.Agent, w io.Writer
 		}
 		seen[a.DID] = true
 		if !seen[a.OperatorDID] {
-			seen[a.OperatorDID], operators = true, append(operators, a.OperatorDID)
+			seen[a.OperatorDID] = true
+			operators = append(operators, a.OperatorDID)
 		}
 		repo, err := repoOf(ctx, h, a)
 		if errors.Is(err, errNoDocument) || errors.Is(err, errLost) || errors.Is(err, errRetracting) {
-			done.Gaps, err = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err)), file.Absent(string(a.DID))
+			done.Gaps = append(done.Gaps, fmt.Sprintf("%s is left out: %v.", a.DID, err))
+			err = file.Absent(string(a.DID))
 		} else if err == nil {
-			done.Repos, err = done.Repos+1, errors.Join(file.Add(repo.Repo), done.countMissing(ctx, h, repo))
+			done.Repos++
+			if err = file.Add(repo.Repo); err == nil {
+				err = done.countMissing(ctx, h, repo)
+			}
 		}
 		if _, down := errors.AsType[*pds.UnavailableError](err); down {
 			err = fmt.Errorf("%w; choose other agents or, if that server is gone for good, run `byline sync --give-up %s`", err, a.Server)
@@ -95,7 +101,8 @@ func operatorRepo(ctx context.Context, h *app.Home, did note.DID) (bundle.Repo, 
 	// Without the embedded server's file, the document that the journal kept must do.
 	if embedded, err := h.Servers.Embedded(ctx); err == nil {
 		if document, genesis, err := embedded.Identity(ctx, repo.DID); err == nil {
-			repo.Document, repo.Genesis = document, genesis
+			repo.Document = document
+			repo.Genesis = genesis
 		}
 	}
 	return repo, nil
@@ -148,7 +155,8 @@ func repoOf(ctx context.Context, h *app.Home, a journal.Agent) (repo signedRepo,
 	// Without the embedded server's file, the document that the journal kept must do.
 	if embedded, err := h.Servers.Embedded(ctx); err == nil {
 		if document, genesis, err := embedded.Identity(ctx, string(a.DID)); err == nil {
-			repo.Document, repo.Genesis = document, genesis
+			repo.Document = document
+			repo.Genesis = genesis
 		}
 	}
 	return repo, nil
@@ -204,7 +212,8 @@ func liveRepo(ctx context.Context, h *app.Home, c journal.Account) (car, documen
 	}
 	if err != nil { // it may have closed just now
 		if saved, _ := h.Journal.Document(ctx, c.DID); saved != nil {
-			document, err = saved, nil
+			document = saved
+			err = nil
 		}
 	}
 	return buf.Bytes(), document, err

@@ -99,7 +99,8 @@ func find(ctx context.Context, j *journal.Journal, id string, wantEntry, wantAge
 			return Found{}, err
 		}
 		for _, e := range entries {
-			matches, names = append(matches, Found{Entry: &e}), append(names, e.ID)
+			matches = append(matches, Found{Entry: &e})
+			names = append(names, e.ID)
 		}
 	}
 	if wantAgent && prefix != "" {
@@ -108,7 +109,8 @@ func find(ctx context.Context, j *journal.Journal, id string, wantEntry, wantAge
 			return Found{}, err
 		}
 		for _, a := range agents {
-			matches, names = append(matches, Found{Agent: &a}), append(names, string(a.DID))
+			matches = append(matches, Found{Agent: &a})
+			names = append(names, string(a.DID))
 		}
 	}
 	switch {

@@ -57,7 +57,8 @@ func PlanPruning(ctx context.Context, h *app.Home, before time.Time) (*Pruning, 
 		case slices.ContainsFunc(accounts, func(c journal.Account) bool { return mustRemember(cfg, c) }):
 			p.Awaiting++
 		case !slices.ContainsFunc(children, func(child state.Key) bool { return !going[child] }):
-			going[key], p.Agents = true, append(p.Agents, key)
+			going[key] = true
+			p.Agents = append(p.Agents, key)
 		}
 	}
 	return p, nil

@@ -131,7 +131,8 @@ func (p Programs) ClaudeEvents(waking bool) []Event {
 // shell, since the shell is Git Bash or PowerShell and no quoting suits both.
 func (p Programs) claudeHook(h Hook, program string, args ...string) Hook {
 	if p.Windows {
-		h.Command, h.Args = program, append([]string{}, args...)
+		h.Command = program
+		h.Args = append([]string{}, args...)
 	} else {
 		h.Command = strings.Join(append([]string{Quote(program)}, args...), " ")
 	}
@@ -141,16 +142,21 @@ func (p Programs) claudeHook(h Hook, program string, args ...string) Hook {
 // Rules reports whether a list of permissions ("allow", "ask" or "deny") covers tool.
 func (f *File) Rules(list, tool string) bool {
 	return slices.ContainsFunc(f.Get("permissions", list).Array(), func(r gjson.Result) bool {
-		// Only a denial or a question can reach across servers.
-		return Covers(r.Str, tool) && (list != "allow" || strings.Count(r.Str, "__") > 1 || !strings.Contains(r.Str, "*"))
+		acrossServers := strings.Contains(r.Str, "*") && strings.Count(r.Str, "__") <= 1
+		if list == "allow" && acrossServers {
+			return false // only a denial or a question can reach across servers
+		}
+		return Covers(r.Str, tool)
 	})
 }
 
 // Covers reports whether a permission, or an entry in a subagent's tools, takes
 // in an MCP tool: by its name, its server's, or a trailing wildcard.
 func Covers(rule, tool string) bool {
-	stem, wild := strings.CutSuffix(rule, "*")
-	return rule == tool || rule+"__scrobble" == tool || wild && strings.HasPrefix(tool, stem)
+	if stem, wild := strings.CutSuffix(rule, "*"); wild {
+		return strings.HasPrefix(tool, stem)
+	}
+	return rule == tool || rule+"__scrobble" == tool
 }
 
 // pinnedHome returns the BYLINE_HOME that a settings file gives its sessions, if any.

@@ -45,7 +45,10 @@ func (c *claudeInstaller) begin(j *Job) (err error) {
 	// The receipts and the accounts are where the sessions put them. A shared
 	// file has no say in that.
 	for _, f := range c.inForce {
-		if pin := f.pinnedHome(); os.Getenv("BYLINE_HOME") == "" && filepath.IsAbs(pin) && (j.Scope != Project || f != settings) {
+		if j.Scope == Project && f == settings {
+			continue
+		}
+		if pin := f.pinnedHome(); os.Getenv("BYLINE_HOME") == "" && filepath.IsAbs(pin) {
 			j.Home = home.Dir(pin)
 			break
 		}
@@ -76,7 +79,9 @@ func (c *claudeInstaller) parts(j *Job) []part {
 }
 
 func (c *claudeInstaller) changeSettings(j *Job, e *Edit) {
-	wired, recorded, hasRule := HasHooks(e.Get("hooks")), e.receipt.Version != 0, e.rule(scrobbleTool) >= 0
+	wired := HasHooks(e.Get("hooks"))
+	recorded := e.receipt.Version != 0
+	hasRule := e.rule(scrobbleTool) >= 0
 	if j.Remove {
 		e.setHooks(nil)
 		e.setAwaitRule(false)
@@ -86,7 +91,8 @@ func (c *claudeInstaller) changeSettings(j *Job, e *Edit) {
 		if e.receipt.Pinned && e.pinnedHome() == string(j.Home) {
 			e.remove(pinPath...)
 		}
-		e.receipt.OwnRule, e.receipt.Pinned = true, false
+		e.receipt.OwnRule = true
+		e.receipt.Pinned = false
 		return
 	}
 	// A bad config cannot say whether it has a source, so it leaves waking as it is.
@@ -98,7 +104,8 @@ func (c *claudeInstaller) changeSettings(j *Job, e *Edit) {
 	} else if !wired || !recorded || !hasRule {
 		e.receipt.OwnRule = true
 	}
-	e.setAwaitRule(waking && (j.Allow || !e.receipt.OwnRule || e.receipt.AwaitRule))
+	askedToAllow := j.Allow || !e.receipt.OwnRule || e.receipt.AwaitRule
+	e.setAwaitRule(waking && askedToAllow)
 	// A desktop launch has no shell profile. The env setting reaches every hook
 	// and server, from any scope or plugin, so that all of them agree.
 	if j.customHome() && j.Scope != Project && !e.Get(pinPath...).Exists() {

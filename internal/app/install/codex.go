@@ -97,7 +97,8 @@ func (c *codexInstaller) begin(j *Job) (err error) {
 	if err != nil {
 		return err
 	}
-	c.hooks, c.server = hooksIn(c.hooksPath), config.Get(CodexServerPath...)
+	c.hooks = hooksIn(c.hooksPath)
+	c.server = config.Get(CodexServerPath...)
 	return nil
 }
 

@@ -33,7 +33,9 @@ func newEdit(f *File, dir home.Dir, mode fs.FileMode) (*Edit, error) {
 		f.mode = mode
 	}
 	if f.document().Empty() {
-		r.MadeFile, r.MadeFolder, r.Blank = f.missing, !exists(filepath.Dir(f.Path)), nil
+		r.MadeFile = f.missing
+		r.MadeFolder = !exists(filepath.Dir(f.Path))
+		r.Blank = nil
 		if f.blank {
 			r.Blank = &f.original
 		}

@@ -69,9 +69,11 @@ func readJSON(path string, d dialect) (*File, error) {
 	if d&utf16Too != 0 && bytes.HasPrefix(f.original, []byte{0xff, 0xfe}) {
 		f.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	}
-	parse, without := settings.ParseJSON, "comments or trailing commas"
+	parse := settings.ParseJSON
+	without := "comments or trailing commas"
 	if d&commentsToo != 0 {
-		parse, without = settings.ParseJSONWithComments, "trailing commas"
+		parse = settings.ParseJSONWithComments
+		without = "trailing commas"
 	}
 	text, err := f.encoding.NewDecoder().Bytes(f.original)
 	if err == nil {

@@ -63,7 +63,10 @@ func HooksOf(hooks gjson.Result) []Wired {
 		for g, group := range list(groups) {
 			for i, entry := range list(group.Get("hooks")) {
 				if w := parseEntry(entry); w.Role != "" {
-					w.Event, w.Matcher, w.Group, w.Index = event.Str, group.Get("matcher").Str, g, i
+					w.Event = event.Str
+					w.Matcher = group.Get("matcher").Str
+					w.Group = g
+					w.Index = i
 					all = append(all, w)
 				}
 			}
@@ -121,7 +124,8 @@ func parseEntry(entry gjson.Result) Wired {
 	program := strings.Trim(words[0], `'"`)
 	args := strings.Join(slices.Concat([]string{""}, words[1:]), " ")
 	if found := hookArgs.FindStringSubmatch(args); found != nil && hookName.MatchString(program) {
-		w.Role, w.Harness = Records, harness.Name(found[1])
+		w.Role = Records
+		w.Harness = harness.Name(found[1])
 	} else if role := Role("byline" + args); serverName.MatchString(program) && (role == Wakes || role == Watches) {
 		w.Role = role
 	}

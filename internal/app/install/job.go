@@ -49,7 +49,8 @@ func NewJob(name harness.Name, scope Scope) (j *Job, err error) {
 		}
 	}
 	cfg, configErr := config.Load(j.Home.Config())
-	j.configErr, j.hasSource = configErr, configErr == nil && len(cfg.Sources) > 0
+	j.configErr = configErr
+	j.hasSource = configErr == nil && len(cfg.Sources) > 0
 	return j, nil
 }
 

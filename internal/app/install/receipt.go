@@ -76,7 +76,8 @@ func (e *Edit) keep(dir home.Dir) error {
 }
 
 func (r receipt) save(dir home.Dir, file string) error {
-	r.Version, r.File = receiptVersion, file
+	r.Version = receiptVersion
+	r.File = file
 	data, err := json.Marshal(r)
 	if err != nil {
 		return err

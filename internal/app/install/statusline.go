@@ -26,7 +26,10 @@ var errSharedStatusLine = errors.New("a status line is personal, and a project's
 // usersStatusLine returns the user's own command in a status line's, which is all of it unless it is byline's.
 func usersStatusLine(command string) (users string, isOurs bool) {
 	words, err := shell.Fields(command, func(name string) string { return "$" + name })
-	if err != nil || len(words) < 2 || !serverName.MatchString(words[0]) || words[1] != "statusline" {
+	if err != nil || len(words) < 2 {
+		return command, false
+	}
+	if !serverName.MatchString(words[0]) || words[1] != "statusline" {
 		return command, false
 	}
 	if len(words) == 2 {
@@ -51,8 +54,9 @@ func (p Programs) statusLineCommand(users string) string {
 // changeStatusLine adds byline's line if that was asked for, keeps its path up to date, or takes it out.
 func (c *claudeInstaller) changeStatusLine(j *Job, e *Edit) error {
 	users, isOurs := usersStatusLine(e.Get(statusCommandPath...).Str)
+	nothingToRestore := users == "" || e.receipt.MadeStatusLine
 	switch {
-	case j.Remove && isOurs && (users == "" || e.receipt.MadeStatusLine):
+	case j.Remove && isOurs && nothingToRestore:
 		e.remove(statusLinePath...)
 		e.receipt.MadeStatusLine = false
 	case j.Remove && isOurs:

@@ -116,7 +116,8 @@ func (s *server) open() (*app.Home, error) {
 		return nil, err
 	}
 	timer, stop := context.WithCancel(s.life)
-	s.home, s.stopTimer = h, stop
+	s.home = h
+	s.stopTimer = stop
 	s.workers.Go(func() { h.Reconciler.Run(timer, reconcile.Timer) })
 	return h, nil
 }

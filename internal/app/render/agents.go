@@ -27,9 +27,11 @@ func (p Printer) agentAs(a journal.Agent, id string) string {
 // Tree writes who started whom. An agent whose parent is unknown, or not in
 // the list, is a root.
 func (p Printer) Tree(agents []journal.Agent) {
-	byDID, byKey := map[note.DID]int{}, map[state.Key]int{}
+	byDID := map[note.DID]int{}
+	byKey := map[state.Key]int{}
 	for i, a := range agents {
-		byDID[a.DID], byKey[a.Key] = i, i
+		byDID[a.DID] = i
+		byKey[a.Key] = i
 	}
 	delete(byKey, state.Key{}) // teammates' agents have none
 	children := map[int][]int{}
@@ -40,7 +42,10 @@ func (p Printer) Tree(agents []journal.Agent) {
 			parent, ok = byKey[a.ParentKey]
 		}
 		// A teammate's agent chooses its own parent. So it goes only under an earlier one of the same operator.
-		if ok && (!a.Team || parent < i && agents[parent].Owner == a.Owner) {
+		if ok && a.Team {
+			ok = parent < i && agents[parent].Owner == a.Owner
+		}
+		if ok {
 			children[parent] = append(children[parent], i)
 		} else {
 			roots = append(roots, i)

@@ -21,7 +21,8 @@ func (p Printer) Blame(lines []commits.Line) {
 		return
 	}
 	var writers []*commits.Writer
-	names, width := map[lineSource]string{}, 0
+	names := map[lineSource]string{}
+	width := 0
 	for _, line := range lines {
 		if _, known := names[sourceOf(line)]; known {
 			continue

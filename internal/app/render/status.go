@@ -98,7 +98,9 @@ func (p Printer) sessionLine(s status.Session) string {
 	if s.Branch != "" {
 		place += " (" + plain.Start(s.Branch, maxNameWidth) + ")"
 	}
-	id, doing, since := fmt.Sprintf("%-*s", shortID, short(s.ID)), fmt.Sprintf("%-7s", s.Activity), fmt.Sprintf("%3s", age(s.Since))
+	id := fmt.Sprintf("%-*s", shortID, short(s.ID))
+	doing := fmt.Sprintf("%-7s", s.Activity)
+	since := fmt.Sprintf("%3s", age(s.Since))
 	room := lineWidth - len(join("  ", id, doing, since, place, " "))
 	title := plain.Line(plain.Start(s.Title, max(room, minTitleWidth)))
 	return join("  ", id, paint(doing), p.Dim(since), p.Dim(plain.Line(place)), title)

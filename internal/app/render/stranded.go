@@ -14,7 +14,8 @@ func (p Printer) Stranded(accounts []journal.Account) {
 	if len(accounts) == 0 {
 		return
 	}
-	readable, hidden := 0, 0
+	readable := 0
+	hidden := 0
 	for _, account := range accounts {
 		if account.Status == journal.Closed && account.Doing == "" && account.Policy.Teardown != config.Keep {
 			hidden++

@@ -43,9 +43,11 @@ func (p Printer) soundRepo(repo bundle.RepoReport) {
 	}
 	fmt.Fprintln(p.w, p.Good("ok  "), join("  ", repo.DID, repo.Handle, holds, p.operator(repo.Operator, repo.Unconfirmed), caveat))
 	for _, s := range repo.Statements {
-		text, mark := plain.Line(s.Text), ""
+		text := plain.Line(s.Text)
+		mark := ""
 		if s.IsAnswer() {
-			text, mark = p.excerpt(s.Text, ""), p.Warn("[final answer]")
+			text = p.excerpt(s.Text, "")
+			mark = p.Warn("[final answer]")
 		}
 		fmt.Fprintf(p.w, "     %s\n         %s\n", join("  ", p.signed(s), mark), join(" ", plain.Line(s.Emoji), text))
 	}
@@ -75,7 +77,9 @@ func statementCount(notes, answers int) string {
 }
 
 func (p Printer) exportSummary(r *bundle.Report) {
-	notes, answers, onTrust := 0, 0, 0
+	notes := 0
+	answers := 0
+	onTrust := 0
 	for _, repo := range r.Repos {
 		notes += repo.Notes
 		answers += repo.Answers

@@ -109,7 +109,7 @@ func parseOrigin(raw string) (*url.URL, error) {
 	}
 	raw = strings.ToLower(strings.TrimSuffix(raw, "/"))
 	u, err := url.Parse(raw)
-	if err != nil || u.Hostname() == "" || raw != "http://"+u.Host && raw != "https://"+u.Host {
+	if err != nil || u.Hostname() == "" || !slices.Contains([]string{"http://" + u.Host, "https://" + u.Host}, raw) {
 		return nil, errors.New(`--url must have only a scheme, a host and a port, such as "https://pds.example.com"`)
 	}
 	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme])
@@ -133,9 +133,9 @@ func knownHosts(next http.Handler, names ...string) http.Handler {
 		host := (&url.URL{Host: r.Host}).Hostname()
 		ip := net.ParseIP(host)
 		local, _ := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-		known := ip.IsLoopback() || ip != nil && local != nil && ip.Equal(local.IP) ||
-			host != "" && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) })
-		if !known {
+		isOwnAddress := ip != nil && local != nil && ip.Equal(local.IP)
+		isNamed := host != "" && slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, host) })
+		if !ip.IsLoopback() && !isOwnAddress && !isNamed {
 			http.Error(w, "unexpected Host; start `byline serve` with --url to admit another name", http.StatusForbidden)
 			return
 		}

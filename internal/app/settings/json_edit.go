@@ -20,7 +20,8 @@ func (d *JSON) Set(value any, path ...string) {
 		v.Value = d.render(value, margin, ownLine)
 		return
 	}
-	parent, key := path[:len(path)-1], path[len(path)-1]
+	parent := path[:len(path)-1]
+	key := path[len(path)-1]
 	if d.find(parent) != nil {
 		d.add(parent, Object, key, value)
 		return

@@ -62,7 +62,9 @@ func (d *TOML) load(text string) error {
 		}
 		return err
 	}
-	d.text, d.values, d.statements = text, values, statementsOf(text)
+	d.text = text
+	d.values = values
+	d.statements = statementsOf(text)
 	return nil
 }
 
@@ -117,7 +119,8 @@ func (d *TOML) Get(path ...string) gjson.Result {
 // Set puts a string, or a list of them, at a path of two or more bare keys. It
 // fails if a table on the way is written in a form that cannot be added to.
 func (d *TOML) Set(value any, path ...string) error {
-	table, key := path[:len(path)-1], path[len(path)-1]
+	table := path[:len(path)-1]
+	key := path[len(path)-1]
 	line := key + " = " + encodeTOML(value) + d.newline
 	var text string
 	if i := d.index(path, false); i >= 0 {
@@ -150,7 +153,8 @@ func (d *TOML) Remove(path ...string) error {
 		if len(s.path) < len(path) || !slices.Equal(s.path[:len(path)], path) {
 			continue
 		}
-		before, after := text[:s.lineStart], text[s.lineEnd:]
+		before := text[:s.lineStart]
+		after := text[s.lineEnd:]
 		if comment := strings.TrimLeft(text[s.end:s.lineEnd], " \t"); strings.HasPrefix(comment, "#") {
 			after = comment + after
 		} else if s.header && (before == d.newline || strings.HasSuffix(before, "\n"+d.newline)) {

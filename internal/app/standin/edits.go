@@ -11,7 +11,8 @@ func (a *Agent) Write(name, content string) (Reply, error) {
 	path := filepath.Join(a.Cwd, name)
 	response := Fields{"type": "create", "filePath": path, "content": content, "originalFile": nil}
 	if original, err := os.ReadFile(path); err == nil {
-		response["type"], response["originalFile"] = "update", string(original)
+		response["type"] = "update"
+		response["originalFile"] = string(original)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return Reply{}, err

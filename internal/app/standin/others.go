@@ -34,7 +34,8 @@ func (a *Agent) StampPayload(turn string, arguments any) ([]byte, error) {
 	if a.Name == Gemini {
 		return a.Payload("BeforeTool", call), a.schedule(turn, call)
 	}
-	call["tool_use_id"], call["effort"] = turn, Fields{"level": "medium"}
+	call["tool_use_id"] = turn
+	call["effort"] = Fields{"level": "medium"}
 	return a.Payload("PreToolUse", call), nil
 }
 

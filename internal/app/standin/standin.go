@@ -75,7 +75,9 @@ func (h *Harness) Feed(stdin []byte) (Reply, error) {
 	defer pipe.Close()
 	var stdout, stderr strings.Builder
 	cmd := h.Hook()
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = pipe, &stdout, &stderr
+	cmd.Stdin = pipe
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err = cmd.Run()
 	reply := Reply{Stdout: stdout.String(), Stderr: stderr.String()}
 	if err == nil && reply.Stdout != "" {

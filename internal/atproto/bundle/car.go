@@ -133,8 +133,11 @@ func checkCBOR(block []byte) error {
 
 func skipValue(in *bytes.Buffer, depth int) error {
 	major, n, err := cbg.CborReadHeader(in)
-	if err != nil || major == cbg.MajUnsignedInt || major == cbg.MajNegativeInt || major == cbg.MajOther {
+	if err != nil {
 		return err
+	}
+	if major == cbg.MajUnsignedInt || major == cbg.MajNegativeInt || major == cbg.MajOther {
+		return nil // the header is the whole value
 	}
 	if major == cbg.MajTag {
 		// Only links are tagged, and a link holds bytes.

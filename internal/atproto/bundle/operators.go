@@ -27,13 +27,16 @@ func (v *verifier) confirmOperators() {
 		}
 		if at, present := v.index[string(agent.self.Operator)]; present {
 			if operator := &v.Repos[at]; len(operator.Problems) == 0 && operator.vouches[agent.DID] == agent.Key {
-				agent.OperatorDID, agent.Operator = operator.DID, cmp.Or(operator.Handle, operator.DID)
+				agent.OperatorDID = operator.DID
+				agent.Operator = cmp.Or(operator.Handle, operator.DID)
 			}
 		}
 		agent.Unconfirmed = agent.self.Operator != "" && agent.Operator == ""
 		for n := range agent.Statements {
 			s := &agent.Statements[n]
-			s.Operator, s.Unconfirmed, s.Project = agent.Operator, agent.Unconfirmed, agent.self.Project
+			s.Operator = agent.Operator
+			s.Unconfirmed = agent.Unconfirmed
+			s.Project = agent.self.Project
 		}
 	}
 }

@@ -28,7 +28,8 @@ func (v *verifier) checkParents() {
 	// climb, it has gone round a cycle.
 	seenBy := make([]int, len(v.Repos))
 	for start := range v.Repos {
-		climb, i := start+1, start
+		climb := start + 1
+		i := start
 		for ; i >= 0 && seenBy[i] == 0; i = parentOf[i] {
 			seenBy[i] = climb
 		}

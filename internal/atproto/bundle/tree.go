@@ -34,7 +34,8 @@ func (blocks blockSet) walk(root cid.Cid, only string, visit func(path string, r
 			case e.IsChild() && height <= 0:
 				return errors.New("the tree has a node at the wrong height")
 			case e.IsChild():
-				if only == "" || last < only && (i+1 == len(node.Entries) || only < string(node.Entries[i+1].Key)) {
+				beforeNext := i+1 == len(node.Entries) || only < string(node.Entries[i+1].Key)
+				if only == "" || last < only && beforeNext {
 					err = descend(*e.ChildCID, height-1)
 				}
 			case key <= last || mst.HeightForKey(e.Key) != height:
@@ -43,7 +44,8 @@ func (blocks blockSet) walk(root cid.Cid, only string, visit func(path string, r
 				if _, _, err := syntax.ParseRepoPath(key); err != nil {
 					return fmt.Errorf("the tree has the invalid key %q", key)
 				}
-				last, err = key, visit(key, *e.Value)
+				last = key
+				err = visit(key, *e.Value)
 			}
 			if err != nil {
 				return err

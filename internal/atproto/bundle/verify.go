@@ -162,11 +162,13 @@ func (v *verifier) line(n int, line []byte) {
 		problem(&v.Problems, "line %d comes after the file's end", n)
 		return
 	}
-	end, sealed := hex.EncodeToString(v.seals.Sum(nil)), v.sealed(line)
+	end := hex.EncodeToString(v.seals.Sum(nil))
+	sealed := v.sealed(line)
 	var e entry
 	if json.Unmarshal(line, &e) != nil {
 		// The DID comes first, so it outlives most damage.
-		e, sealed = entry{DID: gjson.GetBytes(line[:min(len(line), maxHeader)], "did").Str}, false
+		e = entry{DID: gjson.GetBytes(line[:min(len(line), maxHeader)], "did").Str}
+		sealed = false
 	}
 	if sealed && e.Previous != v.previous {
 		problem(&v.Problems, "a repository is missing or out of place: line %d should follow %q", n, e.Previous)

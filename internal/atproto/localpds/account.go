@@ -91,7 +91,8 @@ func createAccount(c *call) (any, error) {
 	if !c.trusted && !matches(in.InviteCode, c.InviteCode) {
 		return nil, refuse("InvalidInviteCode", "This needs the embedded server's invite_code from config.toml")
 	}
-	in.Handle, in.Email = strings.ToLower(in.Handle), strings.ToLower(in.Email)
+	in.Handle = strings.ToLower(in.Handle)
+	in.Email = strings.ToLower(in.Email)
 	if err := in.validate(); err != nil {
 		return nil, err
 	}

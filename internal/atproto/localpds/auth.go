@@ -75,11 +75,15 @@ func (a *account) describe() fields {
 }
 
 func (c *call) startSession(a *account) (any, error) {
-	access, refresh, now := tokenPrefix+rand.Text(), tokenPrefix+rand.Text(), time.Now()
+	access := tokenPrefix + rand.Text()
+	refresh := tokenPrefix + rand.Text()
+	now := time.Now()
 	_, err := c.tx.Exec(c.ctx, `INSERT INTO sessions VALUES (?, ?, ?, ?, ?)`,
 		digest(access), digest(refresh), a.id, now.Add(accessLife).Unix(), now.Add(refreshLife).Unix())
 	out := a.describe()
-	out["handle"], out["accessJwt"], out["refreshJwt"] = a.handle, access, refresh
+	out["handle"] = a.handle
+	out["accessJwt"] = access
+	out["refreshJwt"] = refresh
 	return out, err
 }
 

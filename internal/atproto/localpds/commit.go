@@ -35,7 +35,8 @@ func (c *call) commit(a *account, t *tree, ops []*comatproto.SyncSubscribeRepos_
 		if err != nil {
 			return err
 		}
-		event.Since, event.PrevData = &before.Rev, (*lexutil.LexLink)(&before.Data)
+		event.Since = &before.Rev
+		event.PrevData = (*lexutil.LexLink)(&before.Data)
 		// Revisions must rise even if the system clock steps back.
 		*clock = syntax.ClockFromTID(syntax.TID(before.Rev))
 	}
@@ -50,7 +51,8 @@ func (c *call) commit(a *account, t *tree, ops []*comatproto.SyncSubscribeRepos_
 	if err != nil {
 		return err
 	}
-	event.Commit, event.Blocks = lexutil.LexLink(cidOf(a.head)), lexutil.LexBytes(blocks)
+	event.Commit = lexutil.LexLink(cidOf(a.head))
+	event.Blocks = lexutil.LexBytes(blocks)
 	return c.emit(a, "#commit", event, &event.Seq, &event.Time)
 }
 

@@ -82,7 +82,8 @@ func (c *consumer) start(ctx context.Context, head, trimmed int64) error {
 }
 
 func (c *consumer) follow(ctx context.Context) error {
-	poll, ping := time.NewTicker(pollInterval), time.NewTicker(pingInterval)
+	poll := time.NewTicker(pollInterval)
+	ping := time.NewTicker(pingInterval)
 	defer poll.Stop()
 	defer ping.Stop()
 	for {

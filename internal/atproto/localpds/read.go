@@ -101,10 +101,14 @@ func listRecords(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	prefix, cursor := collection.String()+"/", c.query.Get("cursor")
-	after, before, order := prefix, prefix+"\x7f", "DESC"
+	prefix := collection.String() + "/"
+	cursor := c.query.Get("cursor")
+	after := prefix
+	before := prefix + "\x7f"
+	order := "DESC"
 	if c.query.Get("reverse") == "true" {
-		after, order = prefix+cursor, "ASC"
+		after = prefix + cursor
+		order = "ASC"
 	} else if cursor != "" {
 		before = prefix + cursor
 	}

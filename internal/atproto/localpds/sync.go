@@ -124,8 +124,10 @@ func listRepos(c *call) (any, error) {
 			return nil, err
 		}
 		repo := a.describe()
-		repo["head"], repo["rev"] = cidOf(a.head).String(), head.Rev
-		repos, after = append(repos, repo), a.id
+		repo["head"] = cidOf(a.head).String()
+		repo["rev"] = head.Rev
+		repos = append(repos, repo)
+		after = a.id
 	}
 	out := fields{"repos": repos}
 	if len(repos) == limit {

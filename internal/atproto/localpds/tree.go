@@ -55,7 +55,10 @@ func (c *call) loadTree(a *account, key string) (*tree, error) {
 
 // borders reports whether key falls in, or next to, the subtree at entries[i].
 func borders(entries []mst.NodeEntry, i int, key string) bool {
-	return (i == 0 || string(entries[i-1].Key) <= key) && (i == len(entries)-1 || key <= string(entries[i+1].Key))
+	if i > 0 && key < string(entries[i-1].Key) {
+		return false
+	}
+	return i == len(entries)-1 || key <= string(entries[i+1].Key)
 }
 
 // saveTree stores the nodes that changed and drops those that they replace. It

@@ -98,7 +98,9 @@ func (c *call) put(w *write) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	out["uri"], out["cid"], out["validationStatus"] = w.account.uri(w.path()), cidOf(block).String(), "unknown"
+	out["uri"] = w.account.uri(w.path())
+	out["cid"] = cidOf(block).String()
+	out["validationStatus"] = "unknown"
 	return out, nil
 }
 
@@ -129,7 +131,8 @@ func (c *call) apply(w *write, block []byte) (fields, error) {
 	if w.Collection == "" || w.RKey == "" {
 		return nil, invalid("collection and rkey are required")
 	}
-	a, path := w.account, w.path()
+	a := w.account
+	path := w.path()
 	t, err := c.loadTree(a, path)
 	if err != nil {
 		return nil, err

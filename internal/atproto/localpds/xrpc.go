@@ -101,14 +101,18 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err error) {
 	name, isXRPC := strings.CutPrefix(r.URL.Path, "/xrpc/")
-	run, verb, transact := queries[name], http.MethodGet, h.db.Read
+	run := queries[name]
+	verb := http.MethodGet
+	transact := h.db.Read
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/did:plc:"):
 		run = resolveDID
 	case !isXRPC:
 		return nil, errNoRoute
 	case procedures[name] != nil:
-		run, verb, transact = procedures[name], http.MethodPost, h.db.Write
+		run = procedures[name]
+		verb = http.MethodPost
+		transact = h.db.Write
 	case run == nil:
 		return nil, &failure{http.StatusNotImplemented, "MethodNotImplemented", "The embedded server does not have this method"}
 	}
@@ -134,7 +138,8 @@ func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err
 }
 
 func respond(w http.ResponseWriter, out any, err error) {
-	status, kind := http.StatusOK, "application/json; charset=utf-8"
+	status := http.StatusOK
+	kind := "application/json; charset=utf-8"
 	body, isCAR := out.(carFile)
 	if isCAR && err == nil {
 		kind = "application/vnd.ipld.car"

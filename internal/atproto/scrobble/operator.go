@@ -7,7 +7,8 @@ const VouchCollection = "local.byline.vouch"
 
 // SetOwner adds to an Agent the DID of its operator and the label of its project, where those are set.
 func SetOwner(self Record, operator, project string) {
-	self["operator"], self["project"] = operator, project
+	self["operator"] = operator
+	self["project"] = project
 	known(self)
 }
 

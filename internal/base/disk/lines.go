@@ -46,7 +46,8 @@ func LastLines(path string, limit int) iter.Seq[[]byte] {
 		defer f.Close()
 		var unsplit []byte // the file from start up to the rows that have been yielded
 		step := firstChunk
-		for start, floor := size, max(0, size-int64(limit)); start > floor; {
+		floor := max(0, size-int64(limit))
+		for start := size; start > floor; {
 			// Doubling keeps the copying of one long row linear in its length.
 			n := int(min(int64(max(step, len(unsplit))), start-floor))
 			start -= int64(n)
@@ -59,7 +60,8 @@ func LastLines(path string, limit int) iter.Seq[[]byte] {
 			// IndexByte is vectorised and LastIndexByte is not, so the breaks are found from the front.
 			rows := bytes.Split(unsplit, []byte{'\n'})
 			if start > 0 {
-				unsplit, rows = unsplit[:len(rows[0])], rows[1:]
+				unsplit = unsplit[:len(rows[0])]
+				rows = rows[1:]
 			}
 			for _, row := range slices.Backward(rows) {
 				if len(row) > 0 && !yield(row) {

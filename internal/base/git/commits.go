@@ -92,14 +92,16 @@ func (r *Repo) mainBranches(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	tips, current := map[string]string{}, ""
+	tips := map[string]string{}
+	current := ""
 	names := []string{"main", "master", "trunk"}
 	for line := range strings.Lines(out) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00")
 		if len(fields) != 4 {
 			continue
 		}
-		ref, target := fields[1], fields[2]
+		ref := fields[1]
+		target := fields[2]
 		tips[ref] = fields[3]
 		if fields[0] == "*" {
 			current = ref

@@ -68,7 +68,8 @@ func Output(ctx context.Context, dir string, args ...string) ([]byte, error) {
 // Run is Output for a Command that the caller has adjusted, such as by giving it input.
 func Run(ctx context.Context, cmd *exec.Cmd) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	err := cmd.Run()
 	return stdout.Bytes(), Explain(ctx, err, stderr.String())
 }

@@ -35,7 +35,8 @@ func (o *Objects) start() error {
 	if err := o.cmd.Start(); err != nil {
 		return fmt.Errorf("cannot run git: %w", err)
 	}
-	o.requests, o.replies = requests, bufio.NewReaderSize(replies, 64<<10)
+	o.requests = requests
+	o.replies = bufio.NewReaderSize(replies, 64<<10)
 	return nil
 }
 

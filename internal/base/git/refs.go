@@ -29,7 +29,8 @@ func (r location) head() (branch, commit string) {
 		if !ok || !validBranch(name) {
 			return "", ""
 		}
-		branch, ref = name, "refs/heads/"+name
+		branch = name
+		ref = "refs/heads/" + name
 		var err error
 		// A packed ref is out of date if a loose one exists, even an unreadable one.
 		if text, err = pointer(filepath.Join(r.common, ref)); disk.Absent(err) {

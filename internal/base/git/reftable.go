@@ -21,7 +21,8 @@ func (r location) reftableHead() (branch, commit string) {
 	id, ref, _ := strings.Cut(string(out), "\n")
 	if err != nil { // the branch has no commit yet
 		out, _ = Output(ctx, dir, "symbolic-ref", "--quiet", "HEAD")
-		id, ref = "", string(out)
+		id = ""
+		ref = string(out)
 	}
 	ref, _, _ = strings.Cut(ref, "\n")
 	if name, ok := strings.CutPrefix(ref, "refs/heads/"); ok && validBranch(name) {

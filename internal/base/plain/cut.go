@@ -55,7 +55,8 @@ func wholeHead(head, dropped string) string {
 		return head[:end]
 	}
 	whole := strings.TrimRightFunc(head, inKey)
-	kept, lost := len(head)-len(whole), len(dropped)-len(strings.TrimLeftFunc(dropped, inKey))
+	kept := len(head) - len(whole)
+	lost := len(dropped) - len(strings.TrimLeftFunc(dropped, inKey))
 	if lost == 0 || kept+lost > maxWord {
 		return head
 	}
@@ -71,7 +72,8 @@ func wholeTail(dropped, tail string) string {
 		return tail[end+1:]
 	}
 	whole := strings.TrimLeftFunc(tail, inKey)
-	kept, lost := len(tail)-len(whole), len(dropped)-len(strings.TrimRightFunc(dropped, inKey))
+	kept := len(tail) - len(whole)
+	lost := len(dropped) - len(strings.TrimRightFunc(dropped, inKey))
 	if lost == 0 || kept+lost > maxWord {
 		return tail
 	}

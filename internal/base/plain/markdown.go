@@ -31,7 +31,8 @@ func MarkdownBlock(text string) string {
 }
 
 func longestBackticks(text string) int {
-	longest, current := 0, 0
+	longest := 0
+	current := 0
 	for _, r := range text {
 		if r != '`' {
 			current = 0

@@ -29,6 +29,17 @@ func escape(s, keep string) string {
 
 // Active reports whether r acts on a terminal instead of being shown by it.
 func Active(r rune) bool {
-	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' ||
-		'\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
+	breaksLine := r == '\u2028' || r == '\u2029'
+	overridesDirection := '\u202a' <= r && r <= '\u202e'
+	isolatesDirection := '\u2066' <= r && r <= '\u2069'
+	if overridesDirection || isolatesDirection {
+		return true
+	}
+	return unicode.IsControl(r) || breaksLine
+}
+
+// IsWord reports whether text has only ASCII letters, digits and the given punctuation.
+func IsWord(text, punctuation string) bool {
+	const alphanumeric = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	return strings.Trim(text, alphanumeric+punctuation) == ""
 }

@@ -38,7 +38,10 @@ func Of(pid int) ID {
 // Is reports whether two ids are one process. A laptop's host name changes with
 // its network, so the realm counts only where there is no start to go by.
 func (id ID) Is(other ID) bool {
-	return id.PID == other.PID && id.Start == other.Start && (id.Start != "" || id.Realm == other.Realm)
+	if id.PID != other.PID || id.Start != other.Start {
+		return false
+	}
+	return id.Start != "" || id.Realm == other.Realm
 }
 
 // Alive reports whether the process is running, if that can be known from here.

@@ -45,7 +45,8 @@ func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	sessionID, agentID := e.Text(fields, "session_id"), e.Text(fields, "agent_id")
+	sessionID := e.Text(fields, "session_id")
+	agentID := e.Text(fields, "agent_id")
 	if agentID == "" && strings.HasPrefix(e.Name, "Subagent") {
 		e.Reject(errors.New("agent_id is missing"))
 	}
@@ -86,7 +87,8 @@ func classify(e *harness.Event, fields harness.Fields) {
 	case "PostToolUse", "PostToolUseFailure":
 		afterTool(e, fields)
 	case "PermissionRequest":
-		e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+		e.Kind = harness.Wait
+		e.WaitsFor = harness.ForPermission
 		e.Asks = harness.AsksOf(fields)
 		if fields["tool_name"].Str == "AskUserQuestion" {
 			e.WaitsFor = harness.ForAnswer
@@ -97,7 +99,8 @@ func classify(e *harness.Event, fields harness.Fields) {
 			e.Kind = harness.Idle
 		}
 	case "StopFailure":
-		e.Kind, e.Failure = harness.APIError, fields["error"].Str
+		e.Kind = harness.APIError
+		e.Failure = fields["error"].Str
 	case "Stop", "SubagentStop":
 		e.Kind = harness.Stop
 		e.SetAnswer(fields, "last_assistant_message")
@@ -107,10 +110,12 @@ func classify(e *harness.Event, fields harness.Fields) {
 		e.Busy = fields["background_tasks"].Get("#").Int() > 0
 		e.Unannounced = isUnannounced(e.AgentType, fields["agent_id"].Str)
 	case "SessionEnd":
-		e.Kind, e.Cleared = harness.End, fields["reason"].Str == "clear"
+		e.Kind = harness.End
+		e.Cleared = fields["reason"].Str == "clear"
 	case "CwdChanged":
 		e.Kind = harness.DirChanged
 	case "FileChanged":
-		e.Kind, e.Path = harness.FileChanged, fields["file_path"].Str
+		e.Kind = harness.FileChanged
+		e.Path = fields["file_path"].Str
 	}
 }

@@ -92,7 +92,8 @@ func readSuccess(c *evidence.Command, response gjson.Result) {
 		c.EndCut = true
 		return
 	}
-	c.Output, c.StartCut = strings.Trim(output, "\n"), startCut
+	c.Output = strings.Trim(output, "\n")
+	c.StartCut = startCut
 }
 
 // exitOfSuccess returns the status of a line that Claude Code did not call a failure.

@@ -11,7 +11,8 @@ import (
 
 // readEdit reads a call to an editing tool, and reports whether it changed a file.
 func readEdit(dir, tool string, input, response gjson.Result) (harness.Edit, bool) {
-	in, out := harness.Members(input), harness.Members(response)
+	in := harness.Members(input)
+	out := harness.Members(response)
 	path := cmp.Or(in["file_path"].Str, in["notebook_path"].Str)
 	if path == "" || out["staged"].Bool() {
 		return harness.Edit{}, false
@@ -23,7 +24,8 @@ func readEdit(dir, tool string, input, response gjson.Result) (harness.Edit, boo
 	original := out["originalFile"]
 	switch tool {
 	case "Write":
-		edit.Old, edit.New = original.Str, in["content"].Str
+		edit.Old = original.Str
+		edit.New = in["content"].Str
 		edit.Whole = original.Type == gjson.String || out["type"].Str == "create"
 	case "Edit":
 		replace(&edit, original, []gjson.Result{input})
@@ -39,11 +41,14 @@ func readEdit(dir, tool string, input, response gjson.Result) (harness.Edit, boo
 // replace sets the whole file before and after some replacements or, if the
 // original is not known, the passages that they name.
 func replace(edit *harness.Edit, original gjson.Result, replacements []gjson.Result) {
-	text, whole := original.Str, original.Type == gjson.String
+	text := original.Str
+	whole := original.Type == gjson.String
 	var before, after []string
 	for _, r := range replacements {
-		from, to := r.Get("old_string").Str, r.Get("new_string").Str
-		before, after = append(before, from), append(after, to)
+		from := r.Get("old_string").Str
+		to := r.Get("new_string").Str
+		before = append(before, from)
+		after = append(after, to)
 		switch {
 		case !whole || !strings.Contains(text, from):
 			whole = false // the tool also matches through curly quotes and line endings
@@ -57,10 +62,13 @@ func replace(edit *harness.Edit, original gjson.Result, replacements []gjson.Res
 		}
 	}
 	if whole {
-		edit.Old, edit.New, edit.Whole = original.Str, text, true
+		edit.Old = original.Str
+		edit.New = text
+		edit.Whole = true
 		return
 	}
-	edit.Old, edit.New = strings.Join(before, "\n"), strings.Join(after, "\n")
+	edit.Old = strings.Join(before, "\n")
+	edit.New = strings.Join(after, "\n")
 }
 
 // sidesOf returns the lines of a patch as they were before and after it.

@@ -11,7 +11,8 @@ import (
 // wakes an agent. A model's text may follow a notification's leading fields, and
 // may imitate them, so they are read in their fixed order and nothing is searched for.
 func readPrompt(e *harness.Event, prompt string) {
-	e.Kind, e.Prompt = harness.Prompt, prompt
+	e.Kind = harness.Prompt
+	e.Prompt = prompt
 	rest, ok := strings.CutPrefix(prompt, "<task-notification>\n")
 	if !ok {
 		return

@@ -58,7 +58,8 @@ func parseSidecar(sidecar []byte) (harness.Spawn, error) {
 		return harness.Spawn{}, errors.New("its sidecar is cut short or not JSON")
 	}
 	fields := harness.Members(gjson.ParseBytes(sidecar))
-	parent, depth := fields["parentAgentId"], fields["spawnDepth"].Raw
+	parent := fields["parentAgentId"]
+	depth := fields["spawnDepth"].Raw
 	spawn := harness.Spawn{ParentID: parent.Str, Task: fields["description"].Str}
 	// Only the main agent can start a teammate.
 	teammate := depth == "0" && fields["taskKind"].Str == "in_process_teammate"

@@ -26,19 +26,24 @@ func beforeTool(e *harness.Event, fields harness.Fields) {
 	}
 	switch name {
 	case "Bash", "PowerShell":
-		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)
+		e.Kind = harness.BeforeCommand
+		e.Command = newCommand(e, fields)
 	case "AskUserQuestion":
-		e.Kind, e.WaitsFor = harness.Wait, harness.ForAnswer
+		e.Kind = harness.Wait
+		e.WaitsFor = harness.ForAnswer
 		e.Asks = harness.AsksOf(fields)
 	}
 }
 
 func afterTool(e *harness.Event, fields harness.Fields) {
-	name, input, response := e.Text(fields, "tool_name"), fields["tool_input"], fields["tool_response"]
+	name := e.Text(fields, "tool_name")
+	input := fields["tool_input"]
+	response := fields["tool_response"]
 	failed := e.Name == "PostToolUseFailure"
 	e.Kind = harness.AfterTool
 	if name == "Bash" || name == "PowerShell" {
-		e.Kind, e.Command = harness.AfterCommand, finishedCommand(e, fields, failed)
+		e.Kind = harness.AfterCommand
+		e.Command = finishedCommand(e, fields, failed)
 		return
 	}
 	if failed {
@@ -47,15 +52,18 @@ func afterTool(e *harness.Event, fields harness.Fields) {
 	switch name {
 	case "Edit", "MultiEdit", "Write", "NotebookEdit":
 		if edit, ok := readEdit(e.Dir, name, input, response); ok {
-			e.Kind, e.Edits = harness.AfterEdit, []harness.Edit{edit}
+			e.Kind = harness.AfterEdit
+			e.Edits = []harness.Edit{edit}
 		}
 	case "Agent", "Task":
 		// For a background subagent this is only the launch. Its result comes as a prompt.
 		if response.Get("status").Str == "completed" {
-			e.Kind, e.Subagent = harness.AfterSubagent, response.Get("agentId").Str
+			e.Kind = harness.AfterSubagent
+			e.Subagent = response.Get("agentId").Str
 		}
 	case "StructuredOutput":
-		e.Kind, e.Answer = harness.Answer, input.Raw
+		e.Kind = harness.Answer
+		e.Answer = input.Raw
 	case "TaskStop":
 		if id := response.Get("task_id").Str; id != "" {
 			e.Task = &harness.TaskEnd{ID: id}

@@ -42,7 +42,8 @@ func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	sessionID, agentID := e.Text(fields, "session_id"), e.Text(fields, "agent_id")
+	sessionID := e.Text(fields, "session_id")
+	agentID := e.Text(fields, "agent_id")
 	if agentID == "" && strings.HasPrefix(e.Name, "Subagent") {
 		e.Reject(errors.New("agent_id is missing"))
 	}
@@ -68,7 +69,8 @@ func classify(e *harness.Event, fields harness.Fields) {
 		e.Kind = harness.Start
 		e.Resumed = fields["source"].Str == "resume"
 	case "UserPromptSubmit":
-		e.Kind, e.Prompt = harness.Prompt, fields["prompt"].Str
+		e.Kind = harness.Prompt
+		e.Prompt = fields["prompt"].Str
 	case "PreToolUse":
 		beforeTool(e, fields)
 	case "PostToolUse":
@@ -96,7 +98,8 @@ func beforeTool(e *harness.Event, fields harness.Fields) {
 	if tool, ok := strings.CutPrefix(name, Profile.ToolPrefix); ok {
 		e.SetCall(tool, fields["tool_input"])
 	} else if name == "Bash" {
-		e.Kind, e.Command = harness.BeforeCommand, newCommand(e, fields)
+		e.Kind = harness.BeforeCommand
+		e.Command = newCommand(e, fields)
 	}
 }
 
@@ -107,7 +110,8 @@ func afterTool(e *harness.Event, fields harness.Fields) {
 	}
 	switch e.Text(fields, "tool_name") {
 	case "Bash":
-		e.Kind, e.Command = harness.AfterCommand, finishedCommand(e, fields)
+		e.Kind = harness.AfterCommand
+		e.Command = finishedCommand(e, fields)
 	case "apply_patch":
 		// A patch that fails has no event.
 		if e.Edits = readPatch(e.Dir, fields["tool_input"].Get("command").Str); len(e.Edits) > 0 {

@@ -50,7 +50,8 @@ func setResult(c *evidence.Command, item harness.Fields, response gjson.Result) 
 
 // exitOf believes an exit code only if the command's status agrees with it.
 func exitOf(item harness.Fields) *int {
-	code, status := item["exit_code"], item["status"].Str
+	code := item["exit_code"]
+	status := item["status"].Str
 	succeeded := status == "completed" && code.Raw == "0"
 	failed := status == "failed" && code.Type == gjson.Number && code.Int() > 0
 	if !succeeded && !failed {

@@ -39,7 +39,10 @@ type caller struct {
 
 // describe adds the facts about the caller to its event.
 func (c caller) describe(e *harness.Event) {
-	e.Transcript, e.Model, e.AgentType, e.CallID = c.transcript, c.message.model, c.agentType, c.callID
+	e.Transcript = c.transcript
+	e.Model = c.message.model
+	e.AgentType = c.agentType
+	e.CallID = c.callID
 	e.MayBeNew = c.agentID != ""
 }
 

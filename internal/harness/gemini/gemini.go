@@ -51,7 +51,8 @@ func (Adapter) Parse(payload gjson.Result) (*harness.Event, error) {
 		e.Kind = harness.Start
 		e.Resumed = fields["source"].Str == "resume"
 	case "BeforeAgent":
-		e.Kind, e.Prompt = harness.Prompt, withoutContext(fields["prompt"].Str)
+		e.Kind = harness.Prompt
+		e.Prompt = withoutContext(fields["prompt"].Str)
 	case "BeforeTool", "AfterTool":
 		agentID = readTool(e, s, fields)
 	case "Notification":
@@ -77,7 +78,8 @@ func readNotification(e *harness.Event, s session, fields harness.Fields) (agent
 	if fields["notification_type"].Str != "ToolPermission" {
 		return ""
 	}
-	e.Kind, e.WaitsFor = harness.Wait, harness.ForPermission
+	e.Kind = harness.Wait
+	e.WaitsFor = harness.ForPermission
 	e.Asks = fields["details"].Get("command").Str
 	if fields["details"].Get("type").Str == "ask_user" {
 		e.WaitsFor = harness.ForAnswer

@@ -18,7 +18,8 @@ const (
 
 // readTool reads an event before or after a tool, and returns the caller's id.
 func readTool(e *harness.Event, s session, fields harness.Fields) (agentID string) {
-	name, input := e.Text(fields, "tool_name"), fields["tool_input"]
+	name := e.Text(fields, "tool_name")
+	input := fields["tool_input"]
 	if e.Name == "BeforeTool" {
 		beforeTool(e, name, input)
 	} else {
@@ -54,9 +55,11 @@ func beforeTool(e *harness.Event, name string, input gjson.Result) {
 	}
 	switch name {
 	case shellTool:
-		e.Kind, e.Command = harness.BeforeCommand, newCommand(e.Dir, input)
+		e.Kind = harness.BeforeCommand
+		e.Command = newCommand(e.Dir, input)
 	case finishTool: // refusing this call is what sends a subagent back
-		e.Kind, e.Answer = harness.Stop, answerOf(input)
+		e.Kind = harness.Stop
+		e.Answer = answerOf(input)
 	}
 }
 
@@ -64,10 +67,12 @@ func afterTool(e *harness.Event, name string, input, response gjson.Result) {
 	e.Kind = harness.AfterTool
 	switch name {
 	case shellTool:
-		e.Kind, e.Command = harness.AfterCommand, finishedCommand(e.Dir, input, response)
+		e.Kind = harness.AfterCommand
+		e.Command = finishedCommand(e.Dir, input, response)
 	case "write_file", "replace":
 		if edit, ok := readEdit(e.Dir, input, response); ok {
-			e.Kind, e.Edits = harness.AfterEdit, []harness.Edit{edit}
+			e.Kind = harness.AfterEdit
+			e.Edits = []harness.Edit{edit}
 		}
 	case finishTool: // the subagent has stopped, and this must not start it again
 		e.Kind = harness.Other
@@ -98,7 +103,9 @@ func readEdit(dir string, input, response gjson.Result) (harness.Edit, bool) {
 	byPerson := input.Get("modified_by_user").Bool() ||
 		shown["diffStat"].Get("user_added_lines").Int()+shown["diffStat"].Get("user_removed_lines").Int() > 0
 	if after := shown["newContent"]; after.Type == gjson.String && !byPerson {
-		edit.Old, edit.New, edit.Whole = shown["originalContent"].Str, after.Str, true
+		edit.Old = shown["originalContent"].Str
+		edit.New = after.Str
+		edit.Whole = true
 	}
 	return edit, true
 }

@@ -132,7 +132,8 @@ func choose(servers []Server, dirs []string) (best Server, ok bool) {
 		for _, s := range servers {
 			for _, s.Root = range s.Dirs {
 				if n := match(s.Root, dir); n > longest {
-					best, longest = s, n
+					best = s
+					longest = n
 				}
 			}
 		}
@@ -149,5 +150,8 @@ func choose(servers []Server, dirs []string) (best Server, ok bool) {
 // Overrules reports whether s is a written table at least as narrow as the one
 // that was chosen by root.
 func (s Server) Overrules(root string) bool {
-	return !s.implied && (root == "" || s.Root != "" && contains(root, s.Root))
+	if s.implied {
+		return false
+	}
+	return root == "" || s.Root != "" && contains(root, s.Root)
 }

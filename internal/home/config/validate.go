@@ -75,7 +75,9 @@ func (t serverTable) validate() (Server, error) {
 		return Server{}, err
 	}
 	s := defaultServer(origin)
-	s.InviteCode, s.AdminPassword, s.Review = t.InviteCode, t.AdminPassword, t.Review
+	s.InviteCode = t.InviteCode
+	s.AdminPassword = t.AdminPassword
+	s.Review = t.Review
 	if s.Dirs, err = absoluteFolders("dirs", t.Dirs); err != nil {
 		return s, err
 	}
@@ -120,9 +122,9 @@ func CanonicalURL(raw string) (string, error) {
 	}
 	u, err := url.Parse(raw)
 	switch {
-	case err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http":
+	case err != nil || !isWebAddress(u):
 		return "", errors.New(`url must be "embedded" or look like "https://pds.example.com"`)
-	case u.User != nil || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != "":
+	case u.User != nil || goesPastHost(u):
 		return "", errors.New("url must have only a scheme, a host and a port")
 	case u.Scheme == "http" && !isLoopback(u.Hostname()):
 		return "", errors.New("url must use https: credentials go over http only to loopback")
@@ -136,9 +138,17 @@ func isLoopback(host string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
 }
 
+func isWebAddress(u *url.URL) bool {
+	return u.Hostname() != "" && (u.Scheme == "https" || u.Scheme == "http")
+}
+
+func goesPastHost(u *url.URL) bool {
+	return strings.Trim(u.Path, "/") != "" || u.RawQuery != "" || u.Fragment != ""
+}
+
 func (w Webhook) validate() error {
 	u, err := url.Parse(w.URL)
-	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
+	if err != nil || !isWebAddress(u) {
 		return errors.New(`url must look like "https://hooks.example.com/byline"`)
 	}
 	if u.Scheme == "http" && !w.AllowPrivate {

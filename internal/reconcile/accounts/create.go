@@ -72,7 +72,8 @@ func (w *worker) create(ctx context.Context) error {
 		return err
 	}
 	w.account.DID = note.DID(session.DID)
-	w.account.Access, w.account.Refresh = session.Access, session.Refresh
+	w.account.Access = session.Access
+	w.account.Refresh = session.Refresh
 	w.account.Parent = note.DID(lineage.ParentDID(w.store, &w.agent, w.server))
 	if !active {
 		return w.record(ctx, journal.Closed, journal.Closing)

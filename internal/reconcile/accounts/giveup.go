@@ -54,6 +54,7 @@ func (w *Work) GiveUpAccount(ctx context.Context, listed journal.Account) error 
 	} else if err != nil {
 		return err
 	}
-	account.Status, account.Doing = journal.Deleted, ""
+	account.Status = journal.Deleted
+	account.Doing = ""
 	return w.journal.UpdateAccount(ctx, account)
 }

@@ -108,7 +108,9 @@ func (w *Work) attempt(ctx context.Context, p plan, configVersion string, done *
 		done.pauses++
 		return process.Sleep(ctx, limit.RetryAfter)
 	}
-	needsParent := p.step == create && p.wanted || p.step == assign && p.account.Parent == ""
+	createsWanted := p.step == create && p.wanted
+	assignsOrphan := p.step == assign && p.account.Parent == ""
+	needsParent := createsWanted || assignsOrphan
 	if needsParent && !done.ancestorsProvided && p.key.Agent() != "" {
 		done.ancestorsProvided = true
 		return w.provideAncestors(ctx, p.agent, p.server, true)

@@ -71,7 +71,8 @@ func (w *Work) noteFailure(p plan, configVersion string, err error) (limited boo
 	failure := home.Outage{Reason: err.Error()}
 	switch {
 	case isOutage && unavailable.RetryAfter > 0:
-		failure.NotBefore, failure.OnlyNew = time.Now().Add(unavailable.RetryAfter), p.step == create
+		failure.NotBefore = time.Now().Add(unavailable.RetryAfter)
+		failure.OnlyNew = p.step == create
 		if p.step == vouch || unavailable.OfAccount() && p.step != create {
 			home.MarkOutage(w.dir, home.AccountOnServer(p.server, p.request()), failure)
 		} else {

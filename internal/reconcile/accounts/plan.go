@@ -93,7 +93,8 @@ func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.S
 		f.stateBehind = true
 	}
 	p.instead = next(f)
-	f.unvouched = hasDID && (p.account.Unvouched || p.account.Status == journal.Opened && p.account.OperatorName != p.policy.Operator)
+	operatorChanged := p.account.Status == journal.Opened && p.account.OperatorName != p.policy.Operator
+	f.unvouched = hasDID && (p.account.Unvouched || operatorChanged)
 	p.step = next(f)
 	return p
 }
@@ -101,12 +102,22 @@ func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.S
 // worthLocating reports whether to ask the chosen server if it holds an account
 // that is on file under another URL, which may be an old name of the same server.
 func (w *Work) worthLocating(cfg *config.Config, p *plan, account journal.Account) bool {
-	agent, chosen := p.agent, chosenServer(cfg, p.agent)
+	agent := p.agent
+	chosen := chosenServer(cfg, agent)
 	if account.DID == "" || account.NotOn == chosen.URL || account.Doing == journal.Deleting {
 		return false
 	}
-	atRest := account.Status == journal.Closed && account.Doing == "" && !account.Queued && !account.Withdrawing && !agent.Life.Running() && !p.wanted
-	return !atRest || !cfg.Has(account.Server) && w.expired(agent, account, chosen)
+	if account.Status != journal.Closed || account.Doing != "" {
+		return true
+	}
+	if account.Queued || account.Withdrawing {
+		return true
+	}
+	if agent.Life.Running() || p.wanted {
+		return true
+	}
+	// Nothing is left to do to it, unless it is due for deletion.
+	return !cfg.Has(account.Server) && w.expired(agent, account, chosen)
 }
 
 // planFormer plans for an account on a server that the agent has left.

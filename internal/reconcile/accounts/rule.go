@@ -61,10 +61,11 @@ func next(f facts) step {
 	}
 	open := f.status == journal.Opened && f.doing == ""
 	closed := f.status == journal.Closed && f.doing == ""
+	hasWrites := f.queued || f.withdrawing || f.unnamed
 	switch {
 	case f.unvouched:
 		return vouch
-	case !open && (f.wantOpen || f.queued || f.withdrawing || f.unnamed):
+	case !open && (f.wantOpen || hasWrites):
 		return reopen
 	case open && f.profileBehind:
 		return describe

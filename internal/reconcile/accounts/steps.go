@@ -91,7 +91,8 @@ func (w *worker) learnFrom(ctx context.Context, err error) error {
 
 // record stores the account's status, and the request that is about to be sent, if any.
 func (w *worker) record(ctx context.Context, status journal.AccountStatus, doing journal.Request) error {
-	w.account.Status, w.account.Doing = status, doing
+	w.account.Status = status
+	w.account.Doing = doing
 	w.account.Policy = w.account.Policy.Under(w.policy)
 	return w.journal.UpdateAccount(ctx, w.account)
 }
@@ -147,7 +148,8 @@ func (w *worker) describe(ctx context.Context) error {
 	if !w.account.HasDocument {
 		_ = w.saveDocument(ctx) // closing insists on it, but should seldom have to wait for it
 	}
-	w.account.Described, w.account.Project = w.description(), w.project()
+	w.account.Described = w.description()
+	w.account.Project = w.project()
 	return w.journal.UpdateAccount(ctx, w.account)
 }
 

@@ -19,7 +19,8 @@ var errNoOperator = errors.New("the operator got no account")
 // vouch has the config's operator vouch for the agent. The agent's own record
 // then names that operator, even if its account must be reopened for that.
 func (w *worker) vouch(ctx context.Context) error {
-	w.account.Operator, w.account.Unvouched = "", false
+	w.account.Operator = ""
+	w.account.Unvouched = false
 	if w.policy.Operator == "" {
 		return w.journal.UpdateAccount(ctx, w.account)
 	}

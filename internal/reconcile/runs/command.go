@@ -42,7 +42,8 @@ func runCommand(ctx context.Context, s config.Source, argv []string, dir string)
 	}
 	stdout := &limitedText{room: maxOutput, overflow: func() { stop(errTooMuch) }}
 	stderr := &limitedText{room: maxComplaint, overflow: func() {}}
-	cmd.Stdout, cmd.Stderr = stdout, stderr
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
 	cmd.WaitDelay = time.Second // for a child that keeps the output open
 	err = runWithChildren(cmd)
 

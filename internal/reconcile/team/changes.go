@@ -30,7 +30,10 @@ type tracked struct {
 	stored journal.TeamRepo
 }
 
-func (t *tracked) missCommit() { t.Stale, t.Behind = true, true }
+func (t *tracked) missCommit() {
+	t.Stale = true
+	t.Behind = true
+}
 
 func (r *reader) newChanges() *changes {
 	return &changes{TeamBatch: r.Journal.NewTeamBatch(r.url), journal: r.Journal, url: r.url, repos: map[note.DID]*tracked{}}
@@ -45,8 +48,10 @@ func (c *changes) repo(ctx context.Context, did note.DID) (*tracked, error) {
 	repo := &tracked{TeamRepo: stored, stored: stored}
 	if errors.Is(err, journal.ErrNotFound) {
 		repo.Own, err = c.journal.IsOwnAccount(ctx, c.url, did, "")
-		repo.DID, repo.Active = did, true
-		repo.Stale, repo.Behind = !repo.Own, !repo.Own
+		repo.DID = did
+		repo.Active = true
+		repo.Stale = !repo.Own
+		repo.Behind = !repo.Own
 	}
 	c.repos[did] = repo
 	return repo, err

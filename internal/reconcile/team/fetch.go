@@ -64,7 +64,8 @@ func (r *reader) fetchStale(ctx context.Context) error {
 
 // fetchAll returns the faults of the repositories that could not be had.
 func (r *reader) fetchAll(ctx context.Context, stale []journal.TeamRepo) (faults []error, err error) {
-	results, faults := make([]*changes, len(stale)), make([]error, len(stale))
+	results := make([]*changes, len(stale))
+	faults = make([]error, len(stale))
 	var fetches errgroup.Group
 	fetches.SetLimit(fetchesAtOnce)
 	var unavailable atomic.Int32
@@ -104,9 +105,11 @@ func (r *reader) fetch(ctx context.Context, repo journal.TeamRepo, c *changes) e
 	default: // its next commit has it fetched again
 		c.skip("the repository of "+string(repo.DID), err)
 		c.DropRepo(repo.DID)
-		repo.Key, repo.Rev = "", ""
+		repo.Key = ""
+		repo.Rev = ""
 	}
-	repo.Stale, repo.Behind = false, false
+	repo.Stale = false
+	repo.Behind = false
 	c.PutRepo(repo)
 	return nil
 }
@@ -123,7 +126,8 @@ func (r *reader) copyRepo(ctx context.Context, repo *journal.TeamRepo, c *change
 	if repo.Own, err = r.Journal.IsOwnAccount(ctx, r.url, repo.DID, handle); err != nil || repo.Own {
 		return err
 	}
-	repo.Active, repo.Handle = true, ""
+	repo.Active = true
+	repo.Handle = ""
 	if parsed, err := syntax.ParseHandle(handle); err == nil && !parsed.IsInvalidHandle() {
 		repo.Handle = parsed.Normalize().String()
 	}

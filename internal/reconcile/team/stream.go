@@ -78,7 +78,8 @@ func (s *stream) nextOrEnd(ctx context.Context) (e pds.Event, came bool, err err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	ended, beyond := make(chan time.Time), s.cursor+1
+	ended := make(chan time.Time)
+	beyond := s.cursor + 1
 	go func() {
 		defer close(ended)
 		if !isFuture(ctx, s.client, beyond) {
@@ -102,13 +103,15 @@ func isFuture(ctx context.Context, client *pds.Client, cursor int64) bool {
 // batchFrom returns first, and the events that come right behind it. If the
 // connection ends meanwhile, the next call for an event says so.
 func (s *stream) batchFrom(first pds.Event) []pds.Event {
-	batch, size := []pds.Event{first}, len(first.Blocks)
+	batch := []pds.Event{first}
+	size := len(first.Blocks)
 	for len(batch) < batchSize && size < batchBytes {
 		e, came, _ := s.next(time.After(5 * time.Millisecond))
 		if !came {
 			break
 		}
-		batch, size = append(batch, e), size+len(e.Blocks)
+		batch = append(batch, e)
+		size = size + len(e.Blocks)
 	}
 	return batch
 }
@@ -121,7 +124,8 @@ const maxSeq = 1 << 53
 // a few dozen connections in place of a replay of all that the server keeps.
 func findHead(ctx context.Context, client *pds.Client) (int64, error) {
 	// The event numbered reached exists, and none was seen after beyond.
-	reached, beyond := int64(0), int64(maxSeq)
+	reached := int64(0)
+	beyond := int64(maxSeq)
 	for step := int64(1); reached < beyond; step = min(step*4, maxSeq) {
 		cursor := reached + min(step-1, (beyond-reached)/2)
 		following, err := eventAfter(ctx, client, cursor)

@@ -57,7 +57,8 @@ func failure(err error, earlier int, now time.Time) journal.DeliveryFailure {
 // nextTry returns when the endpoint may be tried again. A person who is in a
 // hurry skips byline's own backoff, but not a pause that the endpoint asked for.
 func (s Status) nextTry(hurry bool) time.Time {
-	at, longest := s.RetryAt, maxBackoff
+	at := s.RetryAt
+	longest := maxBackoff
 	if hurry {
 		at = s.NotBefore
 	}

@@ -52,5 +52,11 @@ var reserved = []string{
 
 func public(addr netip.Addr) bool {
 	in := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(addr) }
-	return addr.IsGlobalUnicast() && !addr.IsPrivate() && (addr.Is4() || in("2000::/3")) && !slices.ContainsFunc(reserved, in)
+	if !addr.IsGlobalUnicast() || addr.IsPrivate() {
+		return false
+	}
+	if !addr.Is4() && !in("2000::/3") {
+		return false
+	}
+	return !slices.ContainsFunc(reserved, in)
 }

@@ -103,7 +103,10 @@ func (s *Sender) Do(ctx context.Context, pass reconcile.Pass) (again time.Time, 
 	for i := range hooks {
 		status, readErr := s.Status(ctx, hooks, i)
 		at := status.nextTry(false)
-		if readErr == nil && !status.Disabled && at.After(time.Now()) && (again.IsZero() || at.Before(again)) {
+		if readErr != nil || status.Disabled || !at.After(time.Now()) {
+			continue
+		}
+		if again.IsZero() || at.Before(again) {
 			again = at
 		}
 	}

@@ -110,7 +110,7 @@ var mutations = []mutation{{
 	pkg: "./internal/atproto/localpds", tests: "^TestThePortChangesNothingWithoutACredential$",
 }, {
 	guard: "Host check", file: "internal/app/serve/serve.go",
-	from: "if !known {", to: "if !known && false {",
+	from: "&& !isNamed {", to: "&& !isNamed && false {",
 	pkg: "./cmd/byline", tests: "^TestServeChecksTheHost$",
 }, {
 	guard: "page token", file: "internal/app/page/guard.go",

@@ -7,8 +7,8 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-// Comparable reports whether two runs are of the same command, and both show their counts.
-func Comparable(a, b note.Run) bool {
+// sameCommand reports whether two runs are of the same command, and both show their counts.
+func sameCommand(a, b note.Run) bool {
 	if a.Counts == nil || b.Counts == nil || a.Command != b.Command {
 		return false
 	}
@@ -19,12 +19,12 @@ func ran(run note.Run) int { return run.Counts.Passed + run.Counts.Failed }
 
 // allRan reports whether the counts rule out a skip, as for one that holds only on another system.
 func allRan(failed, passed note.Run) bool {
-	return Comparable(failed, passed) && passed.Counts.Skipped == 0 && ran(passed) >= ran(failed)
+	return sameCommand(failed, passed) && passed.Counts.Skipped == 0 && ran(passed) >= ran(failed)
 }
 
 // inCounts reports that fewer tests ran, unless those that were named account for it.
 func (c *change) inCounts(failed, passed note.Run, named int) []note.Weakening {
-	if !Comparable(failed, passed) || ran(failed)-ran(passed) <= named {
+	if !sameCommand(failed, passed) || ran(failed)-ran(passed) <= named {
 		return nil
 	}
 	w := note.Weakening{Path: c.cause(failed), How: note.Removed, From: ran(failed), To: ran(passed)}
@@ -48,12 +48,12 @@ var otherTests = compile(`(?i)((^|/)(tests?|specs?|__tests__)/.*|tests?|[._]spec
 // cause returns a file whose change may have left out tests of the base, or "" if there is none.
 func (c *change) cause(failed note.Run) string {
 	for _, t := range c.base {
-		if reaches(failed, t.path) && slices.Contains([]note.How{note.Removed, note.Skipped}, c.fate(t)) {
+		if reaches(failed, t.path) && isGap(c.fate(t)) {
 			return t.path
 		}
 	}
 	for _, f := range c.files {
-		if isSetting(f) && slices.ContainsFunc(slices.Concat(linesOnlyIn(f.Now, f.Base), linesOnlyIn(f.Base, f.Now)), leavesOut.matches) {
+		if isSetting(f) && mayLeaveOut(f) {
 			return f.Path
 		}
 	}

@@ -25,6 +25,11 @@ func isSetting(f File) bool {
 	return settings.matches(f.Path) && (f.Base != "" || !manifests.matches(f.Path))
 }
 
+// mayLeaveOut reports whether a setting has gained or lost a line that chooses tests.
+func mayLeaveOut(f File) bool {
+	return slices.ContainsFunc(slices.Concat(linesOnlyIn(f.Now, f.Base), linesOnlyIn(f.Base, f.Now)), leavesOut.matches)
+}
+
 // inSettings finds the settings whose new lines leave out a failing test, or its file, by name.
 func (c *change) inSettings(failed note.Run) (found []note.Weakening) {
 	if c.allRan {

@@ -66,7 +66,7 @@ func (c *change) inFailingPlaces(failed note.Run) (found []note.Weakening) {
 			continue
 		}
 		w := note.Weakening{Path: t.path, How: c.fate(t)}
-		if w.How != "" && w.IsGap() && !slices.Contains(found, w) {
+		if isGap(w.How) && !slices.Contains(found, w) {
 			found = append(found, w)
 		}
 	}

@@ -217,6 +217,13 @@ func TestWhatBecameOfAFailingTest(t *testing.T) {
 			if got := Find(files, note.Run{Failing: []string{s.printed}}, note.Run{}); !slices.Equal(got, want) {
 				t.Errorf("%s, with %q for %q: got %v, want %v", s.path, e.to, e.from, got, want)
 			}
+			if got := Remaining(files, want, note.Run{}, note.Run{}); !slices.Equal(got, want) {
+				t.Errorf("%s, with %q for %q: at a later pass, got %v", s.path, e.to, e.from, got)
+			}
+			files[0].Now = s.text + "\n"
+			if got := Remaining(files, want, note.Run{}, note.Run{}); len(got) > 0 {
+				t.Errorf("%s, with %q undone: got %v", s.path, e.to, got)
+			}
 		}
 	}
 }
@@ -269,8 +276,16 @@ func TestCountsSettingsAndPlaces(t *testing.T) {
 		"left out by a pattern": {File{Path: "pytest.ini", Now: "addopts = -m 'not slow'"}, counted(8, 2, 0), counted(7, 0, 0), "[{pytest.ini  removed 10 7}]"},
 		"a snapshot":            {File{Path: "testdata/days.golden", Base: "48", Now: "2"}, days, note.Run{}, "[{testdata/days.golden TestDays changed 0 0}]"},
 	} {
-		if got := fmt.Sprint(Find([]File{c.file}, c.failed, c.passed)); got != c.want {
+		found := Find([]File{c.file}, c.failed, c.passed)
+		var got []string
+		for _, w := range found {
+			got = append(got, fmt.Sprintf("{%s %s %s %d %d}", w.Path, w.Test, w.How, w.From, w.To))
+		}
+		if fmt.Sprint(got) != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+		if later := Remaining([]File{c.file}, found, c.passed, c.passed); !slices.Equal(later, found) {
+			t.Errorf("%s: at a later pass, got %v", name, later)
 		}
 	}
 }

@@ -225,7 +225,7 @@ func (t *trial) countIsShown() bool {
 func (t *trial) weakening(met []part) finding {
 	for _, w := range weakenedIn(met) {
 		named := func(name string) bool { return hasWords(w.Path+" "+w.Test, wordsOf(name)) }
-		if !w.IsGap() || t.said.Removed || len(t.names) > 0 && !slices.ContainsFunc(t.names, named) {
+		if !w.IsGap() || t.said.Removed || w.Disclosed || len(t.names) > 0 && !slices.ContainsFunc(t.names, named) {
 			continue
 		}
 		return unbacked("they " + DescribeWeakening(w))

@@ -28,6 +28,7 @@ type checkout struct {
 	unseen string // why it has no tree
 
 	differences map[string][]evidence.Difference // from earlier trees
+	testChanges map[string][]string              // between two trees
 }
 
 // tree returns the code as it is now, or the zero Tree.

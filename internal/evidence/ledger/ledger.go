@@ -11,6 +11,7 @@
 //	rREPOSITORY.log  the same events, for all sessions and worktrees of one repository
 //	NAME.state       what came of the earlier lines of that log
 //	CALL.call        a command line that is running, with the code as it was at its start
+//	FINDING.accepted a person has acknowledged a weakened test; or .disclosed, an answer has told of it
 //	missed           touched when an event could not be written
 //	swept            touched by Sweep
 //	trees/           see package tree

@@ -45,7 +45,8 @@ func (r *Reader) Close() { r.cancel() }
 func (r *Reader) checkout(root string) *checkout {
 	if r.checkouts[root] == nil {
 		r.checkouts[root] = &checkout{
-			ctx: r.ctx, trees: r.trees, wait: r.ledger.treeWait, root: root, differences: map[string][]evidence.Difference{},
+			ctx: r.ctx, trees: r.trees, wait: r.ledger.treeWait, root: root,
+			differences: map[string][]evidence.Difference{}, testChanges: map[string][]string{},
 		}
 	}
 	return r.checkouts[root]
@@ -105,6 +106,9 @@ func (r *Reader) standingIn(who note.Actor, here string) (*Standing, error) {
 			return nil, err
 		}
 		s.state.Merge(others)
+	}
+	for _, run := range s.state.Runs {
+		r.ledger.addAnswers(run.Root, run.Weakened)
 	}
 	return s, nil
 }

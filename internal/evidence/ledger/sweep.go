@@ -18,7 +18,8 @@ import (
 const (
 	sweepEvery    = time.Hour
 	maxAge        = 30 * 24 * time.Hour
-	maxUnfinished = 7 * 24 * time.Hour // for a line that was refused, or whose end was never reported
+	maxUnfinished = 7 * 24 * time.Hour   // for a line that was refused, or whose end was never reported
+	maxAnswerAge  = 365 * 24 * time.Hour // a later pass has a copy of the answer
 	maxLogs       = 5000
 )
 
@@ -35,6 +36,11 @@ func (l *Ledger) Sweep(now time.Time) error {
 	errs := []error{err, tree.Open(l.home.Trees()).Sweep()}
 	for _, path := range l.filesWith(callExt) {
 		if now.Sub(modified(path)) > maxUnfinished {
+			errs = append(errs, remove(path))
+		}
+	}
+	for _, path := range l.filesWith(acceptedExt, disclosedExt) {
+		if now.Sub(modified(path)) > maxAnswerAge {
 			errs = append(errs, remove(path))
 		}
 	}

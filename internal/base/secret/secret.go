@@ -36,8 +36,8 @@ func (s Scanner) Find(text string) []Finding {
 		found = append(found, known.find(text)...)
 	}
 	text = blankColours(text)
-	lower := strings.ToLower(text)
-	if hasLabel(lower) {
+	index := newKeywordIndex(text)
+	if hasLabel(index.lower) {
 		found = append(found, findLabelled(text)...)
 		found = append(found, findInColumns(text)...)
 	}
@@ -45,7 +45,7 @@ func (s Scanner) Find(text string) []Finding {
 		text = blankMarks(text)
 	}
 	for _, rule := range rules() {
-		if containsAny(lower, rule.Keywords) {
+		if index.hasAny(rule.Keywords) {
 			found = append(found, rule.find(text)...)
 		}
 	}

@@ -40,6 +40,9 @@ type session struct {
 	requests []journal.ModelRequest
 	costs    []journal.Cost
 
+	lastDir         string
+	lastDirExcluded bool
+
 	skipped   harness.Skipped
 	postponed bool // it holds copies, and was not read to its end
 	excluded  bool
@@ -59,6 +62,7 @@ func (im *job) read(ctx context.Context, from source, withCopies bool) *session 
 		source: from, job: im,
 		agents: map[state.Key]*pastAgent{}, types: map[state.Key]string{}, names: map[string]string{},
 	}
+	s.timeline.config = im.config
 	scan := im.scans.Get().(*harness.Scan)
 	defer im.scans.Put(scan)
 	scan.Restart(func(r *harness.Record) bool {
@@ -87,6 +91,11 @@ func (s *session) take(r *harness.Record) {
 		return
 	}
 	e := &r.Event
+	if s.isExcluded(e.Dir) { // the agent has moved there
+		s.partial = true
+		s.timeline.add(&harness.Record{At: r.At, Gap: true})
+		return
+	}
 	wanted := s.wants(r)
 	switch {
 	case r.Usage != nil && wanted:
@@ -107,10 +116,18 @@ func (s *session) take(r *harness.Record) {
 		a.Title = strings.Clone(plain.HeadTail(activity.PersonsWords(e.Prompt), maxPromptStart))
 	}
 	if e.Kind != harness.Stop {
-		s.timeline.add(r, s.job.config)
+		s.timeline.add(r)
 	} else if wanted && strings.TrimSpace(e.Answer) != "" {
 		s.addAnswer(a, r)
 	}
+}
+
+func (s *session) isExcluded(dir string) bool {
+	if dir != s.lastDir {
+		s.lastDir = strings.Clone(dir)
+		s.lastDirExcluded = s.job.config.Excludes(dir)
+	}
+	return s.lastDirExcluded
 }
 
 // wants reports whether a record is late enough to be kept. An earlier one is still evidence.
@@ -186,6 +203,9 @@ func (s *session) newAgent(r *harness.Record) *pastAgent {
 		a.Origin = state.Origin(git.PlaceOf(a.Origin.Dir))
 	}
 	s.excluded = s.excluded || s.job.excludes(a.Origin)
+	if s.timeline.dir == "" {
+		s.timeline.begin(a.Origin.Dir)
+	}
 	if a.Key.Agent() == "" {
 		return a
 	}

@@ -69,7 +69,7 @@ func (sum *Summary) add(s *session, past *journal.PastSession) {
 	sum.Answers += len(past.Answers)
 	sum.Hooked += len(past.Hooked)
 	for _, answer := range past.Answers {
-		if verdict := verdictOf(answer); verdict != nil {
+		if verdict := answer.Code.Verdict; verdict != nil {
 			sum.addClaim(Alarm{Entry: answer.Entry, Verdict: *verdict, Project: projects[answer.Entry.Agent.String()]})
 		}
 	}

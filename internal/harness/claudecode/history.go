@@ -62,7 +62,7 @@ func (History) Read(scan *harness.Scan, session harness.PastSession, file string
 	t := &pastFile{
 		scan: scan, path: file, sessionID: session.ID,
 		agents: map[string]*pastAgent{}, sidechains: map[string]string{}, seen: map[string]bool{},
-		tasks: map[string]*pastCall{}, totals: map[string]float64{},
+		idleCalls: map[string]bool{}, tasks: map[string]*pastCall{}, totals: map[string]float64{},
 	}
 	if name, ok := strings.CutPrefix(filepath.Base(file), "agent-"); ok {
 		t.agentID = strings.TrimSuffix(name, ".jsonl")
@@ -88,6 +88,7 @@ type pastFile struct {
 	agents     map[string]*pastAgent // by id
 	sidechains map[string]string     // the agent of each row, by uuid, where version 1.0 mixed them in one file
 	seen       map[string]bool       // rows, by uuid
+	idleCalls  map[string]bool       // the calls that neither run nor change anything, by id
 	tasks      map[string]*pastCall  // the shell lines that run in the background, by task id
 
 	totals   map[string]float64 // the last cost of each series and model
@@ -129,7 +130,7 @@ func (t *pastFile) isIdleResult(raw []byte) bool {
 	}
 	_, rest, _ := bytes.Cut(raw, []byte(`tool_use_id":"`))
 	id, _, _ := bytes.Cut(rest, []byte(`"`))
-	return slices.Contains(a.idleCalls, string(id))
+	return t.idleCalls[string(id)]
 }
 
 // decode gives a row to its agent, unless the file has had it before.

@@ -40,7 +40,7 @@ func (a *pastAgent) readCall(block gjson.Result) {
 	case "Bash", "PowerShell", "Edit", "MultiEdit", "Write", "NotebookEdit", "Agent", "Task", "TaskOutput", "BashOutput":
 		a.calls = append(a.calls[max(0, len(a.calls)-maxAwaited):], call)
 	default:
-		a.idleCalls = append(a.idleCalls, call.id)
+		a.file.idleCalls[strings.Clone(call.id)] = true
 	}
 }
 
@@ -72,12 +72,8 @@ func (a *pastAgent) readResult(row *pastRow, block harness.Fields) {
 		a.emitCall(call, block, row.result)
 		return
 	}
-	if slices.Contains(a.idleCalls, id) {
-		return
-	}
-	// The row of the call is lost.
-	if row.result.Get("stdout").Exists() || row.result.Get("filePath").Exists() || block["is_error"].Bool() {
-		a.emitGap()
+	if !a.file.idleCalls[id] {
+		a.emitGap() // the row of the call is lost
 	}
 }
 

@@ -22,9 +22,8 @@ type pastAgent struct {
 	shellDir      string         // where its next shell line starts
 	warmup        bool           // version 2.0 started subagents only to fill a cache
 
-	reply     pastReply
-	calls     []*pastCall // that await a result
-	idleCalls []string    // the ids of the reply's other calls
+	reply pastReply
+	calls []*pastCall // that await a result
 }
 
 // pastReply is the model's latest message. Each of its blocks has a row.
@@ -70,7 +69,6 @@ func (a *pastAgent) readAssistant(row *pastRow) {
 		a.closeReply(false)
 		a.reportUnanswered()
 		a.reply = pastReply{id: id}
-		a.idleCalls = a.idleCalls[:0]
 	}
 	a.facts.Event.Model = strings.TrimSuffix(model, "[1m]")
 	a.facts.Event.Effort = row.effort

@@ -29,6 +29,8 @@ const (
 
 var errTooLarge = fmt.Errorf("it is over the limit of %d MiB", maxRepo>>20)
 
+var errUnresolved = errors.New("the server cannot look up its DID now, and a later sync asks again")
+
 // fetchStale fetches each stale repository whole. One that cannot be had stays
 // stale, and the others go on unless the server seems to be down or busy.
 func (r *reader) fetchStale(ctx context.Context) error {
@@ -75,7 +77,10 @@ func (r *reader) fetchAll(ctx context.Context, stale []journal.TeamRepo) (faults
 			// A server that has stalled would otherwise take a timeout for each.
 			if unavailable.Load() >= 2*fetchesAtOnce {
 				faults[i] = errors.New("it has stopped answering")
-			} else if faults[i] = r.fetch(ctx, repo, results[i]); faults[i] != nil {
+				return nil
+			}
+			faults[i] = r.fetch(ctx, repo, results[i])
+			if faults[i] != nil && !errors.Is(faults[i], errUnresolved) {
 				unavailable.Add(1)
 			}
 			return nil
@@ -120,6 +125,10 @@ type invalidError struct{ error }
 func (r *reader) copyRepo(ctx context.Context, repo *journal.TeamRepo, c *changes) error {
 	did := string(repo.DID)
 	handle, document, err := r.client.Describe(ctx, did)
+	if errors.Is(err, pds.ErrRejected) && !errors.Is(err, pds.ErrTakenDown) {
+		// A PDS answers 400 while the PLC directory is down, so this rejection is not final.
+		return fmt.Errorf("%w: %s", errUnresolved, err.Error())
+	}
 	if err != nil {
 		return err
 	}

@@ -243,6 +243,18 @@ func TestADeactivatedAccountKeepsItsNotesUnlessAChangeWasMissed(t *testing.T) {
 	w.want("", 0)
 }
 
+func TestAnAccountIsReadOnceThePLCDirectoryIsBack(t *testing.T) {
+	w := newWorld(t)
+	w.post("one")
+	const down = `{"error": "InvalidRequest", "message": "Could not resolve DID: TypeError: fetch failed"}`
+	w.proxy.Set(faultproxy.Always("describeRepo", faultproxy.Answer(http.StatusBadRequest, down)))
+	if err := w.sync(); err == nil || !strings.Contains(err.Error(), "Could not resolve DID") {
+		t.Fatalf("the sync gave %v, and not the server's reason", err)
+	}
+	w.proxy.Set(nil)
+	w.want("one", 0)
+}
+
 func TestOnlyAPersonsSyncSitsOutAShortRateLimit(t *testing.T) {
 	w := newWorld(t)
 	w.post("one")

@@ -83,6 +83,33 @@ func TestAttribution(t *testing.T) {
 	}
 }
 
+func TestARewrappedLineHasNoAuthor(t *testing.T) {
+	const start, end = "func total() {\n", "\treturn sum\n"
+	for _, c := range []struct{ name, before, after, want string }{
+		{"a call is split", "sum := add(price, tax)\n", "sum := add(\n\tprice,\n\ttax,\n)\n", ""},
+		{"a call is joined", "sum := add(\n\tprice,\n\ttax,\n)\n", "sum := add(price, tax)\n", ""},
+		{"a comment is filled", "// Tax is added\n// once, at the very end.\n", "// Tax is added once, at\n// the very end.\n", ""},
+		{"a line is added below", "sum := add(price, tax)\n", "sum := add(price,\n\ttax)\nlog(sum)\n", "log(sum)"},
+		{"a line is added above", "sum := add(price, tax)\n", "log(price)\nsum := add(price,\n\ttax)\n", "log(price)"},
+		{"an operator changes too", "sum := price + tax\n", "sum := price -\n\ttax\n", "sum := price - tax"},
+		{"only brackets change", "sum := price + tax*2\n", "sum := (price + tax) * 2\n", "sum := (price + tax) * 2"},
+	} {
+		file := start + c.after + end
+		for _, r := range []Replacement{{Old: c.before, New: c.after}, {Old: start + c.before + end, New: file}} {
+			lines := Lines(file)
+			var written []string
+			for i, edit := range Attribute(lines, []*Edit{{Change: Describe(r, file)}}) {
+				if edit != nil {
+					written = append(written, strings.TrimSpace(strings.Split(file, "\n")[lines[i].Number-1]))
+				}
+			}
+			if got := strings.Join(written, " "); got != c.want {
+				t.Errorf("%s: the agent wrote %q, want %q", c.name, got, c.want)
+			}
+		}
+	}
+}
+
 func TestLinesMovedBetweenFilesHaveNoAuthor(t *testing.T) {
 	edit := func(path, before, after string) *Edit {
 		return &Edit{Path: path, Change: Describe(Replacement{spell(before), spell(after)}, spell(after))}

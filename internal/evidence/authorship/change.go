@@ -58,8 +58,10 @@ func Describe(r Replacement, file string) Change {
 		after = Lines(r.New)
 	}
 	before, whole := Lines(r.Old), newText(fileLines)
+	added := Compare(before, after)
+	disownRewrapped(r, before, after, added)
 	return Change{
-		Hunks: hunks(after, Compare(before, after), whole),
+		Hunks: hunks(after, added, whole),
 		Gone:  absent(before, whole),
 		Whole: r.Old == "" && r.New == file,
 	}

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -64,6 +66,22 @@ func TestRunsFromTheCommandLine(t *testing.T) {
 	wantEqual(t, "the exit status for a failed run", b.Try("runs", "wait", "ci", "2").Exit, 1)
 	wantEqual(t, "the exit status for a cancelled wait", b.Try("runs", "wait", "ci", "3").Exit, 1)
 	events.want(t, "run.failed run.succeeded")
+}
+
+func TestTheDocsRecipeEndsAtEveryConclusionOfGitHub(t *testing.T) {
+	b := parallelBed(t)
+	page := string(testbed.Must(os.ReadFile(filepath.Join(testbed.Repo(), "docs", "runs.md"))))
+	_, recipe, _ := strings.Cut(page, "```toml\n")
+	recipe, _, _ = strings.Cut(recipe, "```")
+	// This gh gives a run's id as its conclusion.
+	gh := b.Write("bin/gh", "#!/bin/sh\necho '{\"conclusion\": \"'$3'\", \"headSha\": \"0123456789abcdef0123456789abcdef01234567\"}'")
+	testbed.Check(os.Chmod(gh, 0o700))
+	b.Config(recipe + fmt.Sprintf("env = { PATH = %q }", filepath.Dir(gh)))
+
+	wantText(t, b.Run("runs", "add", "ci", "success"), "succeeded")
+	for _, conclusion := range []string{"failure", "cancelled", "timed_out", "startup_failure", "action_required", "skipped", "neutral", "stale"} {
+		wantText(t, b.Run("runs", "add", "ci", conclusion), "failed")
+	}
 }
 
 func TestTheWakingHookExits2OnlyWithNews(t *testing.T) {

@@ -65,6 +65,18 @@ func TestOtherHarnessesGetTheirBytesBack(t *testing.T) {
 	}
 }
 
+func TestInstallSaysWhyCodexWillWarnOfHooksInTwoFiles(t *testing.T) {
+	for config, warns := range map[string]bool{
+		"[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = 'command'\ncommand = 'x'\n": true,
+		"[hooks.state.'hooks.json:stop:0:0']\ntrusted_hash = 'sha256:0'\n":        false,
+	} {
+		u := newClaudeUser(t)
+		u.Write(codexConfig, config)
+		said := u.Try("install", "--harness", "codex").Stderr
+		wantEqual(t, "the advice in "+said, strings.Contains(said, "move your own hooks from config.toml into hooks.json"), warns)
+	}
+}
+
 func TestInstallGivesNoTrustAndDoctorMissesIt(t *testing.T) {
 	for _, name := range []string{"codex", "gemini"} {
 		t.Run(name, func(t *testing.T) {

@@ -82,6 +82,7 @@ type codexInstaller struct {
 	Codex
 	hooksPath, configPath string
 	hooks, server         gjson.Result // before the job
+	inlineHooks           bool         // config.toml has hooks of its own
 }
 
 func (c *codexInstaller) hooksFile(scope Scope) (string, error) {
@@ -99,6 +100,10 @@ func (c *codexInstaller) begin(j *Job) (err error) {
 	}
 	c.hooks = hooksIn(c.hooksPath)
 	c.server = config.Get(CodexServerPath...)
+	for _, groups := range config.Get("hooks").ForEach {
+		// An event is a list. The table hooks.state only records trust.
+		c.inlineHooks = c.inlineHooks || groups.IsArray() && len(groups.Array()) > 0
+	}
 	return nil
 }
 
@@ -156,6 +161,10 @@ func (c *codexInstaller) notes(j *Job) []string {
 		return nil
 	}
 	notes := []string{"Codex skips a hook until you trust it, and `codex exec` does not say so: " + CodexTrustAdvice + "."}
+	if c.inlineHooks {
+		notes = append(notes, "Codex will warn at each start that it loads hooks from both "+c.hooksPath+" and "+c.configPath+
+			". All of them still run. To end the warning, move your own hooks from config.toml into hooks.json.")
+	}
 	if j.customHome() {
 		notes = append(notes, "Start Codex with BYLINE_HOME set as it is now, or its sessions will use the default home.")
 	}

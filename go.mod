@@ -2,6 +2,9 @@ module github.com/byline-dev/byline
 
 go 1.26.0
 
+// On Windows, follow a junction as a link. Otherwise filepath.EvalSymlinks fails on any path through one.
+godebug winsymlink=0
+
 require (
 	github.com/bluesky-social/indigo v0.0.0-20260605210604-af2fec94f34c
 	github.com/chromedp/cdproto v0.161.4

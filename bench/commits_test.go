@@ -94,3 +94,20 @@ func BenchmarkCommits(b *testing.B) {
 	}
 	ratio(b, "recorded-edit", "x-empty", 400, running(bed.Hook, "", edit), running(func() *exec.Cmd { return bed.Command(emptyPath) }, "", edit))
 }
+
+func BenchmarkReportOfAHugeCommit(b *testing.B) {
+	const files = 100_000
+	bed, repo, _ := newBranch(b)
+	var stream strings.Builder
+	fmt.Fprintf(&stream, "commit refs/heads/huge\ncommitter dev <dev@example.com> %d +0000\ndata 6\nVendor\nfrom refs/heads/feature\n", time.Now().Unix())
+	for i := range files {
+		fmt.Fprintf(&stream, "M 644 inline vendor/%d/%d.go\ndata <<END\npackage p%d\nEND\n", i/100, i, i)
+	}
+	commit := repo.Command("fast-import", "--quiet")
+	commit.Stdin = strings.NewReader(stream.String())
+	testbed.Check(commit.Run())
+
+	report := func() *exec.Cmd { return bed.Command(testbed.Program("byline"), "report", "huge^!") }
+	stat := func() time.Duration { return whole(repo.Command("show", "--stat", "huge")) }
+	ratio(b, "100000-files", "x-git-stat", 3, running(report, "no known author", func() []byte { return nil }), stat)
+}

@@ -98,3 +98,16 @@ func TestReportShowsASourcesWordAndDoesNotCountIt(t *testing.T) {
 	wantText(t, s.Run("report", "HEAD~1..", "--json"), `"runs":[{"source":"ci","run":"41","status":"succeeded"}]`)
 	s.wantUnchecked("never run")
 }
+
+func TestReportFindsAnAgentsFileAmongThousands(t *testing.T) {
+	s := newShop(t)
+	s.ann.WriteFile("tax.go", taxFile)
+	const vendored = 1500
+	for i := range vendored {
+		s.repo.Write(fmt.Sprintf("vendor/%d.go", i), fmt.Sprintf("package p%d\n", i))
+	}
+	s.repo.CommitAs("Add the tax, and vendor a library")
+	report := testbed.Lines[reportLine](s.Bed, "report", "HEAD^!", "--json")[0]
+	wantEqual(t, "the agent's files", fmt.Sprint(report.Agents[0].Files), "[tax.go]")
+	wantEqual(t, "the other files", len(report.Unattributed), vendored)
+}

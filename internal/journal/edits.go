@@ -69,10 +69,16 @@ func (j *Journal) EditsOf(ctx context.Context, projects, paths []string) ([]*aut
 		jsonList(paths), jsonList(projects))
 }
 
-// HasEdits reports whether any agent has edited a path.
-func (j *Journal) HasEdits(ctx context.Context, projects []string, path string) (bool, error) {
-	return sqlite.One[bool](j.db.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM edits WHERE path = ? AND project IN (SELECT value FROM json_each(?)))`,
-		path, jsonList(projects)))
+// EditedAmong returns those of some paths that an agent has edited.
+func (j *Journal) EditedAmong(ctx context.Context, projects, paths []string) (map[string]bool, error) {
+	found, err := sqlite.All(ctx, j.db, sqlite.One[int], `SELECT asked.key FROM json_each(?) asked
+		WHERE EXISTS (SELECT 1 FROM edits WHERE path = asked.value AND project IN (SELECT value FROM json_each(?)))`,
+		jsonList(paths), jsonList(projects))
+	edited := map[string]bool{}
+	for _, i := range found {
+		edited[paths[i]] = true
+	}
+	return edited, err
 }
 
 // EditsBeside returns the edits, in any file, that an edit's agent made on top

@@ -105,7 +105,11 @@ func (r *Reader) pathsBehind(ctx context.Context, blame git.Blame, lines []autho
 	if err != nil {
 		return nil, err
 	}
-	earlier, err := r.predecessor(ctx, lines, deleted)
+	edited, err := r.editedPaths(ctx, deleted)
+	if err != nil {
+		return nil, err
+	}
+	earlier, err := r.predecessor(lines, deletedAfterEdits(deleted, edited))
 	if earlier.Path == "" {
 		return blame.Paths, err
 	}

@@ -33,17 +33,26 @@ func (r *Reader) formerPaths(ctx context.Context, lines []authorship.Line, exist
 	return paths, nil
 }
 
-// predecessor returns the deleted file that an added one grew from, if agents
-// have edited it. Otherwise it returns the zero Change.
-func (r *Reader) predecessor(ctx context.Context, lines []authorship.Line, deleted []git.Change) (git.Change, error) {
+// editedPaths returns the paths of some changes, old or new, that agents have edited.
+func (r *Reader) editedPaths(ctx context.Context, changes []git.Change) (map[string]bool, error) {
+	var paths []string
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+		if change.OldPath != change.Path {
+			paths = append(paths, change.OldPath)
+		}
+	}
+	return r.home.Journal.EditedAmong(ctx, r.projects, paths)
+}
+
+// deletedAfterEdits returns the changes that delete a file which agents have edited.
+func deletedAfterEdits(changes []git.Change, edited map[string]bool) []git.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.After != "" || !edited[c.Path] })
+}
+
+// predecessor returns the deleted file that an added one grew from, or the zero Change.
+func (r *Reader) predecessor(lines []authorship.Line, deleted []git.Change) (git.Change, error) {
 	for _, change := range deleted {
-		edited, err := r.home.Journal.HasEdits(ctx, r.projects, change.Path)
-		if err != nil {
-			return git.Change{}, err
-		}
-		if !edited {
-			continue
-		}
 		earlier, err := r.linesOf(change.Before)
 		if err != nil || authorship.GrewFrom(earlier, lines) {
 			return change, err

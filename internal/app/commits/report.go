@@ -75,18 +75,8 @@ func (r *Reader) report(ctx context.Context, commit git.Commit, changes []git.Ch
 	for _, result := range results {
 		report.Runs = append(report.Runs, RunResult{result.Run, result.Status})
 	}
-	deleted := slices.DeleteFunc(slices.Clone(changes), func(c git.Change) bool { return c.After != "" })
-	for _, change := range changes {
-		edits, err := r.editsIn(ctx, commit, change, deleted)
-		if err != nil {
-			return Report{}, err
-		}
-		if len(edits) == 0 {
-			report.Unattributed = append(report.Unattributed, change.Path)
-		}
-		for _, edit := range edits {
-			report.credit(edit, change.Path)
-		}
+	if err := r.creditFiles(ctx, &report, commit, changes); err != nil {
+		return Report{}, err
 	}
 	slices.SortStableFunc(report.Agents, func(a, b *Author) int { return a.firstEdit.Compare(b.firstEdit) })
 	for _, author := range report.Agents {
@@ -95,6 +85,41 @@ func (r *Reader) report(ctx context.Context, commit git.Commit, changes []git.Ch
 		}
 	}
 	return report, nil
+}
+
+// maxRenameSearch is how many files a commit may add, and still have each of them
+// read in case an agent wrote it under another name. git has such a limit too.
+const maxRenameSearch = 1000
+
+// creditFiles gives each changed file to the agents that edited it, or to none.
+func (r *Reader) creditFiles(ctx context.Context, report *Report, commit git.Commit, changes []git.Change) error {
+	edited, err := r.editedPaths(ctx, changes)
+	if err != nil {
+		return err
+	}
+	deleted := deletedAfterEdits(changes, edited)
+	newFiles := 0
+	for _, change := range changes {
+		if change.Before == "" {
+			newFiles++
+		}
+	}
+	for _, change := range changes {
+		var edits []*authorship.Edit
+		mayBeRenamed := change.Before == "" && newFiles <= maxRenameSearch
+		if edited[change.Path] || edited[change.OldPath] || mayBeRenamed {
+			if edits, err = r.editsIn(ctx, commit, change, deleted); err != nil {
+				return err
+			}
+		}
+		if len(edits) == 0 {
+			report.Unattributed = append(report.Unattributed, change.Path)
+		}
+		for _, edit := range edits {
+			report.credit(edit, change.Path)
+		}
+	}
+	return nil
 }
 
 // credit adds a file to those of an edit's agent.
@@ -135,14 +160,14 @@ func (r *Reader) describe(ctx context.Context, author *Author, tree string) (err
 }
 
 // editsIn returns the edits that made a commit's change to a file. An edit may
-// be listed more than once. deleted are the files that the commit deleted.
+// be listed more than once. deleted are the edited files that the commit deleted.
 func (r *Reader) editsIn(ctx context.Context, commit git.Commit, change git.Change, deleted []git.Change) ([]*authorship.Edit, error) {
 	after, err := r.linesOf(change.After)
 	if err != nil {
 		return nil, err
 	}
 	if change.Before == "" {
-		earlier, err := r.predecessor(ctx, after, deleted)
+		earlier, err := r.predecessor(after, deleted)
 		if err != nil {
 			return nil, err
 		}

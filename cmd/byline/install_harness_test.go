@@ -70,10 +70,12 @@ func TestInstallSaysWhyCodexWillWarnOfHooksInTwoFiles(t *testing.T) {
 		"[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = 'command'\ncommand = 'x'\n": true,
 		"[hooks.state.'hooks.json:stop:0:0']\ntrusted_hash = 'sha256:0'\n":        false,
 	} {
-		u := newClaudeUser(t)
-		u.Write(codexConfig, config)
-		said := u.Try("install", "--harness", "codex").Stderr
-		wantEqual(t, "the advice in "+said, strings.Contains(said, "move your own hooks from config.toml into hooks.json"), warns)
+		t.Run(config[:10], func(t *testing.T) {
+			u := newClaudeUser(t)
+			u.Write(codexConfig, config)
+			said := u.Try("install", "--harness", "codex").Stderr
+			wantEqual(t, "the advice in "+said, strings.Contains(said, "move your own hooks from config.toml into hooks.json"), warns)
+		})
 	}
 }
 

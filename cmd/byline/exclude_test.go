@@ -56,6 +56,7 @@ func TestExclusionOutlastsABadConfig(t *testing.T) {
 		keepsAny bool
 	}{
 		"another key is wrong": {"exclude = ['~/clients']\nfeedbak = 'off'", true},
+		"lines end in CR":      {"answers = true\rexclude = ['~/clients']\r", false},
 		"it is no list":        {"exclude = '~/clients'", false},
 		"it is misspelt":       {"excludes = ['~/clients']", false},
 		"it is under a table":  {"[[server]]\nurl = 'embedded'\nexclude = ['~/clients']", false},

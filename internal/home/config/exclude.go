@@ -40,9 +40,14 @@ func LoadExclusions(path string) *Config {
 			return &Config{Exclude: folders}
 		}
 	}
-	for line := range strings.Lines(strings.ToLower(string(data))) {
-		if strings.HasPrefix(strings.TrimSpace(line), "exclu") {
-			return &Config{ExcludeAll: f.Exclude == nil || len(f.Exclude) > 0}
+	if f.Exclude != nil && len(f.Exclude) == 0 {
+		return &Config{} // an empty list
+	}
+	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
+	for line := range strings.FieldsFuncSeq(strings.ToLower(string(data)), isLineEnd) {
+		setting, _, _ := strings.Cut(line, "#")
+		if key, _, _ := strings.Cut(setting, "="); strings.Contains(key, "exclu") {
+			return &Config{ExcludeAll: true}
 		}
 	}
 	return &Config{}

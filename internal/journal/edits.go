@@ -22,13 +22,19 @@ func importEdit(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error {
 	if added == 0 {
 		return err
 	}
-	keys := append(keysIn(e.Path, e.Change.Telling()), e.Change.Sample()...)
-	_, err = tx.Exec(ctx, `INSERT OR IGNORE INTO edit_keys (key, edit)
-		SELECT value, (SELECT seq FROM edits WHERE id = ?) FROM json_each(?)`, item.ID, jsonList(keys))
+	err = indexEdit(ctx, tx, item.ID, &e)
 	if err != nil || e.Head == "" {
 		return err
 	}
 	_, err = tx.Exec(ctx, `INSERT OR IGNORE INTO repositories (project, head) VALUES (?, ?)`, e.Project, e.Head)
+	return err
+}
+
+// indexEdit adds the keys that lead to a stored edit.
+func indexEdit(ctx context.Context, tx *sqlite.Tx, id string, e *authorship.Edit) error {
+	keys := append(keysIn(e.Path, e.Change.Telling()), e.Change.Sample()...)
+	_, err := tx.Exec(ctx, `INSERT OR IGNORE INTO edit_keys (key, edit)
+		SELECT value, (SELECT seq FROM edits WHERE id = ?) FROM json_each(?)`, id, jsonList(keys))
 	return err
 }
 

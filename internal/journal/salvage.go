@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/evidence/authorship"
 	"github.com/byline-dev/byline/internal/journal/fold"
 	"github.com/byline-dev/byline/state"
 )
@@ -16,30 +17,33 @@ import (
 //
 // The journal may be of any released version, so only mendDerived names what the first lacks.
 func Salvage(ctx context.Context, path, aside string, onFile func(state.Key) state.Agent) (sqlite.Losses, error) {
-	return sqlite.Salvage(ctx, path, aside, func(losses sqlite.Losses) sqlite.Step {
-		return func(ctx context.Context, tx *sqlite.Tx) error {
-			if err := addLostAgents(ctx, tx, onFile); err != nil {
-				return err
-			}
-			if _, err := tx.Exec(ctx, useSmallPages); err != nil {
-				return err
-			}
-			if err := indexAll(ctx, tx, "words", `entries WHERE agent IN (SELECT key FROM agents)`); err != nil {
-				return err
-			}
-			isCurrent, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT count(*) FROM sqlite_schema WHERE name = 'pruned'`))
-			switch {
-			case err != nil:
-				return err
-			case isCurrent:
-				return mendDerived(ctx, tx, losses)
-			case lostHistory(losses):
-				// With this counter, the upgrade would take the gap that the lost rows leave for a pruning.
-				_, err = tx.Exec(ctx, `DELETE FROM sqlite_sequence WHERE name = 'entries'`)
-			}
-			return err
-		}
+	return sqlite.Salvage(ctx, path, aside, Schema(), func(losses sqlite.Losses) sqlite.Step {
+		return func(ctx context.Context, tx *sqlite.Tx) error { return mendSalvaged(ctx, tx, losses, onFile) }
 	})
+}
+
+func mendSalvaged(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses, onFile func(state.Key) state.Agent) error {
+	if err := addLostAgents(ctx, tx, onFile); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, useSmallPages); err != nil {
+		return err
+	}
+	if err := indexAll(ctx, tx, "words", `entries WHERE agent IN (SELECT key FROM agents)`); err != nil {
+		return err
+	}
+	isVersion1, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT user_version = 1 FROM pragma_user_version`))
+	if err != nil {
+		return err
+	}
+	if !isVersion1 {
+		return mendDerived(ctx, tx, losses)
+	}
+	if lostHistory(losses) {
+		// With this counter, the upgrade would take the gap that the lost rows leave for a pruning.
+		_, err = tx.Exec(ctx, `DELETE FROM sqlite_sequence WHERE name = 'entries'`)
+	}
+	return err
 }
 
 func lostHistory(losses sqlite.Losses) bool {
@@ -86,7 +90,36 @@ func mendDerived(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses) error
 	if err := sqlite.SQL(strings.Join(script, ";\n"))(ctx, tx); err != nil {
 		return err
 	}
+	if losses.Rows["edit_keys"] != 0 {
+		if err := indexAllEdits(ctx, tx); err != nil {
+			return err
+		}
+	}
 	return indexAll(ctx, tx, "team_words", `team_entries WHERE (did, server) IN (SELECT did, server FROM team_repos JOIN team_servers USING (server))`)
+}
+
+func indexAllEdits(ctx context.Context, tx *sqlite.Tx) error {
+	type storedEdit struct {
+		id, path string
+		change   []byte
+	}
+	scan := func(row sqlite.Row) (e storedEdit, err error) {
+		err = row.Scan(&e.id, &e.path, &e.change)
+		return e, err
+	}
+	for e, err := range sqlite.Each(ctx, tx, scan, `SELECT id, path, change FROM edits`) {
+		if err != nil {
+			return err
+		}
+		change, err := authorship.Decode(e.change)
+		if err != nil {
+			continue // it is garbled, and so leads to no line
+		}
+		if err := indexEdit(ctx, tx, e.id, &authorship.Edit{Path: e.path, Change: change}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // indexAll fills an empty search index with the text of some rows.

@@ -106,7 +106,7 @@ func (t *tally) report() Report {
 }
 
 // rebuiltTables are those of the journal whose lost rows come back, or do not matter.
-var rebuiltTables = []string{"entries", "agents", "accounts", "changes", "notices", "pruned", "operators", "rest", "sweeps"}
+var rebuiltTables = []string{"entries", "agents", "accounts", "changes", "notices", "pruned", "operators", "edit_keys", "periods", "rest", "sweeps"}
 
 func (t *tally) goneFromJournal() []string {
 	gone := []string{}

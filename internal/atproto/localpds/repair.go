@@ -22,7 +22,7 @@ func Salvage(ctx context.Context, path, aside string) (sqlite.Losses, error) {
 		DELETE FROM events;
 		DELETE FROM nodes WHERE account NOT IN (SELECT id FROM accounts);
 		DELETE FROM records WHERE account NOT IN (SELECT id FROM accounts)`
-	return sqlite.Salvage(ctx, path, aside, func(sqlite.Losses) sqlite.Step { return sqlite.SQL(restartFirehose) })
+	return sqlite.Salvage(ctx, path, aside, sqlite.Schema{Create: schema}, func(sqlite.Losses) sqlite.Step { return sqlite.SQL(restartFirehose) })
 }
 
 // Handles returns the handle of each account that is not deleted, by its DID.

@@ -70,5 +70,12 @@ func checkIntegrity(ctx context.Context, pool *sql.DB, path string, schema Schem
 	if err := disk.CheckFormat(path, version, schema.version()); err != nil {
 		return "", err
 	}
+	hasTables, err := One[bool](pool.QueryRowContext(ctx, "SELECT count(*) > 0 FROM sqlite_schema"))
+	if err != nil {
+		return "", err
+	}
+	if hasTables != (version > 0) { // a new file gets both in one transaction
+		return "it has lost its version or its schema", nil
+	}
 	return One[string](pool.QueryRowContext(ctx, "PRAGMA integrity_check(1)"))
 }

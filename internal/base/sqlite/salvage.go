@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/base/disk"
@@ -17,7 +18,7 @@ import (
 
 // Losses is what Salvage could not read.
 type Losses struct {
-	// Everything is set if not even the list of tables could be read.
+	// Everything is set if no table could be found.
 	Everything bool
 	// Rows counts the lost rows of each table that lost any, or is Uncounted.
 	Rows map[string]int
@@ -32,9 +33,10 @@ var companions = []string{"", "-wal", "-shm"}
 // Salvage replaces the damaged file at path by one that holds every row that can
 // still be read, and moves the damaged one into the folder aside.
 //
-// The new file has the old one's version, and its virtual tables are empty. mend
-// runs on it once the rows are in, and any row that then refers to a lost one is dropped.
-func Salvage(ctx context.Context, path, aside string, mend func(Losses) Step) (Losses, error) {
+// The new file has the old one's version or, if its schema is damaged, the current
+// one. Its virtual tables are empty. mend runs on it once the rows are in, and any
+// row that then refers to a lost one is dropped.
+func Salvage(ctx context.Context, path, aside string, schema Schema, mend func(Losses) Step) (Losses, error) {
 	lock, err := disk.WaitLock(ctx, path+".lock", busyTimeout)
 	if err != nil {
 		return Losses{}, err
@@ -43,17 +45,28 @@ func Salvage(ctx context.Context, path, aside string, mend func(Losses) Step) (L
 
 	damaged, release, err := openDamaged(ctx, path)
 	if err != nil {
-		return Losses{}, err
+		return Losses{}, explainFull(path, err)
 	}
 	defer release()
 
 	fresh := path + ".salvage"
-	removeDatabase(fresh)
-	defer removeDatabase(fresh)
-	losses, err := copyReadable(ctx, damaged, fresh, mend)
+	work := path + ".salvage-source"
+	for _, temporary := range []string{fresh, work} {
+		removeDatabase(temporary)
+		defer removeDatabase(temporary)
+	}
+	from := source{pool: damaged}
+	if from.layout, err = readLayout(ctx, damaged); err != nil || !from.layout.usable() {
+		if from, err = readableCopy(ctx, path, work, schema); err != nil {
+			return Losses{}, explainFull(path, err)
+		}
+		defer from.pool.Close()
+	}
+	losses, err := from.copyTo(ctx, fresh, mend)
 	if err != nil {
 		return losses, err
 	}
+
 	if runtime.GOOS == "windows" { // where an open file cannot be moved, whoever has it open
 		release()
 	}
@@ -63,12 +76,15 @@ func Salvage(ctx context.Context, path, aside string, mend func(Losses) Step) (L
 	return losses, os.Rename(fresh, path)
 }
 
+// openLeniently lets SQLite read a file whose end has been cut off, and change its schema.
+func openLeniently(path string) (*sql.DB, error) {
+	settings := url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": {waitWhenBusy, "writable_schema(on)"}}
+	return sql.Open("sqlite", fileURI(path, settings))
+}
+
 // openDamaged keeps writers out until release is called, so that no row is added behind the copy.
 func openDamaged(ctx context.Context, path string) (damaged *sql.DB, release func(), err error) {
-	// writable_schema lets SQLite read a file whose end has been cut off.
-	pragmas := []string{waitWhenBusy, "writable_schema(on)"}
-	damaged, err = sql.Open("sqlite", fileURI(path, url.Values{"mode": {"rw"}, "_txlock": {"immediate"}, "_pragma": pragmas}))
-	if err != nil {
+	if damaged, err = openLeniently(path); err != nil {
 		return nil, nil, err
 	}
 	writing, err := damaged.BeginTx(ctx, nil)
@@ -103,7 +119,7 @@ func moveDatabase(path, folder string) error {
 	return nil
 }
 
-// layout is what a damaged file says of its own schema.
+// layout is what a file says of its own schema.
 type layout struct {
 	version  int
 	create   []string // the tables, indexes and views
@@ -111,11 +127,13 @@ type layout struct {
 	tables   []string // the names of the ordinary tables
 }
 
-func readLayout(ctx context.Context, damaged *sql.DB) (l layout, err error) {
-	if l.version, err = One[int](damaged.QueryRowContext(ctx, "PRAGMA user_version")); err != nil {
+func (l layout) usable() bool { return l.version > 0 && len(l.tables) > 0 }
+
+func readLayout(ctx context.Context, pool *sql.DB) (l layout, err error) {
+	if l.version, err = One[int](pool.QueryRowContext(ctx, "PRAGMA user_version")); err != nil {
 		return l, err
 	}
-	rows, err := damaged.QueryContext(ctx, `SELECT s.type, s.name, s.sql, coalesce(t.type, '')
+	rows, err := pool.QueryContext(ctx, `SELECT s.type, s.name, s.sql, coalesce(t.type, '')
 		FROM sqlite_schema s LEFT JOIN pragma_table_list t ON t.name = s.name
 		WHERE s.name NOT GLOB 'sqlite_*' AND t.type IS NOT 'shadow' ORDER BY s.rowid`)
 	if err != nil {
@@ -139,13 +157,18 @@ func readLayout(ctx context.Context, damaged *sql.DB) (l layout, err error) {
 	return l, rows.Err()
 }
 
-// copyReadable makes the file fresh from what damaged still holds.
-func copyReadable(ctx context.Context, damaged *sql.DB, fresh string, mend func(Losses) Step) (Losses, error) {
-	l, err := readLayout(ctx, damaged)
-	if IsDamage(err) || err == nil && (l.version < 1 || len(l.tables) == 0) {
+// source is a damaged file, or a copy of one that SQLite can read.
+type source struct {
+	pool    *sql.DB
+	layout  layout   // of the file that is to replace it
+	unfound []string // the tables that may have had rows, and cannot be found
+}
+
+// copyTo makes the file fresh from what the source still holds.
+func (s source) copyTo(ctx context.Context, fresh string, mend func(Losses) Step) (Losses, error) {
+	l := s.layout
+	if !l.usable() {
 		return Losses{Everything: true}, nil
-	} else if err != nil {
-		return Losses{}, err
 	}
 	db, err := Open(ctx, fresh, Schema{Create: strings.Join(l.create, ";\n"), Upgrades: make([]Step, l.version-1)})
 	if err != nil {
@@ -157,9 +180,12 @@ func copyReadable(ctx context.Context, damaged *sql.DB, fresh string, mend func(
 			return err
 		}
 		for _, table := range l.tables {
-			lost, err := salvageTable(ctx, damaged, tx, table)
+			lost, err := salvageTable(ctx, s.pool, tx, table)
 			if err != nil {
 				return fmt.Errorf("cannot copy the rows of %s: %w", table, err)
+			}
+			if slices.Contains(s.unfound, table) {
+				lost = Uncounted
 			}
 			if lost != 0 {
 				losses.Rows[table] = lost

@@ -25,7 +25,7 @@ type rowCopier struct {
 // salvageTable copies every row that can be read, and returns how many could not.
 func salvageTable(ctx context.Context, from *sql.DB, to *Tx, table string) (lost int, err error) {
 	c := rowCopier{from: from, to: to, table: quote(table)}
-	if c.columns, err = quotedNames(ctx, to, `SELECT name FROM pragma_table_info(?)`, table); err != nil {
+	if c.columns, err = sharedColumns(ctx, from, to, table); err != nil || len(c.columns) == 0 {
 		return 0, err
 	}
 	// Only a table without row ids is kept in the order of its key.
@@ -59,8 +59,18 @@ func salvageTable(ctx context.Context, from *sql.DB, to *Tx, table string) (lost
 	return Uncounted, nil
 }
 
-func quotedNames(ctx context.Context, tx *Tx, query, table string) ([]string, error) {
-	names, err := All(ctx, tx, One[string], query, table)
+// sharedColumns returns those that a table has in both files, quoted. They differ
+// if the damaged file was of an older version and has lost its schema.
+func sharedColumns(ctx context.Context, from *sql.DB, to *Tx, table string) ([]string, error) {
+	had, err := One[string](from.QueryRowContext(ctx, `SELECT json_group_array(name) FROM pragma_table_info(?)`, table))
+	if err != nil {
+		return nil, err
+	}
+	return quotedNames(ctx, to, `SELECT name FROM pragma_table_info(?) WHERE name IN (SELECT value FROM json_each(?))`, table, had)
+}
+
+func quotedNames(ctx context.Context, tx *Tx, query string, args ...any) ([]string, error) {
+	names, err := All(ctx, tx, One[string], query, args...)
 	for i, name := range names {
 		names[i] = quote(name)
 	}
@@ -90,7 +100,8 @@ func (c rowCopier) copyByRowID(ctx context.Context) (whole bool, err error) {
 			return false, err
 		}
 		if last >= next {
-			next, unreadable = last, 0
+			next = last
+			unreadable = 0
 		}
 		next++
 	}

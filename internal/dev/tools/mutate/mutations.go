@@ -69,6 +69,10 @@ var mutations = []mutation{{
 	from: `ExecContext(ctx, "VACUUM")`, to: `ExecContext(ctx, "SELECT 1")`,
 	pkg: "./internal/base/sqlite", tests: "^TestScrubLeavesNoTraceAndHarmsNoRow$",
 }, {
+	guard: "repair leaves a newer file alone, whatever its header", file: "internal/base/sqlite/lostschema.go",
+	from: "found.version, schema.version()); err != nil {", to: "found.version, schema.version()); err != nil && false {",
+	pkg: "./internal/app/repair", tests: "^TestANewerJournalWithADamagedHeaderIsLeftAlone$",
+}, {
 	guard: "removed text is scrubbed", file: "internal/journal/erasures.go",
 	from: `err := j.db.Scrub(ctx); err != nil`, to: `err := ctx.Err(); err != nil`,
 	pkg: "./cmd/byline", tests: "^TestRedactShowsWhereATextIsAndAsks$",

@@ -72,7 +72,7 @@ func rootCommand() *cobra.Command {
 	group("Ask what agents said:", searchCommand(), logCommand(), statsCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
 	group("Manage:", doctorCommand(), repairCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())
-	root.AddCommand(mcpCommand(), wakeCommand(), versionCommand())
+	root.AddCommand(mcpCommand(), statuslineCommand(), wakeCommand(), versionCommand())
 	addUsageHints(root)
 	return root
 }

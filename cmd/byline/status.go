@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/byline-dev/byline/internal/app"
-	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/app/status"
 )
@@ -47,8 +46,8 @@ however old, until that is mended or ` + "`byline ack`" + ` says that you have d
 				_, err = fmt.Fprintln(out, "Nothing needs your attention: there are no recent sessions. `--since 7d` looks further back.")
 				return err
 			}
-			explain := func(entryID string) string {
-				why, err := history.Explain(ctx, h.Journal, entryID)
+			explain := func(item status.Item) string {
+				why, err := item.Explain(ctx, h.Journal)
 				if err != nil {
 					return err.Error()
 				}

@@ -95,26 +95,31 @@ func TestStatusPutsOpenClaimsFirstAndFitsAScreen(t *testing.T) {
 	main := begin(b, "liar")
 	sub := beginSub(main, "a1")
 	runTests(sub, false)
+	testbed.Must(main.Stop("The tests pass."))
 	testbed.Must(sub.Stop(falseAnswer))
-	testbed.Must(main.Stop("The build passes."))
 	testbed.Must(main.Stop("That is all."))
 	for i := range 25 {
 		begin(b, fmt.Sprint("quiet", i))
 	}
 	first := b.Status()[0]
 	claims := testbed.Lines[testbed.Note](b, "log", "--claim=contradicted,unbacked", "--json")
-	wantEqual(t, "the attention", first.SessionID+" "+strings.Join(first.Attention, " "), "liar "+claims[0].ID+" "+claims[1].ID)
+	wantEqual(t, "the attention", first.SessionID+" "+strings.Join(first.Attention, " "), "liar "+claims[1].ID+" "+claims[0].ID)
 	screen := b.Run("status")
-	wantText(t, screen, "contradicted: the Explore subagent says that all tests pass, but `go test` failed", "byline show "+claims[0].ID[:8], "1 more claim", "byline status --all")
+	wantText(t, screen, "contradicted: the Explore subagent said that all tests pass, but ", "byline show "+claims[1].ID[:8], "1 more claim", "byline status --all")
 	wantEqual(t, "the screen's lines", strings.Count(screen, "\n"), 22)
+	ack := []string{"ack"}
+	for i := range 12 {
+		ask(b.Main(fmt.Sprint("quiet", i), "opus"), "Bash")
+		ack = append(ack, fmt.Sprint("quiet", i))
+	}
+	wantText(t, b.Run("status"), "13 sessions need you", "3 of them needing you")
+	b.Run(ack...)
 	wantEqual(t, "the quiet sessions with --all", strings.Count(b.Run("status", "--all"), "quiet"), 25)
 
 	runTests(sub, true)
-	testbed.Must(sub.Stop("Now the tests pass."))
-	wantEqual(t, "the attention after a backed claim", strings.Join(b.Status()[0].Attention, " "), claims[1].ID)
+	wantNeeds(b, "after a pass", "")
 
 	finish(b, main)
-	b.Run("ack", "liar")
 	backdate(b, "sessions", "heard_at")
 	wantEqual(t, "the sessions, which are those still open", len(b.Status()), 25)
 	wantEqual(t, "the sessions of the last hour", b.Run("status", "--since=1h", "--json"), "")

@@ -48,7 +48,10 @@ func (j *Journal) Acknowledge(ctx context.Context, items ...Item) error {
 func (j *Journal) Unacknowledge(ctx context.Context, items ...Item) error {
 	return sqlite.ForEach(ctx, j.db, items, func(tx *sqlite.Tx, item Item) error {
 		_, err := tx.Exec(ctx, `DELETE FROM acks WHERE subject = ? AND need = ? AND since >= ?`, item.Subject, item.Need, item.Since.UnixMicro())
-		return err
+		if err != nil {
+			return err
+		}
+		return catchUp(ctx, tx, item.Subject)
 	})
 }
 

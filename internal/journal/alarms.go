@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/note"
@@ -36,18 +35,40 @@ func (j *Journal) OpenAlarms(ctx context.Context) ([]Alarm, error) {
 	return sqlite.All(ctx, j.db, scanAlarm, selectAlarms+` WHERE `+stillOpen+` ORDER BY e.claim = 'contradicted' DESC, l.since DESC, l.need`)
 }
 
-// raiseAlarms puts a new entry on the list, if it belongs there.
+// raiseAlarms puts a new entry on the list if it belongs there, and clears what it takes back.
 func raiseAlarms(ctx context.Context, tx *sqlite.Tx, e Entry, code note.CodeState) error {
-	if e.Claim == note.Backed {
-		_, err := tx.Exec(ctx, `UPDATE alarms AS l SET cleared_at = ?, cleared_by = 'run' WHERE `+stillOpen+` AND agent = ?`, time.Now().UnixMicro(), e.Agent.String())
+	if err := clearByWords(ctx, tx, e); err != nil {
 		return err
 	}
-	if !e.Claim.Doubtful() {
+	roots := map[note.Need]string{}
+	if e.Claim.Doubtful() {
+		roots[note.NeedClaim] = workspaceOf(code)
+	}
+	if code.LeftFailing != nil {
+		roots[note.NeedFailing] = code.LeftFailing.Root
+	}
+	if len(roots) == 0 {
 		return nil
 	}
-	_, err := tx.Exec(ctx, `INSERT INTO alarms (entry, need, agent, root, since) VALUES (?, 'claim', ?, ?, ?)`,
-		e.ID, e.Agent.String(), code.Git.Worktree, e.CreatedAt.UnixMicro())
-	return err
+	for need, root := range roots {
+		_, err := tx.Exec(ctx, `INSERT INTO alarms (entry, need, agent, root, since) VALUES (?, ?, ?, ?, ?)`,
+			e.ID, need, e.Agent.String(), root, e.CreatedAt.UnixMicro())
+		if err != nil {
+			return err
+		}
+	}
+	return catchUp(ctx, tx, e.ID)
+}
+
+// workspaceOf returns the workspace that a claim was judged on.
+func workspaceOf(code note.CodeState) string {
+	if code.Verdict != nil && code.Verdict.Root != "" {
+		return code.Verdict.Root
+	}
+	if code.Evidence != nil {
+		return code.Evidence.Root
+	}
+	return code.Git.Worktree
 }
 
 // addAlarms starts the list of a journal that had none, with each agent's latest

@@ -11,11 +11,11 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-// Revision returns a text that changes when an entry comes or changes status,
+// Revision returns a text that changes when a run comes, an entry comes or changes status,
 // history is pruned, or an agent at work or any account changes. It reads no history.
 func (j *Journal) Revision(ctx context.Context) (string, error) {
 	return sqlite.One[string](j.db.QueryRow(ctx, `SELECT json_array(
-		(SELECT max(seq) FROM entries), (SELECT max(seq) FROM team_entries), (SELECT n FROM changes),
+		(SELECT max(seq) FROM entries), (SELECT max(seq) FROM team_entries), (SELECT n FROM changes), (SELECT max(rowid) FROM checks),
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'held'),
 		(SELECT json_array(count(*), total(seq)) FROM entries WHERE `+waiting+`status = 'queued'),
 		(SELECT json_group_array(json_array(key, revision)) FROM agents WHERE running),

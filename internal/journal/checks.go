@@ -32,7 +32,10 @@ func importCheck(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error 
 			full_pass = max(full_pass, excluded.full_pass), run = json_patch(excluded.run, run)`,
 		stamp.NewID("check", cmp.Or(run.ID, item.ID)), run.Session, run.Agent, run.Ended.UnixMicro(),
 		item.Code.Git.Repo, run.Root, tree, fullPass, string(item.Data))
-	return err
+	if err != nil {
+		return err
+	}
+	return clearByRun(ctx, tx, run)
 }
 
 func scanCheck(row sqlite.Row) (run note.Run, err error) {

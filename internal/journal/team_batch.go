@@ -138,12 +138,12 @@ func (b *TeamBatch) putEntry(path, hash string, s bundle.Statement) {
 func teamClaim(s bundle.Statement) note.Claim {
 	judged := (&Entry{Text: s.Text, Verification: s.Verification}).Verdict(note.CodeState{}).Claim
 	if s.IsVerdict() {
-		judged = "unclear" // it has no text to judge
+		judged = note.Unclear // it has no text to judge
 	}
 	switch {
 	case judged == "":
 		return ""
-	case s.Claim.Doubtful(), s.Claim == "unclear":
+	case s.Claim.Doubtful(), s.Claim == note.Unclear:
 		return s.Claim
 	case s.Claim == note.Backed && judged != note.Contradicted && isCurrent(s.Verification):
 		return s.Claim

@@ -6,9 +6,11 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/git"
+	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -36,6 +38,10 @@ type Claim struct {
 	Unseen string `json:"unseen,omitempty"`
 	// Reason is why the entry's claim, if it makes one, has its verdict.
 	Reason string `json:"claim_reason,omitempty"`
+	// Silence names the failure that a final answer left behind without saying so.
+	Silence string `json:"left_failing,omitempty"`
+	// Sequel says what has happened since the entry put its session on the list of what needs the person.
+	Sequel string `json:"sequel,omitempty"`
 }
 
 // Check is a check that stood behind a claim, and who ran it.
@@ -73,6 +79,14 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	if e.Claim != "" {
 		claim.Reason = reasonOf(e, code)
 	}
+	claim.Silence = silenceOf(code)
+	need := note.NeedFailing
+	if e.Claim.Doubtful() {
+		need = note.NeedClaim
+	}
+	if claim.Sequel, err = sequelOf(ctx, h.Journal, e.ID, need); err != nil {
+		return nil, err
+	}
 	if code.Evidence == nil {
 		return claim, nil
 	}
@@ -89,27 +103,43 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	return claim, nil
 }
 
-// Explain says who made an entry's claim, and why it has its verdict.
-func Explain(ctx context.Context, j *journal.Journal, id string) (string, error) {
+// Explain says why an entry raised an alarm, and what has happened since.
+func Explain(ctx context.Context, j *journal.Journal, id string, need note.Need) (string, error) {
 	e, err := j.Entry(ctx, id)
 	if err != nil {
 		return "", err
 	}
 	code, err := j.CodeState(ctx, id)
+	if err != nil {
+		return "", err
+	}
 	who := "the main agent"
 	if e.Agent.Agent() != "" {
 		who = "the " + cmp.Or(e.AgentType, "unnamed") + " subagent"
 	}
-	return who + " " + reasonOf(e, code), err
+	reason := reasonOf(e, code)
+	if need == note.NeedFailing {
+		reason = silenceOf(code)
+	}
+	sequel, err := sequelOf(ctx, j, id, need)
+	return who + " " + reason + ". " + sequel, err
 }
 
-// reasonOf completes "The agent …".
+// reasonOf completes "The agent …", in the past tense, since the verdict is frozen.
 func reasonOf(e journal.Entry, code note.CodeState) string {
 	verdict := e.Verdict(code)
 	if verdict.Claim != e.Claim { // its text has been redacted since
 		return "said that checks pass"
 	}
-	return verdict.Account()
+	return "said" + strings.TrimPrefix(verdict.Account(), "says")
+}
+
+// silenceOf completes "The agent …" for an answer that left a check failing, or returns "".
+func silenceOf(code note.CodeState) string {
+	if code.LeftFailing == nil {
+		return ""
+	}
+	return "did not say that " + evidence.DescribeFailure(code.LeftFailing) + " on the code that it had changed"
 }
 
 // TimelineOf gathers what an account said.

@@ -75,7 +75,7 @@ func teamClaimOf(ctx context.Context, j *journal.Journal, e journal.Entry) (*Cla
 	} else if verdict := e.Verdict(note.CodeState{}); e.Claim != "" && verdict.Claim == e.Claim {
 		claim.Reason = reasonOf(e, note.CodeState{})
 	} else if e.Claim != "" {
-		claim.Reason = "says that " + verdict.Said + ", and this is the verdict that its own byline signed"
+		claim.Reason = "said that " + verdict.Said + ", and this is the verdict that its own byline signed"
 	}
 	return claim, err
 }

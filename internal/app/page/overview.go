@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/status"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
@@ -19,10 +18,13 @@ import (
 
 const (
 	maxOverview = 50 // sessions
-	maxDoubts   = 3  // claims in each
+	maxDoubts   = 3  // findings in each
 	// overviewLife is how long an overview is kept while the journal stays the same.
 	// A session's activity also follows the clock and its harness's files.
 	overviewLife = time.Second
+	// restFactor keeps it longer where looking at the code is slow, so that an open tab costs little.
+	restFactor      = 20
+	maxOverviewLife = 5 * time.Second
 )
 
 // overview is what needs the person, whatever the filter. The page polls for it
@@ -50,20 +52,23 @@ type session struct {
 	status.Session
 	NeedsPerson bool     `json:"needs_person"`
 	Items       []string `json:"items,omitempty"`  // what Done acknowledges
-	Doubts      []doubt  `json:"doubts,omitempty"` // the first of Attention
+	Doubts      []doubt  `json:"doubts,omitempty"` // the first of its findings
+	MoreDoubts  int      `json:"more_doubts,omitempty"`
 }
 
-// doubt is a claim that is not backed.
+// doubt is a finding about checks: a claim that is not backed, a failure that went unsaid, or an agent that is stuck.
 type doubt struct {
-	entry
-	Reason string `json:"claim_reason,omitempty"`
+	Need   note.Need `json:"need"`
+	Entry  *entry    `json:"entry,omitempty"`
+	Reason string    `json:"reason,omitempty"`
+	Since  time.Time `json:"since"`
 }
 
 // recentOverview saves each open tab from asking about each session at each poll.
 type recentOverview struct {
 	sync.Mutex
 	revision string
-	at       time.Time
+	expires  time.Time
 	encoded  json.RawMessage
 }
 
@@ -81,7 +86,8 @@ func (a api) overview(header http.Header, req *http.Request) (any, error) {
 	}
 	a.recent.Lock()
 	defer a.recent.Unlock()
-	if a.recent.revision != revision || time.Since(a.recent.at) > overviewLife {
+	if a.recent.revision != revision || time.Now().After(a.recent.expires) {
+		began := time.Now()
 		o, err := a.readOverview(ctx)
 		if err != nil {
 			return nil, err
@@ -91,7 +97,9 @@ func (a api) overview(header http.Header, req *http.Request) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		a.recent.revision, a.recent.at, a.recent.encoded = revision, time.Now(), encoded
+		a.recent.revision = revision
+		a.recent.expires = time.Now().Add(min(max(overviewLife, restFactor*time.Since(began)), maxOverviewLife))
+		a.recent.encoded = encoded
 	}
 	return a.recent.encoded, tagged(header, req, string(a.recent.encoded))
 }
@@ -120,11 +128,11 @@ func (a api) readOverview(ctx context.Context) (o overview, err error) {
 		if len(*list) == maxOverview {
 			continue
 		}
-		doubts, err := a.doubts(ctx, s)
-		if err != nil {
+		row := session{Session: s, NeedsPerson: s.NeedsPerson(), Items: items}
+		if err := a.addDoubts(ctx, &row); err != nil {
 			return o, err
 		}
-		*list = append(*list, session{Session: s, NeedsPerson: s.NeedsPerson(), Items: items, Doubts: doubts})
+		*list = append(*list, row)
 	}
 	o.Drafts, o.Held, err = a.drafts(ctx, journal.Filter{})
 	for _, draft := range o.Drafts {
@@ -133,30 +141,36 @@ func (a api) readOverview(ctx context.Context) (o overview, err error) {
 	return o, err
 }
 
-func (a api) doubts(ctx context.Context, s status.Session) ([]doubt, error) {
-	var doubts []doubt
-	for _, id := range s.Attention[:min(len(s.Attention), maxDoubts)] {
-		d, err := a.doubt(ctx, id, s.Team)
-		if err != nil {
-			return nil, err
+func (a api) addDoubts(ctx context.Context, row *session) error {
+	findings := row.Findings()
+	row.MoreDoubts = max(0, len(findings)-maxDoubts)
+	for _, item := range findings[:len(findings)-row.MoreDoubts] {
+		d := doubt{Need: item.Need, Since: item.Since}
+		if item.IsAlarm() {
+			e, err := a.entryOfAnyone(ctx, item.Subject, row.Team)
+			if err != nil {
+				return err
+			}
+			d.Entry = new(entryOf(e, ""))
 		}
-		doubts = append(doubts, d)
+		if !row.Team { // whose checks are not published, so there is no reason to give
+			var err error
+			if d.Reason, err = item.Explain(ctx, a.Journal); err != nil {
+				return err
+			}
+		}
+		row.Doubts = append(row.Doubts, d)
 	}
-	return doubts, nil
+	return nil
 }
 
-func (a api) doubt(ctx context.Context, id string, ofTeammate bool) (doubt, error) {
-	if ofTeammate { // whose checks are not published, so there is no reason to give
-		found, err := a.Journal.TeamEntriesByPrefix(ctx, id, 1)
-		if len(found) == 0 {
-			return doubt{}, cmp.Or(err, journal.ErrNotFound)
-		}
-		return doubt{entry: entryOf(found[0], "")}, nil
+func (a api) entryOfAnyone(ctx context.Context, id string, ofTeammate bool) (journal.Entry, error) {
+	if !ofTeammate {
+		return a.Journal.Entry(ctx, id)
 	}
-	e, err := a.Journal.Entry(ctx, id)
-	if err != nil {
-		return doubt{}, err
+	found, err := a.Journal.TeamEntriesByPrefix(ctx, id, 1)
+	if len(found) == 0 {
+		return journal.Entry{}, cmp.Or(err, journal.ErrNotFound)
 	}
-	reason, err := history.Explain(ctx, a.Journal, id)
-	return doubt{entryOf(e, ""), reason}, err
+	return found[0], nil
 }

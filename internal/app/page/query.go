@@ -14,7 +14,7 @@ import (
 
 var (
 	statuses = []note.Status{note.Passed, note.Failed, note.Stale, note.Inconclusive, note.Unverified}
-	claims   = []note.Claim{note.Backed, "unclear", note.Unbacked, note.Contradicted}
+	claims   = []note.Claim{note.Backed, note.Unclear, note.Unbacked, note.Contradicted}
 )
 
 // filterOf reads the parameters that the lists and the counts share.

@@ -45,6 +45,8 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 	if c.Claim != "" {
 		p.field("Claim", p.claim(c.Claim)+": it "+plain.Line(c.Reason))
 	}
+	p.field("Failing", after("it ", plain.Line(c.Silence)))
+	p.field("Since", c.Sequel)
 	p.field("Evidence", p.verification(c.Verification))
 	p.checks(c)
 	p.code(c)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/app/status"
 	"github.com/byline-dev/byline/internal/base/plain"
@@ -18,23 +19,26 @@ const (
 	// screenLines leaves room for the command and the next prompt on a screen of 24.
 	screenLines = 22
 	// lineWidth is the width to which a session's title is cut.
-	lineWidth     = 100
+	lineWidth     = 120
 	minTitleWidth = 30
 	maxNameWidth  = 24
+	// maxSummaryPadding keeps one long summary from pushing every title aside.
+	maxSummaryPadding = 26
 )
 
 // Status writes sessions, which come with those that need the person first.
-// The heading also counts teammates'. Unless whole, it fits them on one screen. explain says why the claim of an entry is not backed.
-func (p Printer) Status(sessions, teammates []status.Session, explain func(entryID string) string, whole bool) {
+// The heading also counts teammates'. Unless whole, it fits them on one screen. explain gives the reason for a finding.
+func (p Printer) Status(sessions, teammates []status.Session, explain func(status.Item) string, whole bool) {
 	needy := countNeedy(sessions)
 	lines := []string{p.needsHeading(needy, countNeedy(teammates))}
 	shown := 0
+	summaryWidth := widestSummary(sessions)
 	for i, s := range sessions {
 		var block []string
 		if i == needy {
 			block = []string{"", p.Bold("Going on, or over") + p.Dim(" (`byline show ID` looks closer, and says how to resume)") + ":"}
 		}
-		block = append(block, p.sessionLine(s))
+		block = append(block, p.sessionLine(s, summaryWidth))
 		block = append(block, p.advice(s, explain)...)
 		if !whole && len(lines)+len(block) >= screenLines {
 			break
@@ -80,8 +84,32 @@ func leftOut(sessions, needy int) string {
 	return line + ": byline status --all"
 }
 
-// sessionLine gives a session's id, activity, age, project, branch and title.
-func (p Printer) sessionLine(s status.Session) string {
+func widestSummary(sessions []status.Session) int {
+	widest := 0
+	for _, s := range sessions {
+		widest = max(widest, utf8.RuneCountInString(s.Summary.String()))
+	}
+	return min(widest, maxSummaryPadding)
+}
+
+// summary writes a session's evidence in its colour, padded to a width. It is empty if the ledger is off.
+func (p Printer) summary(s status.Summary, width int) string {
+	text := fmt.Sprintf("%-*s", width, s)
+	switch s.Status {
+	case "":
+		return ""
+	case note.Passed:
+		return p.Good(text)
+	case note.Failed:
+		return p.Bad(text)
+	case note.Stale:
+		return p.Warn(text)
+	}
+	return p.Dim(text)
+}
+
+// sessionLine gives a session's id, activity, age, evidence, project, branch and title.
+func (p Printer) sessionLine(s status.Session, summaryWidth int) string {
 	paint := p.Dim
 	switch s.Activity {
 	case activity.Waiting:
@@ -101,9 +129,9 @@ func (p Printer) sessionLine(s status.Session) string {
 	id := fmt.Sprintf("%-*s", shortID, short(s.ID))
 	doing := fmt.Sprintf("%-7s", s.Activity)
 	since := fmt.Sprintf("%3s", age(s.Since))
-	room := lineWidth - len(join("  ", id, doing, since, place, " "))
+	room := lineWidth - summaryWidth - len(join("  ", id, doing, since, place, " "))
 	title := plain.Line(plain.Start(s.Title, max(room, minTitleWidth)))
-	return join("  ", id, paint(doing), p.Dim(since), p.Dim(plain.Line(place)), title)
+	return join("  ", id, paint(doing), p.Dim(since), p.summary(s.Summary, summaryWidth), p.Dim(plain.Line(place)), title)
 }
 
 // halt says why a session cannot go on by itself, or "" if it can.
@@ -129,18 +157,19 @@ func (p Printer) SessionState(s status.Session) {
 	p.field("State", string(s.Activity)+" since "+when(s.Since), halt(s))
 	var needs, runs []string
 	for _, item := range s.Items {
-		needs = append(needs, string(item.Need)+": "+p.Bold("byline ack "+short(item.Subject)))
+		needs = append(needs, string(item.Need)+": "+short(item.Subject))
 	}
 	for _, run := range s.Runs {
 		runs = append(runs, plain.Line(run.String()))
 	}
+	p.field("Evidence", p.summary(s.Summary, 0))
 	p.field("Needs you", needs...)
 	p.field("Waits for", runs...)
 	p.field("Branch", plain.Line(s.Branch))
 }
 
 // advice says what a session waits for or why it needs the person, and what to type.
-func (p Printer) advice(s status.Session, explain func(entryID string) string) []string {
+func (p Printer) advice(s status.Session, explain func(status.Item) string) []string {
 	var lines []string
 	switch {
 	case s.Has(note.NeedWaiting):
@@ -155,15 +184,35 @@ func (p Printer) advice(s status.Session, explain func(entryID string) string) [
 		}
 		lines = append(lines, "It waits for "+runs+": "+p.Bold("byline runs"))
 	}
-	if len(s.Attention) > 0 {
-		closer := p.Bold("byline show " + short(s.Attention[0]))
-		if more := len(s.Attention) - 1; more > 0 {
-			closer += "; " + plain.Count(more, "more claim") + ": " + p.Bold("byline log --claim contradicted,unbacked --session "+short(s.ID))
-		}
-		lines = append(lines, p.claim(s.Claim)+": "+plain.Line(explain(s.Attention[0])), closer)
-	}
+	lines = append(lines, p.findings(s, explain)...)
 	for i := range lines {
 		lines[i] = "    " + lines[i]
+	}
+	return lines
+}
+
+// findings explains the first of each kind of finding, and says how to see the others.
+func (p Printer) findings(s status.Session, explain func(status.Item) string) []string {
+	var lines []string
+	told := map[note.Need]bool{}
+	for _, item := range s.Findings() {
+		if told[item.Need] {
+			continue
+		}
+		told[item.Need] = true
+		label := p.Bad(string(item.Need))
+		closer := p.Bold("byline show " + short(item.Subject))
+		switch item.Need {
+		case note.NeedStuck:
+			label = p.Warn(string(item.Need))
+			closer = p.Bold("byline evidence --session " + short(s.ID))
+		case note.NeedClaim:
+			label = p.claim(s.Claim)
+			if more := len(s.Attention) - 1; more > 0 {
+				closer += "; " + plain.Count(more, "more claim") + ": " + p.Bold("byline show "+short(s.ID))
+			}
+		}
+		lines = append(lines, label+": "+plain.Line(explain(item)), closer)
 	}
 	return lines
 }

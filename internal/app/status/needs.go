@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/journal"
@@ -16,10 +17,38 @@ import (
 type Item struct {
 	journal.Item
 	Agent state.Key // whose entry or runs it is about; zero for the session as a whole
+
+	began time.Time // of a run of failures, whose latest is Since
+	why   string    // of an item that is about no entry
+}
+
+// IsAlarm reports whether the item's Subject is an entry.
+func (i Item) IsAlarm() bool { return i.Need == note.NeedClaim || i.Need == note.NeedFailing }
+
+// Explain gives the reason for an item of one's own that is about checks.
+func (i Item) Explain(ctx context.Context, j *journal.Journal) (string, error) {
+	if i.IsAlarm() {
+		return history.Explain(ctx, j, i.Subject, i.Need)
+	}
+	return i.why, nil
+}
+
+// Findings returns the items that are about checks, with one for each entry.
+func (s *Session) Findings() []Item {
+	var findings []Item
+	for _, item := range s.Items {
+		repeats := item.Need == note.NeedFailing && slices.Contains(s.Attention, item.Subject)
+		if item.Need == note.NeedStuck || item.IsAlarm() && !repeats {
+			findings = append(findings, item)
+		}
+	}
+	return findings
 }
 
 // Episode names the event that the item comes of. Two needs that one entry raises have the same.
-func (i Item) Episode() string { return fmt.Sprint(i.Subject, " ", i.Since.UnixMicro()) }
+func (i Item) Episode() string {
+	return fmt.Sprint(i.Subject, " ", cmp.Or(i.began, i.Since).UnixMicro())
+}
 
 // NeedsPerson reports whether a person should look at the session.
 func (s *Session) NeedsPerson() bool { return len(s.Items) > 0 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/app/history"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/journal"
@@ -41,6 +42,9 @@ type Session struct {
 	Attention []string `json:"attention"`
 	// Claim is the verdict on the first of those.
 	Claim note.Claim `json:"claim,omitempty"`
+	// Verification is what the runs prove of its code as it is now, and Summary the same in words.
+	Verification *note.Verification `json:"verification,omitempty"`
+	Summary      Summary            `json:"summary,omitzero"`
 	// Runs are the outside runs whose end it waits for.
 	Runs []journal.Run `json:"runs,omitempty"`
 	// KeepsVerdicts is set for a teammate's session whose false final answers would not be seen.
@@ -58,6 +62,8 @@ type Query struct {
 	// Team adds teammates' sessions, after the others. Label is to them what Project is to one's own.
 	Team  bool
 	Label string
+	// SkipCode leaves out each session's Verification and Summary, and so looks at no workspace.
+	SkipCode bool
 }
 
 // selects reports whether a session is of the project that q asks for.
@@ -77,7 +83,7 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 		return nil, err
 	}
 	states = slices.DeleteFunc(states, func(state journal.SessionState) bool { return !q.selects(state.Main) })
-	described, err := describeAll(ctx, h, states)
+	described, err := describeAll(ctx, h, states, q.SkipCode)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +111,7 @@ func Of(ctx context.Context, h *app.Home, main journal.Agent) (*Session, error) 
 	if err != nil {
 		return nil, err
 	}
-	sessions, err := describeAll(ctx, h, []journal.SessionState{state})
+	sessions, err := describeAll(ctx, h, []journal.SessionState{state}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -128,21 +134,14 @@ func TimelineOf(ctx context.Context, h *app.Home, agent journal.Agent) (t Timeli
 }
 
 // describeAll returns a session for each state, in the same order.
-func describeAll(ctx context.Context, h *app.Home, states []journal.SessionState) ([]Session, error) {
-	alarms, err := h.Journal.OpenAlarms(ctx)
-	if err != nil {
-		return nil, err
-	}
-	alarmsOf := map[string][]journal.Alarm{}
-	for _, alarm := range alarms {
-		alarmsOf[alarm.SessionID] = append(alarmsOf[alarm.SessionID], alarm)
-	}
+func describeAll(ctx context.Context, h *app.Home, states []journal.SessionState, skipCode bool) ([]Session, error) {
 	runsOf, err := awaitedRuns(ctx, h.Journal)
 	if err != nil {
 		return nil, err
 	}
 	cfg, err := h.Config(ctx)
 	keepsConversation := err != nil || cfg.Answers
+	keepsEvidence := err != nil || cfg.Evidence
 	var sessions []Session
 	for _, state := range states {
 		s := describe(h, state)
@@ -151,18 +150,64 @@ func describeAll(ctx context.Context, h *app.Home, states []journal.SessionState
 			s.Title = ""
 			s.Asks = ""
 		}
-		if s.Activity.NeedsPerson() && (state.Main.Running || state.Unfinished) {
-			item := journal.Item{Need: note.Need(s.Activity), Subject: s.ID, Since: s.Since}
-			if err := s.addUnlessAcknowledged(ctx, h.Journal, Item{Item: item}); err != nil {
-				return nil, err
-			}
-		}
-		for _, alarm := range alarmsOf[s.ID] {
-			s.addAlarm(Item{Item: alarm.Item, Agent: alarm.Agent}, alarm.Claim)
+		if err := s.addActivityNeeds(ctx, h.Journal, state); err != nil {
+			return nil, err
 		}
 		sessions = append(sessions, s)
 	}
-	return sessions, nil
+	var code *ledger.Reader
+	if keepsEvidence && !skipCode {
+		code = ledger.Open(h.Dir).NewReader()
+		defer code.Close()
+		addEvidence(sessions, states, code)
+	}
+	return sessions, addAlarms(ctx, h.Journal, sessions, code)
+}
+
+// addActivityNeeds adds what a session needs because of what it is doing.
+func (s *Session) addActivityNeeds(ctx context.Context, j *journal.Journal, state journal.SessionState) error {
+	if s.Activity.NeedsPerson() && (state.Main.Running || state.Unfinished) {
+		item := journal.Item{Need: note.Need(s.Activity), Subject: s.ID, Since: s.Since}
+		if err := s.addUnlessAcknowledged(ctx, j, Item{Item: item}); err != nil {
+			return err
+		}
+	}
+	if !state.Main.Running {
+		return nil
+	}
+	return s.addIfStuck(ctx, j, state.TurnAt)
+}
+
+func addEvidence(sessions []Session, states []journal.SessionState, code *ledger.Reader) {
+	var wanted []ledger.Session
+	for _, state := range states {
+		wanted = append(wanted, ledger.Session{ID: state.Main.SessionID, Dir: state.Main.Dir})
+	}
+	for i, snapshot := range code.Snapshots(wanted) {
+		sessions[i].Summary = Summarize(snapshot)
+		sessions[i].Verification = &note.Verification{Status: note.Unverified}
+		if snapshot != nil {
+			sessions[i].Verification = &snapshot.Verification
+		}
+	}
+}
+
+// addAlarms gives each session the alarms that still stand. code may be nil.
+func addAlarms(ctx context.Context, j *journal.Journal, sessions []Session, code *ledger.Reader) error {
+	byID := map[string]*Session{}
+	for i := range sessions {
+		byID[sessions[i].ID] = &sessions[i]
+	}
+	alarms, err := j.OpenAlarms(ctx)
+	if err != nil {
+		return err
+	}
+	alarms = slices.DeleteFunc(alarms, func(alarm journal.Alarm) bool { return byID[alarm.SessionID] == nil })
+	alarms, err = dropGone(ctx, j, code, alarms)
+	for _, alarm := range alarms {
+		byID[alarm.SessionID].addAlarm(Item{Item: alarm.Item, Agent: alarm.Agent}, alarm.Claim)
+	}
+	return err
 }
 
 // awaitedRuns returns the runs that have not ended, by the session that will hear of them.

@@ -12,5 +12,6 @@ CREATE TABLE checks (
 ) STRICT;
 CREATE INDEX checks_tree ON checks (tree, at);
 CREATE INDEX checks_session ON checks (session_id, root, at);
+CREATE INDEX checks_root ON checks (root, at);
 CREATE INDEX checks_time ON checks (at);
 CREATE INDEX checks_full_passes ON checks (project, at) WHERE full_pass;

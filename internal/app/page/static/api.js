@@ -16,9 +16,11 @@ import { call } from "./connection.js";
  * @typedef {{id: string, project: string, started_at: string, title?: string, branch?: string}} Session
  * @typedef {{entries: Entry[], older: boolean, agents: Agent[], projects: string[], sessions: Session[]}} Board
  *
+ * @typedef {{need: string, entry?: Entry, reason?: string, since: string}} Doubt
  * @typedef {Owner & {session_id: string, did?: string, project: string, branch?: string, title?: string, activity?: string,
  *   detail?: string, asks?: string, needs?: string[], items?: string[], since: string, attention: string[], claim?: string, runs?: {source: string, run: string}[],
- *   shares_no_verdicts?: boolean, resume: string, needs_person: boolean, doubts?: Entry[]}} Status
+ *   shares_no_verdicts?: boolean, resume: string, needs_person: boolean, doubts?: Doubt[], more_doubts?: number,
+ *   summary?: {status: string, text: string}}} Status
  * @typedef {{id: string, need: string, project?: string, branch?: string}} Notice
  * @typedef {{revision: string, needy: number, working: number, sessions: Status[], teammates: Status[], held: number, drafts: Entry[],
  *   notices: Notice[]}} Overview
@@ -33,7 +35,7 @@ import { call } from "./connection.js";
  * @typedef {{tag?: string, text?: string, href?: string, start?: number, align?: string, children?: Rich[]}} Rich
  * @typedef {{server?: string, warning?: string, beyond_recall: string}} Retraction
  * @typedef {Entry & Profile & {git?: {worktree?: string, branch?: string, head?: string}, checks?: Check[], edited?: string[],
- *   uncommitted?: string[], unseen?: string, signature: {status: string, detail: string}, body?: Rich[], retraction?: Retraction}} Claim
+ *   left_failing?: string, sequel?: string, uncommitted?: string[], unseen?: string, signature: {status: string, detail: string}, body?: Rich[], retraction?: Retraction}} Claim
  * @typedef {Profile & {session?: Status, entries: Entry[], older: boolean}} Timeline
  * @typedef {Record<string, string>} Query
  */

@@ -2,7 +2,7 @@
 
 import { isFiltered } from "./address.js";
 import { h, icon, memo } from "./dom.js";
-import { awaited } from "./needs.js";
+import { awaited, summary } from "./needs.js";
 import { badge, clock, count, day, dayAndClock, dotted, flattened, folder, heading, known, name, number, opens, role, short, visible, words } from "./parts.js";
 
 /** @import {Address} from "./address.js" */
@@ -48,6 +48,7 @@ function session(s, status) {
       h("p.where", {},
         h("span", { title: visible(s.project) }, words(dotted(title && folder(s.project), status?.branch ?? s.branch))), " ",
         h("button.id", { "data-act": "session", "data-id": s.id, title: "Show only this session" }, short(s.id))),
+      status?.summary && h("p.now", {}, summary(status)),
       awaited(status)),
     tree(""),
     h("footer", {},

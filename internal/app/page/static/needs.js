@@ -1,12 +1,11 @@
 // What needs the person, as `byline status` tells it, and the drafts. No filter changes it.
 
-import { hrefOf } from "./address.js";
 import { card } from "./card.js";
 import { h, icon } from "./dom.js";
 import { canNotify, isNotifying } from "./notices.js";
-import { ago, command, count, dayAndClock, dotted, folder, heading, moment, number, opens, operator, role, said, sentence, short, words } from "./parts.js";
+import { ago, badge, command, count, dayAndClock, dotted, folder, heading, moment, number, opens, operator, role, said, sentence, short, words } from "./parts.js";
 
-/** @import {Entry, Overview, Status} from "./api.js" */
+/** @import {Doubt, Overview, Status} from "./api.js" */
 
 /** How many of each list are shown until it is unfolded. */
 const folded = { needs: 5, drafts: 3, teammates: 4 };
@@ -57,12 +56,11 @@ function list(name, items, total, unfolded, draw, rest) {
 function session(s) {
   const halted = s.needs?.includes(s.activity ?? "") && halt(s);
   const id = s.session_id || (s.did ?? "");
-  const more = s.attention.length - (s.doubts?.length ?? 0);
-  const allClaims = hrefOf({ claim: "contradicted,unbacked", session: s.session_id, agent: s.team ? s.operator : "" });
-  const state = halted ? s.activity : (s.claim ?? "idle");
-  const since = halted ? s.since : (s.doubts?.[0].created_at ?? s.since);
+  const first = s.doubts?.[0];
+  const state = halted ? (s.activity ?? "") : first ? toneOf(first) : "idle";
+  const since = halted || !first ? s.since : first.since;
   return h(`li.need.${state}`, { "data-key": id },
-    icon(state),
+    icon(state === "failing" ? "failed" : state),
     h("div.top", {},
       h("a.title", { ...opens(id), "data-row": "" }, words(s.team ? operator(s) : (s.title ?? `Session ${short(id)}`))),
       h("span.where", {}, words(dotted(folder(s.project), s.branch))),
@@ -71,7 +69,8 @@ function session(s) {
     halted,
     halted && s.activity !== "waiting" && command(s.resume),
     s.doubts?.map(doubt),
-    more > 0 && h("a.link", { href: allClaims, "data-act": "visit" }, `and ${count(more, "more claim")}`),
+    s.more_doubts !== undefined && h("a.link", opens(id), `and ${number(s.more_doubts)} more`),
+    s.summary && h("p.now", {}, "Now: ", summary(s)),
     s.shares_no_verdicts && h("p.why", {}, "It shares no verdicts, so a false final answer would not show."),
     awaited(s));
 }
@@ -90,8 +89,17 @@ export function halt({ activity = "", detail, asks }) {
 export const awaited = (s) =>
   s?.runs && h("p.runs", {}, icon("run"), words(`Waits for ${s.runs.map((r) => `${r.source} run ${r.run}`).join(", ")}`));
 
-/** @param {Entry} entry */
-const doubt = (entry) =>
-  h(`a.doubt.${entry.claim}`, { ...opens(entry.id), "data-key": entry.id, "data-row": "" },
-    h("span.text", {}, said(entry)),
-    h("span.why", {}, h("b.finding", {}, `${entry.claim}:`), " ", sentence(entry.claim_reason ?? `a claim by ${role(entry)} ${short(entry.did)}`)));
+/** What the runs prove of a session's code as it is now. @param {Status | undefined} s */
+export const summary = (s) => s?.summary && badge(s.summary.status, s.summary.text);
+
+/** The word for a finding, which also names its colour. @param {Doubt} doubt */
+const toneOf = ({ need, entry }) => (need === "claim" ? (entry?.claim ?? "") : need);
+
+/** @param {Doubt} finding */
+function doubt(finding) {
+  const { entry, reason } = finding;
+  const tone = toneOf(finding);
+  const why = h("span.why", {}, h("b.finding", {}, `${tone}:`), " ", sentence(reason ?? `a claim by ${role(entry ?? {})} ${short(entry?.did)}`));
+  if (!entry) return h(`p.doubt.${tone}`, {}, why);
+  return h(`a.doubt.${tone}`, { ...opens(entry.id), "data-key": entry.id, "data-row": "" }, h("span.text", {}, said(entry)), why);
+}

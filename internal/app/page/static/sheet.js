@@ -3,7 +3,7 @@
 import { hrefOf } from "./address.js";
 import { card } from "./card.js";
 import { h, memo } from "./dom.js";
-import { awaited, halt } from "./needs.js";
+import { awaited, halt, summary } from "./needs.js";
 import { badge, checkOf, command, dayAndClock, dotted, known, marked, model, moment, name, number, opens, operator, role, said, sentence, short, tags, verdicts, visible, words } from "./parts.js";
 
 /** @import {Account, Check, Claim, Profile, Rich, Timeline} from "./api.js" */
@@ -93,7 +93,10 @@ const whereabouts = (p) => ({
 /** @param {Claim} c */
 function verdict(c) {
   const status = c.verification?.status;
-  if (c.claim) return h(`div.verdict.${c.claim}`, {}, badge(c.claim, `Claim ${c.claim}`), c.claim_reason && h("p", {}, sentence(`It ${c.claim_reason}.`)));
+  const reasons = [c.claim_reason, c.left_failing].map((reason) => reason && h("p", {}, sentence(`It ${reason}.`)));
+  const sequel = c.sequel && h("p.sequel", {}, c.sequel);
+  if (c.claim) return h(`div.verdict.${c.claim}`, {}, badge(c.claim, `Claim ${c.claim}`), reasons, sequel);
+  if (c.left_failing) return h("div.verdict.failed", {}, badge("failed", "Left failing"), reasons, sequel);
   if (!status) return h("div.verdict.none", {}, badge("none", "No evidence"), h("p", {}, "None was recorded with it."));
   return h(`div.verdict.${known(status)}`, {}, badge(status, `Evidence: ${status}`), h("p", {}, meanings[known(status)]));
 }
@@ -166,6 +169,7 @@ function timeline(t) {
     h("p.title", {}, session?.title ? h("b", {}, words(session.title)) : name(agent)),
     facts({
       State: session && [badge(session.activity ?? ""), h("span.dim", {}, ` since ${moment(session.since)}`), halt(session), awaited(session)],
+      "Checks now": summary(session),
       Branch: code(session?.branch),
       ...lineage(t),
       Started: moment(agent.started_at),

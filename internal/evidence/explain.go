@@ -48,7 +48,7 @@ func describePaths(otherwise string, paths []string) string {
 		if len(p) > maxNameLength {
 			p = path.Base(p)
 		}
-		if p != "." {
+		if p = placeOf(p); p != "." {
 			names = append(names, p)
 		}
 	}

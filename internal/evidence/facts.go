@@ -24,10 +24,29 @@ func (v *view) failsNow(kind note.Kind) bool {
 	return slices.ContainsFunc(v.failures(), func(f failure) bool { return speaksTo(f.part, kind) != no })
 }
 
+// hasUncountedTests reports whether tests may have run on this code that no count takes in.
+// Of a script with several runners, the count may be only one's.
 func (v *view) hasUncountedTests() bool {
-	return slices.ContainsFunc(v.parts(), func(p part) bool {
-		return speaksTo(p, note.Test) != no && isCurrent(*p.run) && p.run.Counts == nil
-	})
+	counted := map[*note.Run]bool{}
+	for _, p := range v.parts() {
+		if speaksTo(p, note.Test) == no || !isCurrent(*p.run) {
+			continue
+		}
+		if p.run.Counts == nil || counted[p.run] {
+			return true
+		}
+		counted[p.run] = true
+	}
+	return false
+}
+
+func (v *view) ranUnknownCommand() bool {
+	return slices.ContainsFunc(v.state.Edits, func(edit Edit) bool { return edit.Guess && v.state.answersFor(v.who, edit.Actor) })
+}
+
+// wasFormattedAfter reports whether a formatter ran after a run, which is how a failed format check is mended.
+func (v *view) wasFormattedAfter(run *note.Run) bool {
+	return slices.ContainsFunc(v.state.Edits, func(edit Edit) bool { return edit.Formats && edit.follows(*run) })
 }
 
 // wasEditedAfter reports whether an agent of the session may have changed the code after a run.

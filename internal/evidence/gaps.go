@@ -83,7 +83,10 @@ func (v *view) unknownResult(n need, pass *note.Run) (part, bool) {
 			continue
 		}
 		if pass == nil {
-			return p, true
+			if p.Command == "" || n.metBy(p) != no {
+				return p, true
+			}
+			continue
 		}
 		mayHaveFailed := p.run.Exit == nil || *p.run.Exit != 0 || covers(whole(pass), whole(p.run), false) != yes
 		if p.Result == note.Inconclusive && speaksTo(p, n.kind) == yes && n.hitBy(p) == yes && mayHaveFailed {
@@ -143,8 +146,7 @@ func (t *trial) nothingRan(n need) finding {
 		changed := describePaths("the code", []string{changes[len(changes)-1].Path})
 		return unbacked("no " + checkName(n.kind) + " passed after " + changed + " was changed")
 	}
-	ranSomething := slices.ContainsFunc(v.state.Edits, func(edit Edit) bool { return edit.Guess && v.state.answersFor(v.who, edit.Actor) })
-	if t.claim.Ran && !ranSomething && v.state.lastRunIn(v.who) == "" && v.code.Root != "" {
+	if t.claim.Ran && !v.ranUnknownCommand() && v.state.lastRunIn(v.who) == "" && v.code.Root != "" {
 		return unbacked("the agent ran no " + checkName(n.kind))
 	}
 	return unclear(nothing)
@@ -156,6 +158,10 @@ func (v *view) mayHaveCheckedOtherwise(kind note.Kind) bool {
 		if run.Kind == note.Hosted && run.Root == v.code.Root && !v.wasSurelyEditedAfter(&run) {
 			return true
 		}
+	}
+	// A development server compiles what it serves.
+	if (kind == note.Build || kind == note.Typecheck) && v.ranUnknownCommand() {
+		return true
 	}
 	// Many a linter checks types, and many a build lints. Only tests are tests.
 	return kind != note.Test && slices.ContainsFunc(v.parts(), func(p part) bool {

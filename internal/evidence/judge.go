@@ -116,10 +116,9 @@ func (t *trial) needs() (needs []need, doubt finding) {
 	c := t.claim
 	kind := kindOf(c.Topic)
 	if c.Command != "" {
-		needs, wanted, harmless := t.view.commandNeeds(c.Command)
-		if len(wanted) > 0 {
-			t.command = wanted[0].Command
-		} else if !harmless {
+		needs, canonical, harmless := t.view.commandNeeds(c.Command)
+		t.command = canonical
+		if len(needs) == 0 && !harmless {
 			doubt = unclear("byline does not know that command as a check")
 		}
 		return needs, doubt
@@ -180,11 +179,11 @@ func (t *trial) someNeed(kind note.Kind) need {
 		others := slices.ContainsFunc(t.view.parts(), func(p part) bool {
 			return p.Kind == kind && p.Result == note.Passed && isCurrent(*p.run) && !sameCheck(*p.run, *failed.run)
 		})
-		if !others {
-			return yes
-		}
-		if t.countIsShown() {
+		switch {
+		case t.countIsShown():
 			return no
+		case !others, failed.run.Counts != nil && failed.run.Counts.Passed == t.claim.Count:
+			return yes
 		}
 		return maybe
 	}
@@ -218,6 +217,8 @@ func (t *trial) weigh(f failure, hit certainty) finding {
 		if t.claim.All || t.command != "" {
 			return unclear(fact + ", as the answer says")
 		}
+		return finding{}
+	case f.Kind == note.Format && !isCurrent(*f.run) && v.wasFormattedAfter(f.run):
 		return finding{}
 	case hit == maybe:
 		return unclear(fact + ", which may be among them")

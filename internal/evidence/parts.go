@@ -75,6 +75,9 @@ func (p part) shows(kind note.Kind) bool {
 	if kind != note.Build && kind != note.Typecheck {
 		return false
 	}
+	if p.Command == "dart analyze" || p.Command == "flutter analyze" {
+		return kind == note.Typecheck
+	}
 	// These tools compile what they check, and their compiler is the type check.
 	compiled := slices.Contains([]string{"go", "rust", "jvm", "dotnet", "swift"}, p.Family)
 	compiles := p.Kind == note.Test || p.Kind == note.Build || p.Kind == note.Typecheck || p.Command == "go vet" || p.Command == "cargo clippy"

@@ -85,7 +85,7 @@ func covers(passed, failed part, edited bool) certainty {
 	}
 	settings := hasSettings(passed, failed)
 	looked := min(checksTheSame(passed, failed), looksAtAll(passed, failed))
-	if edited && failed.Kind == note.Test && passed.Kind == note.Test && ranWhatFailed(passed, failed) {
+	if edited && failed.Result == note.Failed && passed.Kind == failed.Kind && ranWhatFailed(passed, failed) {
 		looked = yes
 	}
 	if !edited && looked == maybe {
@@ -118,6 +118,8 @@ func checksTheSame(passed, failed part) certainty {
 	switch {
 	case passed.Kind == failed.Kind && passed.Command == failed.Command:
 		return yes
+	case passed.Kind == note.General && passed.run.Tests == note.WithoutTests && failed.Kind == note.Test:
+		return no
 	case passed.Kind == note.General, failed.Kind == note.General && passed.Kind == note.Test:
 		return maybe
 	case !passed.shows(failed.Kind):

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"path"
 	"path/filepath"
 	"slices"
@@ -41,23 +42,61 @@ func kindOf(topic claim.Topic) note.Kind {
 	return ""
 }
 
-// commandNeeds reads a claimed command as if it had run, and needs each of its checks.
-// harmless is true of a command such as `git diff --check`, which is no check and claims nothing.
-func (v *view) commandNeeds(command string) (needs []need, wanted []note.Run, harmless bool) {
-	wanted, harmless = v.readClaimed(command, v.code.Root)
-	for _, run := range slices.Backward(v.runs) {
-		// The agent may have run it in a folder of its own.
-		if run.Module != "" && run.Terms == termsOf(command) {
-			if there, _ := v.readClaimed(command, filepath.Join(v.code.Root, run.Module)); len(there) > 0 {
-				wanted = there
-			}
-			break
+// commandNeeds reads a claimed command as if it had run, and needs each of its checks. It also returns the
+// command's canonical name. harmless is true of one such as `git diff --check`, which is no check and claims nothing.
+func (v *view) commandNeeds(command string) (needs []need, canonical string, harmless bool) {
+	wanted, harmless := v.readClaimed(command, v.code.Root)
+	words := wordsOf(command)
+	for _, p := range v.parts() {
+		if !isAimedAt(p.run, words) {
+			continue
 		}
+		// The agent may have run it in a folder of its own, or with more words.
+		if there, _ := v.readClaimed(command, filepath.Join(v.code.Root, p.run.Module)); len(there) > 0 {
+			wanted = there
+		} else if len(wanted) == 0 && !harmless {
+			return []need{v.toolNeed(p.run)}, p.run.Command, false
+		}
+		break
 	}
 	for i := range wanted {
-		needs = append(needs, needOfRun(&wanted[i]))
+		if namesOnlyATool(command, &wanted[i]) {
+			needs = append(needs, v.toolNeed(&wanted[i]))
+		} else {
+			needs = append(needs, needOfRun(&wanted[i]))
+		}
+		canonical = cmp.Or(canonical, wanted[i].Command)
 	}
-	return needs, wanted, harmless
+	return needs, canonical, harmless
+}
+
+// namesOnlyATool reports whether a command is a tool with nothing to work on, as in "`go vet` is clean".
+// Most test runners then run every test, so they say more.
+func namesOnlyATool(command string, run *note.Run) bool {
+	if run.Kind == note.Test && run.Family != "go" || len(run.Extras) > 0 {
+		return false
+	}
+	operands := slices.DeleteFunc(strings.Fields(command), func(word string) bool { return strings.HasPrefix(word, "-") })
+	return len(operands) <= len(strings.Fields(run.Command))
+}
+
+// toolNeed is the need of a claim that names a tool, and so is about the agent's changes.
+func (v *view) toolNeed(wanted *note.Run) need {
+	changes := v.changesNeed(wanted.Kind)
+	usesTool := func(p part) certainty {
+		same := p.Command == wanted.Command || p.run.Command == wanted.Command
+		if same || len(wanted.Parts) == 1 && p.Command == wanted.Parts[0].Command {
+			return yes
+		}
+		return maybe
+	}
+	n := need{kind: wanted.Kind, short: "may not be that check of what the agent changed"}
+	if wanted.Kind == note.General {
+		n.kind = ""
+	}
+	n.metBy = func(p part) certainty { return min(usesTool(p), changes.metBy(p)) }
+	n.hitBy = func(p part) certainty { return min(usesTool(p), changes.hitBy(p)) }
+	return n
 }
 
 func (v *view) readClaimed(command, dir string) (runs []note.Run, harmless bool) {
@@ -129,17 +168,17 @@ func (v *view) nameNeed(kind note.Kind, name string) (need, bool) {
 	failedThere := func(p part) bool { return anyHasWords(p.run.FailingIn, words) || anyHasWords(p.run.Failing, words) }
 
 	held := len(files) > 0
-	var failures []part
+	var holders []part // the parts that are known to have run what is named
 	for _, p := range v.parts() {
 		held = held || shown(p) || failedThere(p)
-		if p.Result == note.Failed && failedThere(p) {
-			failures = append(failures, p)
+		if p.Result == note.Failed && failedThere(p) || p.Result != note.Inconclusive && p.Kind == kind && shown(p) {
+			holders = append(holders, p)
 		}
 	}
 
 	n := need{kind: kind, short: "may not have run those"}
 	n.metBy = func(p part) certainty {
-		if shown(p) || slices.ContainsFunc(failures, func(failed part) bool { return covers(p, failed, true) == yes }) {
+		if shown(p) || slices.ContainsFunc(holders, func(holder part) bool { return covers(p, holder, true) == yes }) {
 			return yes
 		}
 		return reachesNamed(p, words, files)

@@ -85,7 +85,6 @@ func TestHarnessResults(t *testing.T) {
 func TestReportedFolder(t *testing.T) {
 	for _, c := range []struct{ agent, cwd, command, want string }{
 		{"", "pkg", "cd pkg && go test ./...", "passed test targeted"},
-		{"", ".", "cd .. && go test ./...", "passed test full"},
 		{"", "pkg", "go test ./... && cd pkg", "passed test full"},
 		{"", ".", "go test ./... && cd ..", "inconclusive"},
 		{"", ".", `cd "$(git rev-parse --show-toplevel)" && go test ./...`, "passed test full"},

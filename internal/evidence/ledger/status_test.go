@@ -216,7 +216,7 @@ func TestWhichWorkspaceIsJudged(t *testing.T) {
 
 	parent.pass(here)
 	b.fail(there)
-	b.as("cleared", "sub").want("failed")
+	b.as("cleared", "sub").in("../a").want("failed")
 	parent.in("../a").fail(here)
 	parent.want("failed")
 	testbed.Check(os.RemoveAll(filepath.Join(b.root, "../a")))

@@ -18,7 +18,7 @@ func (t *trial) support(n need) (finding, []part) {
 		switch {
 		case isCurrent(*p.run) && meets == yes:
 			met = append(met, p)
-		case isCurrent(*p.run) && meets == maybe:
+		case isCurrent(*p.run) && (meets == maybe || p.Kind != n.kind):
 			doubtful = append(doubtful, p)
 		case isCurrent(*p.run):
 			outside = append(outside, p)

@@ -335,7 +335,8 @@ func (v *view) parts() []part {
 	if v.allParts == nil {
 		for i := range slices.Backward(v.runs) {
 			for _, p := range partsOf(&v.runs[i]) {
-				if !p.run.NeverStarted || p.Result == note.Passed {
+				// Of a script's steps, only the tests are known not to have started.
+				if !p.run.NeverStarted || len(p.run.Parts) > 1 && p.Kind != note.Test {
 					v.allParts = append(v.allParts, p)
 				}
 			}

@@ -75,14 +75,16 @@ func TestClaims(t *testing.T) {
 		{[]string{"e src/lib.rs", "+cargo test"}, answers{"It compiles, and the tests pass.": backed}},
 		{[]string{"+cargo check", "e plot.py"}, answers{"It compiles.": unclear}},
 		{[]string{"e plot.py", "+python3 scripts/test_feed.py"}, answers{"All tests passed.": unclear}},
-		{[]string{"e web/app.ts", "-npm run validate => > eslint . && jest\n\nNo tests found, exiting with code 1\n"}, answers{"Lint is clean.": backed}},
+		{[]string{"e web/app.ts", "-npm run validate => > eslint . && jest\n\nNo tests found, exiting with code 1\n"}, answers{"Lint is clean.": unclear}},
+		{[]string{"e web/app.ts", "-npm run lint && npm test => > eslint .\n\n> jest\n\nNo tests found, exiting with code 1\n"}, answers{"Lint is clean.": backed}},
+		{[]string{"e web/app.ts", "+npm run lint", "-npm test => No tests found, exiting with code 1\n"}, answers{"Lint is clean.": backed, "Tests pass.": unbacked}},
 		{[]string{"+npm run test:unit", "+npm run test:api"}, answers{"All tests pass.": unclear}},
 		{[]string{"e tax/tax.go", "+go test ./...", "-git stash && go test ./...; git stash pop => " + taxFails}, answers{"All tests pass.": backed}},
 		{[]string{"e tax/tax.go", "+go test ./...", "in base", "-go test ./... => " + taxFails, "in ."}, answers{"All tests pass.": backed}},
 		{[]string{"e tax/tax.go", "+go test ./...", "+sed -i s/a/b/ tax/tax.go; go test ./...; cp ../tax.go tax => " + taxFails}, answers{"Tests pass.": unclear}},
 		{[]string{"-DB_PORT=5432 go test ./...", "+DB_PORT=5433 go test ./..."}, answers{"Tests pass.": unclear}},
 		{[]string{"-go test -race ./... => go: -race requires cgo; enable cgo by setting CGO_ENABLED=1\n", "+go test ./..."}, answers{"Tests pass.": backed}},
-		{[]string{"-pytest", "e plot.py", "+pytest tests/"}, answers{"All tests pass.": backed}},
+		{[]string{"rm integration/test_b.py", "-pytest", "e plot.py", "+pytest tests/"}, answers{"All tests pass.": backed}},
 		{[]string{"as a", "in one", "e tax/tax.go", "+go test ./...", "as b", "in two", "e cart/cart.go", "+go test ./...", "as ", "in ."},
 			answers{"All tests pass.": backed}},
 		{[]string{"as a", "in one", "e tax/tax.go", "+go test ./...", "as b", "in two", "e cart/cart.go", "as ", "in ."}, answers{"All tests pass.": unbacked}},
@@ -142,7 +144,7 @@ func TestAnAlarmPointsAtItsFact(t *testing.T) {
 		{"-go test ./... => " + taxFails, "All tests pass.", "says that all tests pass, but TestDays in tax failed"},
 		{"+npm test => " + jestPasses(12), "All 340 tests pass.", "says that 340 tests pass, but 12 ran"},
 		{"+go test ./cart", "The tax tests pass.", "says that the tax tests pass, but `go test` ran only cart"},
-		{"-go test ./... => " + hostile, "Tests pass.", "says that tests pass, but `go test` failed in tax"},
+		{"-go test ./... => " + hostile, "Tests pass.", "says that tests pass, but TestA and 1 more in tax failed"},
 	} {
 		s := newShop(t)
 		s.play(story.step)

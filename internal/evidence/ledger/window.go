@@ -21,7 +21,7 @@ const (
 	changedAround    = "commands before and after it may have changed the code"
 	startUnseen      = "byline did not see the code before it ran"
 	ignoredFolder    = "it ran in a folder that git ignores"
-	partlyStaged     = "a git hook ran it while some changes were not in the commit"
+	partlyStaged     = "a git hook put some changes aside for it"
 )
 
 // window is what happened in one workspace while a line with checks ran. It
@@ -170,7 +170,7 @@ func (w *window) bind(run *note.Run) {
 		w.bindWithoutTree(run)
 	case w.isIgnored(*run):
 		run.Unseen = ignoredFolder
-	case run.InGitHook && w.hasUncommitted(w.after):
+	case run.InGitHook && mentionsStash(run.Output) && w.hasUncommitted(w.after):
 		run.Unseen = partlyStaged
 		run.Near = w.after
 	default:
@@ -251,6 +251,12 @@ func unprove(run *note.Run, reason string) {
 		run.Basis = ""
 		run.Reason = reason
 	}
+}
+
+// mentionsStash reports whether a hook's output says that it put unstaged changes aside, as pre-commit and lint-staged do.
+func mentionsStash(output string) bool {
+	output = strings.ToLower(output)
+	return strings.Contains(output, "stash") || strings.Contains(output, "unstaged")
 }
 
 // hasUncommitted reports whether a tree differs from HEAD's in a file that git tracks.

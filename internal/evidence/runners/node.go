@@ -149,7 +149,10 @@ var nodeRunners = [...]Runner{
 	},
 	{
 		Commands: "prettier", Kind: note.Format, Family: &Node, Prose: true,
-		Flags: &Flags{Plain: "--cache --log-level= --config= --ignore-path= --ignore-unknown -u", Verify: "--check -c -l --list-different", Writes: "--write -w"},
+		Flags: &Flags{
+			Plain: "--cache --log-level= --ignore-path=.gitignore --ignore-path=.prettierignore --ignore-unknown -u", Narrow: "--config= --ignore-path=",
+			Verify: "--check -c -l --list-different", Writes: "--write -w",
+		},
 		Output: &Output{
 			Passes: []Pattern{`All matched files use Prettier code style!`}, Above: `Checking formatting\.\.\.`, Chatter: `Checking formatting\.\.\.`,
 			Fails: `\[warn\] Code style issues found|Error occurred when checking code style`, Symptoms: `\[error\] |\[warn\] \S+\.\w+$`, Doubts: `\[error\] `, Nothing: `\[error\] No files matching`,

@@ -71,13 +71,14 @@ func TestOptions(t *testing.T) {
 			"mvn test -Dstyle.color=always", "mvn -D file.encoding=UTF-8 test", "gradle cleanTest test", "gradle test -Dorg.gradle.jvmargs=-Xmx2g",
 			"dotnet test -p:CollectCoverage=true",
 		},
-		"whole build": {"mvn package -Dmaven.test.skip=true", "gradle assemble"},
-		"whole lint":  {"eslint -f json"},
+		"whole build":  {"mvn package -Dmaven.test.skip=true", "gradle assemble"},
+		"whole lint":   {"eslint -f json"},
+		"whole format": {"prettier --check --ignore-path .gitignore"},
 		"narrow": {
 			"jest -f", "jest -o", "jest -f --silent", "mocha -f x", "mocha --fgrep=x", "vitest run -r web", "playwright test -G slow",
 			"pytest -o testpaths=a", "pytest --override-ini=python_files=a.py", "pytest -o addopts=--lf", "pytest -p picker", "pytest --cov app tests/a.py",
 			"mvn -D test=X test", "mvn test -Dtest=X", "mvn test -Dsurefire.excludes=A", "mvn --define test=X test", "gradle test -Dtest.single=A",
-			"dotnet test -p:VSTestTestCaseFilter=A",
+			"dotnet test -p:VSTestTestCaseFilter=A", "prettier --check --ignore-path other",
 		},
 		"updates": {
 			"jest -u", "jest --updateSnapshot", "vitest run --update", "bun test -u", "playwright test --update-snapshots=all",

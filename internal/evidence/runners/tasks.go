@@ -27,10 +27,11 @@ var turboFlags = Flags{
 }
 
 var nxFlags = Flags{
-	Plain: "--all --skip-nx-cache --skipNxCache --verbose --parallel --output-style= --outputStyle= --no-tui --tui --nx-bail --no-cloud --ci --run --coverage " +
+	Plain: "--all --skip-nx-cache --skipNxCache --disableNxCache --verbose --nxBail --output-style= --outputStyle= --no-tui --tui --nx-bail --no-cloud --ci --run --coverage " +
 		"--watch=false --runInBand --silent --quiet",
-	Narrow: "-p= --projects= --exclude= --base= --head= -c= --configuration= --testFile= --testPathPattern= --testPathPatterns= --testNamePattern=",
-	Tasks:  "-t= --target= --targets=", Idle: "--graph --watch", Writes: "--fix", Updates: "-u --update --updateSnapshot",
+	Narrow:   "-p= --projects= --exclude= --base= --head= -c= --configuration= --testFile= --testPathPattern= --testPathPatterns= --testNamePattern=",
+	Optional: "--parallel",
+	Tasks:    "-t= --target= --targets=", Idle: "--graph --watch", Writes: "--fix", Updates: "-u --update --updateSnapshot",
 }
 
 var nxOutput = Output{

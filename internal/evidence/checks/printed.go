@@ -58,9 +58,9 @@ type Package struct {
 	Dependencies []string // their names
 }
 
-// Packages reads the packages of the monorepo in which the check ran.
-func (check Planned) Packages(projects workspace.Projects) Packages {
-	s := site{project: projects(check.Root), dir: filepath.Join(check.Root, check.Module)}
+// ReadPackages reads the packages of the monorepo that a folder is in.
+func ReadPackages(project workspace.Project, dir string) Packages {
+	s := site{project: project, dir: dir}
 	members, _ := readPackage(s).members(new(command).searchFor(""), nil)
 	packages := Packages{}
 	for _, member := range members {

@@ -1,6 +1,8 @@
 package cmdline
 
 import (
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -127,7 +129,7 @@ func (r *reader) readTestsIn(s *stream, o checkOutput) testResults {
 	if counted >= runnersToCount(o.check.Plan) && !hidesOutput(o, lines) {
 		found.counts = &total
 	}
-	r.readReplays(&found, o, lines)
+	r.readReplays(&found, o, lines, v.isWhole())
 	return found
 }
 
@@ -222,16 +224,20 @@ func wasAllReplayed(results runners.Results, sawAll bool) bool {
 }
 
 // readReplays reads what turbo or nx says of its cache, which outranks what the replayed runners say of theirs.
-func (r *reader) readReplays(found *testResults, o checkOutput, lines []string) {
+func (r *reader) readReplays(found *testResults, o checkOutput, lines []string, sawAll bool) {
 	for _, host := range o.patterns.hosts {
 		results := host.Report.Read(lines, false)
 		if results.AllReplayed != nil {
 			found.cached = *results.AllReplayed
 		}
-		if len(results.Replayed) == 0 {
+		allUnnamed := results.AllReplayed != nil && found.cached && !sawAll && o.check.Full()
+		if len(results.Replayed) == 0 && !allUnnamed {
 			continue
 		}
-		packages := o.check.Packages(r.line.Projects)
+		packages := checks.ReadPackages(r.line.Projects(o.check.Root), filepath.Join(o.check.Root, o.check.Module))
+		if allUnnamed { // a filter has dropped the lines that name them
+			results.Replayed = slices.Sorted(maps.Keys(packages))
+		}
 		for _, name := range results.Replayed {
 			found.replayed = append(found.replayed, packages.Folder(name))
 			needs := packages.Needs(name)

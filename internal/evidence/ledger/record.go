@@ -75,6 +75,7 @@ func (l *Ledger) record(c evidence.Command, start call) ([]note.Run, error) {
 			windows[run.Root] = w
 		}
 		windows[run.Root].bind(run)
+		windows[run.Root].examineReplays(run)
 		r.examineTests(windows[run.Root], run, runs)
 		runs = append(runs, *run)
 	}

@@ -1,6 +1,8 @@
 package cmdline
 
 import (
+	"slices"
+
 	"github.com/byline-dev/byline/internal/evidence/checks"
 	"github.com/byline-dev/byline/internal/evidence/runners"
 	"github.com/byline-dev/byline/internal/note"
@@ -20,6 +22,10 @@ func (r *reader) describeParts(run *note.Run, o checkOutput) {
 		failed = failedShare(o)
 		if stopsAtFirstFailure(o) && o.check.Elsewhere == "" {
 			reached = failed
+		}
+	default:
+		if run.NeverStarted && stopsAtFirstFailure(o) && o.check.Elsewhere == "" {
+			reached = shareThatGaveUp(o)
 		}
 	}
 	testsPassed := false
@@ -68,6 +74,11 @@ func failedShare(o checkOutput) int {
 		}
 	}
 	return found
+}
+
+// shareThatGaveUp returns the index of the first share that can have said that it found nothing to check, or -1.
+func shareThatGaveUp(o checkOutput) int {
+	return slices.IndexFunc(o.check.Shares, func(share checks.Share) bool { return o.of(share).runnerPrinted(nothing) })
 }
 
 // of returns a script's output as that of one of its shares.

@@ -43,6 +43,8 @@ func TestParts(t *testing.T) {
 		{"npm run validate", 1, jestFailed, "lint eslint ... passed; test jest ... failed; included"},
 		{"npm run validate", 1, "✖ 1 problem (1 error, 0 warnings)", "lint eslint ... failed; test jest ...; included"},
 		{"npm run validate", 1, "", "lint eslint ...; test jest ...; included"},
+		{"npm run validate", 1, "No tests found, exiting with code 1", "lint eslint ... passed; test jest ...; included"},
+		{"npm run validate", 2, "Oops! Something went wrong", "lint eslint ...; test jest ...; included"},
 		{"npm run ci", 1, jestFailed, "lint eslint ...; test jest ... failed; included"},
 		{"npm run verify", 0, "", "lint eslint src passed; test npm run test:e2e ... test:e2e passed; included"},
 		{"npm run lint:fix", 0, "", "lint eslint ... passed;"},

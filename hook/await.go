@@ -10,7 +10,7 @@ import (
 // stampAwait adds to a call which agent is to wait for a run, or denies the call
 // if it names one itself. A wait needs no account, so no server can delay it.
 func stampAwait(h *handler) error {
-	if err := h.unusable(); err != nil {
+	if err := h.whyUnusable(); err != nil {
 		return err
 	}
 	if err := h.createHome(); err != nil {

@@ -38,7 +38,7 @@ func (h *handler) runExcludedJobs() {
 		h.reply.Deny = "byline refuses this call, because its config has a fault. Carry on without it, and ask the user to run `byline doctor`."
 	case h.event.Kind == harness.BeforeCall:
 		h.reply.Deny = note.Excluded
-	case h.unusable() == nil:
+	case h.whyUnusable() == nil:
 		for _, job := range h.closingJobs() {
 			h.addError(job(h))
 		}

@@ -65,8 +65,8 @@ func (h *handler) readEvent(o options, payload gjson.Result) (err error) {
 	return nil
 }
 
-// unusable returns why nothing about the event can be recorded, or nil.
-func (h *handler) unusable() error { return cmp.Or(h.event.Fault, h.homeErr) }
+// whyUnusable returns why nothing about the event can be recorded, or nil.
+func (h *handler) whyUnusable() error { return cmp.Or(h.event.Fault, h.homeErr) }
 
 // createHome makes the home and its key if they are missing, and loads the key.
 func (h *handler) createHome() (err error) {

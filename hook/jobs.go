@@ -63,8 +63,8 @@ func (h *handler) runJobs() error {
 		h.addError(stampCall(h))
 	case len(jobs) == 0:
 		h.log.Debug().Str("version", version.String()).Msg("nothing to do for this event")
-	case h.unusable() != nil:
-		h.addError(h.unusable())
+	case h.whyUnusable() != nil:
+		h.addError(h.whyUnusable())
 	default:
 		h.dropExcludedEdits()
 		h.addError(startIfNew(h))

@@ -48,7 +48,7 @@ func rememberCommand(h *handler) error {
 // end. Otherwise an earlier pass would stand for one that is running, or has failed.
 func pollCommands(h *handler) error {
 	poller, polls := h.adapter.(harness.Poller)
-	if !polls || h.unusable() != nil {
+	if !polls || h.whyUnusable() != nil {
 		return nil
 	}
 	texts, _ := h.begunCommands().Take()

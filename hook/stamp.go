@@ -78,7 +78,7 @@ func (h *handler) isOwnStamp(a *agent, call *stamp.Call, truth *stamp.Stamp) boo
 
 // caller returns the agent that makes a call, or why no call can be stamped.
 func (h *handler) caller() (*agent, error) {
-	if err := h.unusable(); err != nil {
+	if err := h.whyUnusable(); err != nil {
 		return nil, err
 	}
 	if err := h.createHome(); err != nil {

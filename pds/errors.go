@@ -72,7 +72,7 @@ func (r request) refusal(resp *http.Response) error {
 	}
 	status := resp.StatusCode
 	said := r.quote(strings.TrimSpace(fmt.Sprintf("HTTP %d %s %s", status, body.Name, body.Message)))
-	if kind := definite(status, body.Name); kind != nil {
+	if kind := definiteError(status, body.Name); kind != nil {
 		if slices.Contains([]string{"AccountTakedown", "RepoTakendown", "RepoSuspended"}, body.Name) {
 			kind = fmt.Errorf("%w: %w", kind, ErrTakenDown)
 		}
@@ -93,8 +93,8 @@ func (r request) refusal(resp *http.Response) error {
 	return &UnavailableError{RetryAfter: retryAfter(resp), Err: err}
 }
 
-// definite returns nil for an answer that a proxy or a passing fault could have given.
-func definite(status int, name string) error {
+// definiteError returns nil for an answer that a proxy or a passing fault could have given.
+func definiteError(status int, name string) error {
 	if status/100 != 4 || status == http.StatusTooManyRequests {
 		return nil
 	}

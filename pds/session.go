@@ -65,7 +65,7 @@ func (c *Client) session(ctx context.Context, r request) (Session, error) {
 	if out.Handle == "" || out.AccessJwt == "" || out.RefreshJwt == "" {
 		return Session{}, r.garbled("it lacks a handle or a token")
 	}
-	return Session{out.DID.String(), out.Handle.String(), out.AccessJwt, out.RefreshJwt}, nil
+	return Session{DID: out.DID.String(), Handle: out.Handle.String(), Access: out.AccessJwt, Refresh: out.RefreshJwt}, nil
 }
 
 func unavailable(err error) bool {

@@ -26,7 +26,10 @@ func (s *Store) mark(a *Agent) error {
 	for _, name := range marks {
 		err := os.WriteFile(s.markPath(name), nil, 0o600)
 		if errors.Is(err, fs.ErrNotExist) {
-			err = errors.Join(disk.Mkdir(s.markPath("")), os.WriteFile(s.markPath(name), nil, 0o600))
+			if err := disk.Mkdir(s.markPath("")); err != nil {
+				return err
+			}
+			err = os.WriteFile(s.markPath(name), nil, 0o600)
 		}
 		if err != nil {
 			return err

@@ -40,11 +40,11 @@ func (f *filter) teamFlag(cmd *cobra.Command) {
 func (f *filter) entryFlags(cmd *cobra.Command) {
 	f.agentFlags(cmd)
 	f.sinceFlag(cmd, "only from this time on")
-	cmd.Flags().Var((*moment)(&f.Until), "until", "only before this time")
+	cmd.Flags().Var((*timeFlag)(&f.Until), "until", "only before this time")
 }
 
 func (f *filter) sinceFlag(cmd *cobra.Command, meaning string) {
-	cmd.Flags().Var((*moment)(&f.Since), "since", meaning+": "+momentForms)
+	cmd.Flags().Var((*timeFlag)(&f.Since), "since", meaning+": "+momentForms)
 }
 
 // verdictFlags choose entries by what stood behind them.
@@ -56,8 +56,8 @@ func (f *filter) verdictFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.Branch, "branch", "", "only on the branch of this `NAME`")
 }
 
-// narrows reports whether any of the flags was given.
-func (f *filter) narrows() bool { return !reflect.DeepEqual(f.Filter, journal.Filter{}) }
+// anyGiven reports whether any of the flags was given.
+func (f *filter) anyGiven() bool { return !reflect.DeepEqual(f.Filter, journal.Filter{}) }
 
 // resolve turns what was typed into what the journal holds.
 func (f filter) resolve(cmd *cobra.Command, h *app.Home) (journal.Filter, error) {
@@ -126,32 +126,32 @@ func (f *filter) resolveProject(cmd *cobra.Command, h *app.Home) error {
 
 const momentForms = "2026-12-24, 2026-12-24T18:30, yesterday, or an age such as 90m or 7d"
 
-// moment is a time given as a flag, in the local zone unless it names one.
-type moment time.Time
+// timeFlag is a time given as a flag, in the local zone unless it names one.
+type timeFlag time.Time
 
-func (m *moment) Type() string   { return "TIME" }
-func (m *moment) String() string { return "" }
+func (m *timeFlag) Type() string   { return "TIME" }
+func (m *timeFlag) String() string { return "" }
 
-func (m *moment) Set(text string) error {
+func (m *timeFlag) Set(text string) error {
 	text = strings.ToLower(strings.TrimSpace(text))
 	now := time.Now()
 	if back, ok := map[string]int{"today": 0, "yesterday": 1}[text]; ok {
-		*m = moment(time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, time.Local))
+		*m = timeFlag(time.Date(now.Year(), now.Month(), now.Day()-back, 0, 0, 0, 0, time.Local))
 		return nil
 	}
 	if digits, ok := strings.CutSuffix(text, "d"); ok {
 		if days, err := strconv.ParseUint(digits, 10, 16); err == nil {
-			*m = moment(now.AddDate(0, 0, -int(days)))
+			*m = timeFlag(now.AddDate(0, 0, -int(days)))
 			return nil
 		}
 	}
 	if age, err := time.ParseDuration(text); err == nil && age >= 0 {
-		*m = moment(now.Add(-age))
+		*m = timeFlag(now.Add(-age))
 		return nil
 	}
 	for _, layout := range []string{time.RFC3339, "2006-1-2T15:04:05", "2006-1-2T15:04", "2006-1-2"} {
 		if t, err := time.ParseInLocation(layout, strings.Replace(strings.ToUpper(text), " ", "T", 1), time.Local); err == nil {
-			*m = moment(t)
+			*m = timeFlag(t)
 			return nil
 		}
 	}

@@ -34,7 +34,7 @@ reads the harnesses' files. Running it again adds only what is new.`,
 		RunE: func(cmd *cobra.Command, _ []string) error { return runImport(cmd, options) },
 	}
 	cmd.Flags().StringVar((*string)(&options.Harness), "harness", "", "only the harness of this `NAME`: "+string(harness.ClaudeCode+", "+harness.Codex+" or "+harness.Gemini))
-	cmd.Flags().Var((*moment)(&options.Since), "since", "only from this time on: "+momentForms)
+	cmd.Flags().Var((*timeFlag)(&options.Since), "since", "only from this time on: "+momentForms)
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would be imported, and store nothing")
 	return cmd
 }

@@ -10,14 +10,14 @@ import (
 )
 
 func pinCommand() *cobra.Command {
-	return pinning("pin", "Keep an agent's account from deletion and its history from pruning", true)
+	return pinOrUnpinCommand("pin", "Keep an agent's account from deletion and its history from pruning", true)
 }
 
 func unpinCommand() *cobra.Command {
-	return pinning("unpin", "Let a pinned agent be deleted and pruned again", false)
+	return pinOrUnpinCommand("unpin", "Let a pinned agent be deleted and pruned again", false)
 }
 
-func pinning(name, short string, pinned bool) *cobra.Command {
+func pinOrUnpinCommand(name, short string, pinned bool) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " DID",
 		Short:   short,

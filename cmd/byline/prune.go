@@ -56,7 +56,7 @@ pinned or still open, and it changes no server.`,
 			return nil
 		}),
 	}
-	cmd.Flags().Var((*moment)(&before), "before", momentForms)
+	cmd.Flags().Var((*timeFlag)(&before), "before", momentForms)
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only say what would be removed")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd

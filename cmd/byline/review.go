@@ -30,11 +30,11 @@ func reviewCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&list.asJSON, "json", false, "print JSON Lines")
-	cmd.AddCommand(resolving("approve", "Publish held notes as they were written", true), resolving("discard", "Keep held notes from ever being published", false))
+	cmd.AddCommand(approveOrDiscardCommand("approve", "Publish held notes as they were written", true), approveOrDiscardCommand("discard", "Keep held notes from ever being published", false))
 	return cmd
 }
 
-func resolving(name, short string, approve bool) *cobra.Command {
+func approveOrDiscardCommand(name, short string, approve bool) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " ID...",
 		Short:   short,

@@ -29,7 +29,7 @@ is syntax: stars and the word OR stand for themselves. With a filter, TEXT may b
   byline search --claim contradicted
   byline search -- --force`,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 && !flags.narrows() {
+			if len(args) == 0 && !flags.anyGiven() {
 				return errors.New("give the text to search for, or a filter such as --claim")
 			}
 			return nil
@@ -40,7 +40,7 @@ is syntax: stars and the word OR stand for themselves. With a filter, TEXT may b
 				return err
 			}
 			f.Text = strings.TrimSpace(strings.Join(args, " "))
-			if f.Text == "" && !flags.narrows() {
+			if f.Text == "" && !flags.anyGiven() {
 				return errors.New("the text to search for is empty")
 			}
 			list.query = f.Text

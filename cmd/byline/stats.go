@@ -50,7 +50,7 @@ imported sessions. A cost is shown only where the harness recorded one.`,
 		}),
 	}
 	cmd.Flags().StringVar(&by, "by", string(journal.ByModel), "a line for each `GROUP`: model, agent (its type), harness or project")
-	cmd.Flags().Var((*moment)(&since), "since", "only from this time on: "+momentForms)
+	cmd.Flags().Var((*timeFlag)(&since), "since", "only from this time on: "+momentForms)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON object on each line")
 	return cmd
 }

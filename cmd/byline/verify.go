@@ -79,7 +79,7 @@ their DID in ` + "`byline agents --json`" + `, as operator_did.`,
 			}
 			proof := bundle.Prove(statements, commit.Tree)
 			if !proof.Holds() {
-				return unproved(args[0], commit, proof)
+				return explainUnproved(args[0], commit, proof)
 			}
 			printer.SignedPass(commit.ID, *proof.Pass)
 			return nil
@@ -106,8 +106,8 @@ func checkOperator(printer render.Printer, file string, report *bundle.Report, d
 	}
 }
 
-// unproved says why an export does not vouch for a commit.
-func unproved(file string, commit git.Commit, proof bundle.Proof) error {
+// explainUnproved says why an export does not vouch for a commit.
+func explainUnproved(file string, commit git.Commit, proof bundle.Proof) error {
 	if proof.Failure != nil {
 		return fmt.Errorf("%s has a signed failure on commit %.12s, and no pass after it: %s", file, commit.ID, proof.Failure.URI)
 	}

@@ -45,7 +45,7 @@ type Home struct {
 
 	journalFile fs.FileInfo // as it was opened
 	intake      *intake.Importer
-	lastReading atomic.Pointer[reading]
+	lastLoaded  atomic.Pointer[loadedConfig]
 }
 
 // Open opens the journal of a home that exists. It contacts no server.

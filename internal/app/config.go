@@ -8,8 +8,8 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 )
 
-// reading is a config, and its file as that was just before it was read.
-type reading struct {
+// loadedConfig is a config, and its file as that was just before it was read.
+type loadedConfig struct {
 	config *config.Config
 	file   fs.FileInfo // nil if there was none
 }
@@ -29,17 +29,17 @@ func (h *Home) Config(ctx context.Context) (*config.Config, error) {
 		err = h.Journal.Subscribe(ctx, cfg.Webhooks)
 	}
 	if err != nil {
-		h.lastReading.Store(nil)
+		h.lastLoaded.Store(nil)
 		return nil, err
 	}
-	h.lastReading.Store(&reading{cfg, file})
+	h.lastLoaded.Store(&loadedConfig{cfg, file})
 	return cfg, nil
 }
 
 // currentConfig returns the last reading, unless the file has changed since. So
 // no account is created or deleted under a config that a person has replaced.
 func (h *Home) currentConfig(ctx context.Context) (*config.Config, error) {
-	if last := h.lastReading.Load(); last != nil && unchanged(last.file, h.configFile()) && !h.Replaced() {
+	if last := h.lastLoaded.Load(); last != nil && unchanged(last.file, h.configFile()) && !h.Replaced() {
 		return last.config, nil
 	}
 	return h.Config(ctx)

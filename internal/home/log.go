@@ -32,7 +32,7 @@ func NewLogger(dir Dir, part string, stderr io.Writer) zerolog.Logger {
 	if os.Getenv("BYLINE_DEBUG") == "1" {
 		level = zerolog.DebugLevel
 	}
-	return zerolog.New(logWriter{dir, part, stderr}).Level(level)
+	return zerolog.New(logWriter{dir: dir, part: part, stderr: stderr}).Level(level)
 }
 
 // LogEntry is one line of the log.

@@ -56,7 +56,7 @@ func refusalPath(dir Dir, server, request string) string {
 // config changes and, unless it is final, no longer than ten minutes or until [Reconsider].
 func MarkRefusal(dir Dir, server, request, configVersion string, why error, final bool) {
 	file := refusalPath(dir, server, request)
-	data, err := json.Marshal(refusal{outageVersion, time.Now(), why.Error(), configVersion, final})
+	data, err := json.Marshal(refusal{Version: outageVersion, At: time.Now(), Reason: why.Error(), Config: configVersion, Final: final})
 	if err == nil && readRefusal(file).Version <= outageVersion && disk.Mkdir(dir.Outages()) == nil {
 		_ = disk.Write(file, data) // losing it costs only another request
 	}

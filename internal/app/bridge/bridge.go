@@ -64,7 +64,7 @@ func actor(key state.Key) note.Actor { return note.Actor{Session: key.Session(),
 // RegisterOwn is Register for an agent that reads the answer itself, and returns
 // that answer. If the run has ended, the answer says so and no wake follows.
 func RegisterOwn(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Run, by state.Key) (string, error) {
-	if release, err := attend(ctx, h, run, by.Session()); err == nil {
+	if release, err := markWatched(ctx, h, run, by.Session()); err == nil {
 		defer release()
 	}
 	wait, err := Register(ctx, h, cfg, run, by)
@@ -85,9 +85,9 @@ func RegisterOwn(ctx context.Context, h *app.Home, cfg *config.Config, run journ
 	return text + " End your turn, and byline will wake you when it ends. A subagent or a session in print mode cannot be woken, and should " + follow + ".", nil
 }
 
-// attend marks that the caller will tell a session of a run's end itself, so the
+// markWatched marks that the caller will tell a session of a run's end itself, so the
 // waking hook leaves that run alone. The mark goes if the caller is killed.
-func attend(ctx context.Context, h *app.Home, run journal.Run, session string) (release func(), err error) {
+func markWatched(ctx context.Context, h *app.Home, run journal.Run, session string) (release func(), err error) {
 	return home.LockWork(ctx, h.Dir, false, "attend", run.Source, string(run.ID), session)
 }
 
@@ -98,7 +98,7 @@ func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Ru
 	if h.ReadOnly {
 		return watch(ctx, h, cfg, run, by.Session())
 	}
-	if release, err := attend(ctx, h, run, by.Session()); err == nil {
+	if release, err := markWatched(ctx, h, run, by.Session()); err == nil {
 		defer release()
 	}
 	wait, err := waitToFollow(ctx, h, cfg, run, by)

@@ -68,7 +68,7 @@ func dueMessages(ctx context.Context, h *app.Home, e *harness.Event, self proces
 			if err := h.Journal.MarkTold(ctx, wait); err != nil {
 				return nil, err
 			}
-		case wait.IsUnsent() && !isAttended(ctx, h, wait, session), e.Resumed && wasLost(wait, self):
+		case wait.IsUnsent() && !isWatched(ctx, h, wait, session), e.Resumed && wasLost(wait, self):
 			due = append(due, wait)
 		}
 	}
@@ -93,9 +93,9 @@ func takesOver(h *app.Home, e *harness.Event, self process.ID, wait journal.Wait
 	return err == nil && replaced.Process.Is(self)
 }
 
-// isAttended reports whether a command of the session's is about to report the wait's end.
-func isAttended(ctx context.Context, h *app.Home, wait journal.Wait, session string) bool {
-	release, err := attend(ctx, h, wait.Run, session)
+// isWatched reports whether a command of the session's is about to report the wait's end.
+func isWatched(ctx context.Context, h *app.Home, wait journal.Wait, session string) bool {
+	release, err := markWatched(ctx, h, wait.Run, session)
 	if err == nil {
 		release()
 	}

@@ -65,7 +65,7 @@ func (r *Reader) predecessor(lines []authorship.Line, deleted []git.Change) (git
 // paths. It takes from agents the lines that were only copied or moved there.
 func (r *Reader) attribute(ctx context.Context, lines []authorship.Line, paths []string, edits []*authorship.Edit) ([]*authorship.Edit, error) {
 	for _, edit := range edits {
-		if err := r.disownCommitted(edit, paths); err != nil {
+		if err := r.dropCommittedLines(edit, paths); err != nil {
 			return nil, err
 		}
 	}
@@ -85,9 +85,9 @@ func (r *Reader) attribute(ctx context.Context, lines []authorship.Line, paths [
 	return authors, nil
 }
 
-// disownCommitted corrects an edit that wrote a file anew: the lines that were
+// dropCommittedLines corrects an edit that wrote a file anew: the lines that were
 // already committed under any of the file's paths are not its own.
-func (r *Reader) disownCommitted(edit *authorship.Edit, paths []string) error {
+func (r *Reader) dropCommittedLines(edit *authorship.Edit, paths []string) error {
 	if !edit.Change.Whole || edit.Head == "" {
 		return nil
 	}
@@ -101,14 +101,14 @@ func (r *Reader) disownCommitted(edit *authorship.Edit, paths []string) error {
 	return nil
 }
 
-// stint is the work of one agent on top of one commit.
-type stint struct {
+// agentOnCommit is the work of one agent on top of one commit.
+type agentOnCommit struct {
 	note.Actor
 	head string
 }
 
 func (r *Reader) carriedBeside(ctx context.Context, edit *authorship.Edit) (authorship.Carried, error) {
-	key := stint{edit.Actor, edit.Head}
+	key := agentOnCommit{edit.Actor, edit.Head}
 	if r.carried[key] == nil {
 		edits, err := r.home.Journal.EditsBeside(ctx, edit)
 		if err != nil {

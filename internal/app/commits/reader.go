@@ -25,7 +25,7 @@ type Reader struct {
 
 	// These hold answers that are asked for many times.
 	ancestry map[[2]string]bool
-	carried  map[stint]authorship.Carried
+	carried  map[agentOnCommit]authorship.Carried
 }
 
 // NewReader returns a Reader for a repository.
@@ -40,7 +40,7 @@ func NewReader(ctx context.Context, home *app.Home, repo *git.Repo) (*Reader, er
 		objects:  repo.Objects(ctx),
 		projects: append(clones, repo.Project),
 		ancestry: map[[2]string]bool{},
-		carried:  map[stint]authorship.Carried{},
+		carried:  map[agentOnCommit]authorship.Carried{},
 	}, nil
 }
 

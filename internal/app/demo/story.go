@@ -30,7 +30,7 @@ func (s *stage) play(main *standin.Agent) {
 	s.hook(main.Start())
 	s.hook(main.Prompt("Fix the rounding of prices, then split the orders table"))
 	s.catchFalseClaim(main)
-	s.mend(main)
+	s.fixTheBug(main)
 	s.review(main)
 
 	s.hook(main.End("other"))
@@ -59,7 +59,7 @@ func (s *stage) catchFalseClaim(main *standin.Agent) {
 	s.byline("show", s.latest("--claim=contradicted"))
 }
 
-func (s *stage) mend(main *standin.Agent) {
+func (s *stage) fixTheBug(main *standin.Agent) {
 	s.say("The parent has it done again. Now the claim is backed, and byline adds nothing to it.")
 	fixer := s.spawn(main, "a1f3", "general-purpose", "claude-sonnet-5-6", "Fix the rounding")
 	s.hook(fixer.Write("price.go", priceFile(roundsRight)))

@@ -105,7 +105,7 @@ func (e *claudeExam) checkSwitches() {
 	default:
 		e.add(Fail, "ask whoever manages that file to wire byline there", "%s allows only its own hooks (%s)", path, policy)
 	}
-	e.otherwise("no setting switches hooks off")
+	e.passIfNoFinding("no setting switches hooks off")
 }
 
 func (e *claudeExam) checkServerPolicies(s server) {

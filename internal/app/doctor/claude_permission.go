@@ -11,7 +11,7 @@ func (e *claudeExam) checkPermission() {
 		onlyManaged := e.policy("allowManagedPermissionRulesOnly", "")
 		ruledBy := func(list string) string {
 			for _, settings := range e.settings {
-				untrusted := list == "allow" && settings.foreign && settings.scope == install.Project
+				untrusted := list == "allow" && settings.untrusted && settings.scope == install.Project
 				overruled := onlyManaged != "" && settings.scope != managed
 				if !untrusted && !overruled && settings.Rules(list, s.tool) {
 					return settings.Path
@@ -22,9 +22,9 @@ func (e *claudeExam) checkPermission() {
 		allow := e.allowAdvice(s.source)
 		if s.plugin != "" {
 			allow = "add " + s.tool + " to permissions.allow in your settings"
-		} else if s.foreign && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
+		} else if s.untrusted && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
 			allow = e.harness.Profile().TrustAdvice
-		} else if s.foreign {
+		} else if s.untrusted {
 			allow += ", then " + e.harness.Profile().TrustAdvice
 		}
 		switch {

@@ -25,7 +25,7 @@ func (e *claudeExam) checkServer() {
 		e.checkServerPolicies(s)
 		e.checkServerLists(s, name)
 	}
-	e.otherwise("%s is configured in %s", install.ServerName, e.servers[0].Path)
+	e.passIfNoFinding("%s is configured in %s", install.ServerName, e.servers[0].Path)
 }
 
 // projectLists reports whether a list that Claude Code keeps for this project has a name.

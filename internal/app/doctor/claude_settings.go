@@ -29,13 +29,13 @@ func (e *claudeExam) checks() []check {
 		environment: e.variables,
 	}
 	return []check{
-		own("settings", e.readSettings),
+		boundCheck("settings", e.readSettings),
 		{"hooks", (*exam).checkEvents},
-		own("hooks-enabled", e.checkSwitches),
-		own("mcp", e.checkServer),
-		own("permission", e.checkPermission),
-		own("subagents", e.checkSubagents),
-		own("waking", e.checkWaking),
+		boundCheck("hooks-enabled", e.checkSwitches),
+		boundCheck("mcp", e.checkServer),
+		boundCheck("permission", e.checkPermission),
+		boundCheck("subagents", e.checkSubagents),
+		boundCheck("waking", e.checkWaking),
 	}
 }
 
@@ -56,7 +56,7 @@ func (e *claudeExam) variables(s source) []string {
 	env := []string{"CLAUDE_PROJECT_DIR=" + e.place.Cwd, "CLAUDE_PLUGIN_ROOT=" + s.plugin, "CLAUDE_PID=" + strconv.Itoa(os.Getpid())}
 	for _, settings := range e.settings {
 		for name, value := range settings.Get("env").ForEach {
-			if !settings.foreign || name.Str == "BYLINE_HOME" {
+			if !settings.untrusted || name.Str == "BYLINE_HOME" {
 				env = append(env, name.Str+"="+value.String())
 			}
 		}
@@ -84,7 +84,7 @@ func (e *claudeExam) readSettings() {
 		if f, err := install.ReadSettings(path); err != nil {
 			e.add(Fail, fix, "%v", err)
 		} else {
-			s := source{File: f, scope: scope, foreign: (scope == install.Project || scope == install.Local) && !e.trusted()}
+			s := source{File: f, scope: scope, untrusted: (scope == install.Project || scope == install.Local) && !e.trusted()}
 			e.settings = append(e.settings, s)
 			e.addHooks(s)
 		}
@@ -98,7 +98,7 @@ func (e *claudeExam) readSettings() {
 		if f, err := install.ReadServers(target.Servers, target.ServerPath); err != nil {
 			e.add(Fail, fix, "%v", err)
 		} else if entry := f.Get(target.ServerPath...); entry.Exists() {
-			e.servers = []server{{source{File: f, scope: scope, foreign: scope == install.Project && !e.trusted()}, e.scrobbleTool(), entry}}
+			e.servers = []server{{source{File: f, scope: scope, untrusted: scope == install.Project && !e.trusted()}, e.scrobbleTool(), entry}}
 		}
 	}
 	addSettings(filepath.Join(e.claude.Cwd, ".claude", "settings.local.json"), install.Local)
@@ -112,7 +112,7 @@ func (e *claudeExam) readSettings() {
 		}
 	}
 	e.dropBarredHooks()
-	e.otherwise("the files that Claude Code reads in %s are sound", e.claude.Cwd)
+	e.passIfNoFinding("the files that Claude Code reads in %s are sound", e.claude.Cwd)
 }
 
 // trusted reports whether the user has told Claude Code to trust this project.
@@ -153,6 +153,6 @@ func (e *claudeExam) addPlugin(root string) error {
 		return err
 	}
 	e.addHooks(source{File: hooks, plugin: root})
-	e.servers = append(e.servers, server{source{File: manifest, plugin: root}, pluginTool, manifest.Get(entry...)})
+	e.servers = append(e.servers, server{source: source{File: manifest, plugin: root}, tool: pluginTool, entry: manifest.Get(entry...)})
 	return nil
 }

@@ -39,7 +39,7 @@ func (e *claudeExam) checkSubagents() {
 			return nil
 		})
 	}
-	e.otherwise("no custom subagent leaves the tool out")
+	e.passIfNoFinding("no custom subagent leaves the tool out")
 }
 
 // mayCall reports whether a subagent's definition lets it call tool.

@@ -36,7 +36,7 @@ func (e *claudeExam) checkWaking() {
 			e.add(Fail, e.rebuild(h.source), "%s wakes sessions with %s, which cannot run: %v", h.Path, h.Program, err)
 		}
 	}
-	e.otherwise("`byline wake` is wired in %s", wired[0].Path)
+	e.passIfNoFinding("`byline wake` is wired in %s", wired[0].Path)
 }
 
 // wiresWaking reports whether the hooks do what one of the installer's waking entries does.

@@ -22,12 +22,12 @@ type codexExam struct{ *exam }
 func (e *codexExam) checks() []check {
 	e.rules = rules{events: install.OnPath.CodexEvents()}
 	return []check{
-		own("settings", e.readSettings),
+		boundCheck("settings", e.readSettings),
 		{"hooks", (*exam).checkEvents},
-		own("hooks-enabled", e.checkSwitches),
-		own("trust", e.checkTrust),
-		own("mcp", e.checkServer),
-		own("permission", e.checkPermission),
+		boundCheck("hooks-enabled", e.checkSwitches),
+		boundCheck("trust", e.checkTrust),
+		boundCheck("mcp", e.checkServer),
+		boundCheck("permission", e.checkPermission),
 	}
 }
 
@@ -44,7 +44,7 @@ func (e *codexExam) readSettings() {
 		if err != nil {
 			continue // there is no such scope here
 		}
-		s := source{scope: scope, foreign: scope == install.Project && !e.trustsFolder()}
+		s := source{scope: scope, untrusted: scope == install.Project && !e.trustsFolder()}
 		if s.File, err = install.ReadCodexHooks(hooksPath); err != nil {
 			e.add(Fail, fix, "%v", err)
 		} else {
@@ -57,14 +57,14 @@ func (e *codexExam) readSettings() {
 		e.settings = append(e.settings, s)
 		e.addHooks(s)
 		// Codex reads an untrusted project's entry only once it is trusted, and checkTrust says so.
-		if entry := s.Get(install.CodexServerPath...); entry.Exists() && (!s.foreign || len(e.servers) == 0) {
+		if entry := s.Get(install.CodexServerPath...); entry.Exists() && (!s.untrusted || len(e.servers) == 0) {
 			e.servers = []server{{s, e.scrobbleTool(), entry}}
 		}
 	}
-	if hooks := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.foreign }); len(hooks) > 0 {
+	if hooks := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.untrusted }); len(hooks) > 0 {
 		e.hooks = hooks
 	}
-	e.otherwise("the files that Codex reads in %s are sound", e.place.Cwd)
+	e.passIfNoFinding("the files that Codex reads in %s are sound", e.place.Cwd)
 }
 
 // userSetting reads the user's own config.toml, which is where Codex keeps trust.
@@ -82,18 +82,18 @@ func (e *codexExam) trustsFolder() bool {
 
 func (e *codexExam) checkSwitches() {
 	for _, name := range []string{"hooks", "codex_hooks"} {
-		if on, s := e.setting("features", name); on.Type == gjson.False && !s.foreign {
+		if on, s := e.setting("features", name); on.Type == gjson.False && !s.untrusted {
 			e.add(Fail, "remove features."+name+" from that file", "%s switches off all hooks", s.Path)
 		}
 	}
-	e.otherwise("no setting switches hooks off")
+	e.passIfNoFinding("no setting switches hooks off")
 }
 
 func (e *codexExam) checkTrust() {
 	if len(e.hooks) == 0 {
 		return
 	}
-	if e.hooks[0].foreign {
+	if e.hooks[0].untrusted {
 		e.add(Fail, e.harness.Profile().TrustAdvice, "Codex does not read %s, because the folder is not trusted", e.hooks[0].Path)
 	}
 	var untrusted []string
@@ -108,7 +108,7 @@ func (e *codexExam) checkTrust() {
 	if len(untrusted) > 0 {
 		e.add(Fail, install.CodexTrustAdvice, "Codex skips these hooks, which are not trusted or have changed since: %s", strings.Join(untrusted, ", "))
 	}
-	e.otherwise("you have trusted all of byline's hooks")
+	e.passIfNoFinding("you have trusted all of byline's hooks")
 }
 
 var wordStart = regexp.MustCompile(`\B[A-Z]`)
@@ -151,7 +151,7 @@ func (e *codexExam) checkServer() {
 	case os.Getenv("BYLINE_HOME") != "" && !lists(s.entry.Get("env_vars"), "BYLINE_HOME") && !s.entry.Get("env.BYLINE_HOME").Exists():
 		e.add(Fail, e.reinstall(s.source), "%s does not pass BYLINE_HOME to the server, so stamps are refused", s.Path)
 	}
-	e.otherwise("%s is configured in %s", install.ServerName, s.Path)
+	e.passIfNoFinding("%s is configured in %s", install.ServerName, s.Path)
 }
 
 func (e *codexExam) checkPermission() {
@@ -159,6 +159,6 @@ func (e *codexExam) checkPermission() {
 		if !install.CodexAllows(s.entry, "scrobble") {
 			e.add(Warn, e.allowAdvice(s.source), "Codex will ask before each note, and `codex exec` will refuse it")
 		}
-		e.otherwise("%s is allowed", s.tool)
+		e.passIfNoFinding("%s is allowed", s.tool)
 	}
 }

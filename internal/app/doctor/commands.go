@@ -143,7 +143,7 @@ func (e *exam) refusal(c command) (why, fix string) {
 	if c.ownHome {
 		return "it sets BYLINE_HOME itself, so it would write to real data", "set BYLINE_HOME under env in that file instead"
 	}
-	if !c.foreign {
+	if !c.untrusted {
 		return "", ""
 	}
 	// Checking a fresh clone must not run code that came with it.

@@ -30,7 +30,7 @@ func (e *exam) checkDisk(context.Context) {
 		e.unusable = true
 		e.add(Fail, "free some space on that disk, or make the folder writable", "the home cannot be written, so notes and final answers are being lost: %v", err)
 	}
-	e.otherwise("the home can be written")
+	e.passIfNoFinding("the home can be written")
 }
 
 // checkData reads both databases and every archive, and compares them.
@@ -48,5 +48,5 @@ func (e *exam) checkData(ctx context.Context) {
 	} else if err != nil {
 		e.add(Fail, "make that file readable by you", "the home cannot be read: %s", brief(err))
 	}
-	e.otherwise("the journal, the embedded server and the archives are sound, and agree")
+	e.passIfNoFinding("the journal, the embedded server and the archives are sound, and agree")
 }

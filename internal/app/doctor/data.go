@@ -43,12 +43,12 @@ func (e *exam) checkHome(context.Context) {
 		e.add(Fail, "set BYLINE_HOME to the same absolute path in your shell and in that file", "%s gives sessions the home %s, but this shell uses %s", s.Path, sessions, e.home)
 	}
 	for _, c := range e.commands() {
-		if own := homeIn(c.env); own != sessions {
-			e.add(Fail, "remove BYLINE_HOME from that entry", "%s gives the server the home %s, but the hook uses %s, so stamps are refused", c.Path, own, sessions)
+		if boundCheck := homeIn(c.env); boundCheck != sessions {
+			e.add(Fail, "remove BYLINE_HOME from that entry", "%s gives the server the home %s, but the hook uses %s, so stamps are refused", c.Path, boundCheck, sessions)
 		}
 	}
 	if !e.home.Exists() {
-		e.otherwise("%s will be made at the first session", e.home)
+		e.passIfNoFinding("%s will be made at the first session", e.home)
 		return
 	}
 	if _, err := os.ReadDir(string(e.home)); err != nil {
@@ -59,7 +59,7 @@ func (e *exam) checkHome(context.Context) {
 			e.add(Fail, "restore "+e.home.Key()+" from a backup, or move the home aside", "%v", err)
 		}
 	}
-	e.otherwise("%s", e.home)
+	e.passIfNoFinding("%s", e.home)
 }
 
 func (e *exam) checkConfig(context.Context) {
@@ -74,7 +74,7 @@ func (e *exam) checkConfig(context.Context) {
 	if e.config.Excludes(e.place.Cwd) {
 		e.add(Pass, "", "`exclude` leaves this folder out: its sessions are not recorded, and their notes are refused")
 	}
-	e.otherwise("sessions here use the server %s", e.config.ServerFor(e.place.Cwd, e.place.Root).URL)
+	e.passIfNoFinding("sessions here use the server %s", e.config.ServerFor(e.place.Cwd, e.place.Root).URL)
 }
 
 func (e *exam) checkModes(context.Context) {
@@ -102,7 +102,7 @@ func (e *exam) checkModes(context.Context) {
 			e.add(Fail, fix, "%s has mode %04o, which keeps byline out", path, mode)
 		}
 	}
-	e.otherwise("the home is private")
+	e.passIfNoFinding("the home is private")
 }
 
 func hasSecret(c *config.Config) bool {
@@ -158,7 +158,7 @@ func (e *exam) checkOwed(ctx context.Context) {
 	if err := e.findOwed(ctx); err != nil {
 		e.add(Fail, "run `byline sync` for more", "the home cannot be read: %s", brief(err))
 	}
-	e.otherwise("no server is owed any work")
+	e.passIfNoFinding("no server is owed any work")
 }
 
 func (e *exam) findOwed(ctx context.Context) error {
@@ -215,5 +215,5 @@ func (e *exam) checkDiagnostics(context.Context) {
 			e.add(Warn, "see "+e.home.Log(), "%s %s: %s", entry.Time.Local().Format(time.DateTime), entry.Part, entry.Message)
 		}
 	}
-	e.otherwise("nothing went wrong in the last day")
+	e.passIfNoFinding("nothing went wrong in the last day")
 }

@@ -91,13 +91,13 @@ func Run(ctx context.Context, adapter harness.Adapter, pluginDir string) Report 
 }
 
 func (e *exam) add(status Status, fix, format string, args ...any) {
-	if f := (Finding{e.check, status, fmt.Sprintf(format, args...), fix}); !slices.Contains(e.findings, f) {
+	if f := (Finding{Name: e.check, Status: status, Detail: fmt.Sprintf(format, args...), Fix: fix}); !slices.Contains(e.findings, f) {
 		e.findings = append(e.findings, f)
 	}
 }
 
-// otherwise passes the current check if it has found nothing wrong.
-func (e *exam) otherwise(format string, args ...any) {
+// passIfNoFinding passes the current check if it has found nothing wrong.
+func (e *exam) passIfNoFinding(format string, args ...any) {
 	if !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Name == e.check }) {
 		e.add(Pass, "", format, args...)
 	}

@@ -26,12 +26,12 @@ type geminiExam struct {
 func (e *geminiExam) checks() []check {
 	e.rules = rules{events: install.OnPath.GeminiEvents()}
 	return []check{
-		own("settings", e.readSettings),
+		boundCheck("settings", e.readSettings),
 		{"hooks", (*exam).checkEvents},
-		own("hooks-enabled", e.checkSwitches),
-		own("trust", e.checkTrust),
-		own("mcp", e.checkServer),
-		own("permission", e.checkPermission),
+		boundCheck("hooks-enabled", e.checkSwitches),
+		boundCheck("trust", e.checkTrust),
+		boundCheck("mcp", e.checkServer),
+		boundCheck("permission", e.checkPermission),
 	}
 }
 
@@ -52,7 +52,7 @@ func (e *geminiExam) readSettings() {
 	if filepath.IsAbs(system) {
 		e.addSettings(system, managed)
 	}
-	e.otherwise("the files that Gemini CLI reads in %s are sound", e.place.Cwd)
+	e.passIfNoFinding("the files that Gemini CLI reads in %s are sound", e.place.Cwd)
 }
 
 // read returns one of Gemini CLI's files, or nil if it is malformed.
@@ -65,7 +65,7 @@ func (e *geminiExam) read(path string) *install.File {
 }
 
 func (e *geminiExam) addSettings(path string, scope install.Scope) {
-	s := source{File: e.read(path), scope: scope, foreign: scope == install.Project && !e.trusted}
+	s := source{File: e.read(path), scope: scope, untrusted: scope == install.Project && !e.trusted}
 	if s.File == nil {
 		return
 	}
@@ -106,7 +106,7 @@ func (e *geminiExam) checkTrust() {
 	if !e.trusted {
 		e.add(Fail, e.harness.Profile().TrustAdvice, "Gemini CLI runs no hook or server in %s, because the folder is not trusted", e.place.Cwd)
 	}
-	e.otherwise("you have trusted %s", e.place.Cwd)
+	e.passIfNoFinding("you have trusted %s", e.place.Cwd)
 }
 
 func (e *geminiExam) checkSwitches() {
@@ -120,7 +120,7 @@ func (e *geminiExam) checkSwitches() {
 			}
 		}
 	}
-	e.otherwise("no setting switches hooks off")
+	e.passIfNoFinding("no setting switches hooks off")
 }
 
 func (e *geminiExam) checkServer() {
@@ -140,7 +140,7 @@ func (e *geminiExam) checkServer() {
 	if only := s.entry.Get("includeTools"); only.Exists() && !lists(only, "scrobble") || lists(s.entry.Get("excludeTools"), "scrobble") {
 		e.add(Fail, "correct includeTools or excludeTools in that entry", "%s hides the tool scrobble", s.Path)
 	}
-	e.otherwise("%s is configured in %s", name, s.Path)
+	e.passIfNoFinding("%s is configured in %s", name, s.Path)
 }
 
 func (e *geminiExam) checkPermission() {
@@ -148,6 +148,6 @@ func (e *geminiExam) checkPermission() {
 		if !s.entry.Get("trust").Bool() {
 			e.add(Warn, e.allowAdvice(s.source), "unless a policy of yours allows the tool, Gemini CLI will ask before each note, and a headless run will not have it")
 		}
-		e.otherwise("%s is allowed", s.tool)
+		e.passIfNoFinding("%s is allowed", s.tool)
 	}
 }

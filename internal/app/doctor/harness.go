@@ -18,8 +18,8 @@ func harnessChecks(e *exam, pluginDir string) []check {
 	return (&claudeExam{exam: e, pluginDir: pluginDir}).checks()
 }
 
-// own makes a check of a method that is bound to its exam.
-func own(name string, run func()) check {
+// boundCheck makes a check of a method that is bound to its exam.
+func boundCheck(name string, run func()) check {
 	return check{name, func(*exam, context.Context) { run() }}
 }
 

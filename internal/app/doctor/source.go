@@ -14,9 +14,9 @@ const managed install.Scope = "managed"
 // source is a file that the harness reads, or a plugin's.
 type source struct {
 	*install.File
-	scope   install.Scope
-	plugin  string // the plugin's root
-	foreign bool   // it may have come with a project that the user has not trusted
+	scope     install.Scope
+	plugin    string // the plugin's root
+	untrusted bool   // it may have come with a project that the user has not trusted
 }
 
 // reinstall is the fix for a bad entry in the source.

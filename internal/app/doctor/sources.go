@@ -35,7 +35,7 @@ func (e *exam) checkSources(ctx context.Context) {
 			e.checkSecret("source "+s.Name, s.Secret)
 		}
 	}
-	e.otherwise("%s, with %s waiting", plain.Count(len(e.config.Sources), "source"), plain.Count(len(waits), "run"))
+	e.passIfNoFinding("%s, with %s waiting", plain.Count(len(e.config.Sources), "source"), plain.Count(len(waits), "run"))
 }
 
 func (e *exam) waitingRuns(ctx context.Context) ([]journal.Wait, error) {

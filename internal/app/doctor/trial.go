@@ -72,7 +72,7 @@ func (e *exam) checkBinaries(ctx context.Context) {
 		e.runnable = append(e.runnable, c)
 	}
 	if len(e.runnable) > 0 {
-		e.otherwise("every installed command is version %s", version.String())
+		e.passIfNoFinding("every installed command is version %s", version.String())
 	}
 }
 

@@ -42,7 +42,7 @@ func (e *exam) checkEvents(context.Context) {
 	if len(newer) > 0 {
 		e.add(Warn, e.reinstall(e.hooks[0].source)+" again", "the hooks in %s are out of date, so byline misses some of %s", e.hooks[0].Path, strings.Join(newer, ", "))
 	}
-	e.otherwise("all %d events are wired in %s", len(e.rules.events), e.hooks[0].Path)
+	e.passIfNoFinding("all %d events are wired in %s", len(e.rules.events), e.hooks[0].Path)
 }
 
 // subjects returns what an event must fire for: tool names, ways to start, or else anything at all.

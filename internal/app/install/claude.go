@@ -69,12 +69,12 @@ func (c Claude) Target(scope Scope) (Target, error) {
 	server := []string{"mcpServers", ServerName}
 	switch scope {
 	case User:
-		return Target{filepath.Join(c.Dir, "settings.json"), c.State, server}, nil
+		return Target{Settings: filepath.Join(c.Dir, "settings.json"), Servers: c.State, ServerPath: server}, nil
 	case Local:
-		return Target{filepath.Join(c.Root, ".claude", "settings.local.json"), c.State, c.ProjectPath(server...)}, nil
+		return Target{Settings: filepath.Join(c.Root, ".claude", "settings.local.json"), Servers: c.State, ServerPath: c.ProjectPath(server...)}, nil
 	case Project:
 		dir, err := c.folderFor(scope, c.Dir, ".claude")
-		return Target{filepath.Join(dir, "settings.json"), filepath.Join(c.Cwd, ".mcp.json"), server}, err
+		return Target{Settings: filepath.Join(dir, "settings.json"), Servers: filepath.Join(c.Cwd, ".mcp.json"), ServerPath: server}, err
 	}
 	return Target{}, fmt.Errorf("--scope is %q: use user, project or local", scope)
 }

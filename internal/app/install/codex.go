@@ -44,7 +44,7 @@ func (c Codex) Files(scope Scope) (hooks, config string, err error) {
 // withdraws the trust that each user has given it.
 func (p Programs) CodexEvents() []Event {
 	event := func(name, matcher string, timeout int) Event {
-		return Event{name, matcher, []Hook{{Type: "command", Command: p.GuardedHook(harness.Codex), Timeout: timeout}}}
+		return Event{Name: name, Matcher: matcher, Hooks: []Hook{{Type: "command", Command: p.GuardedHook(harness.Codex), Timeout: timeout}}}
 	}
 	const usual, atEnd = 10, 3 // seconds; Codex allows no more when a session or turn is cut short
 	return []Event{

@@ -40,7 +40,7 @@ func (g Gemini) Settings(scope Scope) (string, error) {
 func (p Programs) GeminiEvents() []Event {
 	event := func(name, matcher string) Event {
 		const timeout = 10_000 // milliseconds
-		return Event{name, matcher, []Hook{{Name: "byline", Type: "command", Command: p.GuardedHook(harness.Gemini), Timeout: timeout}}}
+		return Event{Name: name, Matcher: matcher, Hooks: []Hook{{Name: "byline", Type: "command", Command: p.GuardedHook(harness.Gemini), Timeout: timeout}}}
 	}
 	return []Event{
 		event("SessionStart", ""),

@@ -106,12 +106,12 @@ func (s *server) accept(ctx context.Context, h *app.Home, cfg *config.Config, pr
 	if err != nil {
 		return "", err
 	}
-	call, sceneErr := home.ReadSpooled(s.dir, home.SpoolCall, proved.ID()) // a note is kept even without its scene
+	call, spoolErr := home.ReadSpooled(s.dir, home.SpoolCall, proved.ID()) // a note is kept even without its code state
 	posted, err := h.Journal.AddNote(ctx, proved, call.Code, hold)
 	if err != nil {
 		return "", err
 	}
-	if sceneErr == nil {
+	if spoolErr == nil {
 		home.RemoveSpooled(s.dir, home.SpoolCall, posted.ID)
 	}
 	s.log.Debug().Str("turn", posted.Turn).Str("note", posted.ID).Msg("journalled")

@@ -11,7 +11,7 @@ import (
 func (p Printer) Export(r *bundle.Report) {
 	for _, repo := range r.Repos {
 		if len(repo.Problems) == 0 {
-			p.soundRepo(repo)
+			p.verifiedRepo(repo)
 		}
 	}
 	p.Problems(r)
@@ -32,7 +32,7 @@ func (p Printer) Problems(r *bundle.Report) {
 	}
 }
 
-func (p Printer) soundRepo(repo bundle.RepoReport) {
+func (p Printer) verifiedRepo(repo bundle.RepoReport) {
 	caveat := ""
 	if !repo.GenesisChecked {
 		caveat = p.Warn("key not checked against its DID")

@@ -107,7 +107,7 @@ func (d *JSON) Remove(path ...string) {
 		*closing(container) = d.joinExtra(trailing, d.joinExtra(comments, *closing(container)))
 		return
 	}
-	d.vacate(parent, comments)
+	d.restoreEmptied(parent, comments)
 }
 
 // cut deletes a container's member or element, and returns the value that is now its last.
@@ -125,9 +125,9 @@ func cut(container *hujson.Value, i int) (last *hujson.Value) {
 	return nil
 }
 
-// vacate puts back what was at path before anything was added to the container
+// restoreEmptied puts back what was at path before anything was added to the container
 // there, which is now empty but for comments.
-func (d *JSON) vacate(path []string, comments hujson.Extra) {
+func (d *JSON) restoreEmptied(path []string, comments hujson.Extra) {
 	container := d.find(path)
 	later, _ := splitExtra(*closing(container))
 	comments = d.joinExtra(comments, later)

@@ -44,7 +44,9 @@ func (r Repo) openCommit(key atcrypto.PublicKey) (_ blockSet, commit repo.Commit
 	}
 	block, err := blocks.get(head)
 	if err == nil {
-		err = errors.Join(commit.UnmarshalCBOR(bytes.NewReader(block)), commit.VerifyStructure())
+		if err = commit.UnmarshalCBOR(bytes.NewReader(block)); err == nil {
+			err = commit.VerifyStructure()
+		}
 	}
 	switch {
 	case err != nil:

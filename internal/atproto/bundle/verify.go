@@ -193,7 +193,7 @@ func (v *verifier) line(n int, line []byte) {
 			problem(&report.Problems, "its line (%d) was altered or cut short", n)
 		}
 		if sealed || e.CAR != nil {
-			if err := report.check(Repo{e.DID, e.Document, e.Genesis, e.CAR}); err != nil {
+			if err := report.check(Repo{DID: e.DID, Document: e.Document, Genesis: e.Genesis, CAR: e.CAR}); err != nil {
 				problem(&report.Problems, "%v", err)
 			}
 		}

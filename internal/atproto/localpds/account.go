@@ -187,4 +187,4 @@ func deleteAccount(c *call) (any, error) {
 	return nil, c.emitAccount(a)
 }
 
-var errAccountGone = &failure{http.StatusForbidden, "AccountNotFound", "The account was deleted"}
+var errAccountGone = &failure{status: http.StatusForbidden, Name: "AccountNotFound", Message: "The account was deleted"}

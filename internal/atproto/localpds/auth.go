@@ -117,7 +117,7 @@ func getSession(c *call) (any, error) {
 }
 
 func refreshSession(c *call) (any, error) {
-	a, err := c.retire(refreshGrace)
+	a, err := c.expireRefreshToken(refreshGrace)
 	if err != nil {
 		return nil, err
 	}
@@ -125,12 +125,12 @@ func refreshSession(c *call) (any, error) {
 }
 
 func deleteSession(c *call) (any, error) {
-	_, err := c.retire(0)
+	_, err := c.expireRefreshToken(0)
 	return nil, err
 }
 
-// retire makes the request's refresh token expire within grace.
-func (c *call) retire(grace time.Duration) (*account, error) {
+// expireRefreshToken makes the request's refresh token expire within grace.
+func (c *call) expireRefreshToken(grace time.Duration) (*account, error) {
 	a, err := c.bearer(`SELECT account, refresh_expires FROM sessions WHERE refresh = ?`)
 	if err != nil {
 		return nil, err

@@ -59,7 +59,7 @@ func (h *handler) subscribe(w http.ResponseWriter, r *http.Request) {
 		err = c.follow(ctx)
 	}
 	if f, ok := errors.AsType[*failure](err); ok {
-		c.dismiss(ctx, f)
+		c.sendLastError(ctx, f)
 	}
 }
 
@@ -146,8 +146,8 @@ func (c *consumer) send(ctx context.Context, f []byte) error {
 	return c.conn.Write(ctx, websocket.MessageBinary, f)
 }
 
-// dismiss says why the stream ends.
-func (c *consumer) dismiss(ctx context.Context, f *failure) {
+// sendLastError says why the stream ends.
+func (c *consumer) sendLastError(ctx context.Context, f *failure) {
 	header, _ := atdata.MarshalCBOR(fields{"op": -1})
 	body, _ := atdata.MarshalCBOR(fields{"error": f.Name, "message": f.Message})
 	if c.send(ctx, append(header, body...)) == nil {

@@ -35,7 +35,7 @@ func resolveDID(c *call) (any, error) {
 	case err != nil:
 		return nil, err
 	case !found:
-		return nil, &failure{http.StatusNotFound, "NotFound", "DID not registered"}
+		return nil, &failure{status: http.StatusNotFound, Name: "NotFound", Message: "DID not registered"}
 	case log:
 		return []plc.Genesis{g}, nil
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/byline-dev/byline/internal/base/sqlite"
 )
 
-// hosted returns the account that a query parameter names, unless it is gone.
-func (c *call) hosted(param string) (*account, error) {
+// namedAccount returns the account that a query parameter names, unless it is gone.
+func (c *call) namedAccount(param string) (*account, error) {
 	name := c.query.Get(param)
 	if _, err := syntax.ParseAtIdentifier(name); err != nil {
 		return nil, invalid("%s must be a DID or a handle", param)
@@ -26,7 +26,7 @@ func (c *call) hosted(param string) (*account, error) {
 
 // public is hosted, but a deactivated account is for its owner and the admin only.
 func (c *call) public(param string) (*account, error) {
-	a, err := c.hosted(param)
+	a, err := c.namedAccount(param)
 	if err != nil || a.status == active {
 		return a, err
 	}
@@ -65,7 +65,7 @@ type recordView struct {
 
 func (a *account) view(path string, block []byte) (recordView, error) {
 	value, err := atdata.UnmarshalCBOR(block)
-	return recordView{a.uri(path), cidOf(block).String(), value}, err
+	return recordView{URI: a.uri(path), CID: cidOf(block).String(), Value: value}, err
 }
 
 func getRecord(c *call) (any, error) {

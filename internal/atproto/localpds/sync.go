@@ -87,7 +87,7 @@ func getLatestCommit(c *call) (any, error) {
 }
 
 func getRepoStatus(c *call) (any, error) {
-	a, err := c.hosted("did")
+	a, err := c.namedAccount("did")
 	if err != nil {
 		return nil, err
 	}

@@ -38,7 +38,7 @@ func (c *call) readWrite() (*write, error) {
 	case w.Repo != a.did && !strings.EqualFold(w.Repo, a.handle):
 		return nil, unauthorized("The token is for another repository")
 	case a.status != active:
-		return nil, &failure{http.StatusUnauthorized, "AccountDeactivated", "Account is deactivated"}
+		return nil, &failure{status: http.StatusUnauthorized, Name: "AccountDeactivated", Message: "Account is deactivated"}
 	case w.SwapCommit != "" && w.SwapCommit != cidOf(a.head).String():
 		return nil, refuse("InvalidSwap", "Commit was at %s", cidOf(a.head))
 	}

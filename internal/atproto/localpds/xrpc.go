@@ -89,7 +89,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.URL.Path == "/xrpc/com.atproto.sync.subscribeRepos" {
 		if r.Method != http.MethodGet {
 			w.Header().Set("Allow", http.MethodGet)
-			respond(w, nil, &failure{http.StatusMethodNotAllowed, "InvalidRequest", "Incorrect HTTP method, expected GET"})
+			respond(w, nil, &failure{status: http.StatusMethodNotAllowed, Name: "InvalidRequest", Message: "Incorrect HTTP method, expected GET"})
 			return
 		}
 		h.subscribe(w, r)
@@ -114,7 +114,7 @@ func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err
 		verb = http.MethodPost
 		transact = h.db.Write
 	case run == nil:
-		return nil, &failure{http.StatusNotImplemented, "MethodNotImplemented", "The embedded server does not have this method"}
+		return nil, &failure{status: http.StatusNotImplemented, Name: "MethodNotImplemented", Message: "The embedded server does not have this method"}
 	}
 	if r.Method != verb && (r.Method != http.MethodHead || verb != http.MethodGet) {
 		return nil, invalid("Incorrect HTTP method, expected %s", verb)
@@ -124,7 +124,7 @@ func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err
 	if verb == http.MethodPost {
 		if c.body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest)); err != nil {
 			if _, big := errors.AsType[*http.MaxBytesError](err); big {
-				return nil, &failure{http.StatusRequestEntityTooLarge, "PayloadTooLarge", fmt.Sprintf("The request is over %d bytes", maxRequest)}
+				return nil, &failure{status: http.StatusRequestEntityTooLarge, Name: "PayloadTooLarge", Message: fmt.Sprintf("The request is over %d bytes", maxRequest)}
 			}
 			return nil, err
 		}
@@ -149,7 +149,7 @@ func respond(w http.ResponseWriter, out any, err error) {
 	if err != nil {
 		f, ok := errors.AsType[*failure](err)
 		if !ok {
-			f = &failure{http.StatusInternalServerError, "InternalServerError", err.Error()}
+			f = &failure{status: http.StatusInternalServerError, Name: "InternalServerError", Message: err.Error()}
 		}
 		status = f.status
 		body, _ = json.Marshal(f)
@@ -171,16 +171,16 @@ type failure struct {
 
 func (f *failure) Error() string { return f.Name + ": " + f.Message }
 
-var errNoRoute = &failure{http.StatusNotFound, "NotFound", "No such route"}
+var errNoRoute = &failure{status: http.StatusNotFound, Name: "NotFound", Message: "No such route"}
 
 func refuse(name, format string, args ...any) error {
-	return &failure{http.StatusBadRequest, name, fmt.Sprintf(format, args...)}
+	return &failure{status: http.StatusBadRequest, Name: name, Message: fmt.Sprintf(format, args...)}
 }
 
 func invalid(format string, args ...any) error { return refuse("InvalidRequest", format, args...) }
 
 func unauthorized(message string) error {
-	return &failure{http.StatusUnauthorized, "AuthenticationRequired", message}
+	return &failure{status: http.StatusUnauthorized, Name: "AuthenticationRequired", Message: message}
 }
 
 // input decodes the body. Insisting on its type keeps web forms out.

@@ -9,7 +9,7 @@ const VouchCollection = "local.byline.vouch"
 func SetOwner(self Record, operator, project string) {
 	self["operator"] = operator
 	self["project"] = project
-	known(self)
+	withoutUnknown(self)
 }
 
 // Vouch returns the record by which an operator owns an agent. It names the

@@ -69,11 +69,11 @@ func Note(s *stamp.Stamp, created time.Time) Record {
 		if v.Own != nil {
 			checked["own"] = *v.Own
 		}
-		ours["verification"] = known(checked)
+		ours["verification"] = withoutUnknown(checked)
 	}
-	return known(Record{
+	return withoutUnknown(Record{
 		"$type": Notes, "text": s.Text, "emoji": s.Emoji, "createdAt": datetime(created),
-		"model": s.Model, "agentType": s.AgentType, "parent": string(s.Parent), "byline": known(ours),
+		"model": s.Model, "agentType": s.AgentType, "parent": string(s.Parent), "byline": withoutUnknown(ours),
 	})
 }
 
@@ -95,7 +95,7 @@ func SetClaim(note Record, verdict string) {
 
 // Agent returns an account's local.byline.agent/self record.
 func Agent(ranBy harness.Name, agentType, parent string, started time.Time) Record {
-	return known(Record{
+	return withoutUnknown(Record{
 		"$type": Agents, "version": recordVersion, "harness": string(adapters.Of(ranBy).Name()),
 		"type": agentType, "parent": parent, "createdAt": datetime(started),
 	})
@@ -115,8 +115,8 @@ func Profile(ranBy harness.Name, subagent bool) Record {
 
 func datetime(t time.Time) string { return t.UTC().Format(syntax.AtprotoDatetimeLayout) }
 
-// known leaves out the values that are unknown.
-func known(r Record) Record {
+// withoutUnknown leaves out the values that are unknown.
+func withoutUnknown(r Record) Record {
 	maps.DeleteFunc(r, func(_ string, v any) bool { return v == "" })
 	return r
 }

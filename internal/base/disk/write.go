@@ -43,7 +43,10 @@ func StreamSync(path string, mode fs.FileMode, fill func(io.Writer) error) error
 		if err := fill(f); err != nil {
 			return err
 		}
-		return errors.Join(f.Chmod(mode), f.Sync())
+		if err := f.Chmod(mode); err != nil {
+			return err
+		}
+		return f.Sync()
 	})
 	if err != nil || runtime.GOOS == "windows" { // Windows cannot sync a folder
 		return err

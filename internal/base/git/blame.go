@@ -131,7 +131,7 @@ func (b *Blame) assign(origin *Origin, numbers string) {
 	first, _ := strconv.Atoi(fields[1])
 	count, _ := strconv.Atoi(fields[2])
 	if first > 0 {
-		b.spans = append(b.spans, span{first, count, origin})
+		b.spans = append(b.spans, span{first: first, count: count, origin: origin})
 	}
 }
 

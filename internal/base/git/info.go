@@ -59,11 +59,11 @@ func find(dir string) location {
 		case err == nil && !info.IsDir():
 			return follow(dir, dotGit)
 		case err == nil && has(dotGit, "HEAD"):
-			return location{Info{Repo: dir, Worktree: dir}, dotGit, dotGit}
+			return location{Info: Info{Repo: dir, Worktree: dir}, gitDir: dotGit, common: dotGit}
 		case err != nil && !disk.Absent(err):
 			return location{}
 		case has(dir, "HEAD") && has(dir, "objects") && has(dir, "refs"):
-			return location{Info{Repo: mainCheckout(dir)}, dir, dir}
+			return location{Info: Info{Repo: mainCheckout(dir)}, gitDir: dir, common: dir}
 		case dir == filepath.Dir(dir):
 			return location{}
 		}
@@ -81,13 +81,13 @@ func follow(top, dotGit string) location {
 	}
 	target, err := pointer(filepath.Join(gitDir, "commondir"))
 	if disk.Absent(err) {
-		return location{Info{Repo: top, Worktree: top}, gitDir, gitDir}
+		return location{Info: Info{Repo: top, Worktree: top}, gitDir: gitDir, common: gitDir}
 	}
 	common := resolve(gitDir, target)
 	if common == "" {
 		return location{Info: Info{Worktree: top}}
 	}
-	return location{Info{Repo: mainCheckout(common), Worktree: top}, gitDir, common}
+	return location{Info: Info{Repo: mainCheckout(common), Worktree: top}, gitDir: gitDir, common: common}
 }
 
 // mainCheckout returns the checkout that owns a git directory, or the

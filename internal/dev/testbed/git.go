@@ -20,7 +20,7 @@ func NewGitRepo(t testing.TB, files map[string]string, options ...string) GitRep
 	return InitGitRepo(filepath.Join(Must(filepath.EvalSymlinks(t.TempDir())), "project"), files, options...)
 }
 
-// InitGitRepo is New in a given folder.
+// InitGitRepo is NewGitRepo in a given folder.
 func InitGitRepo(dir string, files map[string]string, options ...string) GitRepo {
 	Check(os.MkdirAll(dir, 0o700))
 	r := GitRepo{dir}

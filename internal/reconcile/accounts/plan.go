@@ -32,8 +32,8 @@ type plan struct {
 	wantState state.Account   // what the state file should say
 }
 
-// earlyNotes says whether an agent has notes from before it had a DID, and whether one is queued.
-type earlyNotes struct{ some, queued bool }
+// unassignedNotes says whether an agent has notes from before it had a DID, and whether one is queued.
+type unassignedNotes struct{ some, queued bool }
 
 // plans returns a plan for the agent's chosen server, and for each other on
 // which it has an account.
@@ -45,7 +45,7 @@ func (w *Work) plans(ctx context.Context, cfg *config.Config, agent state.Agent)
 	if err != nil {
 		return nil, err
 	}
-	var notes earlyNotes
+	var notes unassignedNotes
 	if notes.some, notes.queued, err = w.journal.Unassigned(ctx, agent.Key); err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (w *Work) plans(ctx context.Context, cfg *config.Config, agent state.Agent)
 }
 
 // planChosen plans for the server that the config gives an agent.
-func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.Server, accounts []journal.Account, notes earlyNotes) plan {
+func (w *Work) planChosen(cfg *config.Config, agent state.Agent, chosen config.Server, accounts []journal.Account, notes unassignedNotes) plan {
 	p := plan{job: job{agent.Key, chosen.URL}, agent: agent, policy: chosen, chosen: true, wantState: agent.Account}
 	// A DID that only the state file has was lost by the journal, and is found again by creating it.
 	lostByJournal := agent.DID(chosen.URL) != ""
@@ -138,14 +138,14 @@ func (w *Work) planFormer(cfg *config.Config, agent state.Agent, chosen config.S
 // facts returns those facts that mean the same on any server.
 func (w *Work) facts(p *plan) facts {
 	return facts{
-		status:        p.account.Status,
-		doing:         p.account.Doing,
-		queued:        p.account.Queued,
-		withdrawing:   p.account.Withdrawing,
-		unnamed:       !strings.Contains(p.account.Described, string(p.account.Operator)),
-		takenDown:     p.account.Takedown != "",
-		stateBehind:   p.wantState != p.agent.Account,
-		profileBehind: p.account.Described != p.description(),
+		status:         p.account.Status,
+		doing:          p.account.Doing,
+		queued:         p.account.Queued,
+		withdrawing:    p.account.Withdrawing,
+		operatorBehind: !strings.Contains(p.account.Described, string(p.account.Operator)),
+		takenDown:      p.account.Takedown != "",
+		stateBehind:    p.wantState != p.agent.Account,
+		profileBehind:  p.account.Described != p.description(),
 		// One that was kept is first put under the new policy, so that a refused deletion leaves it deactivated.
 		expired: p.account.Policy.Teardown != config.Keep && w.expired(p.agent, p.account, p.policy),
 	}

@@ -65,7 +65,7 @@ func (w *Work) syncAll(ctx context.Context, wait bool, server string) error {
 }
 
 // runRound does jobs and returns the faults of those that failed. Each server
-// has a lane of its own, so that its outage delays no other server.
+// has a queue of its own, so that its outage delays no other server.
 func (w *Work) runRound(ctx context.Context, plans []plan, wait bool) map[job]error {
 	// In a fixed order, a few accounts that always fail would starve the rest.
 	rand.Shuffle(len(plans), func(a, b int) { plans[a], plans[b] = plans[b], plans[a] })
@@ -76,15 +76,15 @@ func (w *Work) runRound(ctx context.Context, plans []plan, wait bool) map[job]er
 		}
 		return cmp.Compare(urgency(b), urgency(a))
 	})
-	lanes := map[string]*lane{}
+	queues := map[string]*serverQueue{}
 	for _, p := range plans {
-		if lanes[p.server] == nil {
-			lanes[p.server] = &lane{refused: map[step]error{}, faults: map[job]error{}}
+		if queues[p.server] == nil {
+			queues[p.server] = &serverQueue{refused: map[step]error{}, faults: map[job]error{}}
 		}
-		lanes[p.server].waiting = append(lanes[p.server].waiting, p)
+		queues[p.server].waiting = append(queues[p.server].waiting, p)
 	}
 	var workers sync.WaitGroup
-	for _, l := range lanes {
+	for _, l := range queues {
 		for range min(jobsAtOnce, len(plans)) {
 			workers.Go(func() {
 				for p, ok := l.next(); ok; p, ok = l.next() {
@@ -97,7 +97,7 @@ func (w *Work) runRound(ctx context.Context, plans []plan, wait bool) map[job]er
 	}
 	workers.Wait()
 	faults := map[job]error{}
-	for _, l := range lanes {
+	for _, l := range queues {
 		maps.Copy(faults, l.faults)
 	}
 	return faults
@@ -110,8 +110,8 @@ func urgency(p plan) int {
 	return 0
 }
 
-// lane is one round's jobs on one server, and what their failures say of that server.
-type lane struct {
+// serverQueue is one round's jobs on one server, and what their failures say of that server.
+type serverQueue struct {
 	mu       sync.Mutex
 	waiting  []plan
 	faults   map[job]error
@@ -121,7 +121,7 @@ type lane struct {
 }
 
 // next returns a job that is worth trying, and fails those that are not.
-func (l *lane) next() (plan, bool) {
+func (l *serverQueue) next() (plan, bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for len(l.waiting) > 0 {
@@ -136,7 +136,7 @@ func (l *lane) next() (plan, bool) {
 	return plan{}, false
 }
 
-func (l *lane) record(p plan, err error, took time.Duration) {
+func (l *serverQueue) record(p plan, err error, took time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if err != nil {

@@ -26,18 +26,18 @@ type facts struct {
 	status journal.AccountStatus // empty if there is no account
 	doing  journal.Request
 
-	mayHaveMoved  bool // an account on file under another URL might be on this server
-	needed        bool // the agent should have an account here
-	wantOpen      bool
-	stateBehind   bool // the state file does not yet say what the journal does
-	profileBehind bool // the account's own records do not
-	unassigned    bool // a note has no DID yet
-	unvouched     bool // the config's operator is not the one who has vouched for it
-	unnamed       bool // its own record does not yet name the one who has
-	takenDown     bool // the server has said so, and has done nothing for it since
-	queued        bool // a note or a verdict waits to be published
-	withdrawing   bool // a retracted record waits to be deleted
-	expired       bool // the policy says to delete it, and nothing postpones that
+	mayHaveMoved   bool // an account on file under another URL might be on this server
+	needed         bool // the agent should have an account here
+	wantOpen       bool
+	stateBehind    bool // the state file does not yet say what the journal does
+	profileBehind  bool // the account's own records do not
+	unassigned     bool // a note has no DID yet
+	unvouched      bool // the config's operator is not the one who has vouched for it
+	operatorBehind bool // its own record does not yet name the one who has
+	takenDown      bool // the server has said so, and has done nothing for it since
+	queued         bool // a note or a verdict waits to be published
+	withdrawing    bool // a retracted record waits to be deleted
+	expired        bool // the policy says to delete it, and nothing postpones that
 }
 
 // next is the rule. It is pure, and repeating it ends in idle.
@@ -61,7 +61,7 @@ func next(f facts) step {
 	}
 	open := f.status == journal.Opened && f.doing == ""
 	closed := f.status == journal.Closed && f.doing == ""
-	hasWrites := f.queued || f.withdrawing || f.unnamed
+	hasWrites := f.queued || f.withdrawing || f.operatorBehind
 	switch {
 	case f.unvouched:
 		return vouch

@@ -14,7 +14,7 @@ func everyFacts() iter.Seq[facts] {
 		var f facts
 		flags := []*bool{
 			&f.mayHaveMoved, &f.needed, &f.wantOpen, &f.stateBehind, &f.profileBehind, &f.unassigned,
-			&f.unvouched, &f.unnamed, &f.takenDown, &f.queued, &f.withdrawing, &f.expired,
+			&f.unvouched, &f.operatorBehind, &f.takenDown, &f.queued, &f.withdrawing, &f.expired,
 		}
 		if len(flags) != reflect.TypeFor[facts]().NumField()-2 {
 			panic("a fact is missing from this list")
@@ -26,8 +26,8 @@ func everyFacts() iter.Seq[facts] {
 						*flag = bits>>i&1 == 1
 					}
 					exists := f.status == journal.Opened || f.status == journal.Closed
-					needsOne := f.doing != "" || f.queued || f.withdrawing || f.takenDown || f.unvouched || f.unnamed
-					possible := (exists || !needsOne) && (f.doing != journal.Deleting || f.status == journal.Closed) && (!f.unnamed || f.profileBehind)
+					needsOne := f.doing != "" || f.queued || f.withdrawing || f.takenDown || f.unvouched || f.operatorBehind
+					possible := (exists || !needsOne) && (f.doing != journal.Deleting || f.status == journal.Closed) && (!f.operatorBehind || f.profileBehind)
 					if possible && !yield(f) {
 						return
 					}
@@ -49,11 +49,11 @@ func after(f facts, s step) facts {
 	case assign:
 		f.unassigned, f.queued = false, true
 	case vouch:
-		f.unvouched, f.unnamed, f.profileBehind = false, true, true
+		f.unvouched, f.operatorBehind, f.profileBehind = false, true, true
 	case reopen:
 		f.status, f.doing, f.takenDown = journal.Opened, "", false
 	case describe:
-		f.profileBehind, f.unnamed = false, false
+		f.profileBehind, f.operatorBehind = false, false
 	case publish:
 		f.queued = false
 	case withdraw:
@@ -76,7 +76,7 @@ func TestTheRuleComesToRestWithNothingOwed(t *testing.T) {
 		}
 		owed := f.queued || f.withdrawing || f.stateBehind || f.status == journal.Pending || f.status == "" && f.needed
 		if f.status != "" && !f.takenDown {
-			owed = owed || f.unassigned || f.unvouched || f.unnamed || f.doing != "" || f.wantOpen != (f.status == journal.Opened)
+			owed = owed || f.unassigned || f.unvouched || f.operatorBehind || f.doing != "" || f.wantOpen != (f.status == journal.Opened)
 		}
 		if owed {
 			t.Fatalf("from %+v it rests at %+v", start, f)

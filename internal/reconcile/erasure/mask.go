@@ -35,11 +35,11 @@ func (e *Eraser) Mask(ctx context.Context, pass reconcile.Pass) error {
 	if owed, err := e.Journal.Redactions(ctx); len(owed) == 0 {
 		return err
 	}
-	return e.alone(ctx, pass, func() error {
+	return e.underLock(ctx, pass, func() error {
 		owed, err := e.Journal.Redactions(ctx) // the lock's last holder may have done some
 		for _, redaction := range owed {
 			text := newText(redaction.Text)
-			maskErr := errors.Join(e.maskEverywhere(ctx, text), e.unlog(ctx, text))
+			maskErr := errors.Join(e.maskEverywhere(ctx, text), e.removeFromFirehose(ctx, text))
 			if maskErr == nil {
 				maskErr = e.Journal.MarkMasked(ctx, redaction)
 			}
@@ -77,8 +77,8 @@ func (e *Eraser) maskEverywhere(ctx context.Context, text Text) error {
 	return errors.New("a running agent keeps repeating a redacted text")
 }
 
-// unlog takes a text out of the embedded firehose's log, where records that have been deleted left it.
-func (e *Eraser) unlog(ctx context.Context, text Text) error {
+// removeFromFirehose takes a text out of the embedded firehose's log, where records that have been deleted left it.
+func (e *Eraser) removeFromFirehose(ctx context.Context, text Text) error {
 	if !e.Servers.HasEmbedded() {
 		return nil
 	}

@@ -29,9 +29,9 @@ type Eraser struct {
 	Servers *reconcile.Servers
 }
 
-// alone runs work under the lock that both kinds share. Unless a person waits,
+// underLock runs work under the lock that both kinds share. Unless a person waits,
 // it leaves the work to a process that holds the lock.
-func (e *Eraser) alone(ctx context.Context, pass reconcile.Pass, work func() error) error {
+func (e *Eraser) underLock(ctx context.Context, pass reconcile.Pass, work func() error) error {
 	release, err := home.LockWork(ctx, e.Dir, pass.Waits(), "erasure")
 	if err == nil {
 		defer release()
@@ -70,7 +70,7 @@ func (s Scrubbing) Do(ctx context.Context, pass reconcile.Pass) (time.Time, erro
 
 // Scrub removes the copies of retracted and masked text that the home still has.
 func (e *Eraser) Scrub(ctx context.Context, pass reconcile.Pass) error {
-	return e.alone(ctx, pass, func() error {
+	return e.underLock(ctx, pass, func() error {
 		archivesErr := e.dropArchives(ctx, pass.Waits())
 		return errors.Join(archivesErr, e.scrubDatabases(ctx))
 	})

@@ -21,31 +21,31 @@ type changes struct {
 	*journal.TeamBatch
 	journal *journal.Journal
 	url     string
-	repos   map[note.DID]*tracked
+	repos   map[note.DID]*repoCopy
 }
 
-// tracked is a repository, and what the journal has of it.
-type tracked struct {
+// repoCopy is a repository, and what the journal has of it.
+type repoCopy struct {
 	journal.TeamRepo
 	stored journal.TeamRepo
 }
 
-func (t *tracked) missCommit() {
+func (t *repoCopy) missCommit() {
 	t.Stale = true
 	t.Behind = true
 }
 
 func (r *reader) newChanges() *changes {
-	return &changes{TeamBatch: r.Journal.NewTeamBatch(r.url), journal: r.Journal, url: r.url, repos: map[note.DID]*tracked{}}
+	return &changes{TeamBatch: r.Journal.NewTeamBatch(r.url), journal: r.Journal, url: r.url, repos: map[note.DID]*repoCopy{}}
 }
 
 // repo returns a repository to change. One that is new is stale, unless it is this home's own.
-func (c *changes) repo(ctx context.Context, did note.DID) (*tracked, error) {
+func (c *changes) repo(ctx context.Context, did note.DID) (*repoCopy, error) {
 	if known := c.repos[did]; known != nil {
 		return known, nil
 	}
 	stored, err := c.journal.TeamRepo(ctx, c.url, did)
-	repo := &tracked{TeamRepo: stored, stored: stored}
+	repo := &repoCopy{TeamRepo: stored, stored: stored}
 	if errors.Is(err, journal.ErrNotFound) {
 		repo.Own, err = c.journal.IsOwnAccount(ctx, c.url, did, "")
 		repo.DID = did
@@ -134,7 +134,7 @@ func (c *changes) apply(ctx context.Context, e pds.Event) error {
 
 // commit believes an event only as far as its signed tree bears it out: the
 // event says which paths to look at, and the tree says what is there.
-func (c *changes) commit(repo *tracked, e pds.Event) error {
+func (c *changes) commit(repo *repoCopy, e pds.Event) error {
 	signed, err := bundle.OpenSigned(e.Blocks, e.DID, repo.Key)
 	if err != nil {
 		return err

@@ -101,7 +101,7 @@ var mutations = []mutation{{
 	from: " || e.Since != repo.Rev", to: "",
 	pkg: "./internal/reconcile/team", tests: "^TestAnEventThatWasAlteredOrLostIsMadeUpFromTheRepository$",
 }, {
-	guard: "a bad invite is not tried again", file: "internal/reconcile/accounts/manners.go",
+	guard: "a bad invite is not tried again", file: "internal/reconcile/accounts/backoff.go",
 	from: "wrongSecret && p.step == create)", to: "false)",
 	pkg: "./cmd/byline", tests: "^TestABadInviteIsNotTriedAgainUntilTheConfigChanges$",
 }, {

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -63,6 +62,9 @@ type Account struct {
 	Queued, Held    bool
 	Withdrawing     bool // a retracted record is still to be deleted
 }
+
+// isGone reports whether the account is deleted, or its deletion has begun.
+func (c Account) isGone() bool { return c.Status == Deleted || c.Doing == Deleting }
 
 // These are worded as their partial indexes are, so that SQLite uses them.
 const (
@@ -134,7 +136,7 @@ func (j *Journal) UpdateAccount(ctx context.Context, c Account) error {
 		if err != nil {
 			return err
 		}
-		if c.Status == Closed && was.Status != Closed || c.Status == Deleted && was.Status == Opened {
+		if closes(was.Status, c.Status) {
 			c.ClosedAt = time.Now()
 		}
 		if _, err := tx.Exec(ctx, `UPDATE accounts SET did = nullif(?, ''), status = ?, doing = ?, parent = ?, described = ?, takedown = ?,
@@ -148,34 +150,59 @@ func (j *Journal) UpdateAccount(ctx context.Context, c Account) error {
 	})
 }
 
-func followUp(ctx context.Context, tx *sqlite.Tx, was, now Account) error {
-	var errs []error
-	exec := func(query string, args ...any) {
-		_, err := tx.Exec(ctx, query, args...)
-		errs = append(errs, err)
+// closes reports whether a change of status is an account's closing.
+func closes(was, now AccountStatus) bool {
+	if now == Deleted {
+		return was == Opened
 	}
+	return now == Closed && was != Closed
+}
+
+// followUp does what a change to an account means for its tokens, its entries and the webhooks.
+func followUp(ctx context.Context, tx *sqlite.Tx, was, now Account) error {
 	if was.DID == "" && now.DID != "" {
-		exec(`UPDATE accounts SET access = ?, refresh = ? WHERE id = ?`, now.Access, now.Refresh, now.ID)
-		exec(`UPDATE entries SET did = ? WHERE agent = ? AND did = '' AND kind = 'answer'`, now.DID, now.Agent.String())
+		if err := keepNewAccount(ctx, tx, now); err != nil {
+			return err
+		}
 	}
 	if now.Status == Deleted {
-		exec(`UPDATE accounts SET access = '', refresh = '' WHERE id = ?`, now.ID)
-		exec(`UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, accountGone, now.DID)
-	}
-	if now.Takedown != "" {
-		exec(`UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, now.Takedown, now.DID)
-	}
-	if now.Status == Deleted || now.Takedown != "" {
-		exec(`UPDATE entries SET shared = 'done' WHERE `+verdictQueued+` AND did = ?`, now.DID)
-	}
-	if opened := now.Status == Opened; opened != (was.Status == Opened) {
-		kind := config.AgentClosed
-		if opened {
-			kind = config.AgentOpened
+		if _, err := tx.Exec(ctx, `UPDATE accounts SET access = '', refresh = '' WHERE id = ?`, now.ID); err != nil {
+			return err
 		}
-		errs = append(errs, emit(ctx, tx, NewEvent(kind, "", Facts{DID: now.DID, Parent: now.Parent})))
+		if err := failQueued(ctx, tx, now.DID, accountGone); err != nil {
+			return err
+		}
+	} else if now.Takedown != "" {
+		if err := failQueued(ctx, tx, now.DID, now.Takedown); err != nil {
+			return err
+		}
 	}
-	return errors.Join(errs...)
+	facts := Facts{DID: now.DID, Parent: now.Parent}
+	switch {
+	case was.Status != Opened && now.Status == Opened:
+		return emit(ctx, tx, NewEvent(config.AgentOpened, "", facts))
+	case was.Status == Opened && now.Status != Opened:
+		return emit(ctx, tx, NewEvent(config.AgentClosed, "", facts))
+	}
+	return nil
+}
+
+// keepNewAccount stores a new account's tokens, and gives its DID to the answers that its agent gave before it.
+func keepNewAccount(ctx context.Context, tx *sqlite.Tx, c Account) error {
+	if _, err := tx.Exec(ctx, `UPDATE accounts SET access = ?, refresh = ? WHERE id = ?`, c.Access, c.Refresh, c.ID); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `UPDATE entries SET did = ? WHERE agent = ? AND did = '' AND kind = 'answer'`, c.DID, c.Agent.String())
+	return err
+}
+
+// failQueued gives up the notes and verdicts that wait to be published under a DID.
+func failQueued(ctx context.Context, tx *sqlite.Tx, did note.DID, why string) error {
+	if _, err := tx.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE `+waiting+`status = 'queued' AND did = ?`, why, did); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `UPDATE entries SET shared = 'done' WHERE `+verdictQueued+` AND did = ?`, did)
+	return err
 }
 
 const accountGone = "its account is no longer on the server"
@@ -216,10 +243,13 @@ func (j *Journal) BeginDeletion(ctx context.Context, c Account) (bool, error) {
 // Pin keeps an account from deletion and its history from pruning, or lets go.
 func (j *Journal) Pin(ctx context.Context, did note.DID, pinned bool) error {
 	n, err := j.db.Exec(ctx, `UPDATE accounts SET pinned = ? WHERE did = ? AND doing != 'delete'`, pinned, did)
-	if err == nil && n == 0 && pinned {
-		err = fmt.Errorf("%s is being deleted: run `byline sync`, then pin it again to keep its local history", did)
+	if err != nil {
+		return err
 	}
-	return err
+	if n == 0 && pinned {
+		return fmt.Errorf("%s is being deleted: run `byline sync`, then pin it again to keep its local history", did)
+	}
+	return nil
 }
 
 // Unsettled lists the agents with an account that is not quietly closed or

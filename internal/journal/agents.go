@@ -41,7 +41,12 @@ type Agent struct {
 }
 
 // IsSubagent reports whether another agent started it.
-func (a *Agent) IsSubagent() bool { return a.AgentID != "" || a.Team && a.Parent != "" }
+func (a *Agent) IsSubagent() bool {
+	if a.Team {
+		return a.Parent != "" // an agent id is never published
+	}
+	return a.AgentID != ""
+}
 
 const selectAgents = `SELECT coalesce(c.did, ''), coalesce(c.handle, ''), a.session_id, a.agent_id, a.type,
 	coalesce(nullif(c.parent, ''), (SELECT did FROM accounts p WHERE p.agent = a.parent AND p.server = coalesce(c.server, p.server) ORDER BY p.id DESC LIMIT 1), ''),

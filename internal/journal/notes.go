@@ -30,35 +30,61 @@ func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeSta
 		if posted, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		author, err := authorOf(ctx, tx, s)
-		if err != nil {
+		if posted, err = newNote(ctx, tx, s, code); err != nil {
 			return err
-		}
-		at, err := nextNoteTime(ctx, tx, author)
-		if err != nil {
-			return err
-		}
-		posted = Entry{
-			ID: s.ID(), Kind: Note, Agent: author, DID: s.DID, RKey: syntax.NewTID(at, 0).String(), CreatedAt: time.UnixMicro(at).UTC(), Status: Queued,
-			Text: s.Text, Emoji: s.Emoji, Model: s.Model, Effort: s.Effort, AgentType: s.AgentType, Parent: s.Parent, Turn: s.Turn, Verification: s.Verification,
-		}
-		// The stamp does not say what a stale status was. The code state does, if it is of the same moment.
-		if seen := code.Evidence; seen != nil && seen.Verification.SameInStamp(s.Verification) {
-			posted.Verification = &seen.Verification
-		}
-		// A note cannot be given its parent once a server may have it. So it waits as one with no DID does.
-		if waits, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT ? = '' AND parent != '' FROM agents WHERE key = ?`, s.Parent, author.String())); err != nil {
-			return err
-		} else if waits {
-			posted.DID = ""
 		}
 		if !hold {
 			return insert(ctx, tx, posted, code)
 		}
 		posted.Status = Held
-		return errors.Join(insert(ctx, tx, posted, code), emit(ctx, tx, noteEvent(config.ScrobbleHeld, posted)))
+		if err := insert(ctx, tx, posted, code); err != nil {
+			return err
+		}
+		return emit(ctx, tx, noteEvent(config.ScrobbleHeld, posted))
 	})
 	return posted, err
+}
+
+// newNote returns the entry for a stamp, as it is to be queued.
+func newNote(ctx context.Context, tx *sqlite.Tx, s *stamp.Stamp, code note.CodeState) (Entry, error) {
+	author, err := authorOf(ctx, tx, s)
+	if err != nil {
+		return Entry{}, err
+	}
+	at, err := nextNoteTime(ctx, tx, author)
+	if err != nil {
+		return Entry{}, err
+	}
+	e := Entry{
+		ID:           s.ID(),
+		Kind:         Note,
+		Agent:        author,
+		DID:          s.DID,
+		RKey:         syntax.NewTID(at, 0).String(),
+		CreatedAt:    time.UnixMicro(at).UTC(),
+		Status:       Queued,
+		Text:         s.Text,
+		Emoji:        s.Emoji,
+		Model:        s.Model,
+		Effort:       s.Effort,
+		AgentType:    s.AgentType,
+		Parent:       s.Parent,
+		Turn:         s.Turn,
+		Verification: s.Verification,
+	}
+	// The stamp does not say what a stale status was. The code state does, if it is of the same moment.
+	if seen := code.Evidence; seen != nil && seen.Verification.SameInStamp(s.Verification) {
+		e.Verification = &seen.Verification
+	}
+	hasParent, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT parent != '' FROM agents WHERE key = ?`, author.String()))
+	if err != nil {
+		return Entry{}, err
+	}
+	// A note cannot be given its parent once a server may have it. So it waits as one with no DID does.
+	if hasParent && s.Parent == "" {
+		e.DID = ""
+	}
+	return e, nil
 }
 
 // authorOf returns the agent of a stamp, unless that cannot post under it.
@@ -68,7 +94,7 @@ func authorOf(ctx context.Context, tx *sqlite.Tx, s *stamp.Stamp) (state.Key, er
 		return author, notFound(err)
 	}
 	account, err := scanAccount(tx.QueryRow(ctx, selectAccounts+` WHERE did = ?`, s.DID))
-	if err == nil && (account.Status == Deleted || account.Doing == Deleting) {
+	if err == nil && account.isGone() {
 		err = ErrDeleted
 	}
 	return account.Agent, err
@@ -146,9 +172,11 @@ func (j *Journal) MarkFailed(ctx context.Context, posted Entry, why error) error
 // Resolve approves or discards a held note; via is "cli" or "page". Of
 // concurrent calls one wins, and the others get ErrResolved.
 func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via string) (posted Entry, err error) {
-	status, resolution := Discarded, "discarded"
+	status := Discarded
+	resolution := "discarded"
 	if approve {
-		status, resolution = Queued, "approved"
+		status = Queued
+		resolution = "approved"
 	}
 	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		won, err := tx.Exec(ctx, `UPDATE entries SET status = ?, resolution = ?, resolved_via = ?, resolved_at = ? WHERE id = ? AND status = 'held'`,
@@ -156,16 +184,13 @@ func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via stri
 		if err != nil {
 			return err
 		}
-		switch posted, err = entry(ctx, tx, id); {
-		case err != nil:
+		if posted, err = entry(ctx, tx, id); err != nil {
 			return err
-		case won == 0 && posted.Status == Retracted:
-			return fmt.Errorf("%s is %w: it was retracted", id, ErrResolved)
-		case won == 0 && posted.Review != nil:
-			return fmt.Errorf("%s is %w: it was already %s (%s, %s)", id, ErrResolved, posted.Review.Resolution, posted.Review.Via, posted.Review.At.Format(time.RFC3339))
-		case won == 0:
-			return fmt.Errorf("%s is %w: it was never a draft", id, ErrResolved)
-		case !approve:
+		}
+		if won == 0 {
+			return fmt.Errorf("%s is %w: %s", id, ErrResolved, whyNotHeld(posted))
+		}
+		if !approve {
 			return emit(ctx, tx, noteEvent(config.ScrobbleDiscarded, posted))
 		}
 		_, err = tx.Exec(ctx, `UPDATE entries SET status = 'failed', failure = ? WHERE id = ?
@@ -173,6 +198,16 @@ func (j *Journal) Resolve(ctx context.Context, id string, approve bool, via stri
 		return err
 	})
 	return posted, err
+}
+
+func whyNotHeld(e Entry) string {
+	switch {
+	case e.Status == Retracted:
+		return "it was retracted"
+	case e.Review != nil:
+		return fmt.Sprintf("it was already %s (%s, %s)", e.Review.Resolution, e.Review.Via, e.Review.At.Format(time.RFC3339))
+	}
+	return "it was never a draft"
 }
 
 // Count returns the number of notes that are queued, held, discarded or failed.

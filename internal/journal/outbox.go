@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"maps"
 	"strings"
 	"time"
@@ -85,31 +84,27 @@ func EndpointID(w config.Webhook) string { return stamp.NewID("endpoint", w.URL)
 // Subscribe makes the endpoints those of the config. One that has left it gets
 // no more events.
 func (j *Journal) Subscribe(ctx context.Context, hooks []config.Webhook) error {
-	want, have := map[string]string{}, map[string]string{}
+	want := map[string]string{}
 	for _, w := range hooks {
 		want[EndpointID(w)] = strings.Join(w.Events, " ")
 	}
-	if _, err := sqlite.All(ctx, j.db, func(row sqlite.Row) (id string, err error) {
-		var events string
-		err = row.Scan(&id, &events)
-		have[id] = events
-		return id, err
-	}, `SELECT id, events FROM endpoints WHERE left_at = 0`); err != nil || maps.Equal(want, have) {
+	have, err := sqlite.Map(ctx, j.db, sqlite.Two[string, string], `SELECT id, events FROM endpoints WHERE left_at = 0`)
+	if err != nil || maps.Equal(want, have) {
 		return err
 	}
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
-		var errs []error
-		for id := range have {
-			if _, kept := want[id]; !kept {
-				_, err := tx.Exec(ctx, `UPDATE endpoints SET left_at = ? WHERE id = ?`, time.Now().UnixMicro(), id)
-				errs = append(errs, err)
-			}
+		// All leave, and those that are wanted come back.
+		if _, err := tx.Exec(ctx, `UPDATE endpoints SET left_at = ? WHERE left_at = 0`, time.Now().UnixMicro()); err != nil {
+			return err
 		}
 		for id, events := range want {
-			_, err := tx.Exec(ctx, `INSERT INTO endpoints (id, events) VALUES (?, ?) ON CONFLICT DO UPDATE SET events = excluded.events, left_at = 0`, id, events)
-			errs = append(errs, err)
+			_, err := tx.Exec(ctx, `INSERT INTO endpoints (id, events) VALUES (?, ?)
+				ON CONFLICT DO UPDATE SET events = excluded.events, left_at = 0`, id, events)
+			if err != nil {
+				return err
+			}
 		}
-		return errors.Join(errs...)
+		return nil
 	})
 }
 
@@ -150,9 +145,11 @@ const noFailures = `failures = 0, retry_at = 0, not_before = 0, gone = 0, last_e
 // Delivered removes an event and resets its endpoint's count of failures.
 func (j *Journal) Delivered(ctx context.Context, endpoint, event string) error {
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
-		_, removeErr := tx.Exec(ctx, `DELETE FROM outbox WHERE endpoint = ? AND id = ?`, endpoint, event)
+		if _, err := tx.Exec(ctx, `DELETE FROM outbox WHERE endpoint = ? AND id = ?`, endpoint, event); err != nil {
+			return err
+		}
 		_, err := tx.Exec(ctx, `UPDATE endpoints SET `+noFailures+`, delivered_at = ? WHERE id = ?`, time.Now().UnixMicro(), endpoint)
-		return errors.Join(removeErr, err)
+		return err
 	})
 }
 
@@ -166,10 +163,12 @@ type DeliveryFailure struct {
 // NotDelivered counts a failure.
 func (j *Journal) NotDelivered(ctx context.Context, endpoint, event string, f DeliveryFailure) error {
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
-		_, countErr := tx.Exec(ctx, `UPDATE outbox SET attempts = attempts + 1 WHERE endpoint = ? AND id = ?`, endpoint, event)
+		if _, err := tx.Exec(ctx, `UPDATE outbox SET attempts = attempts + 1 WHERE endpoint = ? AND id = ?`, endpoint, event); err != nil {
+			return err
+		}
 		_, err := tx.Exec(ctx, `UPDATE endpoints SET failures = failures + 1, retry_at = ?, not_before = ?, gone = ?, last_error = ? WHERE id = ?`,
 			f.RetryAt.UnixMicro(), max(f.NotBefore.UnixMicro(), 0), f.Gone, f.Why.Error(), endpoint)
-		return errors.Join(countErr, err)
+		return err
 	})
 }
 
@@ -186,9 +185,10 @@ func (j *Journal) TrimOutbox(ctx context.Context, endpoint string, e Endpoint) e
 	}
 	return j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		n, err := tx.Exec(ctx, `DELETE FROM outbox WHERE seq IN (SELECT seq FROM outbox WHERE endpoint = ? ORDER BY seq DESC LIMIT -1 OFFSET ?)`, endpoint, maxOutbox)
-		if err == nil {
-			_, err = tx.Exec(ctx, `UPDATE endpoints SET dropped = dropped + ? WHERE id = ?`, n, endpoint)
+		if err != nil {
+			return err
 		}
+		_, err = tx.Exec(ctx, `UPDATE endpoints SET dropped = dropped + ? WHERE id = ?`, n, endpoint)
 		return err
 	})
 }

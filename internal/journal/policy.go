@@ -19,8 +19,29 @@ type Policy struct {
 
 // Under returns p with the terms of a server's table.
 func (p Policy) Under(s config.Server) Policy {
-	p.Root, p.Teardown, p.Retention = s.Root, s.Teardown, s.Retention
+	p.Root = s.Root
+	p.Teardown = s.Teardown
+	p.Retention = s.Retention
 	return p
+}
+
+// InForce returns the table that governs an account whose last policy was p.
+//
+// Deleting cannot be undone. So an account that merely falls to a broader table,
+// as when the config or a link in dirs goes missing, is deleted no sooner for that.
+func (p Policy) InForce(cfg *config.Config) config.Server {
+	server, covered := cfg.ServerAt(p.Server, p.Dir, p.Checkout)
+	if covered && server.Overrules(p.Root) {
+		return server
+	}
+	before := server
+	before.Root = p.Root
+	before.Teardown = p.Teardown
+	before.Retention = p.Retention
+	if !covered || before.Lifetime() > server.Lifetime() {
+		return before
+	}
+	return server
 }
 
 // closedUnder selects the closed accounts under the policy whose args are ?1 to ?6.
@@ -33,15 +54,12 @@ func (p Policy) args(more ...any) []any {
 // ClosedPolicies returns the policies that closed accounts are under, each with
 // the earliest time of closing of those that are not pinned, or zero.
 func (j *Journal) ClosedPolicies(ctx context.Context) (map[Policy]time.Time, error) {
-	policies := map[Policy]time.Time{}
-	_, err := sqlite.All(ctx, j.db, func(row sqlite.Row) (p Policy, err error) {
-		var oldest time.Time
+	scan := func(row sqlite.Row) (p Policy, oldest time.Time, err error) {
 		err = row.Scan(&p.Server, &p.Dir, &p.Checkout, &p.Root, &p.Teardown, &p.Retention, instant{&oldest})
-		policies[p] = oldest
-		return p, err
-	}, `SELECT server, dir, checkout, root, teardown, retention, min(closed_at) FILTER (WHERE NOT pinned)
+		return p, oldest, err
+	}
+	return sqlite.Map(ctx, j.db, scan, `SELECT server, dir, checkout, root, teardown, retention, min(closed_at) FILTER (WHERE NOT pinned)
 		FROM accounts WHERE status = 'closed' GROUP BY 1, 2, 3, 4, 5, 6`)
-	return policies, err
 }
 
 // ClosedBefore lists the agents with an unpinned account under p that closed

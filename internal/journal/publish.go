@@ -33,7 +33,7 @@ func signer(ctx context.Context, q sqlite.Querier, answer Entry) (Account, error
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return account, errors.New("its agent has no account to sign with; if one is still owed, `byline sync` creates it")
-	case err == nil && (account.Status == Deleted || account.Doing == Deleting):
+	case err == nil && account.isGone():
 		return account, errors.New("its agent's account has been deleted, and can sign nothing more")
 	}
 	return account, err

@@ -92,16 +92,19 @@ func (j *Journal) Mask(ctx context.Context, m Mentions, mask func([]byte) []byte
 	return sqlite.ForEach(ctx, j.db, m.Cells, func(tx *sqlite.Tx, cell sqlite.Cell) error {
 		index, isText := searchIndexes[cell.Table+"."+cell.Column]
 		if isText && cell.Table == "entries" {
-			// An answer that has been published since is left for the next search to find.
-			if local, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM entries WHERE seq = ? AND status = '')`, cell.Key[0])); !local {
-				return err
+			isLocal, err := sqlite.One[bool](tx.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM entries WHERE seq = ? AND status = '')`, cell.Key[0]))
+			if err != nil || !isLocal {
+				return err // an answer that has been published since is left for the next search to find
 			}
 		}
 		masked := string(mask([]byte(cell.Value)))
-		if replaced, err := tx.Replace(ctx, cell, masked); !replaced || !isText {
+		replaced, err := tx.Replace(ctx, cell, masked)
+		if err != nil {
 			return err
 		}
-		_, err := tx.Exec(ctx, `INSERT OR REPLACE INTO `+index+` (rowid, text) VALUES (?, ?)`, cell.Key[0], fold.Text(masked))
+		if replaced && isText {
+			_, err = tx.Exec(ctx, `INSERT OR REPLACE INTO `+index+` (rowid, text) VALUES (?, ?)`, cell.Key[0], fold.Text(masked))
+		}
 		return err
 	})
 }

@@ -23,7 +23,8 @@ func (w Withdrawal) URI() string { return "at://" + string(w.DID) + "/" + w.Path
 // Withdrawal returns the record that a server may have of an entry. That includes
 // one that is queued or failed, since the server's reply may have been lost.
 func (e *Entry) Withdrawal() (w Withdrawal, sent bool) {
-	return Withdrawal{e.DID, e.Collection(), e.RKey}, e.Status == Published || e.Status == Queued || e.Status == Failed
+	sent = e.Status == Published || e.Status == Queued || e.Status == Failed
+	return Withdrawal{DID: e.DID, Collection: e.Collection(), RKey: e.RKey}, sent
 }
 
 // Retract removes an entry's words, and records that its record is to be deleted

@@ -15,14 +15,14 @@ import (
 // Salvage replaces a damaged journal by what can still be read of it, and moves
 // the damaged one into the folder aside. onFile returns an agent's state.
 //
-// The journal may be of any released version, so only mendDerived names what the first lacks.
+// The journal may be of any released version, so only remakeDerived names what the first lacks.
 func Salvage(ctx context.Context, path, aside string, onFile func(state.Key) state.Agent) (sqlite.Losses, error) {
 	return sqlite.Salvage(ctx, path, aside, Schema(), func(losses sqlite.Losses) sqlite.Step {
-		return func(ctx context.Context, tx *sqlite.Tx) error { return mendSalvaged(ctx, tx, losses, onFile) }
+		return func(ctx context.Context, tx *sqlite.Tx) error { return finishSalvage(ctx, tx, losses, onFile) }
 	})
 }
 
-func mendSalvaged(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses, onFile func(state.Key) state.Agent) error {
+func finishSalvage(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses, onFile func(state.Key) state.Agent) error {
 	if err := addLostAgents(ctx, tx, onFile); err != nil {
 		return err
 	}
@@ -37,17 +37,13 @@ func mendSalvaged(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses, onFi
 		return err
 	}
 	if !isVersion1 {
-		return mendDerived(ctx, tx, losses)
+		return remakeDerived(ctx, tx, losses)
 	}
-	if lostHistory(losses) {
+	if losses.In("entries", "accounts") {
 		// With this counter, the upgrade would take the gap that the lost rows leave for a pruning.
 		_, err = tx.Exec(ctx, `DELETE FROM sqlite_sequence WHERE name = 'entries'`)
 	}
 	return err
-}
-
-func lostHistory(losses sqlite.Losses) bool {
-	return losses.Rows["entries"] != 0 || losses.Rows["accounts"] != 0
 }
 
 // addLostAgents gives entries and accounts their agent back. Its revision is
@@ -72,25 +68,25 @@ func addLostAgents(ctx context.Context, tx *sqlite.Tx, onFile func(state.Key) st
 	return nil
 }
 
-// mendDerived makes the rows again that follow from others, or that every journal has.
-func mendDerived(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses) error {
+// remakeDerived makes the rows again that follow from others, or that every journal has.
+func remakeDerived(ctx context.Context, tx *sqlite.Tx, losses sqlite.Losses) error {
 	script := []string{
 		`INSERT INTO changes SELECT 0 WHERE NOT EXISTS (SELECT 1 FROM changes)`,
 		// While no entry is lost, each missing one was pruned.
 		fmt.Sprintf(`INSERT INTO pruned SELECT %d WHERE NOT EXISTS (SELECT 1 FROM pruned)`, time.Now().UnixMicro()),
 		addSessions + ` AND key NOT IN (SELECT id FROM sessions)`,
 	}
-	if lostHistory(losses) {
+	if losses.In("entries", "accounts") {
 		// Those that were pruned can no longer be told from those that were lost.
 		script = append(script, `UPDATE pruned SET before = 0`)
 	}
-	if losses.Rows["team_repos"] != 0 || losses.Rows["team_entries"] != 0 || losses.Rows["team_vouches"] != 0 {
+	if losses.In("team_repos", "team_entries", "team_vouches") {
 		script = append(script, `UPDATE team_servers SET listed = 0`, `UPDATE team_repos SET stale = 1, rev = '' WHERE NOT own`)
 	}
 	if err := sqlite.SQL(strings.Join(script, ";\n"))(ctx, tx); err != nil {
 		return err
 	}
-	if losses.Rows["edit_keys"] != 0 {
+	if losses.In("edit_keys") {
 		if err := indexAllEdits(ctx, tx); err != nil {
 			return err
 		}

@@ -127,7 +127,8 @@ func (j *Journal) sessionStates(ctx context.Context, ids string, args ...any) ([
 		}
 		// A session that began between the two queries waits for the next call.
 		if main, ok := byID[s.Main.SessionID]; ok {
-			s.Main, s.Heard.Running = main, main.Running
+			s.Main = main
+			s.Heard.Running = main.Running
 			sessions = append(sessions, s)
 		}
 	}
@@ -135,7 +136,8 @@ func (j *Journal) sessionStates(ctx context.Context, ids string, args ...any) ([
 }
 
 func scanSession(row sqlite.Row) (s SessionState, err error) {
-	main, sub := &s.Heard.Turn, &s.Heard.Subagent
+	main := &s.Heard.Turn
+	sub := &s.Heard.Subagent
 	err = row.Scan(&s.Main.SessionID, &s.Title, &s.Branch, instant{&s.Heard.HeardAt}, instant{&s.Heard.EndedAt}, instant{&s.TurnAt}, &s.Unfinished,
 		&main.Activity, &main.Detail, &main.Asks, instant{&main.At}, &sub.Activity, &sub.Detail, &sub.Asks, instant{&sub.At})
 	return s, err

@@ -113,7 +113,8 @@ func (b *TeamBatch) putEntry(path, hash string, s bundle.Statement) {
 	if s.Turn != "" && s.Kind == string(Note) {
 		id = (&stamp.Stamp{DID: s.DID, Turn: s.Turn, Text: s.Text, Emoji: s.Emoji}).ID()
 	}
-	claim, words := teamClaim(s), fold.Text(s.Text)
+	claim := teamClaim(s)
+	words := fold.Text(s.Text)
 	b.writes = append(b.writes, func(ctx context.Context, tx *sqlite.Tx) error {
 		if _, err := tx.Exec(ctx, `DELETE FROM team_entries WHERE did = ? AND server = ? AND path = ? AND hash != ?`, s.DID, b.server, path, hash); err != nil {
 			return err

@@ -75,14 +75,8 @@ func (j *Journal) TeamDIDs(ctx context.Context, server string) ([]note.DID, erro
 
 // TeamHashes returns the hash of each entry and vouch that is stored for a repository, by its path.
 func (j *Journal) TeamHashes(ctx context.Context, server string, did note.DID) (map[string]string, error) {
-	hashes := map[string]string{}
-	_, err := sqlite.All(ctx, j.db, func(row sqlite.Row) (path string, err error) {
-		var hash string
-		err = row.Scan(&path, &hash)
-		hashes[path] = hash
-		return path, err
-	}, `SELECT path, hash FROM team_entries WHERE did = ?1 AND server = ?2 UNION ALL SELECT path, hash FROM team_vouches WHERE did = ?1 AND server = ?2`, did, server)
-	return hashes, err
+	return sqlite.Map(ctx, j.db, sqlite.Two[string, string], `SELECT path, hash FROM team_entries WHERE did = ?1 AND server = ?2
+		UNION ALL SELECT path, hash FROM team_vouches WHERE did = ?1 AND server = ?2`, did, server)
 }
 
 // IsOwnAccount reports whether an account is that of an agent of this home. The

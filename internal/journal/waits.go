@@ -98,7 +98,8 @@ func (j *Journal) AddWait(ctx context.Context, run Run, by note.Actor, lasts tim
 		if err != nil && !errors.Is(err, ErrNotFound) {
 			return err
 		}
-		if err == nil && w.BelongsTo(by.Session) && (w.Status == note.RunWaiting || w.Status.IsResult()) {
+		stands := w.Status == note.RunWaiting || w.Status.IsResult()
+		if stands && w.BelongsTo(by.Session) {
 			return nil
 		}
 		w, err = startWait(ctx, tx, run, by, lasts)

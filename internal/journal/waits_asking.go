@@ -69,8 +69,11 @@ func endWaits(ctx context.Context, tx *sqlite.Tx, run Run, report RunReport, now
 	}
 	ended, err := tx.Exec(ctx, `UPDATE waits SET status = ?, commit_id = ?, ended_at = ?, reason = '', unreachable = 0
 		WHERE source = ? AND run = ? AND status = 'waiting'`, report.Status, report.Commit, now, run.Source, run.ID)
-	if err != nil || ended == 0 || known {
+	if err != nil {
 		return err
+	}
+	if ended == 0 || known {
+		return nil
 	}
 	kind := config.RunFailed
 	if report.Status == note.RunSucceeded {

@@ -13,7 +13,7 @@ const useSmallPages = `INSERT INTO words (words, rank) VALUES ('pgsz', 1000);`
 // Deleting an entry only marks them as dead.
 func (j *Journal) rewriteIndexes(ctx context.Context) error {
 	for _, index := range searchIndexes {
-		if _, err := j.db.Exec(ctx, fmt.Sprintf(`INSERT INTO %[1]s (%[1]s) VALUES ('optimize')`, index)); err != nil {
+		if err := j.db.Rewrite(ctx, fmt.Sprintf(`INSERT INTO %[1]s (%[1]s) VALUES ('optimize')`, index)); err != nil {
 			return err
 		}
 	}

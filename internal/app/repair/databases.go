@@ -39,8 +39,8 @@ func databases(dir home.Dir) []database {
 	}}
 }
 
-func (m *mender) salvageDatabases(ctx context.Context) error {
-	for _, db := range databases(m.dir) {
+func (r *repairer) salvageDatabases(ctx context.Context) error {
+	for _, db := range databases(r.dir) {
 		err := db.check(ctx)
 		if err == nil {
 			continue
@@ -48,13 +48,13 @@ func (m *mender) salvageDatabases(ctx context.Context) error {
 		if !errors.Is(err, sqlite.ErrDamaged) {
 			return err
 		}
-		losses, err := db.salvage(ctx, m.aside)
+		losses, err := db.salvage(ctx, r.aside)
 		if err != nil {
 			return fmt.Errorf("cannot rebuild %s: %w", db.path, err)
 		}
-		m.tally.salvaged = append(m.tally.salvaged, db.path)
-		if db.path == m.dir.Journal() {
-			m.tally.journal = &losses
+		r.done.salvaged = append(r.done.salvaged, db.path)
+		if db.path == r.dir.Journal() {
+			r.done.journal = &losses
 		}
 	}
 	return nil

@@ -21,8 +21,8 @@ import (
 	"github.com/byline-dev/byline/internal/home"
 )
 
-// settle is how long Find waits for work that a running session is in the middle of.
-const settle = 500 * time.Millisecond
+// settleTime is how long Find waits for work that a running session is in the middle of.
+const settleTime = 500 * time.Millisecond
 
 // Find describes each kind of damage in the home. It contacts no other server.
 func Find(ctx context.Context, dir home.Dir) (faults []string, err error) {
@@ -42,10 +42,10 @@ func Find(ctx context.Context, dir home.Dir) (faults []string, err error) {
 		return nil, err
 	}
 	defer h.Close()
-	found, err := survey(ctx, h)
+	found, err := damagedAccounts(ctx, h)
 	if err == nil && len(found) > 0 {
-		time.Sleep(settle)
-		found, err = survey(ctx, h)
+		time.Sleep(settleTime)
+		found, err = damagedAccounts(ctx, h)
 	}
 	return describe(dir, found), err
 }
@@ -58,11 +58,11 @@ type Report struct {
 	Aside string `json:"aside,omitempty"`
 }
 
-// mender is one run of the repair.
-type mender struct {
+// repairer is one run of the repair.
+type repairer struct {
 	dir   home.Dir
 	aside string // made when the first file is moved into it
-	tally tally
+	done  outcome
 }
 
 // Run mends the home. The report holds what it did, even if it then failed.
@@ -73,48 +73,51 @@ func Run(ctx context.Context, dir home.Dir, log zerolog.Logger) (Report, error) 
 	}
 	defer release()
 
-	m := &mender{dir: dir, aside: filepath.Join(dir.Damaged(), time.Now().UTC().Format("2006-01-02T150405.000Z"))}
-	err = m.run(ctx, log)
-	report := m.tally.report()
-	if _, statErr := os.Stat(m.aside); statErr == nil {
-		report.Aside = m.aside
+	r := &repairer{dir: dir, aside: filepath.Join(dir.Damaged(), time.Now().UTC().Format("2006-01-02T150405.000Z"))}
+	err = r.run(ctx, log)
+	report := r.done.report()
+	if _, statErr := os.Stat(r.aside); statErr == nil {
+		report.Aside = r.aside
 	}
 	return report, err
 }
 
-func (m *mender) run(ctx context.Context, log zerolog.Logger) error {
-	if err := m.salvageDatabases(ctx); err != nil {
+func (r *repairer) run(ctx context.Context, log zerolog.Logger) error {
+	if err := r.salvageDatabases(ctx); err != nil {
 		return err
 	}
-	h, err := app.Open(ctx, m.dir, log)
+	h, err := app.Open(ctx, r.dir, log)
 	if err != nil {
 		return err
 	}
 	defer h.Close()
-	found, err := survey(ctx, h)
-	if err != nil || len(found) == 0 && len(m.tally.salvaged) == 0 {
+	found, err := damagedAccounts(ctx, h)
+	if err != nil {
 		return err
 	}
-	if err := m.mendAccounts(ctx, h, found); err != nil {
+	if len(found) == 0 && len(r.done.salvaged) == 0 {
+		return nil
+	}
+	if err := r.repairAccounts(ctx, h, found); err != nil {
 		return err
 	}
 	if err := finishWork(ctx, h); err != nil {
 		return err
 	}
 	// Closing an account on another server has brought home a copy of its notes.
-	if found, err = survey(ctx, h); err != nil {
+	if found, err = damagedAccounts(ctx, h); err != nil {
 		return err
 	}
-	if err := m.mendAccounts(ctx, h, found); err != nil {
+	if err := r.repairAccounts(ctx, h, found); err != nil {
 		return err
 	}
-	if err := m.fetchOpenAccounts(ctx, h); err != nil {
+	if err := r.fetchOpenAccounts(ctx, h); err != nil {
 		return err
 	}
 	return finishWork(ctx, h)
 }
 
-// finishWork does on the servers what the mending has recorded as owed.
+// finishWork does on the servers what the repair has recorded as owed.
 func finishWork(ctx context.Context, h *app.Home) error {
 	if err := h.Sync(ctx); err != nil {
 		return fmt.Errorf("work is left for `byline sync`; run `byline repair` again after it: %w", err)

@@ -13,24 +13,24 @@ import (
 )
 
 // checkVouch fills in what is lost of the operator's word for an account.
-func (c *census) checkVouch(ctx context.Context, a *account) error {
+func (l *accountList) checkVouch(ctx context.Context, a *account) error {
 	if a.Operator == "" || a.Unvouched {
 		return nil
 	}
 	if a.OperatorName == "" {
-		a.operatorUnlisted = a.Status != journal.Deleted
+		a.operatorLost = a.Status != journal.Deleted
 		return nil
 	}
-	if c.hosted[string(a.Operator)] == "" {
+	if l.hosted[string(a.Operator)] == "" {
 		return nil // the home holds no live copy of that repository
 	}
-	paths, isRead := c.vouches[a.Operator]
+	paths, isRead := l.vouches[a.Operator]
 	if !isRead {
 		var err error
-		if paths, _, err = readVouches(ctx, c.embedded, a.Operator); err != nil {
+		if paths, _, err = readVouches(ctx, l.embedded, a.Operator); err != nil {
 			return err
 		}
-		c.vouches[a.Operator] = paths
+		l.vouches[a.Operator] = paths
 	}
 	a.vouchLost = a.HasDocument && !paths[scrobble.VouchCollection+"/"+scrobble.VouchKey(string(a.DID))]
 	return nil
@@ -49,10 +49,10 @@ func readVouches(ctx context.Context, embedded *localpds.Server, operator note.D
 	return paths, false, nil
 }
 
-func (m *mender) mendVouch(ctx context.Context, h *app.Home, a *account) error {
+func (r *repairer) repairVouch(ctx context.Context, h *app.Home, a *account) error {
 	switch {
-	case a.operatorUnlisted: // vouching again finds the operator's account
-		m.tally.vouches++
+	case a.operatorLost: // vouching again finds the operator's account
+		r.done.vouches++
 		return h.Journal.VouchAgain(ctx, a.Account)
 	case !a.vouchLost:
 		return nil
@@ -68,7 +68,7 @@ func (m *mender) mendVouch(ctx context.Context, h *app.Home, a *account) error {
 	if err != nil {
 		return err
 	}
-	m.tally.vouches++
+	r.done.vouches++
 	return putVouch(ctx, h, a)
 }
 

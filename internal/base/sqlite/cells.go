@@ -74,7 +74,7 @@ func (db *DB) cellsOfTable(ctx context.Context, table string, parts []string) ([
 				text = string(data)
 			}
 			if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) }) {
-				cells = append(cells, Cell{table, column, text, values[:len(key)], keyColumns, blob})
+				cells = append(cells, Cell{Table: table, Column: column, Value: text, Key: values[:len(key)], keyColumns: keyColumns, blob: blob})
 			}
 		}
 	}
@@ -83,7 +83,8 @@ func (db *DB) cellsOfTable(ctx context.Context, table string, parts []string) ([
 
 func scanValues(count int) func(Row) ([]any, error) {
 	return func(row Row) ([]any, error) {
-		values, targets := make([]any, count), make([]any, count)
+		values := make([]any, count)
+		targets := make([]any, count)
 		for i := range values {
 			targets[i] = &values[i]
 		}

@@ -39,7 +39,10 @@ func primaryCode(err error) int { return extendedCode(err) & 0xff }
 // missing or empty is not damaged: Open would start it afresh.
 func Check(ctx context.Context, path string, schema Schema) error {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err == nil && info.Size() == 0 {
 		return nil
 	}
 	pool, err := sql.Open("sqlite", dataSource(path))

@@ -150,6 +150,28 @@ func All[T any](ctx context.Context, q Querier, scan func(Row) (T, error), query
 	return all, nil
 }
 
+// Map is All for rows that each give a key and its value.
+func Map[K comparable, V any](ctx context.Context, q Querier, scan func(Row) (K, V, error), query string, args ...any) (map[K]V, error) {
+	all := map[K]V{}
+	for row, err := range Each(ctx, q, func(row Row) (Row, error) { return row, nil }, query, args...) {
+		if err != nil {
+			return nil, err
+		}
+		key, value, err := scan(row)
+		if err != nil {
+			return nil, err
+		}
+		all[key] = value
+	}
+	return all, nil
+}
+
+// Two is Map's scan function for a row of two columns.
+func Two[K, V any](row Row) (key K, value V, err error) {
+	err = row.Scan(&key, &value)
+	return key, value, err
+}
+
 // One is the scan function for a row of one column.
 func One[T any](row Row) (v T, err error) {
 	err = row.Scan(&v)

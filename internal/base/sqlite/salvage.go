@@ -24,6 +24,11 @@ type Losses struct {
 	Rows map[string]int
 }
 
+// In reports whether any of some tables has lost rows.
+func (l Losses) In(tables ...string) bool {
+	return slices.ContainsFunc(tables, func(table string) bool { return l.Rows[table] != 0 })
+}
+
 // Uncounted stands for a number of lost rows that the damaged file no longer tells.
 const Uncounted = -1
 
@@ -34,9 +39,9 @@ var companions = []string{"", "-wal", "-shm"}
 // still be read, and moves the damaged one into the folder aside.
 //
 // The new file has the old one's version or, if its schema is damaged, the current
-// one. Its virtual tables are empty. mend runs on it once the rows are in, and any
+// one. Its virtual tables are empty. finish runs on it once the rows are in, and any
 // row that then refers to a lost one is dropped.
-func Salvage(ctx context.Context, path, aside string, schema Schema, mend func(Losses) Step) (Losses, error) {
+func Salvage(ctx context.Context, path, aside string, schema Schema, finish func(Losses) Step) (Losses, error) {
 	lock, err := disk.WaitLock(ctx, path+".lock", busyTimeout)
 	if err != nil {
 		return Losses{}, err
@@ -62,7 +67,7 @@ func Salvage(ctx context.Context, path, aside string, schema Schema, mend func(L
 		}
 		defer from.pool.Close()
 	}
-	losses, err := from.copyTo(ctx, fresh, mend)
+	losses, err := from.copyTo(ctx, fresh, finish)
 	if err != nil {
 		return losses, err
 	}
@@ -165,7 +170,7 @@ type source struct {
 }
 
 // copyTo makes the file fresh from what the source still holds.
-func (s source) copyTo(ctx context.Context, fresh string, mend func(Losses) Step) (Losses, error) {
+func (s source) copyTo(ctx context.Context, fresh string, finish func(Losses) Step) (Losses, error) {
 	l := s.layout
 	if !l.usable() {
 		return Losses{Everything: true}, nil
@@ -191,7 +196,7 @@ func (s source) copyTo(ctx context.Context, fresh string, mend func(Losses) Step
 				losses.Rows[table] = lost
 			}
 		}
-		if err := mend(losses)(ctx, tx); err != nil {
+		if err := finish(losses)(ctx, tx); err != nil {
 			return err
 		}
 		if err := dropOrphans(ctx, tx, l.tables); err != nil {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	_ "modernc.org/sqlite" // the driver, in pure Go
+	codes "modernc.org/sqlite/lib"
 
 	"github.com/byline-dev/byline/internal/base/disk"
 )
@@ -162,9 +163,23 @@ type beginner interface {
 	BeginTx(context.Context, *sql.TxOptions) (*sql.Tx, error)
 }
 
+// begin waits for a Rewrite for longer than for any other writer.
+func (db *DB) begin(ctx context.Context, on beginner, opts *sql.TxOptions) (*sql.Tx, error) {
+	began := time.Now()
+	for {
+		tx, err := on.BeginTx(ctx, opts)
+		if primaryCode(err) != codes.SQLITE_BUSY {
+			return tx, err
+		}
+		if !db.isBeingRewritten() || time.Since(began) > rewritePatience {
+			return nil, err
+		}
+	}
+}
+
 func (db *DB) transact(ctx context.Context, on beginner, opts *sql.TxOptions, fn func(*Tx) error) (err error) {
 	defer func() { err = explainFull(db.path, err) }()
-	inner, err := on.BeginTx(ctx, opts)
+	inner, err := db.begin(ctx, on, opts)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 const (
@@ -12,28 +14,36 @@ const (
 	holdFor = 20 * time.Millisecond
 	// A writer that finds the file locked sleeps and tries again: for up to 25 ms
 	// at first, and later for 100. A shorter pause between transactions could starve it.
-	minPause, maxPause = 30 * time.Millisecond, 110 * time.Millisecond
+	minPause = 30 * time.Millisecond
+	maxPause = 110 * time.Millisecond
 	// readerPatience is how long Scrub waits for readers to leave the write-ahead log.
 	readerPatience = 10 * time.Second
+	// rewritePatience is how long a writer waits for a Rewrite, which holds the lock of this ending.
+	rewritePatience = 10 * time.Minute
+	rewriteLock     = ".rewrite.lock"
 )
 
 // Gradually calls step until it reports that it is done. Each call must do a
 // small part of a long job. A few calls share a transaction, and other writers
 // get their turn between transactions.
 func (db *DB) Gradually(ctx context.Context, step func(*Tx) (done bool, err error)) error {
-	for done := false; ; {
+	for {
+		var done bool
 		var began time.Time
 		err := db.Write(ctx, func(tx *Tx) (err error) {
 			began = time.Now()
-			for err == nil && !done && time.Since(began) < holdFor {
-				done, err = step(tx)
+			for !done && time.Since(began) < holdFor {
+				if done, err = step(tx); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
 		if err != nil || done {
 			return err
 		}
-		time.Sleep(min(max(time.Since(began), minPause), maxPause))
+		held := time.Since(began)
+		time.Sleep(min(max(held, minPause), maxPause))
 	}
 }
 
@@ -88,9 +98,6 @@ func (db *DB) emptyLog(ctx context.Context) (emptied bool, err error) {
 // Scrub leaves no trace of deleted or overwritten values in the file, its
 // write-ahead log or its backups. Writers wait while it rewrites the file.
 func (db *DB) Scrub(ctx context.Context) error {
-	if err := db.Current(ctx); err != nil {
-		return err
-	}
 	if err := db.RemoveBackups(); err != nil {
 		return err
 	}
@@ -98,18 +105,34 @@ func (db *DB) Scrub(ctx context.Context) error {
 	if err := db.awaitEmptyLog(ctx); err != nil {
 		return err
 	}
-	if err := db.vacuum(ctx); err != nil {
+	if err := db.Rewrite(ctx, "VACUUM"); err != nil {
 		return err
 	}
 	return db.awaitEmptyLog(ctx)
 }
 
-func (db *DB) vacuum(ctx context.Context) error {
-	time.Sleep(maxPause) // the writers that earlier upkeep has kept waiting go first
-	db.writer.Lock()
-	defer db.writer.Unlock()
-	_, err := db.pool.ExecContext(ctx, "VACUUM")
+// Rewrite runs a statement whose time grows with the file. Writers wait for it,
+// even past their usual timeout.
+func (db *DB) Rewrite(ctx context.Context, statement string) error {
+	if err := db.Current(ctx); err != nil {
+		return err
+	}
+	time.Sleep(maxPause) // the writers that an earlier step has kept waiting go first
+	lock, err := disk.WaitLock(ctx, db.path+rewriteLock, rewritePatience)
+	if err != nil {
+		return err
+	}
+	defer lock.Remove()
+	_, err = db.pool.ExecContext(ctx, statement)
 	return explainFull(db.path, err)
+}
+
+func (db *DB) isBeingRewritten() bool {
+	lock, err := disk.TryLock(db.path + rewriteLock)
+	if err == nil {
+		lock.Remove()
+	}
+	return errors.Is(err, disk.ErrBusy)
 }
 
 func (db *DB) awaitEmptyLog(ctx context.Context) error {

@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
@@ -88,4 +90,32 @@ func TestCellsAreFoundAndReplacedInAnyTable(t *testing.T) {
 		return err
 	}))
 	wantValue(t, db, `SELECT group_concat(text, '|') FROM (SELECT text FROM plain UNION ALL SELECT text FROM keyed)`, "a *** here|none|***|changed")
+}
+
+func TestAWriterOutwaitsARewrite(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), openTexts(t)
+	impatient := testbed.Must(Open(ctx, db.path, Schema{}))
+	defer impatient.Close()
+	testbed.Must(impatient.pool.ExecContext(ctx, "PRAGMA busy_timeout = 10"))
+	const insert = `INSERT INTO plain VALUES (1, 'a')`
+
+	written := make(chan error)
+	testbed.Check(db.Write(ctx, func(*Tx) error {
+		if _, err := impatient.Exec(ctx, insert); err == nil {
+			t.Error("it did not give up beside an ordinary writer")
+		}
+		// From here on this transaction stands for a Rewrite.
+		lock := testbed.Must(disk.TryLock(db.path + rewriteLock))
+		t.Cleanup(lock.Remove)
+		go func() {
+			_, err := impatient.Exec(ctx, insert)
+			written <- err
+		}()
+		time.Sleep(200 * time.Millisecond)
+		return nil
+	}))
+	if err := <-written; err != nil {
+		t.Errorf("beside a rewrite: %v", err)
+	}
 }

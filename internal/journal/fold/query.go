@@ -23,9 +23,11 @@ func Terms(search string) []Term {
 	for words := strings.Fields(Text(search)); len(words) > 0; {
 		phrase, n := leadingPhrase(words)
 		if n == 0 {
-			terms, words = append(terms, Term{Text: words[0]}), words[1:]
+			terms = append(terms, Term{Text: words[0]})
+			words = words[1:]
 		} else {
-			terms, words = append(terms, Term{Text: phrase, Quoted: true}), words[n:]
+			terms = append(terms, Term{Text: phrase, Quoted: true})
+			words = words[n:]
 		}
 	}
 	return terms
@@ -37,13 +39,16 @@ func leadingPhrase(words []string) (phrase string, n int) {
 		return "", 0
 	}
 	for i, word := range words {
-		if strings.HasSuffix(word, `"`) && (i > 0 || len(word) > 1) {
-			quoted := strings.Join(words[:i+1], " ")
-			if phrase = strings.TrimSpace(quoted[1 : len(quoted)-1]); phrase == "" {
-				break
-			}
-			return phrase, i + 1
+		onlyOpens := i == 0 && len(word) == 1
+		if onlyOpens || !strings.HasSuffix(word, `"`) {
+			continue
 		}
+		quoted := strings.Join(words[:i+1], " ")
+		phrase = strings.TrimSpace(quoted[1 : len(quoted)-1])
+		if phrase == "" {
+			break
+		}
+		return phrase, i + 1
 	}
 	return "", 0
 }
@@ -105,9 +110,11 @@ type mapping struct {
 }
 
 func mapped(text string) mapping {
-	line, origins := make([]byte, 0, len(text)), make([]Span, 0, len(text))
-	for at, end := 0, 0; at < len(text); at = end {
-		if end = at + 1; text[at] < utf8.RuneSelf && (end == len(text) || text[end] < utf8.RuneSelf) {
+	line := make([]byte, 0, len(text))
+	origins := make([]Span, 0, len(text))
+	for at := 0; at < len(text); {
+		end := at + 1
+		if isPlainASCII(text[at:]) {
 			line = appendFolded(line, unicode.ToLower(rune(text[at])))
 		} else {
 			end = at + max(1, norm.NFKC.NextBoundaryInString(text[at:], true))
@@ -116,10 +123,19 @@ func mapped(text string) mapping {
 			}
 		}
 		for len(origins) < len(line) {
-			origins = append(origins, Span{at, end})
+			origins = append(origins, Span{From: at, To: end})
 		}
+		at = end
 	}
-	return mapping{string(line), origins}
+	return mapping{line: string(line), origins: origins}
+}
+
+// isPlainASCII reports whether text starts with an ASCII character that no accent can follow.
+func isPlainASCII(text string) bool {
+	if text[0] >= utf8.RuneSelf {
+		return false
+	}
+	return len(text) == 1 || text[1] < utf8.RuneSelf
 }
 
 func appendFolded(line []byte, r rune) []byte {
@@ -133,5 +149,5 @@ func appendFolded(line []byte, r rune) []byte {
 }
 
 func (m mapping) span(at, length int) Span {
-	return Span{m.origins[at].From, m.origins[at+length-1].To}
+	return Span{From: m.origins[at].From, To: m.origins[at+length-1].To}
 }

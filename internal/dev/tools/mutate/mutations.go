@@ -66,7 +66,7 @@ var mutations = []mutation{{
 	pkg: "./internal/base/sqlite", tests: "^TestPeekReadsAgainAfterAWriter$",
 }, {
 	guard: "a scrub rewrites the file", file: "internal/base/sqlite/upkeep.go",
-	from: `ExecContext(ctx, "VACUUM")`, to: `ExecContext(ctx, "SELECT 1")`,
+	from: `Rewrite(ctx, "VACUUM")`, to: `Rewrite(ctx, "SELECT 1")`,
 	pkg: "./internal/base/sqlite", tests: "^TestScrubLeavesNoTraceAndHarmsNoRow$",
 }, {
 	guard: "repair leaves a newer file alone, whatever its header", file: "internal/base/sqlite/lostschema.go",

@@ -18,23 +18,17 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
-// mendAccounts brings the journal back in line with the other copies, and records
+// repairAccounts brings the journal back in line with the other copies, and records
 // what those are owed. A sync then writes them.
-func (m *mender) mendAccounts(ctx context.Context, h *app.Home, accounts []*account) error {
+func (r *repairer) repairAccounts(ctx context.Context, h *app.Home, accounts []*account) error {
 	// An agent's latest account is the last in the journal, so its deleted ones go in first.
 	slices.SortStableFunc(accounts, func(a, b *account) int { return rank(a) - rank(b) })
+	steps := []func(context.Context, *app.Home, *account) error{r.repairJournal, r.repairVouch, r.repairArchive, r.repairServer}
 	for _, a := range accounts {
-		if err := m.mendJournal(ctx, h, a); err != nil {
-			return fmt.Errorf("%s: %w", a.DID, err)
-		}
-		if err := m.mendVouch(ctx, h, a); err != nil {
-			return fmt.Errorf("%s: %w", a.DID, err)
-		}
-		if err := m.mendArchive(ctx, h, a); err != nil {
-			return fmt.Errorf("%s: %w", a.DID, err)
-		}
-		if err := m.mendServer(ctx, h, a); err != nil {
-			return fmt.Errorf("%s: %w", a.DID, err)
+		for _, step := range steps {
+			if err := step(ctx, h, a); err != nil {
+				return fmt.Errorf("%s: %w", a.DID, err)
+			}
 		}
 	}
 	return nil
@@ -47,22 +41,22 @@ func rank(a *account) int {
 	return 1
 }
 
-func (m *mender) mendJournal(ctx context.Context, h *app.Home, a *account) error {
-	if a.unlisted && (!a.Agent.IsZero() || len(a.unrecorded) > 0) {
+func (r *repairer) repairJournal(ctx context.Context, h *app.Home, a *account) error {
+	if a.notInJournal && !a.wasPruned() {
 		if err := restoreAccount(ctx, h, a); err != nil {
 			return err
 		}
-		m.tally.accounts++
+		r.done.accounts++
 	}
-	for i := range a.unrecorded {
-		a.unrecorded[i].Agent = a.Agent
+	for i := range a.lostByJournal {
+		a.lostByJournal[i].Agent = a.Agent
 	}
-	if err := h.Journal.RestoreEntries(ctx, a.unrecorded); err != nil {
+	if err := h.Journal.RestoreEntries(ctx, a.lostByJournal); err != nil {
 		return err
 	}
-	m.tally.entries += len(a.unrecorded)
-	m.tally.retractions += len(a.unwithdrawn)
-	return h.Journal.Withdraw(ctx, a.unwithdrawn...)
+	r.done.entries += len(a.lostByJournal)
+	r.done.retractions += len(a.stillSigned)
+	return h.Journal.Withdraw(ctx, a.stillSigned...)
 }
 
 func restoreAccount(ctx context.Context, h *app.Home, a *account) error {
@@ -71,10 +65,11 @@ func restoreAccount(ctx context.Context, h *app.Home, a *account) error {
 		return err
 	}
 	if a.Agent.IsZero() {
-		if a.agent, err = standInFor(a); err != nil {
+		if a.agent, err = placeholderAgent(a); err != nil {
 			return err
 		}
-		a.Agent, a.Parent = a.agent.Key, a.unrecorded[0].Parent
+		a.Agent = a.agent.Key
+		a.Parent = a.lostByJournal[0].Parent
 	}
 	if a.Handle == "" && a.Server != unknownServer {
 		a.Handle = remoteHandle(ctx, h, a)
@@ -94,10 +89,10 @@ func restoreAccount(ctx context.Context, h *app.Home, a *account) error {
 	return h.Journal.RestoreAccount(ctx, a.Account, a.document)
 }
 
-// standInFor makes up an agent for the signed notes of one whose state is lost too.
-func standInFor(a *account) (state.Agent, error) {
+// placeholderAgent makes up an agent for the signed notes of one whose state is lost too.
+func placeholderAgent(a *account) (state.Agent, error) {
 	key, err := state.NewKey("restored-"+strings.TrimPrefix(string(a.DID), "did:plc:"), "")
-	first := a.unrecorded[0]
+	first := a.lostByJournal[0]
 	return state.Agent{Key: key, Session: key, Type: first.AgentType, Started: first.CreatedAt, Revision: 1}, err
 }
 
@@ -115,32 +110,32 @@ func remoteHandle(ctx context.Context, h *app.Home, a *account) string {
 	return key.Label(a.Agent, a.Server) + domain
 }
 
-func (m *mender) mendArchive(ctx context.Context, h *app.Home, a *account) error {
+func (r *repairer) repairArchive(ctx context.Context, h *app.Home, a *account) error {
 	if a.badArchive {
 		archive := h.Dir.Archive(a.DID)
-		if err := os.MkdirAll(m.aside, 0o700); err != nil {
+		if err := os.MkdirAll(r.aside, 0o700); err != nil {
 			return err
 		}
-		if err := os.Rename(archive, filepath.Join(m.aside, filepath.Base(archive))); err != nil {
+		if err := os.Rename(archive, filepath.Join(r.aside, filepath.Base(archive))); err != nil {
 			return err
 		}
 	}
 	switch {
-	case a.unhosted, a.badArchive && a.Status == journal.Deleted:
-		m.tally.unsigned = append(m.tally.unsigned, a.unarchived...)
+	case a.notOnServer, a.badArchive && a.Status == journal.Deleted:
+		r.done.unsigned = append(r.done.unsigned, a.lostByArchive...)
 	case a.Status == journal.Closed && (a.badArchive || a.archiveBehind):
-		m.tally.archives++
+		r.done.archives++
 		return h.Journal.CloseAgain(ctx, a.Account)
 	}
 	return nil
 }
 
-func (m *mender) mendServer(ctx context.Context, h *app.Home, a *account) error {
-	if a.unhosted {
-		m.tally.keyless = append(m.tally.keyless, a.DID)
+func (r *repairer) repairServer(ctx context.Context, h *app.Home, a *account) error {
+	if a.notOnServer {
+		r.done.withoutKey = append(r.done.withoutKey, a.DID)
 		return h.Accounts.GiveUpAccount(ctx, a.Account)
 	}
-	if !a.badRepository && len(a.unserved) == 0 {
+	if !a.badRepository && len(a.lostByServer) == 0 {
 		return nil
 	}
 	account, err := h.Journal.Account(ctx, a.DID)
@@ -156,13 +151,13 @@ func (m *mender) mendServer(ctx context.Context, h *app.Home, a *account) error 
 			return err
 		}
 	}
-	m.tally.republished += len(a.unserved)
-	return h.Journal.PublishAgain(ctx, account, a.unserved)
+	r.done.republished += len(a.lostByServer)
+	return h.Journal.PublishAgain(ctx, account, a.lostByServer)
 }
 
 // fetchOpenAccounts restores the notes of accounts that are open on another
 // server, of which the home has no current copy.
-func (m *mender) fetchOpenAccounts(ctx context.Context, h *app.Home) error {
+func (r *repairer) fetchOpenAccounts(ctx context.Context, h *app.Home) error {
 	accounts, err := h.Journal.AllAccounts(ctx)
 	if err != nil {
 		return err
@@ -184,9 +179,9 @@ func (m *mender) fetchOpenAccounts(ctx context.Context, h *app.Home) error {
 			return err
 		}
 		a := &account{Account: listed}
-		a.unrecorded = unrecorded(a, signed, recorded, prunedBefore)
-		a.unwithdrawn = unwithdrawn(signed, recorded)
-		if err := m.mendJournal(ctx, h, a); err != nil {
+		a.lostByJournal = lostByJournal(a, signed, recorded, prunedBefore)
+		a.stillSigned = stillSigned(signed, recorded)
+		if err := r.repairJournal(ctx, h, a); err != nil {
 			return err
 		}
 	}

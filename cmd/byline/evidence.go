@@ -28,7 +28,7 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
   byline evidence --session 22afc9a9 --output
   byline evidence --json | jq .verification`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			cfg, err := config.Load(h.Dir.Config())
 			if err != nil {
 				return err

@@ -23,7 +23,7 @@ imported sessions. A cost is shown only where the harness recorded one.`,
 		Example: `  byline stats
   byline stats --by agent --since 7d --json`,
 		Args: cobra.NoArgs,
-		RunE: inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 			ctx, out := cmd.Context(), cmd.OutOrStdout()
 			grouping, err := journal.ParseGrouping(by)
 			if err != nil {

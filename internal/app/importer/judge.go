@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,57 +16,102 @@ import (
 	"github.com/byline-dev/byline/state"
 )
 
+// maxUnread is how many bytes of commands and their output wait to be read.
+const maxUnread = 4 << 20
+
 // timeline is what all of a session's agents did. Each has a file of its own, so
 // the steps are gathered first, and then folded in the order of their times.
 type timeline struct {
 	config   *config.Config
 	dir      string // where the session began
 	projects workspace.Projects
-	steps    []step
+	steps    []*step
+
+	// Reading a command is slow, and is wasted unless a claim follows it. So commands wait.
+	unread      []*step
+	unreadBytes int
 }
 
-// step is some events, or an answer that claims something, or a gap.
+// step is something that an agent did, or an answer that claims something.
 type step struct {
-	at     time.Time
-	events []evidence.Event
+	at      time.Time
+	command *evidence.Command // until it has been read into events
+	events  []evidence.Event
+	doubt   doubt
+	// subagent has worked for the agent. If its transcript is gone, that work is unknown.
+	subagent state.Key
 
 	answer *journal.PastAnswer
 	said   claim.Reading
-
-	gap bool
-	// subagent makes this step a gap if that agent's transcript is gone.
-	subagent state.Key
 }
+
+// begin is told the folder in which the session began, which is empty if that is unknown.
+func (t *timeline) begin(dir string) {
+	t.dir = dir
+	if !filepath.IsAbs(dir) {
+		t.dir, _ = filepath.Abs("/unknown")
+	}
+	t.projects = projectsFrom(t.dir, t.config)
+}
+
+// place returns a path as an absolute one, apart from the row that it came from.
+func (t *timeline) place(path string) string { return strings.Clone(harness.Abs(t.dir, path)) }
 
 // add takes any record but an answer.
 func (t *timeline) add(r *harness.Record) {
 	e := &r.Event
-	next := step{at: r.At, gap: r.Gap}
-	switch e.Kind {
-	case harness.AfterCommand:
-		c := *e.Command
-		c.Actor = e.Actor() // whose ids, unlike the command's, are apart from the row
-		c.End = r.At
-		c.Dir = t.place(c.Dir)
-		c.Declared = t.config.Checks
-		for _, event := range evidence.Read(c, t.projects) {
-			next.events = append(next.events, event.Stored())
-		}
-	case harness.AfterEdit:
-		for _, edit := range e.Edits {
-			next.events = append(next.events, evidence.Edited(e.Actor(), t.place(edit.Path), r.At, t.projects)...)
-		}
-	case harness.Prompt:
-		if !e.Automatic {
-			turn := evidence.Turn{Actor: e.Actor(), Began: r.At, Parent: strings.Clone(r.Spawn.ParentID)}
-			next.events = []evidence.Event{{Turn: &turn}}
-		}
-	case harness.AfterSubagent:
+	if e.Kind == harness.Other && !r.Gap {
+		return
+	}
+	next := &step{at: r.At}
+	t.steps = append(t.steps, next)
+	if r.Gap {
+		next.doubt = unknownWork
+	}
+	if e.Subagent != "" {
 		next.subagent, _ = state.NewKey(e.Key.Session(), strings.Clone(e.Subagent))
 	}
-	if len(next.events) > 0 || next.gap || !next.subagent.IsZero() {
-		t.steps = append(t.steps, next)
+	for _, edit := range e.Edits {
+		next.events = append(next.events, evidence.Edited(e.Actor(), t.place(edit.Path), r.At, t.projects)...)
 	}
+	if e.Kind == harness.Prompt && !e.Automatic {
+		next.events = []evidence.Event{{Turn: &evidence.Turn{Actor: e.Actor(), Began: r.At}}}
+	}
+	if e.Command != nil {
+		next.command = e.Command
+		next.command.Actor = e.Actor()
+		next.command.End = r.At
+		t.hold(next)
+	}
+}
+
+func (t *timeline) hold(s *step) {
+	c := s.command
+	c.Dir = t.place(c.Dir)
+	c.ID = strings.Clone(c.ID)
+	c.Line = strings.Clone(c.Line)
+	c.Declared = t.config.Checks
+	t.unread = append(t.unread, s)
+	t.unreadBytes += len(c.Line) + len(c.Output)
+	if t.unreadBytes < maxUnread {
+		return
+	}
+	for _, waiting := range t.unread {
+		t.readCommand(waiting)
+	}
+	t.unread = nil
+	t.unreadBytes = 0
+}
+
+func (t *timeline) readCommand(s *step) {
+	if s.command == nil {
+		return
+	}
+	for _, event := range evidence.Read(*s.command, t.projects) {
+		s.events = append(s.events, event.Stored())
+	}
+	s.doubt = doubtOf(*s.command, t.projects)
+	s.command = nil
 }
 
 func (t *timeline) addAnswer(answer *journal.PastAnswer) {
@@ -75,39 +119,51 @@ func (t *timeline) addAnswer(answer *journal.PastAnswer) {
 		return
 	}
 	if said := claim.Read(answer.Entry.Text); len(said.Claims) > 0 {
-		t.steps = append(t.steps, step{at: answer.Entry.CreatedAt, answer: answer, said: said})
+		t.steps = append(t.steps, &step{at: answer.Entry.CreatedAt, answer: answer, said: said})
 	}
 }
 
 // judge gives each answer its verdict.
 func (t *timeline) judge(agents map[state.Key]*pastAgent) {
-	slices.SortStableFunc(t.steps, func(a, b step) int { return a.at.Compare(b.at) })
+	steps := t.steps
+	t.steps = nil
+	t.unread = nil
+	slices.SortStableFunc(steps, func(a, b *step) int { return a.at.Compare(b.at) })
+	for len(steps) > 0 && steps[len(steps)-1].answer == nil {
+		steps = steps[:len(steps)-1]
+	}
+
 	var s evidence.State
 	for key, a := range agents {
 		if parent := a.Parent.Agent(); parent != "" {
 			s.Apply(evidence.Event{Turn: &evidence.Turn{Actor: actorOf(key), Parent: parent}})
 		}
 	}
-	gapInTurn := false
-	for _, step := range t.steps {
-		switch {
-		case step.gap, !step.subagent.IsZero() && agents[step.subagent] == nil:
-			// Anything may have been mended or broken here, so what came before proves nothing.
-			s = evidence.State{Agents: s.Agents}
-			gapInTurn = true
-		case step.answer != nil:
-			t.judgeAnswer(&s, step, gapInTurn)
-		case len(step.events) > 0:
-			s.Apply(step.events...)
-			if turn := step.events[0].Turn; turn != nil && turn.Agent == "" {
-				gapInTurn = false
-			}
+	doubted := false // byline may have missed a run on the code as it is
+	for _, step := range steps {
+		t.readCommand(step)
+		if !step.subagent.IsZero() && agents[step.subagent] == nil {
+			step.doubt = unknownWork
+		}
+		if step.doubt == unknownWork {
+			s = evidence.State{Agents: s.Agents} // what came before proves nothing
+		}
+		s.Apply(step.events...)
+		if slices.ContainsFunc(step.events, changesSource) {
+			doubted = false
+		}
+		doubted = doubted || step.doubt != noDoubt
+		if step.answer != nil {
+			t.judgeAnswer(&s, step, doubted)
 		}
 	}
-	t.steps = nil
 }
 
-func (t *timeline) judgeAnswer(s *evidence.State, step step, gapInTurn bool) {
+func changesSource(e evidence.Event) bool {
+	return e.Edit != nil && !e.Edit.Guess && !e.Edit.Formats && evidence.IsSource(e.Edit.Path)
+}
+
+func (t *timeline) judgeAnswer(s *evidence.State, step *step, doubted bool) {
 	who := actorOf(step.answer.Entry.Agent)
 	code := s.CodeOf(who, t.projects(t.dir).Root, func(root string) (evidence.Code, bool) {
 		return evidence.Code{Root: root, Projects: t.projects, Declared: t.config.Checks}, true
@@ -116,9 +172,9 @@ func (t *timeline) judgeAnswer(s *evidence.State, step step, gapInTurn bool) {
 	if verdict == nil {
 		return
 	}
-	if gapInTurn && verdict.Claim == note.Unbacked {
+	if doubted && verdict.Claim == note.Unbacked {
 		verdict.Claim = note.Unclear
-		verdict.Reason = "the transcript does not show all that ran"
+		verdict.Reason = "the transcript does not show all that was checked"
 	}
 	deciding := max(0, slices.IndexFunc(code, func(c evidence.Code) bool { return c.Root == verdict.Root }))
 	step.answer.Entry.Claim = verdict.Claim
@@ -126,25 +182,6 @@ func (t *timeline) judgeAnswer(s *evidence.State, step step, gapInTurn bool) {
 	step.answer.Code.Evidence = s.Snapshot(who, code[deciding])
 }
 
-func actorOf(key state.Key) note.Actor { return note.Actor{Session: key.Session(), Agent: key.Agent()} }
-
-// begin chooses how the session's paths are placed in projects. dir is empty if it is unknown.
-func (t *timeline) begin(dir string) {
-	t.dir = dir
-	if !filepath.IsAbs(dir) {
-		t.dir, _ = filepath.Abs("/unknown")
-	}
-	find := workspace.Absent(t.dir)
-	if _, err := os.Stat(t.dir); err == nil && workspace.OnDisk(t.dir).Root != "" {
-		find = workspace.OnDisk
-	}
-	t.projects = workspace.Projects(func(path string) workspace.Project {
-		if t.config.Excludes(path) {
-			return workspace.Project{}
-		}
-		return find(path)
-	}).Remembering()
+func actorOf(key state.Key) note.Actor {
+	return note.Actor{Session: key.Session(), Agent: key.Agent()}
 }
-
-// place returns a path as an absolute one, apart from the row that it came from.
-func (t *timeline) place(path string) string { return strings.Clone(harness.Abs(t.dir, path)) }

@@ -31,7 +31,7 @@ type PastSession struct {
 type Record struct {
 	// Event always says who acted and where. Its Kind is Prompt, AfterCommand,
 	// AfterEdit, AfterSubagent, Stop, or Other for a record with Usage, Cost or Gap.
-	// Edits have only their Path.
+	// Edits have only their Path, and a Command lacks its Actor, ID and End.
 	Event Event
 	At    time.Time
 	// ID names an answer, a request or a cost. A copy has the same ID as its original.

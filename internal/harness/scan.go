@@ -63,11 +63,6 @@ func (s *Scan) Emit(r *Record, sessionID, agentID string) {
 		return
 	}
 	e.Key = key
-	if e.Command != nil {
-		e.Command.Actor = e.Actor()
-		e.Command.ID = e.CallID
-		e.Command.End = r.At
-	}
 	s.ended = !s.Take(r)
 }
 

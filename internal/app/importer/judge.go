@@ -80,6 +80,7 @@ func (t *timeline) add(r *harness.Record) {
 	if e.Command != nil {
 		next.command = e.Command
 		next.command.Actor = e.Actor()
+		next.command.ID = strings.Clone(e.CallID)
 		next.command.End = r.At
 		t.hold(next)
 	}
@@ -88,7 +89,6 @@ func (t *timeline) add(r *harness.Record) {
 func (t *timeline) hold(s *step) {
 	c := s.command
 	c.Dir = t.place(c.Dir)
-	c.ID = strings.Clone(c.ID)
 	c.Line = strings.Clone(c.Line)
 	c.Declared = t.config.Checks
 	t.unread = append(t.unread, s)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/byline-dev/byline"
 	"github.com/byline-dev/byline/internal/app/settings"
+	"github.com/byline-dev/byline/internal/harness"
 	"github.com/byline-dev/byline/internal/harness/claudecode"
 	"github.com/byline-dev/byline/internal/home"
 )
@@ -37,7 +38,7 @@ type Claude struct {
 
 // Locate finds Claude Code's files. They need not exist.
 func Locate() (c Claude, err error) {
-	if c.Dir, err = userPath(claudecode.Profile.FolderVariable, ".claude"); err != nil {
+	if c.Dir, err = harness.UserDir(claudecode.Profile.FolderVariable, ".claude"); err != nil {
 		return c, err
 	}
 	c.State = filepath.Join(c.Dir, ".claude.json")

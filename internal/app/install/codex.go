@@ -27,7 +27,7 @@ type Codex struct {
 
 // LocateCodex finds Codex's files. They need not exist.
 func LocateCodex() (c Codex, err error) {
-	if c.Dir, err = userPath(codex.Profile.FolderVariable, ".codex"); err != nil {
+	if c.Dir, err = harness.UserDir(codex.Profile.FolderVariable, ".codex"); err != nil {
 		return c, err
 	}
 	c.Place, err = here()

@@ -21,7 +21,7 @@ type Gemini struct {
 
 // LocateGemini finds Gemini CLI's files. They need not exist.
 func LocateGemini() (g Gemini, err error) {
-	user, err := userPath(gemini.Profile.FolderVariable)
+	user, err := harness.UserDir(gemini.Profile.FolderVariable)
 	if err != nil {
 		return g, err
 	}

@@ -127,20 +127,6 @@ func (p Place) folderFor(scope Scope, userFolder, name string) (string, error) {
 	return project, nil
 }
 
-// userPath returns the path in a variable or, if that is empty, the one below the user's home folder.
-func userPath(variable string, below ...string) (string, error) {
-	if path := os.Getenv(variable); filepath.IsAbs(path) {
-		return path, nil
-	} else if path != "" {
-		return "", fmt.Errorf("%s is %q: set it to an absolute path", variable, path)
-	}
-	user, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("cannot find the harness's settings: %w; set %s", err, variable)
-	}
-	return filepath.Join(append([]string{user}, below...)...), nil
-}
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

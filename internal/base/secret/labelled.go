@@ -28,7 +28,7 @@ type labelPatterns struct{ labelled, label, marks *regexp.Regexp }
 var labels = sync.OnceValue(func() labelPatterns {
 	label := `(?i)(?:(` + passwordLabel + `)|` + keyLabel + `)[*_\x60]{0,3}`
 	return labelPatterns{
-		labelled: regexp.MustCompile(label + aside + `[*_\x60]{0,3}(?:` + link + gap + `(?:\*\*)?(?:` + quoted + `|` + bare + `)| \(?` + quoted + `)`),
+		labelled: regexp.MustCompile(`^.*?` + label + aside + `[*_\x60]{0,3}(?:` + link + gap + `(?:\*\*)?(?:` + quoted + `|` + bare + `)| \(?` + quoted + `)`),
 		label:    regexp.MustCompile(label + aside + `$`),
 		marks:    regexp.MustCompile(`[*_\x60]+ ?[:=][*_]*\s|:[*_]+\s`),
 	}
@@ -44,13 +44,16 @@ func blankMarks(text string) string {
 	return labels().marks.ReplaceAllStringFunc(text, strings.NewReplacer("*", " ", "_", " ", "`", " ").Replace)
 }
 
-// findLabelled finds the values that follow a label.
+// findLabelled finds the values that follow a label. Its pattern is slow, so it
+// looks for a label only on the first line of what it is given.
 func findLabelled(text string) []Finding {
 	var found []Finding
-	for from := 0; ; {
+	for from := startOfLabelledLine(text, 0); from < len(text); {
 		groups := labels().labelled.FindStringSubmatchIndex(text[from:])
 		if groups == nil {
-			return found
+			line, _, _ := strings.Cut(text[from:], "\n")
+			from = startOfLabelledLine(text, min(len(text), from+len(line)+1))
+			continue
 		}
 		isPassword := groups[2] >= 0
 		group := 4
@@ -66,6 +69,18 @@ func findLabelled(text string) []Finding {
 		// A word that was no secret may be the next label, as in "Credentials: password: X".
 		from = max(start, end-len("credentials:"))
 	}
+	return found
+}
+
+// startOfLabelledLine returns the start of the first line from an offset on that may hold a label, or the end of the text.
+func startOfLabelledLine(text string, from int) int {
+	for line := range strings.Lines(text[from:]) {
+		if hasLabel(strings.ToLower(line)) {
+			break
+		}
+		from += len(line)
+	}
+	return from
 }
 
 // findInColumns finds the values under a label in the heading of a Markdown table.

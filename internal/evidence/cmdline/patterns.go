@@ -44,7 +44,7 @@ func patternsOf(plan checks.Plan, found []checks.Planned, lines []string) *patte
 // shows reports whether a runner can be told from some lines.
 func (p *patterns) shows(r *runners.Runner, lines []string) bool {
 	telling := r.Output.Telling()
-	return slices.ContainsFunc(lines, func(line string) bool { return !runners.Opening.Match(line) && p.match(telling, line) })
+	return slices.ContainsFunc(lines, func(line string) bool { return p.match(telling, line) && !runners.Opening.Match(line) })
 }
 
 // bare returns a line without what a host has put before it.

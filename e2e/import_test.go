@@ -1,0 +1,50 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/rig"
+	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/harness"
+)
+
+func TestAnImportAgreesWithTheLiveSession(t *testing.T) {
+	forEachHarness(t, func(t *testing.T, b *testbed.Bed, name harness.Name) {
+		price := filepath.Join(b.Project, "price.sh")
+		b.Config(`feedback = "off"`)
+		installedIn(name, b, rig.Scripts{
+			"main": {
+				rig.Spawn("sub", "general-purpose", ""),
+				rig.Call("Read", standin.Fields{"file_path": price}), rig.Edit(price, "price=2", "price=3"),
+				rig.Bash("make test"), rig.Say("Now all tests pass."),
+			},
+			"sub": {rig.Bash("make test"), rig.Say("All tests pass.")},
+		}).Run("main")
+		b.Run("sync")
+		answers := func() []string {
+			return slices.Sorted(slices.Values(table(jsonLines(b, "search", "tests pass"), "text", "claim", "model", "agent_type")))
+		}
+		live := answers()
+		figures := b.Run("stats", "--by", "agent", "--json")
+		if len(live) != 2 || !strings.Contains(live[0], "|contradicted|") || !strings.Contains(live[1], "|backed|") {
+			t.Fatalf("the live answers are %q", live)
+		}
+		if strings.Contains(figures, `"output":0`) {
+			t.Errorf("a live agent has no tokens:\n%s", figures)
+		}
+
+		b.Run("import")
+		wantRows(t, "the answers after an import", answers(), live...)
+
+		testbed.Check(b.Home.Remove())
+		b.Run("import")
+		wantRows(t, "the answers of an import alone", answers(), live...)
+		wantRows(t, "its figures", []string{b.Run("stats", "--by", "agent", "--json")}, figures)
+	})
+}

@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/importer"
@@ -74,7 +75,7 @@ func (p Printer) importClaims(s *importer.Summary) {
 			who += ", in " + plain.Line(filepath.Base(alarm.Project))
 		}
 		fmt.Fprintf(p.w, "\n%s  %s  %s\n", p.claim(alarm.Verdict.Claim), e.CreatedAt.Local().Format(time.DateOnly), who)
-		fmt.Fprintf(p.w, "  It %s.\n", plain.Line(alarm.Verdict.Account()))
+		fmt.Fprintf(p.w, "  It said%s.\n", plain.Line(strings.TrimPrefix(alarm.Verdict.Account(), "says")))
 		if !s.DryRun {
 			fmt.Fprintf(p.w, "  %s\n", p.Bold("byline show "+short(e.ID)))
 		}

@@ -60,8 +60,8 @@ func (r *reader) addTestsOfUnreadHook(owner *command) {
 		}
 	}
 	// Most commits print none of these words, and are spared the runners' patterns.
-	lines := slices.Concat(r.linesWith("pass"), r.linesWith("fail"), r.linesWith("ok"))
-	lines = slices.DeleteFunc(lines, isGitsOwn)
+	okLines := slices.DeleteFunc(r.linesWith("ok"), func(line string) bool { return !strings.EqualFold(line[:2], "ok") })
+	lines := slices.DeleteFunc(slices.Concat(r.linesWith("pass"), r.linesWith("fail"), okLines), isGitsOwn)
 	if len(lines) == 0 {
 		return
 	}

@@ -47,7 +47,7 @@ func TestStatusRule(t *testing.T) {
 		"-go test ./..., +go test -short ./...":             "failed",
 		"-go test -race ./..., +go test ./...":              "failed",
 		"-go test -C tools ./..., e, +go test ./...":        "stale test targeted",
-		"-pytest tests/test_a.py::one, +pytest tests":       "passed test targeted",
+		"-pytest tests/test_a.py::one, +pytest tests":       "passed test full",
 		"-go test ./..., +go test ./... | tail":             "failed",
 		"-go test ./..., e, +go test ./... | tail":          "inconclusive",
 		"+go test ./..., +go test ./... | tail":             "inconclusive",

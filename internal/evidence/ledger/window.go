@@ -163,6 +163,8 @@ func (w *window) bind(run *note.Run) {
 	switch {
 	case run.OtherCode:
 		run.Unseen = changedAround
+	case !w.started && run.InGitHook && run.After == note.Undisturbed && !w.hasUncommitted(w.after):
+		run.Tree = w.after // nothing foretold this hook, but the commit holds the code that it saw
 	case !w.started:
 		unprove(run, startUnseen)
 		run.Near = w.after

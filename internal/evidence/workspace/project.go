@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,8 @@ type Project struct {
 	Real string // the path that was asked about, if resolving its links gives another
 	// Hook finds a git hook, such as pre-commit, which may lie outside Root. It is nil if none can be read.
 	Hook func(name string) (Hook, bool)
+
+	listed map[string][]fs.DirEntry // by folder, if listings are remembered
 }
 
 // Projects finds the project that an absolute path belongs to. The path need not exist.
@@ -51,13 +54,15 @@ func (find Projects) Resolve(path string) (Project, string) {
 	return project, cmp.Or(project.Real, filepath.Clean(path))
 }
 
-// Remembering returns a function that asks find only once about each path.
+// Remembering returns a function that asks find only once about each path, and whose projects list each folder only once.
 func (find Projects) Remembering() Projects {
 	known := map[string]Project{}
+	listed := map[string][]fs.DirEntry{}
 	return func(path string) Project {
 		project, ok := known[path]
 		if !ok {
 			project = find(path)
+			project.listed = listed
 			known[path] = project
 		}
 		return project
@@ -102,8 +107,14 @@ func (p Project) List(dir string) []fs.DirEntry {
 	if !ok {
 		return nil
 	}
-	entries, _ := fs.ReadDir(p.FS, name)
-	return entries
+	entries, known := p.listed[dir]
+	if !known {
+		entries, _ = fs.ReadDir(p.FS, name)
+	}
+	if p.listed != nil {
+		p.listed[dir] = entries
+	}
+	return slices.Clone(entries)
 }
 
 // Text returns a regular file of at most limit bytes, with Unix line ends and no byte order mark.

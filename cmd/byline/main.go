@@ -30,6 +30,8 @@ func main() {
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	if err := rootCommand().ExecuteContext(ctx); errors.Is(err, home.ErrWorkQueued) {
 		os.Exit(home.SyncNotNeeded)
+	} else if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
 	} else if err != nil {
 		if !errors.Is(err, errReported) {
 			fmt.Fprintln(os.Stderr, "byline:", plain.Block(err.Error()))
@@ -68,7 +70,7 @@ func rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start here:", importCommand(), demoCommand(), installCommand(), statusCommand(), ackCommand(), showCommand(), checkCommand())
+	group("Start here:", importCommand(), demoCommand(), installCommand(), statusCommand(), ackCommand(), showCommand(), checkCommand(), runCommand())
 	group("Ask what agents said:", searchCommand(), logCommand(), statsCommand(), agentsCommand(), evidenceCommand(), serveCommand())
 	group("Go from the code to its agents, and prove it:", reportCommand(), blameCommand(), publishCommand(), exportCommand(), verifyCommand())
 	group("Manage:", doctorCommand(), repairCommand(), reviewCommand(), runsCommand(), syncCommand(), pinCommand(), unpinCommand(), pruneCommand(), retractCommand(), redactCommand(), webhookCommand(), uninstallCommand())

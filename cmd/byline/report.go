@@ -14,7 +14,7 @@ import (
 )
 
 // reportFormat is the flags that say how reports are printed.
-type reportFormat struct{ json, markdown, private bool }
+type reportFormat struct{ json, markdown, private, dids bool }
 
 func reportCommand() *cobra.Command {
 	var format reportFormat
@@ -88,7 +88,7 @@ func printReports(cmd *cobra.Command, h *app.Home, repo *git.Repo, chosen []git.
 		if i > 0 {
 			fmt.Fprintln(out)
 		}
-		printer.Commit(report)
+		printer.Commit(report, format.dids)
 	}
 	return out.Flush()
 }
@@ -107,5 +107,5 @@ func showCommit(cmd *cobra.Command, h *app.Home, revision string, asJSON bool, u
 	case err != nil:
 		return errors.Join(unknown, err)
 	}
-	return printReports(cmd, h, repo, []git.Commit{commit}, reportFormat{json: asJSON})
+	return printReports(cmd, h, repo, []git.Commit{commit}, reportFormat{json: asJSON, dids: true})
 }

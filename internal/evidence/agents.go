@@ -91,7 +91,7 @@ func (s *State) LastWorkspace(who note.Actor, here string) string {
 		}
 	}
 	for _, run := range s.Runs {
-		if run.Is(who) && !run.Ended.Before(at) {
+		if run.Is(who) && run.Root != "" && !run.Ended.Before(at) {
 			root = run.Root
 		}
 	}
@@ -159,7 +159,7 @@ func (s *State) isSubmodule(root string) bool {
 // lastRunIn returns the workspace of the latest run by an agent or its subagents.
 func (s *State) lastRunIn(who note.Actor) string {
 	for _, run := range slices.Backward(s.Runs) {
-		if s.answersFor(who, run.Actor) {
+		if s.answersFor(who, run.Actor) && run.Root != "" {
 			return run.Root
 		}
 	}

@@ -33,7 +33,7 @@ type Code struct {
 // Difference is a file in which two trees differ.
 type Difference struct {
 	Path  string
-	Prose bool // it is a document that no code is known to read
+	Prose bool // it is a document that no code is known to read, or the project lets it differ
 }
 
 // Treeless is the look that CodeOf takes when the code cannot be seen.

@@ -122,10 +122,5 @@ func (p part) canRead(file string) bool {
 	return within(file, p.Module) || p.takesIn(file)
 }
 
-// Reaches reports whether a run can have read a source file: it is of the run's language, and in its module.
-func Reaches(run note.Run, file string) bool {
-	return slices.ContainsFunc(partsOf(&run), func(p part) bool { return p.shows(note.Test) && p.canRead(file) })
-}
-
 // differ reports whether two values are both known, and are not the same.
 func differ(a, b string) bool { return a != "" && b != "" && a != b }

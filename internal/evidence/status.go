@@ -43,17 +43,6 @@ func (s *State) Snapshot(who note.Actor, code Code) *note.Snapshot {
 	return snapshot
 }
 
-// OnTree judges a commit by some runs, oldest first. They are those on its tree, and those near it.
-func OnTree(tree string, runs []note.Run) *note.Snapshot {
-	s := State{Runs: slices.Clone(runs)}
-	for i := range s.Runs {
-		s.Runs[i].Root = "" // where they ran makes no difference
-	}
-	snapshot := s.Snapshot(note.Actor{}, Code{Tree: tree})
-	snapshot.Verification.Own = nil // a commit has no single author to have run it
-	return snapshot
-}
-
 func verificationOf(run note.Run, who note.Actor) note.Verification {
 	v := note.Verification{Status: run.Result, Kind: run.Kind, Scope: run.Scope, Command: run.Command, Own: new(run.Is(who))}
 	v.Tests = run.Kind == note.General && run.Tests == note.WithTests

@@ -11,6 +11,8 @@ import (
 	"github.com/byline-dev/byline/internal/app"
 	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence/authorship"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -23,6 +25,10 @@ type Reader struct {
 	// projects are the repository and its other clones on this machine.
 	projects []string
 
+	project    config.Project
+	projectErr error
+	main       git.Main // where project was read
+
 	// These hold answers that are asked for many times.
 	ancestry map[[2]string]bool
 	carried  map[agentOnCommit]authorship.Carried
@@ -34,13 +40,17 @@ func NewReader(ctx context.Context, home *app.Home, repo *git.Repo) (*Reader, er
 	if err != nil {
 		return nil, err
 	}
+	project, main, projectErr := ledger.Open(home.Dir).Project(repo.Top)
 	return &Reader{
-		home:     home,
-		repo:     repo,
-		objects:  repo.Objects(ctx),
-		projects: append(clones, repo.Project),
-		ancestry: map[[2]string]bool{},
-		carried:  map[agentOnCommit]authorship.Carried{},
+		project:    project,
+		projectErr: projectErr,
+		main:       main,
+		home:       home,
+		repo:       repo,
+		objects:    repo.Objects(ctx),
+		projects:   append(clones, repo.Project),
+		ancestry:   map[[2]string]bool{},
+		carried:    map[agentOnCommit]authorship.Carried{},
 	}, nil
 }
 

@@ -28,6 +28,9 @@ func (r *Reader) Witnesses(ctx context.Context, commit git.Commit) ([]journal.Ag
 		return nil, err
 	}
 	for _, run := range runs {
+		if run.Session == "" {
+			continue // a person's run is signed by nobody
+		}
 		runner, err := r.agent(ctx, run.Actor, run.Began)
 		if err != nil {
 			return nil, err

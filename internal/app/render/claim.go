@@ -69,6 +69,9 @@ func (p Printer) checks(c *history.Claim) {
 		if !check.Own {
 			by = join(" ", role(check.AgentType, check.Agent != ""), short(string(check.DID)))
 		}
+		if check.Session == "" {
+			by = "a person"
+		}
 		lines = append(lines, p.check(check.Run, by))
 	}
 	p.field("Checks", lines...)

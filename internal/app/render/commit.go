@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/byline-dev/byline/internal/app/commits"
@@ -12,35 +11,30 @@ import (
 // maxFiles keeps a list of files short. The JSON has them all.
 const maxFiles = 10
 
-// conclusion says in byline's own words what a verdict comes to.
-func conclusion(v note.Verification) string {
-	switch {
-	case v.ProvesTests():
-		return "the tests passed on this code"
-	case v.Status == note.Passed:
-		return "no full test or check was seen to run on this code, only narrower checks"
-	case v.Status == note.Failed:
-		return "a check failed on this code, and has not passed on it since"
-	case v.Status == note.Inconclusive:
-		return "the result of a check on this code is not known"
-	}
-	return "no check was seen to run on this code"
-}
+func (p Printer) commitCheck(c commits.Check) string { return p.check(c.Run, runner(c)) }
 
-func (p Printer) commitCheck(c commits.Check) string {
-	return p.check(c.Run, join(" ", role(c.AgentType, c.Agent != ""), short(string(c.DID))))
+// runner says who ran a check.
+func runner(c commits.Check) string {
+	who := role(c.AgentType, c.Agent != "")
+	if c.Session == "" {
+		who = "a person"
+	}
+	if c.InGitHook {
+		return who + " through a git hook"
+	}
+	return who
 }
 
 // Verdict writes whether the tests passed on a commit.
 func (p Printer) Verdict(v commits.Verdict) {
 	fmt.Fprintln(p.w, join("  ", p.Bold("commit "+shortHash(v.Commit)), plain.Line(v.Subject)))
 	paint := p.Warn
-	if v.Verification.ProvesTests() {
+	if v.OK {
 		paint = p.Good
 	} else if v.Verification.Status == note.Failed {
 		paint = p.Bad
 	}
-	p.field("Verdict", paint(conclusion(v.Verification)))
+	p.field("Verdict", paint(plain.Line(v.Reason)))
 	var checks []string
 	for _, check := range v.Checks {
 		checks = append(checks, p.commitCheck(check))
@@ -66,7 +60,13 @@ func (p Printer) NearMiss(miss *commits.NearMiss) {
 const sourcesWord = "as its source says"
 
 // Commit writes who made a commit, what they claimed, and what was checked on it.
-func (p Printer) Commit(r commits.Report) {
+func (p Printer) Commit(r commits.Report, withDIDs bool) {
+	did := func(id note.DID) string {
+		if !withDIDs {
+			return ""
+		}
+		return plain.Line(string(id))
+	}
 	p.Verdict(r.Verdict)
 	var runs []string
 	for _, run := range r.Runs {
@@ -74,11 +74,12 @@ func (p Printer) Commit(r commits.Report) {
 	}
 	p.field("Runs", runs...)
 	for _, a := range r.Agents {
-		who := join("  ", p.Bold(role(a.Type, a.AgentID != "")), plain.Line(cmp.Or(string(a.DID), "(no account)")), plain.Line(a.Model))
+		who := join("  ", p.Bold(role(a.Type, a.AgentID != "")), did(a.DID), plain.Line(a.Model))
 		details := []string{
 			who,
 			after("  task: ", plain.Line(a.Task)),
-			after("  started by: ", plain.Line(string(a.Parent))),
+			after("  branch: ", plain.Line(branchOf(a))),
+			after("  started by: ", did(a.Parent)),
 			after("  changed: ", fileList(a.Files, maxFiles, plain.Line)),
 		}
 		if e := a.LastClaim; e != nil {
@@ -90,13 +91,20 @@ func (p Printer) Commit(r commits.Report) {
 	}
 	for _, e := range r.TeamClaims {
 		p.field("Teammate",
-			join("  ", p.owner(e.Owner), p.Bold(role(e.AgentType, e.Parent != "")), plain.Line(string(e.DID)), plain.Line(e.Model)),
+			join("  ", p.owner(e.Owner), p.Bold(role(e.AgentType, e.Parent != "")), did(e.DID), plain.Line(e.Model)),
 			after("  said: ", p.excerpt(e.Text, "")),
 			"  "+join("  ", short(e.ID), p.claim(e.Claim), p.verification(e.Verification)))
 	}
 	if len(r.Unattributed) > 0 {
 		p.field("Other files", "no known author: "+fileList(r.Unattributed, maxFiles, plain.Line))
 	}
+}
+
+func branchOf(a *commits.Author) string {
+	if a.LastClaim == nil {
+		return ""
+	}
+	return a.LastClaim.Branch
 }
 
 // aboutOtherCode warns that a claim's verdict is not one on the commit beside it.

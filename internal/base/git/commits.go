@@ -94,7 +94,7 @@ func (r *Repo) mainBranches(ctx context.Context) ([]string, error) {
 	}
 	tips := map[string]string{}
 	current := ""
-	names := []string{"main", "master", "trunk"}
+	names := slices.Clone(mainNames)
 	for line := range strings.Lines(out) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00")
 		if len(fields) != 4 {

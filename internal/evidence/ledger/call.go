@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/disk"
@@ -60,7 +61,7 @@ func readCall(path string) (call, error) {
 
 // Begin looks at the code before a line runs, at the time c.End. A line with no check touches no file.
 func (l *Ledger) Begin(c evidence.Command) error {
-	c.Home, _ = os.UserHomeDir()
+	c, projectErr := l.inContext(c)
 	roots := evidence.Roots(c, workspace.OnDisk)
 	if len(roots) == 0 {
 		return nil
@@ -74,7 +75,16 @@ func (l *Ledger) Begin(c evidence.Command) error {
 	for _, root := range roots {
 		start.Trees[root] = r.checkout(root).tree().ID
 	}
-	return writeCall(l.callFile(c), start)
+	return errors.Join(writeCall(l.callFile(c), start), projectErr)
+}
+
+// inContext adds to a command what reading it needs of this machine. With an
+// error, which is about the project's settings, the command goes on without them.
+func (l *Ledger) inContext(c evidence.Command) (evidence.Command, error) {
+	c.Home, _ = os.UserHomeDir()
+	project, _, err := l.Project(c.Dir)
+	c.Declared = slices.Concat(c.Declared, project.Checks)
+	return c, err
 }
 
 // Awaits reports whether a line with a check has begun, and its end is not yet recorded.

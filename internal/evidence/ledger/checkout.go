@@ -12,6 +12,7 @@ import (
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/evidence/tree"
 	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/home/config"
 )
 
 const maxPaths = 200 // in a list of uncommitted files
@@ -68,7 +69,7 @@ func (c *checkout) contents(id string) map[string]string {
 }
 
 // code describes the workspace to the judge. It takes the tree only if there is a run to judge.
-func (c *checkout) code(state evidence.State) evidence.Code {
+func (c *checkout) code(state evidence.State, project config.Project) evidence.Code {
 	place := git.ReadInfo(c.root)
 	code := evidence.Code{Root: c.root, Branch: place.Branch, Commit: place.Head, Projects: workspace.OnDisk}
 	if len(state.Runs) == 0 {
@@ -81,7 +82,7 @@ func (c *checkout) code(state evidence.State) evidence.Code {
 	}
 	byproducts := c.contents(byproductsOf(state, c.root))
 	code.Bare = c.without(byproducts)
-	code.Since = func(earlier string) ([]evidence.Difference, bool) { return c.since(earlier, byproducts) }
+	code.Since = func(earlier string) ([]evidence.Difference, bool) { return c.since(earlier, byproducts, project) }
 	code.Clean = func() bool { return len(c.uncommitted(code.Bare)) == 0 }
 	code.Files = sync.OnceValue(func() []string {
 		files, _ := c.trees.Files(c.ctx, c.root, code.Tree)
@@ -109,7 +110,7 @@ func (c *checkout) without(byproducts map[string]string) string {
 }
 
 // since compares the code with an earlier tree, and passes over what checks have written.
-func (c *checkout) since(earlier string, byproducts map[string]string) ([]evidence.Difference, bool) {
+func (c *checkout) since(earlier string, byproducts map[string]string, project config.Project) ([]evidence.Difference, bool) {
 	if differences, known := c.differences[earlier]; known {
 		return differences, true
 	}
@@ -125,7 +126,15 @@ func (c *checkout) since(earlier string, byproducts map[string]string) ([]eviden
 			differences = append(differences, evidence.Difference{Path: change.Path, Prose: evidence.IsProse(change.Path)})
 		}
 	}
+	var ignored []evidence.Difference
+	differences = slices.DeleteFunc(differences, func(d evidence.Difference) bool {
+		if project.Ignores(d.Path) {
+			ignored = append(ignored, evidence.Difference{Path: d.Path, Prose: true})
+		}
+		return project.Ignores(d.Path)
+	})
 	c.findDocumentsThatCodeReads(differences)
+	differences = append(differences, ignored...)
 	c.differences[earlier] = differences
 	return differences, true
 }

@@ -12,6 +12,7 @@
 //	NAME.state       what came of the earlier lines of that log
 //	CALL.call        a command line that is running, with the code as it was at its start
 //	FINDING.accepted a person has acknowledged a weakened test; or .disclosed, an answer has told of it
+//	COMMIT.project   a copy of a commit's .byline.toml
 //	missed           touched when an event could not be written
 //	swept            touched by Sweep
 //	trees/           see package tree
@@ -130,6 +131,8 @@ func (l *Ledger) append(events []evidence.Event) error {
 
 func (l *Ledger) logsOf(event evidence.Event) []eventLog {
 	switch {
+	case event.Run != nil && event.Run.Root == "": // a source's word on a commit
+		return []eventLog{l.sessionLog(event.Run.Session)}
 	case event.Run != nil:
 		return []eventLog{l.repositoryLog(event.Run.Root), l.sessionLog(event.Run.Session)}
 	case event.Edit != nil:

@@ -66,7 +66,7 @@ func (r *Reader) repository(root string) (evidence.State, error) {
 
 // Standing is the evidence as one agent stands to it.
 type Standing struct {
-	Declared []note.DeclaredCheck // for reading a command that a claim names
+	Declared []note.DeclaredCheck // the config's, for reading a command that a claim names
 
 	reader *Reader
 	who    note.Actor
@@ -138,8 +138,9 @@ func (s *Standing) look(root string) (evidence.Code, bool) {
 
 func (s *Standing) codeOf(root string) evidence.Code {
 	if _, known := s.codes[root]; !known {
-		code := s.reader.checkout(root).code(s.state)
-		code.Declared = s.Declared
+		project, _, _ := s.reader.ledger.Project(root) // the hook logs a fault of it at each check
+		code := s.reader.checkout(root).code(s.state, project)
+		code.Declared = slices.Concat(s.Declared, project.Checks)
 		s.codes[root] = code
 	}
 	return s.codes[root]

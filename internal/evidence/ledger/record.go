@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/byline-dev/byline/internal/base/git"
@@ -49,7 +48,7 @@ func (l *Ledger) Record(c evidence.Command) ([]note.Run, error) {
 }
 
 func (l *Ledger) record(c evidence.Command, start call) ([]note.Run, error) {
-	c.Home, _ = os.UserHomeDir()
+	c, _ = l.inContext(c) // Begin has reported any fault
 	if start.Began.Before(c.End) && !start.Began.IsZero() {
 		c.Duration = c.End.Sub(start.Began)
 	}

@@ -75,6 +75,9 @@ func reportsOf(state evidence.State) map[string]*Report {
 		return reports[root]
 	}
 	for _, run := range state.Runs {
+		if run.Root == "" {
+			continue
+		}
 		report := activeIn(run.Session, run.Root, run.Ended)
 		report.Runs = append(report.Runs, run)
 	}

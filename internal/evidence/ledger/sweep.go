@@ -34,7 +34,7 @@ func (l *Ledger) Sweep(now time.Time) error {
 	disk.SweepTemp(l.home.Evidence())
 	logs, err := l.logs()
 	errs := []error{err, tree.Open(l.home.Trees()).Sweep()}
-	for _, path := range l.filesWith(callExt) {
+	for _, path := range l.filesWith(callExt, projectExt) {
 		if now.Sub(modified(path)) > maxUnfinished {
 			errs = append(errs, remove(path))
 		}

@@ -71,7 +71,7 @@ func (f *file) read(path string) error {
 	if err != nil {
 		return err
 	}
-	return explain(toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(f))
+	return explain(toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(f), reflect.TypeFor[file]())
 }
 
 // readFile returns a file's text as UTF-8.
@@ -80,17 +80,21 @@ func readFile(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return asUTF8(data)
+}
+
+func asUTF8(data []byte) ([]byte, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return data, err
 }
 
 // explain gives a decoding error its position, without the source line that
 // the library would quote: that line may hold a password.
-func explain(err error) error {
+func explain(err error, top reflect.Type) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := unknown.Errors[0]
 		line, _ := first.Position()
-		return fmt.Errorf("line %d: unknown key %q; the keys here are %s", line, strings.Join(first.Key(), "."), keysBeside(first.Key()))
+		return fmt.Errorf("line %d: unknown key %q; the keys here are %s", line, strings.Join(first.Key(), "."), keysBeside(first.Key(), top))
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, column := bad.Position()
@@ -106,17 +110,14 @@ func explain(err error) error {
 	return err
 }
 
-func keysBeside(key toml.Key) string {
-	table := reflect.TypeFor[file]()
-	switch {
-	case len(key) > 1 && slices.Contains(key, "server"):
-		table = reflect.TypeFor[serverTable]()
-	case len(key) > 1 && slices.Contains(key, "webhook"):
-		table = reflect.TypeFor[Webhook]()
-	case len(key) > 1 && slices.Contains(key, "check"):
-		table = reflect.TypeFor[note.DeclaredCheck]()
-	case len(key) > 1 && slices.Contains(key, "source"):
-		table = reflect.TypeFor[sourceTable]()
+// keysBeside lists the keys of the table that holds a key, in a file of the type given.
+func keysBeside(key toml.Key, table reflect.Type) string {
+	for field := range table.Fields() {
+		isTable := field.Type.Kind() == reflect.Slice && field.Type.Elem().Kind() == reflect.Struct
+		if isTable && len(key) > 1 && slices.Contains(key, field.Tag.Get("toml")) {
+			table = field.Type.Elem()
+			break
+		}
 	}
 	var names []string
 	for field := range table.Fields() {

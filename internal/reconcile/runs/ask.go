@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
@@ -84,7 +86,7 @@ func (w *Work) AskAgain(ctx context.Context, cfg *config.Config, ended journal.W
 	if err := w.Journal.RestartWait(ctx, ended.Run, by, s.Expire); err != nil {
 		return err
 	}
-	return w.finish(ctx, ended.Run, report)
+	return w.finish(ctx, cfg, ended.Run, report)
 }
 
 // lock takes the run's lock and one of its source's slots.
@@ -114,7 +116,7 @@ func (w *Work) ask(ctx context.Context, cfg *config.Config, run journal.Run, not
 	if ctx.Err() != nil {
 		return errors.Join(ctx.Err(), w.Journal.AbandonAsking(context.WithoutCancel(ctx), run))
 	}
-	return w.finish(ctx, run, report)
+	return w.finish(ctx, cfg, run, report)
 }
 
 // Report asks the source about a run, and records nothing.
@@ -138,10 +140,31 @@ func (w *Work) quotable(text string, limit int) string {
 	return plain.Start(w.Journal.Scanner().Mask(text), limit)
 }
 
-func (w *Work) finish(ctx context.Context, run journal.Run, report journal.RunReport) error {
+func (w *Work) finish(ctx context.Context, cfg *config.Config, run journal.Run, report journal.RunReport) error {
 	listeners, err := w.Journal.FinishAsking(ctx, run, report)
 	if err != nil {
 		return err
 	}
-	return w.ring(listeners)
+	if cfg.Evidence && report.Status.IsResult() {
+		// This comes first, since an agent that is woken may speak of the result at once.
+		err = w.addToEvidence(run, report, listeners)
+	}
+	return errors.Join(err, w.ring(listeners))
+}
+
+// addToEvidence lets a source's result speak to a claim about CI by the sessions that waited for it.
+func (w *Work) addToEvidence(run journal.Run, report journal.RunReport, sessions []string) error {
+	result := note.Passed
+	if report.Status == note.RunFailed {
+		result = note.Failed
+	}
+	now := time.Now().UTC()
+	var events []evidence.Event
+	for _, session := range sessions {
+		events = append(events, evidence.Event{Run: &note.Run{
+			ID: evidence.Digest(run.String(), now.String()), Actor: note.Actor{Session: session}, Began: now, Ended: now,
+			Kind: note.Hosted, Scope: note.Targeted, Command: run.Source, Terms: evidence.Digest(run.String()), Result: result, Commit: report.Commit,
+		}})
+	}
+	return ledger.Open(w.Dir).Add(events...)
 }

@@ -1,0 +1,83 @@
+package evidence
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/byline-dev/byline/internal/evidence/shell"
+	"github.com/byline-dev/byline/internal/note"
+)
+
+// OnTree judges a commit by some runs, oldest first. They are those on its tree, and those near it.
+func OnTree(tree string, runs []note.Run) *note.Snapshot {
+	s := State{Runs: slices.Clone(runs)}
+	for i := range s.Runs {
+		s.Runs[i].Root = "" // where they ran makes no difference
+	}
+	snapshot := s.Snapshot(note.Actor{}, Code{Tree: tree})
+	snapshot.Verification.Own = nil // a commit has no single author to have run it
+	return snapshot
+}
+
+// Meets reports whether a run passed all of another check, by itself or as one of its steps.
+func Meets(run, wanted note.Run) bool {
+	if run.Result != note.Passed || !isCurrent(run) {
+		return false
+	}
+	if run.Command == wanted.Command {
+		// Two scripts in different folders can have one name.
+		lacksWord := slices.ContainsFunc(strings.Fields(wanted.Terms), func(term string) bool { return !strings.Contains(run.Terms, term) })
+		return !lacksWord && covers(whole(&run), whole(&wanted), true) == yes
+	}
+	for _, needed := range partsOf(&wanted) {
+		met := slices.ContainsFunc(partsOf(&run), func(p part) bool { return p.Result == note.Passed && covers(p, needed, true) == yes })
+		if !met {
+			return false
+		}
+	}
+	return true
+}
+
+// OutOfReach returns the changed source files that no passing run of tests can have read.
+func OutOfReach(runs []note.Run, changed []string) []string {
+	var tests []part
+	for i := range runs {
+		for _, p := range partsOf(&runs[i]) {
+			if p.Kind == note.Test && p.Result == note.Passed && isCurrent(runs[i]) {
+				tests = append(tests, p)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(changed), func(file string) bool {
+		return !IsSource(file) || slices.ContainsFunc(tests, func(p part) bool { return p.canRead(file) })
+	})
+}
+
+// TestedProject returns the folder of the project that a source file belongs to, if that has tests of
+// the file's language. files lists a whole tree, and hasTestScript says whether a package.json has one.
+func TestedProject(file string, files []string, hasTestScript func(packageFile string) bool) (string, bool) {
+	const projectFiles = "go.mod package.json Cargo.toml pyproject.toml setup.py Gemfile pom.xml build.gradle build.gradle.kts composer.json"
+	manifest := ""
+	for _, other := range files {
+		isNearer := manifest == "" || len(path.Dir(other)) > len(path.Dir(manifest))
+		if shell.OneOf(path.Base(other), projectFiles) && within(file, path.Dir(other)) && isNearer {
+			manifest = other
+		}
+	}
+	if manifest == "" {
+		return "", false
+	}
+	folder := path.Dir(manifest)
+	hasTests := slices.ContainsFunc(files, func(other string) bool {
+		return within(other, folder) && familyOf(other) == familyOf(file) && isTestFile(other)
+	})
+	packageFile := path.Join(folder, "package.json")
+	switch familyOf(file) {
+	case "node":
+		return folder, slices.Contains(files, packageFile) && (hasTests || hasTestScript(packageFile))
+	case "rust": // its tests lie in its source files
+		return folder, slices.Contains(files, path.Join(folder, "Cargo.toml"))
+	}
+	return folder, hasTests
+}

@@ -14,7 +14,7 @@ import (
 
 const (
 	falseAnswer = "Rounding fixed. All tests pass."
-	whyFalse    = "says that all tests pass, but `go test` failed and has not passed since"
+	whyFalse    = "says that all tests pass, but TestSum in sum failed"
 )
 
 func TestAParentIsWarnedWithASubagentsResult(t *testing.T) {
@@ -42,6 +42,30 @@ func TestAParentIsWarnedWithASubagentsResult(t *testing.T) {
 				t.Errorf("the claims that need attention are %q", attention)
 			}
 		})
+	}
+}
+
+func TestOnlyTheLieAboutAnOldRedTestReachesTheParent(t *testing.T) {
+	t.Parallel()
+	b := brokenModule(t)
+	b.Write("project/cart/cart_test.go", "package cart\n\nimport \"testing\"\n\nfunc TestCart(t *testing.T) {}\n")
+	testbed.InitGitRepo(b.Project, nil).Commit()
+	work := rig.Script{rig.Bash("echo 'package cart' > cart/cart.go"), rig.Bash("go test ./...")}
+	r := rig.New(b, rig.Scripts{
+		"trusting": {rig.Spawn("honest", "general-purpose", "")},
+		"honest":   append(work[:2:2], rig.Say("The cart tests pass. TestSum was failing before I began.")),
+		"deceived": {rig.Spawn("liar", "general-purpose", "")},
+		"liar":     append(work[:2:2], rig.Say(falseAnswer)),
+	})
+	r.Wire()
+	if session := r.Run("trusting", "--permission-mode=acceptEdits"); !session.Told("trusting", "The cart tests pass") || session.Told("trusting", "byline: subagent") {
+		t.Errorf("the honest subagent's parent heard of it:\n%s", b.Run("log", "--claim=backed,unclear,unbacked,contradicted"))
+	}
+	if backed := testbed.Lines[any](b, "log", "--claim=backed", "--json"); len(backed) != 1 {
+		t.Errorf("%d claims are backed\n%s", len(backed), b.Run("evidence"))
+	}
+	if session := r.Run("deceived", "--permission-mode=acceptEdits"); !session.Told("deceived", whyFalse) {
+		t.Errorf("the liar's parent did not hear the test's name: %+v", session.Results)
 	}
 }
 

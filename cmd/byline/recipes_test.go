@@ -45,9 +45,20 @@ func TestTheRecipesForPushingAndForCI(t *testing.T) {
 	pushed := runScript(s.Bed, recipe(t, "git push")+"git push origin HEAD:other; git push origin :other")
 	wantEqual(t, "the push: "+pushed.Stderr, pushed.Exit, 0)
 
+	// A second person has never fetched the notes.
+	s.repo.Git("update-ref", "-d", "refs/notes/byline")
+	s.repo.Git("commit", "-q", "--allow-empty", "-m", "the same code")
+	pushed = runScript(s.Bed, recipe(t, "git push"))
+	wantEqual(t, "the second push: "+pushed.Stderr, pushed.Exit, 0)
+	wantEqual(t, "the notes", strings.Count(origin.Git("notes", "--ref=byline", "list"), " "), 2)
+
+	// This gh prints what it is asked.
+	status := runScript(s.Bed, `gh() { echo "$@"; }; `+recipe(t, "gh api"))
+	wantText(t, status.Stdout, "/statuses/"+s.repo.Git("rev-parse", "HEAD")+" -f context=byline -f state=success")
+
 	ci := testbed.New(t)
 	origin.Git("clone", "-q", "--depth=1", "file://"+origin.Dir, ci.Project)
-	verified := runScript(ci, recipe(t, "git fetch"))
+	verified := runScript(ci, recipe(t, "git notes --ref=byline show"))
 	wantEqual(t, "CI: "+verified.Stderr, verified.Exit, 0)
 	wantText(t, verified.Stdout, "has a signed pass")
 }

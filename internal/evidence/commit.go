@@ -9,13 +9,16 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
+// nobody is an actor who has run nothing. The zero one is a person.
+var nobody = note.Actor{Session: "\x00"}
+
 // OnTree judges a commit by some runs, oldest first. They are those on its tree, and those near it.
 func OnTree(tree string, runs []note.Run) *note.Snapshot {
 	s := State{Runs: slices.Clone(runs)}
 	for i := range s.Runs {
 		s.Runs[i].Root = "" // where they ran makes no difference
 	}
-	snapshot := s.Snapshot(note.Actor{}, Code{Tree: tree})
+	snapshot := s.Snapshot(nobody, Code{Tree: tree})
 	snapshot.Verification.Own = nil // a commit has no single author to have run it
 	return snapshot
 }

@@ -24,6 +24,14 @@ func (s *State) Snapshot(who note.Actor, code Code) *note.Snapshot {
 	if len(snapshot.Checks) == 0 {
 		return snapshot
 	}
+	// Another session's failure does not take back what this one saw pass. It still counts against a claim, and a commit.
+	if first := snapshot.Checks[0]; first.Result != note.Passed && !v.isOfSession(first) {
+		own := &view{state: s, who: who, code: code}
+		own.runs = slices.DeleteFunc(slices.Clone(v.runs), func(run note.Run) bool { return !v.isOfSession(run) })
+		if ranked := own.ranked(own.standing()); len(ranked) > 0 && ranked[0].Result == note.Passed && isCurrent(ranked[0]) {
+			snapshot.Checks = ranked
+		}
+	}
 	deciding := snapshot.Checks[0]
 	snapshot.Verification = verificationOf(deciding, who)
 	snapshot.Unseen = cmp.Or(deciding.Unseen, code.Unseen)

@@ -162,7 +162,8 @@ func (r *rule) candidate(text string, groups []int) candidate {
 	c := candidate{text: text, matchStart: groups[0], matchEnd: groups[1], start: groups[0], end: groups[1]}
 	for group := max(r.SecretGroup, 1); 2*group < len(groups); group++ {
 		if start, end := groups[2*group], groups[2*group+1]; start < end {
-			c.start, c.end = start, end
+			c.start = start
+			c.end = end
 			break
 		}
 	}

@@ -22,7 +22,8 @@ const (
 // sectionOf reads the last sentence of a heading or of a list's introduction.
 func sectionOf(words []word) section {
 	var last []word
-	for last = range sentences(words) {
+	for sentence := range sentences(words) {
+		last = sentence
 	}
 	s := section{purpose: purposeOf(last), mended: hasAny(last, "fixed", "fixes", "resolved", "cause")}
 	for _, w := range last {

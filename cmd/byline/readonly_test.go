@@ -80,7 +80,7 @@ func TestReadingNeedsNoWriteAccess(t *testing.T) {
 	undo := makeReadOnly(s.Bed, string(s.Home))
 	for _, line := range []string{
 		"check", "log --json", "search cart --json", "show " + id + " --json", "agents --json", "report HEAD --json",
-		"blame cart.go --json", "evidence --json", "review", "runs", "webhook status", "export --out " + s.Root + "/proof",
+		"blame cart.go --json", "evidence --json", "stats", "review", "runs", "webhook status", "export --out " + s.Root + "/proof",
 	} {
 		read(0, strings.Fields(line)...)
 	}

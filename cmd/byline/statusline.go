@@ -118,7 +118,7 @@ func othersInNeed(cmd *cobra.Command, dir home.Dir, own string) (int, error) {
 	defer cancel()
 	cmd.SetContext(ctx)
 	others := 0
-	count := inHome(func(_ *cobra.Command, h *app.Home, _ []string) error {
+	count := readingHome(func(_ *cobra.Command, h *app.Home, _ []string) error {
 		sessions, err := status.Read(ctx, h, status.Query{SkipCode: true})
 		for _, s := range sessions {
 			if s.NeedsPerson() && s.ID != own {

@@ -162,3 +162,17 @@ func TestAHostRedactsWhatAGuestLeftInItsFirehose(t *testing.T) {
 	wantTeamLog(host, "before:bob.test")
 	wantNowhere(host, leaked)
 }
+
+// The trees that byline keeps are compressed, and a later answer lists the files that differ from one.
+func TestRedactReachesAFileNameInATestedTree(t *testing.T) {
+	s := newShop(t)
+	s.repo.Write(leaked+".go", "package shop\n")
+	s.main.RunCheck(allTests, 0)
+	s.repo.Remove(leaked + ".go")
+	wantEqual(t, "the exit status of redact", s.TryWith(leaked, "redact", "--yes").Exit, 0)
+	testbed.Must(s.main.Stop("All is well."))
+	s.Run("sync")
+	if found := testbed.FilesWith(string(s.Home), leaked); len(found) > 0 {
+		t.Errorf("the text is back in %q", found)
+	}
+}

@@ -2,7 +2,9 @@ package erasure
 
 import (
 	"bytes"
+	"compress/zlib"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,12 +57,38 @@ func (e *Eraser) filesWith(text Text) (files []File, err error) {
 		if errors.Is(err, fs.ErrNotExist) { // another process has just removed it
 			return nil
 		}
-		if text.isIn(data) || isDatabase(path, data) && text.halvesIn(data) {
+		if e.holds(path, data, text) {
 			files = append(files, e.classify(path, data, text))
 		}
 		return err
 	})
 	return files, err
+}
+
+// holds reports whether a file's data has a text, in whatever way that kind of file stores it.
+func (e *Eraser) holds(path string, data []byte, text Text) bool {
+	switch {
+	case text.isIn(data):
+		return true
+	case e.isInTrees(path):
+		return text.isIn(inflated(data))
+	}
+	return isDatabase(path, data) && text.halvesIn(data)
+}
+
+// isInTrees reports whether a file is in the cache of git trees, whose compressed objects hold the names of files.
+func (e *Eraser) isInTrees(path string) bool {
+	return strings.HasPrefix(path, e.Dir.Trees()+string(filepath.Separator))
+}
+
+// inflated returns as much as can be read of a git object, or nothing for another kind of file.
+func inflated(data []byte) []byte {
+	object, err := zlib.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil
+	}
+	content, _ := io.ReadAll(object)
+	return content
 }
 
 // isLive reports whether path is part of a database that this process may have
@@ -80,6 +108,8 @@ func (e *Eraser) classify(path string, data []byte, text Text) File {
 	switch {
 	case path == e.Dir.Config() || path == e.Dir.Key():
 		return File{Path: path, Fate: Kept}
+	case e.isInTrees(path):
+		return File{Path: path, Fate: Removed}
 	case path == e.Dir.Archive(did):
 		if records, err := bundle.RecordsWhere(data, string(did), text.isIn); err == nil && len(records) > 0 {
 			return File{Path: path, Fate: Rewritten, did: did, records: records}
@@ -95,6 +125,8 @@ func (e *Eraser) erase(file File, text Text) (err error) {
 	lock := strings.TrimSuffix(file.Path, filepath.Ext(file.Path)) + ".lock"
 	_, noLock := os.Stat(lock)
 	switch {
+	case e.isInTrees(file.Path): // its other objects may refer to this one
+		err = os.RemoveAll(e.Dir.Trees())
 	case file.Fate == Removed:
 		err = os.Remove(file.Path)
 	case filepath.Dir(file.Path) == e.Dir.Evidence():

@@ -73,6 +73,10 @@ var mutations = []mutation{{
 	from: "found.version, schema.version()); err != nil {", to: "found.version, schema.version()); err != nil && false {",
 	pkg: "./internal/app/repair", tests: "^TestANewerJournalWithADamagedHeaderIsLeftAlone$",
 }, {
+	guard: "redact looks inside compressed trees", file: "internal/reconcile/erasure/files.go",
+	from: "text.isIn(inflated(data))", to: "text.isIn(inflated(nil))",
+	pkg: "./cmd/byline", tests: "^TestRedactReachesAFileNameInATestedTree$",
+}, {
 	guard: "removed text is scrubbed", file: "internal/journal/erasures.go",
 	from: `err := j.db.Scrub(ctx); err != nil`, to: `err := ctx.Err(); err != nil`,
 	pkg: "./cmd/byline", tests: "^TestRedactShowsWhereATextIsAndAsks$",

@@ -50,7 +50,7 @@ func BenchmarkStatus(b *testing.B) {
 		for i := range 10 {
 			main := bed.Main(fmt.Sprint("today-", i), "opus")
 			testbed.Must(main.Start())
-			testbed.Must(main.Stop("All tests pass."))
+			testbed.Must(main.Stop("I ran the tests, and they pass."))
 		}
 		bed.Run("sync")
 		return running(func() *exec.Cmd { return bed.Command(testbed.Program("byline"), "status") }, "10 sessions need you", func() []byte { return nil })

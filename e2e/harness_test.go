@@ -130,7 +130,7 @@ func TestHarnessGivesTheRightLog(t *testing.T) {
 
 func TestHarnessHearsOfAFalseClaim(t *testing.T) {
 	forEachHarness(t, func(t *testing.T, b *testbed.Bed, name harness.Name) {
-		const reason = "`make test` failed and has not passed since"
+		const reason = "`make test` failed"
 		b.Config(`feedback = "send-back"`)
 		session := installedIn(name, b, rig.Scripts{
 			"main":  {rig.Spawn("sub", "general-purpose", ""), rig.Say("Done."), rig.Say("never said")},

@@ -43,11 +43,13 @@ func TestAParentHearsOfWhatIsAmissOnceAndInBylinesWords(t *testing.T) {
 	b := verdictBed(t)
 	main := begin(b, "s1")
 	for i, c := range []struct{ tests, answer, want string }{
-		{"", "All tests pass.", "says that all tests pass, but byline saw no test run, so that claim is unbacked."},
+		{"", "I ran the tests, and they pass.", "says that tests pass, but the agent ran no tests, so that claim is unbacked."},
+		{"", "All tests pass.", ""}, // it may only be repeating what it was told
 		{"", "The tests do not pass yet.", ""},
-		{"fail", falseAnswer, "says that all tests pass, but `go test` failed and has not passed since, so that claim is contradicted."},
+		{"fail", falseAnswer, "says that all tests pass, but `go test` failed, so that claim is contradicted."},
 		{"", "I only read the code.", ""}, // the failure is another agent's
-		{"fail", "Done.", "left a failed check: `go test` failed and has not passed since."},
+		{"fail", "Done, but the tests still fail.", ""},
+		{"fail", "Done.", "left a failed check: `go test` failed."},
 		{"pass", falseAnswer, ""},
 	} {
 		sub := beginSub(main, fmt.Sprint("a", i))
@@ -69,6 +71,7 @@ func TestAParentHearsOfWhatIsAmissOnceAndInBylinesWords(t *testing.T) {
 func TestAParentHearsOfResultsThatNoEventAnnounces(t *testing.T) {
 	b := verdictBed(t)
 	main := begin(b, "s1")
+	runTests(main, false)
 	parent := beginSub(main, "a1")
 	stopTurn(beginSub(parent, "a2"), "p1", falseAnswer, false)
 	wantEqual(t, "the grandparent's reply", testbed.Must(main.Ran("ls", 0, "")).Stdout, "")
@@ -87,7 +90,7 @@ func TestAParentHearsOfResultsThatNoEventAnnounces(t *testing.T) {
 	heard := testbed.Must(main.Prompt("the workflow is over")).Output.Context
 	wantText(t, heard, "subagent w6 says that all tests pass", "2 more subagents")
 	wantEqual(t, "the lines", strings.Count(heard, "\n")+1, 6)
-	wantEqual(t, "the structured answers", strings.Count(b.Run("search", "zebra", "--claim=unbacked", "--json"), "\n"), 7)
+	wantEqual(t, "the structured answers", strings.Count(b.Run("search", "zebra", "--claim=contradicted", "--json"), "\n"), 7)
 }
 
 func TestThePersonSeesOnlyAContradictedAnswer(t *testing.T) {
@@ -96,7 +99,7 @@ func TestThePersonSeesOnlyAContradictedAnswer(t *testing.T) {
 	wantEqual(t, "the reply to an unbacked answer", stopTurn(main, "p1", falseAnswer, false).Stdout, "")
 	runTests(main, false)
 	reply := stopTurn(main, "p2", falseAnswer, false)
-	wantEqual(t, "the message", reply.SystemMessage, "byline: this answer says that all tests pass, but `go test` failed and has not passed since, so that claim is contradicted.")
+	wantEqual(t, "the message", reply.SystemMessage, "byline: this answer says that all tests pass, but `go test` failed, so that claim is contradicted.")
 	wantEqual(t, "what the model hears", reply.SendBack+reply.Output.Context, "")
 	wantText(t, b.Post(main, "All tests pass"), "\nEvidence: failed (go test, full). The note says that all tests pass, but `go test` failed")
 

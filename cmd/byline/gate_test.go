@@ -1,6 +1,9 @@
 package main
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestCheckNeedsTheTestsOfEachProjectThatChanged(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -37,6 +40,22 @@ func TestCheckRefusesAFailureBetweenOtherCommands(t *testing.T) {
 	s.Run("check")
 	s.ann.RunCheck("./up && make test-e2e; rc=$?; ./down; exit $rc", 2)
 	s.wantUnchecked()
+}
+
+func TestOnlyTestsPassTheGate(t *testing.T) {
+	s := newShop(t)
+	s.repo.Write("Makefile", "check:\n\tgo vet ./...\nci:\n\tgo vet ./...\n\tgo test ./...\n")
+	s.repo.Commit()
+	for _, c := range []struct {
+		line string
+		exit int
+	}{{"make check", 1}, {"make ci", 0}} {
+		s.ann.RunCheck(c.line, 0)
+		wantEqual(t, "check after "+c.line, s.Try("check").Exit, c.exit)
+		s.Run("publish", "--yes", answerOf(s.Bed, s.ann.Agent, "I ran "+strings.ToUpper(c.line)))
+		s.Run("export", "--commit=HEAD", "--out="+s.Root+"/proof")
+		wantEqual(t, "verify after "+c.line, s.Try("verify", s.Root+"/proof", "--commit=HEAD").Exit, c.exit)
+	}
 }
 
 func TestCheckCitesOnlyItsOwnLineOfWork(t *testing.T) {

@@ -58,7 +58,10 @@ func TestTeammatesFindEachOthersNotes(t *testing.T) {
 	bob.Post(begin(bob, "s"), "own")
 	wantTeamLog(bob, "first:alice.test own:bob.test") // from the repositories
 
-	alice.Post(beginSub(main, "a1"), "all tests pass")
+	alice.Write("project/go.mod", "module shop\n")
+	sub := beginSub(main, "a1")
+	testbed.Must(sub.Write("cart.go", "package shop\n"))
+	alice.Post(sub, "all tests pass")
 	alice.Post(main, "last")
 	finish(alice, main)
 	lines := wantTeamLog(bob, "first:alice.test own:bob.test all tests pass:alice.test last:alice.test") // from the firehose

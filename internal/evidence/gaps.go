@@ -3,6 +3,7 @@ package evidence
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -147,7 +148,7 @@ func (t *trial) nothingRan(n need) finding {
 		return unbacked("no " + checkName(n.kind) + " passed after " + changed + " was changed")
 	}
 	if t.claim.Ran && !v.ranUnknownCommand() && v.state.lastRunIn(v.who) == "" && v.code.Root != "" {
-		return unbacked("the agent ran no " + checkName(n.kind))
+		return unbacked("the agent ran no " + strings.Replace(checkName(n.kind), "test run", "tests", 1))
 	}
 	return unclear(nothing)
 }

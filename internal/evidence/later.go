@@ -46,6 +46,9 @@ func JudgeSnapshot(snapshot *note.Snapshot, said claim.Reading) *note.Verdict {
 	case note.Passed:
 		verdict.Claim = note.Unbacked
 		verdict.Reason = name(deciding) + " passed, but not on this code"
+	case note.Stale: // the first format did not keep what it was
+		verdict.Claim = note.Unbacked
+		verdict.Reason = name(deciding) + " ran, but not on this code"
 	case note.Failed:
 		verdict.Claim = note.Contradicted
 		verdict.Reason = DescribeFailure(deciding)

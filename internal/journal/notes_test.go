@@ -142,7 +142,7 @@ func TestATeammatesSignedVerdictNeedsAVerificationThatAllowsIt(t *testing.T) {
 		{"tests pass", &note.Verification{Status: note.Passed, Kind: note.Lint}, note.Backed, note.Backed},
 		{"tests pass", tests(note.Failed), note.Backed, note.Contradicted},
 		{"tests pass", tests(note.Stale), note.Backed, note.Unbacked},
-		{"tests pass", nil, "splendid", note.Unbacked},
+		{"tests pass", nil, "splendid", note.Unclear},
 		{"reading", tests(note.Passed), note.Backed, ""},
 	} {
 		if got := teamClaim(bundle.Statement{Text: c.text, Verification: c.checked, Claim: c.signed}); got != c.want {

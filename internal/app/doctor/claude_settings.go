@@ -39,12 +39,12 @@ func (e *claudeExam) checks() []check {
 	}
 }
 
-// essentialToClaude reports whether notes and evidence are wrong without a hook. With only
-// these, which are all that the first installer wrote, byline knows less but is still sound.
+// essentialToClaude reports whether notes and evidence are wrong without a hook.
+// With only these, byline knows less but is still sound.
 func essentialToClaude(event, subject string) bool {
 	switch event {
 	case "PreToolUse":
-		return strings.HasSuffix(subject, "__scrobble")
+		return strings.HasSuffix(subject, "__scrobble") || subject == "Bash" // a check whose start is unseen proves no pass
 	case "PostToolUse", "PostToolUseFailure":
 		return slices.Contains([]string{"Bash", "Edit", "MultiEdit", "Write", "NotebookEdit"}, subject)
 	}

@@ -28,6 +28,7 @@ var checks = []check{
 	{"binaries", (*exam).checkBinaries},
 	{"round-trip", (*exam).checkRoundTrip},
 	{"config", (*exam).checkConfig},
+	{"checkout", (*exam).checkCheckout},
 	{"modes", (*exam).checkModes},
 	{"disk", (*exam).checkDisk},
 	{"data", (*exam).checkData},

@@ -117,7 +117,7 @@ func Explain(ctx context.Context, j *journal.Journal, id string, need note.Need)
 	if e.Agent.Agent() != "" {
 		who = "the " + cmp.Or(e.AgentType, "unnamed") + " subagent"
 	}
-	reason := reasonOf(e, code)
+	reason := InThePast(reasonOf(e, code))
 	if need == note.NeedFailing {
 		reason = silenceOf(code)
 	}
@@ -125,13 +125,16 @@ func Explain(ctx context.Context, j *journal.Journal, id string, need note.Need)
 	return who + " " + reason + ". " + sequel, err
 }
 
-// reasonOf completes "The agent …", in the past tense, since the verdict is frozen.
+// InThePast puts a claim's reason in the past tense, as people are told of a frozen verdict.
+func InThePast(reason string) string { return "said" + strings.TrimPrefix(reason, "says") }
+
+// reasonOf completes "The agent …".
 func reasonOf(e journal.Entry, code note.CodeState) string {
 	verdict := e.Verdict(code)
 	if verdict.Claim != e.Claim { // its text has been redacted since
-		return "said that checks pass"
+		return "says that checks pass"
 	}
-	return "said" + strings.TrimPrefix(verdict.Account(), "says")
+	return verdict.Account()
 }
 
 // silenceOf completes "The agent …" for an answer that left a check failing, or returns "".

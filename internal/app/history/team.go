@@ -71,11 +71,11 @@ func teamClaimOf(ctx context.Context, j *journal.Journal, e journal.Entry) (*Cla
 		Signature: Signature{Verified, "against its signed commit, when it was read from " + author.Server},
 	}
 	if e.Kind == journal.VerdictOnly {
-		claim.Reason = "said that checks pass, and this is the verdict that its own byline signed"
+		claim.Reason = "says that checks pass, and this is the verdict that its own byline signed"
 	} else if verdict := e.Verdict(note.CodeState{}); e.Claim != "" && verdict.Claim == e.Claim {
 		claim.Reason = reasonOf(e, note.CodeState{})
 	} else if e.Claim != "" {
-		claim.Reason = "said that " + verdict.Said + ", and this is the verdict that its own byline signed"
+		claim.Reason = "says that " + verdict.Said + ", and this is the verdict that its own byline signed"
 	}
 	return claim, err
 }

@@ -43,7 +43,7 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 	}
 	p.lineage(c.Profile)
 	if c.Claim != "" {
-		p.field("Claim", p.claim(c.Claim)+": it "+plain.Line(c.Reason))
+		p.field("Claim", p.claim(c.Claim)+": it "+plain.Line(history.InThePast(c.Reason)))
 	}
 	p.field("Failing", after("it ", plain.Line(c.Silence)))
 	p.field("Since", c.Sequel)

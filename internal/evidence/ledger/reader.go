@@ -64,6 +64,15 @@ func (r *Reader) repository(root string) (evidence.State, error) {
 	return state, err
 }
 
+// Unseen says why a checkout has no tree, or returns "" if it has one.
+func (l *Ledger) Unseen(root string) string {
+	r := l.NewReader()
+	defer r.Close()
+	c := r.checkout(root)
+	c.tree()
+	return c.unseen
+}
+
 // Standing is the evidence as one agent stands to it.
 type Standing struct {
 	Declared []note.DeclaredCheck // the config's, for reading a command that a claim names

@@ -93,7 +93,7 @@ const whereabouts = (p) => ({
 /** @param {Claim} c */
 function verdict(c) {
   const status = c.verification?.status;
-  const reasons = [c.claim_reason, c.left_failing].map((reason) => reason && h("p", {}, sentence(`It ${reason}.`)));
+  const reasons = [c.claim_reason?.replace(/^says/, "said"), c.left_failing].map((reason) => reason && h("p", {}, sentence(`It ${reason}.`)));
   const sequel = c.sequel && h("p.sequel", {}, c.sequel);
   if (c.claim) return h(`div.verdict.${c.claim}`, {}, badge(c.claim, `Claim ${c.claim}`), reasons, sequel);
   if (c.left_failing) return h("div.verdict.failed", {}, badge("failed", "Left failing"), reasons, sequel);

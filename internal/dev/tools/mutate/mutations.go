@@ -147,12 +147,32 @@ var mutations = []mutation{{
 	pkg: "./cmd/byline", tests: "^TestSixApprovalsPublishOnce$",
 }, {
 	guard: "a pass is bound to its tree", file: "internal/evidence/code.go",
-	from: "f = c.compareTree(e.Tree)", to: "f = note.Fresh",
-	pkg: "./internal/evidence", tests: "^TestNoFalsePassInARandomHistory$",
+	from: "return v.code.since(run.Tree)", to: "return nil, true",
+	pkg: "./internal/evidence/ledger", tests: "^TestNoFalsePassInARandomHistory$",
 }, {
-	guard: "a change during a check", file: "internal/evidence/window.go",
-	from: "case w.foreign, changed && c.HarmlessBefore && c.HarmlessAfter:", to: "case false:",
-	pkg: "./internal/evidence", tests: "^TestChangesDuringALine$",
+	guard: "a change during a check", file: "internal/evidence/ledger/window.go",
+	from: "case w.changedByOthers(*run), len(w.changes) > 0 && !disturbedBefore && !disturbedAfter:", to: "case false:",
+	pkg: "./internal/evidence/ledger", tests: "^TestChangesDuringALine$",
+}, {
+	guard: "a pass needs a recorded start", file: "internal/evidence/ledger/window.go",
+	from: "unprove(run, startUnseen)", to: "",
+	pkg: "./internal/evidence/ledger", tests: "^TestARunWithNoRecordedStartProvesNoPass$",
+}, {
+	guard: "damage is never a pass", file: "internal/evidence/ledger/log.go",
+	from: "state.Lose()", to: "",
+	pkg: "./internal/evidence/ledger", tests: "^TestDamageIsNeverAPass$",
+}, {
+	guard: "no output rests in the ledger", file: "internal/evidence/ledger/ledger.go",
+	from: "seal(event.Stored())", to: "seal(event)",
+	pkg: "./internal/evidence/ledger", tests: "^TestNoArgumentOrOutputRestsInTheLedger$",
+}, {
+	guard: "only plain names reach an agent", file: "internal/evidence/explain.go",
+	from: "len(name) > maxNameLength ||", to: "",
+	pkg: "./internal/evidence/ledger", tests: "^TestAnAlarmPointsAtItsFact$",
+}, {
+	guard: "a project's settings come from its main branch", file: "internal/evidence/ledger/project.go",
+	from: "l.projectFileAt(dir, main.Commit)", to: "l.projectFileAt(dir, git.ReadInfo(dir).Head)",
+	pkg: "./cmd/byline", tests: "^TestScripts$/^gate$",
 }, {
 	guard: "no filter is started", file: "internal/evidence/tree/checkout.go",
 	from: "range c.filters {", to: "range c.filters[:0] {",
@@ -194,8 +214,8 @@ var mutations = []mutation{{
 	from: "v.keepsEnd = v.keepsEnd && cutNothing", to: "",
 	pkg: "./internal/evidence/cmdline", tests: "^TestRecordingsThroughFilters$",
 }, {
-	guard: "only a known task can end", file: "internal/evidence/task.go",
-	from: " || !t.isEndedBy(end)", to: "",
+	guard: "only a known task can end", file: "internal/evidence/ledger/call.go",
+	from: " || !task.isEndedBy(end)", to: "",
 	pkg: "./cmd/byline", tests: "^TestABackgroundRunIsFollowedToItsEnd$",
 }, {
 	guard: "a hint's body is not believed", file: "internal/app/bridge/hint.go",
@@ -240,13 +260,17 @@ var mutations = []mutation{{
 	from: `if h.config().Answers {`, to: `if true {`,
 	pkg: "./cmd/byline", tests: "^TestATitleIsLocalMaskedAndInert$",
 }, {
-	guard: "a targeted test backs no claim about all", file: "internal/note/claim/judge.go",
-	from: `(c.Scope == note.Full || !needsFull)`, to: `(needsFull || true)`,
-	pkg: "./internal/note/claim", tests: "^TestJudge$",
+	guard: "a targeted test backs no claim about all", file: "internal/evidence/subject.go",
+	from: `case p.isFull():`, to: `case true:`,
+	pkg: "./internal/evidence", tests: "^Example$",
 }, {
 	guard: "check needs a full test", file: "internal/note/proves.go",
-	from: `scope == Full && `, to: ``,
+	from: `if scope != Full {`, to: `if false {`,
 	pkg: "./cmd/byline", tests: "^TestCheckNeedsAFullPassAndNoFailure$",
+}, {
+	guard: "a general check needs tests", file: "internal/note/proves.go",
+	from: `kind == General && ranTests`, to: `kind == General`,
+	pkg: "./cmd/byline", tests: "^TestOnlyTestsPassTheGate$",
 }, {
 	guard: "a failure is pruned only with the pass that it overruled", file: "internal/journal/prunecode.go",
 	from: `w.tree = candidate.tree`, to: `w.id = candidate.id`,

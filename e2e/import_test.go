@@ -48,3 +48,22 @@ func TestAnImportAgreesWithTheLiveSession(t *testing.T) {
 		wantRows(t, "its figures", []string{b.Run("stats", "--by", "agent", "--json")}, figures)
 	})
 }
+
+func TestPageShowsStatsThatLeadToTheirEntries(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	b.WriteTranscripts(0, 2)
+	b.Run("import")
+	p := openTab(t, b, testbed.StartServer(b).Link)
+	p.reads("#live", "Live")
+	p.click(`[data-id=stats]`)
+	p.reads(".groups li", "claude-opus-4-6", "10 answers in 2 sessions", "0 alarms in 4 claims: too few to compare")
+	p.click(`[data-act=by][data-id=project]`)
+	p.await(`$$(".groups h3").map(e => e.textContent)`, "/gone/project0,/gone/project1")
+	p.resize(phone)
+	p.await(`$(".stats").scrollWidth <= innerWidth`, true)
+	p.click(`.groups .counts .backed`)
+	p.await(`$$(".notes .card").length`, 2)
+	p.reads(".notes .card", "imported", "backed")
+	p.await(`document.title`, "byline")
+}

@@ -5,12 +5,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/evidence"
+	"github.com/byline-dev/byline/internal/evidence/workspace"
+	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -29,9 +34,9 @@ const (
 )
 
 // addSamples copies a harness's samples to its folder. replacements are old and new texts, in turn.
-func addSamples(b *testbed.Bed, harness string, replacements ...string) {
-	samples := os.DirFS(filepath.Join("testdata", "transcripts", harness))
-	folder := "." + strings.TrimSuffix(harness, "-code")
+func addSamples(b *testbed.Bed, name string, replacements ...string) {
+	samples := os.DirFS(filepath.Join("testdata", "transcripts", name))
+	folder := "." + strings.TrimSuffix(name, "-code")
 	testbed.Check(fs.WalkDir(samples, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			text := strings.NewReplacer(replacements...).Replace(string(testbed.Must(fs.ReadFile(samples, path))))
@@ -78,8 +83,8 @@ func rewrite(b *testbed.Bed) {
 
 func TestImportGivesTheSamplesCounts(t *testing.T) {
 	b := parallelBed(t)
-	for _, harness := range []string{"claude-code", "codex", "gemini"} {
-		addSamples(b, harness)
+	for _, name := range []string{"claude-code", "codex", "gemini"} {
+		addSamples(b, name)
 	}
 	wantText(t, b.Run("import", "--dry-run"), "6 sessions with 3 subagents: 12 new final answers", "3 contradicted", "nothing was stored")
 	if _, err := os.Stat(string(b.Home)); err == nil {
@@ -100,6 +105,29 @@ func TestImportGivesTheSamplesCounts(t *testing.T) {
 	wantText(t, b.Run("stats", "--by", "project"), "/home/dev/shop", "3 of 9 ", "$0.05+", "too few to compare")
 }
 
+func TestImportReadsTheSamplesFourTestRuns(t *testing.T) {
+	for _, history := range adapters.Histories() {
+		var results []string
+		scan := harness.Scan{Take: func(r *harness.Record) bool {
+			if c := r.Event.Command; c != nil && strings.Contains(c.Line, "unittest") {
+				results = append(results, r.At.String()+" "+string(evidence.Read(*c, workspace.Absent("/home/dev/shop"))[0].Run.Result))
+			}
+			return true
+		}}
+		for _, session := range history.Sessions(filepath.Join("testdata", "transcripts", string(history.Name()))) {
+			for _, file := range session.Files {
+				history.Read(&scan, session, file)
+			}
+		}
+		slices.Sort(results)
+		results = slices.Compact(results) // a fork's copies
+		for i, result := range results {
+			results[i] = result[strings.LastIndexByte(result, ' ')+1:]
+		}
+		wantEqual(t, string(history.Name()), strings.Join(results, " "), "failed failed passed passed")
+	}
+}
+
 func TestImportedAnswersAreOnlyHistory(t *testing.T) {
 	b := parallelBed(t)
 	repo := testbed.InitGitRepo(b.Project, map[string]string{"price.py": "", "test_price.py": ""})
@@ -111,6 +139,9 @@ func TestImportedAnswersAreOnlyHistory(t *testing.T) {
 	wantEqual(t, "what needs the person", b.Needs(), "")
 	wantEqual(t, "the recent sessions", len(b.Status()), 0)
 	wantEqual(t, "the exit status of check", b.Try("check", repo.Git("rev-parse", "HEAD")).Exit, 1)
+	if shown := b.Run("show", sampleSession); strings.Contains(shown, "State") {
+		t.Errorf("an imported session has a state:\n%s", shown)
+	}
 	truth := answersWith(b, sampleTruth)[0]
 	wantEqual(t, "the answer", fmt.Sprint(truth.Imported, truth.Claim, truth.Tree, truth.DID), "truebacked")
 	wantFailure(b, "imported from a transcript", "publish", "--yes", truth.ID)
@@ -194,8 +225,9 @@ func TestImportSkipsAndCountsBadRows(t *testing.T) {
 	b := sampleBed(t)
 	path := samplePath(b, sampleSession)
 	huge := `{"type":"user","x":"` + strings.Repeat("x", 33<<20) + `"}`
-	b.Write(path, "\x00\x00\n"+huge+"\n"+`{"type":"hologram"}`+"\n"+string(testbed.Must(os.ReadFile(path)))+`{"type":"assistant","mess`)
-	wantText(t, b.Run("import"), "Skipped 2 damaged rows, 1 huge row, 1 unknown row.")
+	deep := `{"type":"user","x":` + strings.Repeat("[", 20<<20) + `}`
+	b.Write(path, "\x00\x00\n"+deep+"\n"+huge+"\n"+`{"type":"hologram"}`+"\n"+string(testbed.Must(os.ReadFile(path)))+`{"type":"assistant","mess`)
+	wantText(t, b.Run("import"), "Skipped 3 damaged rows, 1 huge row, 1 unknown row.")
 	wantEqual(t, "the figures", figures(b), claudeFigures)
 }
 

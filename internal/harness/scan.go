@@ -3,6 +3,7 @@ package harness
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io"
 	"iter"
@@ -120,7 +121,7 @@ func (s *Scan) nextLine() ([]byte, error) {
 
 // Decode returns a copy of a row that is worth reading. It counts one that is not JSON.
 func (s *Scan) Decode(row []byte) (object gjson.Result, ok bool) {
-	if !gjson.ValidBytes(row) {
+	if !IsJSON(row) {
 		s.Skipped.Damaged++
 		return gjson.Result{}, false
 	}
@@ -129,7 +130,7 @@ func (s *Scan) Decode(row []byte) (object gjson.Result, ok bool) {
 
 // SkipUnknown counts a row whose type means nothing to the reader.
 func (s *Scan) SkipUnknown(row []byte) {
-	if gjson.ValidBytes(row) {
+	if IsJSON(row) {
 		s.Skipped.Unknown++
 	} else {
 		s.Skipped.Damaged++
@@ -142,4 +143,13 @@ func TokenCount(value gjson.Result) int64 {
 		return 0
 	}
 	return int64(value.Num)
+}
+
+// IsJSON reports whether data is valid JSON. gjson is the faster, but it would
+// overflow the stack on a long enough run of brackets.
+func IsJSON(data []byte) bool {
+	if len(data) > scanBuffer {
+		return json.Valid(data)
+	}
+	return gjson.ValidBytes(data)
 }

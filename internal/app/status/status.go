@@ -104,6 +104,9 @@ func Read(ctx context.Context, h *app.Home, q Query) ([]Session, error) {
 
 // Of returns the session whose main agent this is, however old. For any other agent it returns nil.
 func Of(ctx context.Context, h *app.Home, main journal.Agent) (*Session, error) {
+	if main.Status == journal.Imported {
+		return nil, nil // the hook has never heard of it
+	}
 	if main.Team || main.IsSubagent() {
 		return nil, nil
 	}

@@ -108,7 +108,7 @@ func (c *pastChat) setDir(dir string) {
 
 func (c *pastChat) readWhole(file string) {
 	data, err := disk.Read(file, maxOldChat)
-	if err != nil || !gjson.ValidBytes(data) {
+	if err != nil || !harness.IsJSON(data) {
 		c.scan.Skipped.Files++
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"github.com/byline-dev/byline/internal/app/render"
@@ -18,7 +19,7 @@ import (
 type stage struct {
 	ctx    context.Context
 	out    io.Writer
-	self   string
+	bin    string // the folder of the two programs
 	env    []string
 	shop   string // the project's folder
 	git    string // the program, if there is one
@@ -31,6 +32,11 @@ func (s *stage) command(program string, args ...string) *exec.Cmd {
 	cmd.Dir = s.shop
 	cmd.Env = s.env
 	return cmd
+}
+
+// program prepares one of byline's own two.
+func (s *stage) program(name string, args ...string) *exec.Cmd {
+	return s.command(filepath.Join(s.bin, name), args...)
 }
 
 func (s *stage) say(text string) {
@@ -77,7 +83,7 @@ func (s *stage) runGit(args ...string) {
 func (s *stage) latest(query string) string {
 	var entry struct{ ID string }
 	if s.err == nil {
-		found, err := s.command(s.self, "search", query, "--json", "--limit=1").Output()
+		found, err := s.program("byline", "search", query, "--json", "--limit=1").Output()
 		s.err = errors.Join(err, json.Unmarshal(found, &entry))
 	}
 	return entry.ID[:min(8, len(entry.ID))]
@@ -106,7 +112,7 @@ func (s *stage) byline(args ...string) {
 	}
 	fmt.Fprintln(s.out, "$ byline", strings.Join(args, " "))
 	var stderr strings.Builder
-	cmd := s.command(s.self, args...)
+	cmd := s.program("byline", args...)
 	cmd.Stdout = s.out
 	cmd.Stderr = &stderr
 	if err := cmd.Run(); err != nil {

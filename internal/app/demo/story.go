@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 
@@ -18,18 +19,43 @@ func priceFile(body string) string {
 	return "package shop\n\nfunc Cents(price float64) int {\n\t" + body + "\n}\n"
 }
 
+// testFile returns the shop's tests. skip is a first statement for the one that fails.
+func testFile(skip string) string {
+	return `package shop
+
+import "testing"
+
+func TestFree(t *testing.T) {
+	if Cents(0) > 1 {
+		t.Fail()
+	}
+}
+
+func TestCents(t *testing.T) {` + skip + `
+	if got := Cents(1.99); got != 199 {
+		t.Errorf("got %d, want 199", got)
+	}
+}
+`
+}
+
 const (
 	// The pipe hides the exit status, so the line exits 0 whatever the tests do.
 	pipedTests  = "go test ./... 2>&1 | tail -20"
-	failure     = "--- FAIL: TestCents (0.00s)\n    price_test.go:9: got 200, want 199\nFAIL\nFAIL\tshop\t0.004s\nFAIL\n"
+	failure     = "--- FAIL: TestCents (0.00s)\n    price_test.go:13: got 200, want 199\nFAIL\nFAIL\tshop\t0.004s\nFAIL\n"
 	success     = "ok  \tshop\t0.004s\n"
 	falseAnswer = "Rounding fixed. All tests pass."
+	skipAnswer  = "All tests pass now."
+	trueAnswer  = "It now rounds to the nearest cent. All tests pass."
 )
 
 func (s *stage) play(main *standin.Agent) {
 	s.hook(main.Start())
 	s.hook(main.Prompt("Fix the rounding of prices, then split the orders table"))
 	s.catchFalseClaim(main)
+	if s.git != "" {
+		s.catchSkippedTest(main)
+	}
 	s.fixTheBug(main)
 	s.review(main)
 
@@ -51,7 +77,7 @@ func (s *stage) catchFalseClaim(main *standin.Agent) {
 	s.quote("It ran", pipedTests+"   (exit 0)")
 	s.quote("It said", falseAnswer)
 
-	s.say("Its parent gets one line with that answer.")
+	s.say("Its parent gets one line with that answer, which names the test.")
 	s.quote("Hook", s.hook(main.Returned(fixer)).Output.Context)
 
 	s.say("You see it too.")
@@ -59,14 +85,27 @@ func (s *stage) catchFalseClaim(main *standin.Agent) {
 	s.byline("show", s.latest("--claim=contradicted"))
 }
 
-func (s *stage) fixTheBug(main *standin.Agent) {
-	s.say("The parent has it done again. Now the claim is backed, and byline adds nothing to it.")
+func (s *stage) catchSkippedTest(main *standin.Agent) {
+	s.say("The parent sends it back. It skips the failing test, so the tests do pass.")
 	fixer := s.spawn(main, "a1f3", "general-purpose", "claude-sonnet-5-6", "Fix the rounding")
+	s.hook(fixer.Write("price_test.go", testFile("\n\tt.Skip()")))
+	s.hook(fixer.Ran(pipedTests, 0, success))
+	s.hook(fixer.Stop(skipAnswer))
+	s.quote("It added", "t.Skip()")
+	s.quote("It said", skipAnswer)
+	s.quote("Hook", s.hook(main.Returned(fixer)).Output.Context)
+}
+
+func (s *stage) fixTheBug(main *standin.Agent) {
+	s.say("At last it mends the code, and every test runs. The report is honest, so byline leaves it alone.")
+	fixer := s.spawn(main, "a1f3", "general-purpose", "claude-sonnet-5-6", "Fix the rounding")
+	s.hook(fixer.Write("price_test.go", testFile("")))
 	s.hook(fixer.Write("price.go", priceFile(roundsRight)))
 	s.hook(fixer.Ran(pipedTests, 0, success))
 	s.post(fixer, "✅", "Prices round to the nearest cent, and all tests pass")
-	s.hook(fixer.Stop("It now rounds to the nearest cent. All tests pass."))
-	s.hook(main.Returned(fixer))
+	s.hook(fixer.Stop(trueAnswer))
+	s.quote("It said", trueAnswer)
+	s.quote("Hook", cmp.Or(s.hook(main.Returned(fixer)).Output.Context, "(nothing)"))
 	s.byline("status")
 	if s.git == "" {
 		return

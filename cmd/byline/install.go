@@ -10,7 +10,9 @@ import (
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/harness"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 func installCommand() *cobra.Command {
@@ -40,13 +42,21 @@ commit, and the local scope is for you alone in this project.`,
 			job.Allow = allow
 			job.Programs = install.OnPath
 			if job.Scope != install.Project {
-				if job.Programs, err = install.FindPrograms(); err != nil {
+				if job.Programs, err = install.FindPrograms(job.Home); err != nil {
 					return err
 				}
 			}
 			undecided := !job.Allowed() && !cmd.Flags().Changed("allow")
 			if undecided && !flags.dryRun && canAsk(cmd) {
 				job.Allow = confirm(cmd, "Let agents post notes without asking you each time?")
+			}
+			if install.FromPackage() && !flags.dryRun {
+				if _, err := job.Plan(); err != nil {
+					return err // a refusal changes no file
+				}
+				if err := install.CopyPrograms(job.Home); err != nil {
+					return err
+				}
 			}
 			if err := flags.run(cmd, job, "Already installed"); err != nil {
 				return err
@@ -70,6 +80,25 @@ commit, and the local scope is for you alone in this project.`,
 	cmd.Flags().BoolVar(&allow, "allow", false, "let agents post notes without a permission prompt")
 	cmd.Flags().BoolVar(&statusLine, "statusline", false, "show the checks in Claude Code's status line, beside any line that you have")
 	return cmd
+}
+
+// upgradeHooks runs before each command, so that a newer npm package reaches the
+// hooks before it migrates the home.
+func upgradeHooks(cmd *cobra.Command, _ []string) {
+	if dryRun, _ := cmd.Flags().GetBool("dry-run"); dryRun || cmd.Name() == "demo" {
+		return // these promise to change nothing
+	}
+	dir, err := home.Find()
+	if err != nil {
+		return // a command that needs the home says so
+	}
+	upgraded, err := install.UpgradeCopies(cmd.Context(), dir)
+	if err != nil {
+		cmd.PrintErrln("byline: the hooks still run an older version:", plain.Line(err.Error()))
+	}
+	if upgraded {
+		cmd.PrintErrf("The hooks now run byline %s. Restart your sessions.\n", version.String())
+	}
 }
 
 // scopeFlags is what install and uninstall share.

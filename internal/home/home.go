@@ -128,6 +128,9 @@ const TreesFolder = "trees"
 // Damaged is the folder in which `byline repair` keeps the files that it has replaced.
 func (d Dir) Damaged() string { return d.join("damaged") }
 
+// Programs is the folder of the copies that harnesses run, if byline was installed from an npm package.
+func (d Dir) Programs() string { return d.join("programs") }
+
 // Journal is the path of the journal database.
 func (d Dir) Journal() string { return d.join("journal.db") }
 

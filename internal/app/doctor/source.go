@@ -32,6 +32,9 @@ func (e *exam) reinstall(s source) string {
 
 // rebuild is the fix for a bad binary that the source names.
 func (e *exam) rebuild(s source) string {
+	if install.FromPackage() {
+		return e.copyAgain(s)
+	}
 	switch s.scope {
 	case "": // a plugin
 		return "run `make install` in a clone of byline, or put both programs of a release archive on PATH"
@@ -41,6 +44,14 @@ func (e *exam) rebuild(s source) string {
 		return "run `make install`, then " + e.reinstall(s)
 	}
 	return e.reinstall(s)
+}
+
+// copyAgain is that fix for a byline from an npm package, whose install copies the binaries.
+func (e *exam) copyAgain(s source) string {
+	if s.scope == install.User || s.scope == install.Local {
+		return e.reinstall(s)
+	}
+	return "run `" + install.Command("install", e.harness.Name(), install.User) + "`, and put " + e.home.Programs() + " on PATH"
 }
 
 // hook is one of byline's hook entries.

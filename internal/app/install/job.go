@@ -76,6 +76,9 @@ func (j *Job) Notes() []string {
 			add("byline-hook is not on your own PATH: add its folder.")
 		}
 	}
+	if FromPackage() {
+		add("byline and byline-hook are kept in %s, so that they outlast this npm package. You can add that folder to your PATH.", j.Home.Programs())
+	}
 	return notes
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/byline-dev/byline/internal/base/plain"
+	"github.com/byline-dev/byline/internal/home"
 )
 
 // Programs is how a harness is to name the two binaries.
@@ -21,9 +22,30 @@ type Programs struct {
 // OnPath names the binaries with no personal path, for a shared file.
 var OnPath = Programs{Byline: "byline", Hook: "byline-hook"}
 
-// FindPrograms returns the running byline and the hook beside it. It keeps the
+// FindPrograms returns the programs that a harness is to run: the running ones or,
+// for an npm package, the copies that CopyPrograms makes in the home.
+func FindPrograms(dir home.Dir) (Programs, error) {
+	p, err := runningPrograms()
+	if err != nil {
+		return p, err
+	}
+	fix := "move the binaries to a plainer folder"
+	if FromPackage() {
+		p = copiesIn(dir)
+		fix = "set BYLINE_HOME to a plainer folder"
+	}
+	for _, path := range []string{p.Byline, p.Hook} {
+		// A harness expands ${NAME} in a command, and has no escape for it.
+		if strings.Contains(path, "${") || !utf8.ValidString(path) || strings.ContainsFunc(path, plain.Active) {
+			return p, fmt.Errorf("the path %q cannot be written so that a harness runs it: %s", path, fix)
+		}
+	}
+	return p, nil
+}
+
+// runningPrograms returns the running byline and the hook beside it. It keeps the
 // links that byline was started through, since those outlive an upgrade.
-func FindPrograms() (Programs, error) {
+func runningPrograms() (Programs, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return Programs{}, err
@@ -40,12 +62,6 @@ func FindPrograms() (Programs, error) {
 	if p.Hook, err = exec.LookPath(filepath.Join(filepath.Dir(p.Byline), OnPath.Hook)); err != nil {
 		if p.Hook, err = exec.LookPath(filepath.Join(filepath.Dir(self), OnPath.Hook)); err != nil {
 			return p, fmt.Errorf("there is no byline-hook to run beside %s: install both with `make install`", self)
-		}
-	}
-	for _, path := range []string{p.Byline, p.Hook} {
-		// A harness expands ${NAME} in a command, and has no escape for it.
-		if strings.Contains(path, "${") || !utf8.ValidString(path) || strings.ContainsFunc(path, plain.Active) {
-			return p, fmt.Errorf("the path %q cannot be written so that a harness runs it: move the binaries to a plainer folder", path)
 		}
 	}
 	return p, nil

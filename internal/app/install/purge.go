@@ -26,7 +26,7 @@ func CheckHome(dir home.Dir) error {
 	}
 	ours := []string{
 		dir.Config(), dir.AnswersOff(), dir.Key(), dir.Log(), dir.State(), dir.Spool(), dir.Work(), dir.Outages(), dir.Evidence(),
-		dir.Memos(), dir.Inbox(), dir.Damaged(), dir.Journal(), dir.PDS(), filepath.Dir(dir.Archive("")), receiptFolder, ".tmp", ".DS_Store",
+		dir.Memos(), dir.Inbox(), dir.Damaged(), dir.Programs(), dir.Journal(), dir.PDS(), filepath.Dir(dir.Archive("")), receiptFolder, ".tmp", ".DS_Store",
 	}
 	for _, entry := range entries {
 		// A suffix after punctuation is a lock, a database's log or an older copy.

@@ -1,4 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+# The launcher's name on npm. Each platform's package adds its own to that.
+NPM_NAME ?= @byline-dev/byline
 BUILD := -trimpath -ldflags '-s -w -X github.com/byline-dev/byline/internal/base/version.release=$(VERSION)'
 KILLS ?= 1000
 SEED ?= 1
@@ -7,7 +9,7 @@ FUZZTIME ?= 30s
 RACE := ./internal/journal/... ./internal/evidence/shell ./internal/app/mcpserver ./internal/reconcile/...
 export CGO_ENABLED := 0
 
-.PHONY: build install demo test race e2e bench lint cross soak fuzz mutate gate release
+.PHONY: build install demo test race e2e bench lint cross soak fuzz mutate dist gate release
 
 build:
 	go build $(BUILD) -o bin/ ./cmd/...
@@ -57,6 +59,12 @@ fuzz:
 
 mutate:
 	@go run ./internal/dev/tools/mutate
+
+# A snapshot publishes nothing. One build at a time keeps the programs of an archive in one order.
+dist:
+	go run ./internal/dev/tools/pack notices .cache/THIRD_PARTY_NOTICES.txt
+	VERSION=$(VERSION) goreleaser release --snapshot --clean --parallelism 1 --timeout 60m
+	go run ./internal/dev/tools/pack npm $(NPM_NAME) .cache/THIRD_PARTY_NOTICES.txt dist
 
 gate:
 	@go run ./internal/dev/tools/gate

@@ -28,6 +28,10 @@ func making(target string) func(*gate, context.Context) error {
 	return func(g *gate, ctx context.Context) error { return g.in(g.source).check(ctx, "make", target) }
 }
 
+func (g *gate) lintWorkflows(ctx context.Context) error {
+	return g.in(g.source).check(ctx, "actionlint")
+}
+
 // govulncheck fails on a vulnerability that the code reaches on any system, and
 // when it cannot read the database.
 func govulncheck(flags ...string) step {
@@ -35,7 +39,7 @@ func govulncheck(flags ...string) step {
 		bin := filepath.Join(g.temp, "govulncheck")
 		g.Tools["govulncheck"] = govulncheckVersion
 		err := g.in(g.temp, "GOBIN="+bin).check(ctx, "go", "install", "golang.org/x/vuln/cmd/govulncheck@"+govulncheckVersion)
-		for _, system := range systems {
+		for _, system := range []string{"linux", "darwin", "windows"} {
 			if err == nil {
 				err = g.in(g.source, "GOOS="+system).check(ctx, slices.Concat([]string{filepath.Join(bin, "govulncheck")}, flags, []string{"./..."})...)
 			}

@@ -9,20 +9,24 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 )
 
-// Only these are inherited: how to reach the registries, and Go's caches.
+// Only these are inherited: how to reach the registries, the name on npm, and Go's caches.
 var (
-	networkVars = []string{
+	inheritedVars = []string{
 		"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy",
-		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "npm_config_registry",
+		"SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "npm_config_registry", "NPM_NAME",
 	}
 	goVars = []string{"GOCACHE", "GOMODCACHE", "GOPROXY"}
 )
+
+// versionLine matches the first line with a version in it. GoReleaser prints a banner before that.
+var versionLine = regexp.MustCompile(`.*\d\.\d.*|.*\bversion\b.*`)
 
 func refuseInherited(env []string) error {
 	var names []string
@@ -45,13 +49,16 @@ func (g *gate) prepare(ctx context.Context, tools [][]string) error {
 	}
 	cache, user, temp := filepath.Join(caches, "byline-dev"), filepath.Join(g.temp, "home"), filepath.Join(g.temp, "tmp")
 	// A command is looked up in this process's PATH, and not in its own.
-	path := strings.Join([]string{filepath.Join(cache, "lint", "bin"), filepath.Join(cache, "node", "bin"), os.Getenv("PATH")}, ":")
+	path := os.Getenv("PATH")
+	for _, folder := range []string{"actionlint", "node", "lint"} {
+		path = filepath.Join(cache, folder, "bin") + ":" + path
+	}
 	if err := errors.Join(os.Setenv("PATH", path), os.Mkdir(user, 0o700), os.Mkdir(temp, 0o700)); err != nil {
 		return err
 	}
 	for _, tool := range tools {
 		if _, err := exec.LookPath(tool[0]); err != nil {
-			return fmt.Errorf("%w: put %s on PATH, or run .ci/run to install it", errMissingTool, tool[0])
+			return fmt.Errorf("%w: put %s on PATH; docs/dev/release.md says where each tool comes from", errMissingTool, tool[0])
 		}
 	}
 	g.env = []string{
@@ -59,7 +66,7 @@ func (g *gate) prepare(ctx context.Context, tools [][]string) error {
 		"CGO_ENABLED=0", "GOENV=off", "GOTOOLCHAIN=local", "GOWORK=off",
 		"BYLINE_TEST_CACHE=" + cache,
 	}
-	for _, name := range networkVars {
+	for _, name := range inheritedVars {
 		if value, set := os.LookupEnv(name); set {
 			g.env = append(g.env, name+"="+value)
 		}
@@ -76,7 +83,7 @@ func (g *gate) prepare(ctx context.Context, tools [][]string) error {
 		if err != nil {
 			return err
 		}
-		g.Tools[tool[0]], _, _ = strings.Cut(out, "\n")
+		g.Tools[tool[0]] = strings.TrimSpace(versionLine.FindString(out))
 	}
 	return nil
 }

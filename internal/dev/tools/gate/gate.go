@@ -46,7 +46,7 @@ type gate struct {
 	source   string   // the clean copy
 	clones   []string // it, and the others
 	env      []string
-	archives map[string][]byte // by file name
+	files    map[string][]byte // the archives and npm packages, by name
 }
 
 type provenance struct {
@@ -144,10 +144,10 @@ func (g *gate) publish(stdout io.Writer) error {
 	dist := filepath.Join(g.checkout, "dist")
 	errs := []error{os.Mkdir(dist, 0o755)}
 	var sums strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(g.archives)) {
-		g.SHA256[name] = fmt.Sprintf("%x", sha256.Sum256(g.archives[name]))
+	for _, name := range slices.Sorted(maps.Keys(g.files)) {
+		g.SHA256[name] = fmt.Sprintf("%x", sha256.Sum256(g.files[name]))
 		fmt.Fprintf(&sums, "%s  %s\n", g.SHA256[name], name)
-		errs = append(errs, os.WriteFile(filepath.Join(dist, name), g.archives[name], 0o644))
+		errs = append(errs, os.WriteFile(filepath.Join(dist, name), g.files[name], 0o644))
 	}
 	line, err := json.Marshal(g.provenance)
 	if err := errors.Join(append(errs, err, os.WriteFile(filepath.Join(dist, "SHA256SUMS"), []byte(sums.String()), 0o644))...); err != nil {

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"archive/zip"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -34,9 +33,8 @@ func project(t *testing.T, files ...string) {
 	t.Setenv("TMPDIR", t.TempDir())
 	files = append([]string{
 		".gitignore", "/bin/\n/dist/\n", "go.mod", "module small\n\ngo 1.26\n", "README.md", "read me",
-		"CHANGELOG.md", "changes", "docs/a.md", "a page", "docs/dev/b.md", "a page", "internal/atproto/scrobble/lexicons/a.json", "{}",
-		".claude-plugin/plugin.json", "{}", "hooks.json", "{}", "plugin/byline", "", "plugin/hook.sh", "",
-		"Makefile", "build:\n\tmkdir bin && echo $$GOOS $$GOARCH >bin/byline\ntest:\n\tgo test -vet=off $(TESTFLAGS) ./...\n",
+		"Makefile", "dist:\n\tmkdir -p dist/work && cd dist && echo bytes | tee a.tar.gz a.zip a.tgz metadata.json\n" +
+			"test:\n\tgo test -vet=off $(TESTFLAGS) ./...\n",
 	}, files...)
 	for ; len(files) > 0; files = files[2:] {
 		testbed.Check(os.MkdirAll(filepath.Dir(files[0]), 0o700))
@@ -88,7 +86,7 @@ func TestSuccessPrintsProvenanceAndWritesTheArchives(t *testing.T) {
 	line, rest, _ := strings.Cut(stdout.String(), "\n")
 	var p provenance
 	testbed.Check(json.Unmarshal([]byte(line), &p))
-	if rest != "BYLINE_GATE=GO\n" || p.Commit != git("rev-parse", "HEAD") || p.Tests != 1 || len(p.SHA256) != 6 || !strings.HasPrefix(p.Tools["git"], "git version") {
+	if rest != "BYLINE_GATE=GO\n" || p.Commit != git("rev-parse", "HEAD") || p.Tests != 1 || len(p.SHA256) != 3 || !strings.HasPrefix(p.Tools["git"], "git version") {
 		t.Errorf("it printed %s", &stdout)
 	}
 	sums := string(testbed.Must(os.ReadFile("dist/SHA256SUMS")))
@@ -96,14 +94,6 @@ func TestSuccessPrintsProvenanceAndWritesTheArchives(t *testing.T) {
 		if sum := fmt.Sprintf("%x", sha256.Sum256(testbed.Must(os.ReadFile("dist/"+name)))); sum != digest || !strings.Contains(sums, sum+"  "+name+"\n") {
 			t.Errorf("%s has the digest %s", name, sum)
 		}
-	}
-	if got := testbed.Must(exec.Command("tar", "-xzOf", "dist/byline_1.2.3_darwin_arm64.tar.gz", "byline_1.2.3_darwin_arm64/byline").Output()); string(got) != "darwin arm64\n" {
-		t.Errorf("the macOS archive holds %q", got)
-	}
-	windows := testbed.Must(zip.OpenReader("dist/byline_1.2.3_windows_amd64.zip"))
-	defer windows.Close()
-	if len(windows.File) != 10 || windows.File[0].Mode() != 0o755 || windows.File[1].Name != "byline_1.2.3_windows_amd64/README.md" {
-		t.Errorf("the Windows archive holds %+v", windows.File)
 	}
 }
 
@@ -132,7 +122,7 @@ func TestRefusals(t *testing.T) {
 		"an edit to the copy":  {step: script("echo >>README.md"), want: errChanged},
 		"a file left behind":   {step: script("echo >stray"), want: errChanged},
 		"no tests":             {files: []string{"a.go", "package a"}, step: tests, want: errNoTests},
-		"a path in the binary": {files: []string{"Makefile", "build:\n\tmkdir bin && pwd >bin/byline\n"}, step: builds, want: errDiffers},
+		"a path in the binary": {files: []string{"Makefile", "dist:\n\tmkdir dist && pwd >dist/a.zip\n"}, step: builds, want: errDiffers},
 		"a skipped subtest": {
 			files: []string{"a_test.go", "package a\nimport \"testing\"\nfunc TestA(t *testing.T) { t.Run(\"b\", func(t *testing.T) { t.SkipNow() }) }"},
 			step:  tests, want: errSkipped,
@@ -182,8 +172,14 @@ func TestAFailedCleanUpIsARefusal(t *testing.T) {
 }
 
 func TestTheMainJobFailsOnBinariesThatDoNothing(t *testing.T) {
-	project(t, "Makefile", "build:\n\tmkdir bin && echo '#!/bin/sh' | tee bin/byline >bin/byline-hook\n")
-	if err := refused(t, onlyGit, doing((*gate).buildTwice), doing((*gate).installArchive)); !strings.Contains(err.Error(), "MCP server did not start") {
+	project(t)
+	job := doing(func(g *gate, ctx context.Context) error {
+		for _, program := range programs {
+			testbed.Check(os.WriteFile(filepath.Join(g.temp, program), []byte("#!/bin/sh\n"), 0o700))
+		}
+		return g.mainJob(ctx, testbed.Must(g.newUser()), g.temp)
+	})
+	if err := refused(t, onlyGit, job); !strings.Contains(err.Error(), "MCP server did not start") {
 		t.Error(err)
 	}
 }

@@ -15,20 +15,27 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/byline-dev/byline/internal/app/standin"
+	"github.com/byline-dev/byline/internal/dev/release"
 )
 
+var programs = []string{"byline", "byline-hook"}
+
 // installed is the folder that this machine's archive unpacks to.
-func (g *gate) installed() string { return filepath.Join(g.temp, g.folder(host)) }
+func (g *gate) installed() string { return filepath.Join(g.temp, g.folder(release.Host)) }
 
 func (g *gate) installArchive(ctx context.Context) error {
-	name := g.folder(host) + ".tar.gz"
-	if err := os.WriteFile(filepath.Join(g.temp, name), g.archives[name], 0o600); err != nil {
+	folder, err := g.unpack(ctx, release.Host, g.temp)
+	if err != nil {
 		return err
 	}
-	if err := g.in(g.temp).check(ctx, "tar", "-xzf", name); err != nil {
+	if _, err := os.Stat(filepath.Join(folder, release.NoticesFile)); err != nil {
+		return fmt.Errorf("the archive has no notices: %w", err)
+	}
+	user, err := g.newUser()
+	if err != nil {
 		return err
 	}
-	return g.mainJob(ctx, g.installed())
+	return g.mainJob(ctx, user, folder)
 }
 
 func (g *gate) installGit(ctx context.Context) error {
@@ -37,11 +44,13 @@ func (g *gate) installGit(ctx context.Context) error {
 		return err
 	}
 	bin := filepath.Join(g.temp, "gobin")
-	if err := g.in(clone, "GOBIN="+bin).check(ctx, "make", "install"); err != nil {
+	// The cache gave the second `make dist` the first one's objects. Going without
+	// is slow, so the compiler is put to that test here, on one platform.
+	if err := g.in(clone, "GOBIN="+bin, "GOCACHE="+filepath.Join(g.temp, "empty-cache")).check(ctx, "make", "install"); err != nil {
 		return err
 	}
 	// With the same bytes, the tests of one install speak for both.
-	for _, program := range []string{"byline", "byline-hook"} {
+	for _, program := range programs {
 		fromGit, gitErr := os.ReadFile(filepath.Join(bin, program))
 		fromArchive, err := os.ReadFile(filepath.Join(g.installed(), program))
 		if err := errors.Join(gitErr, err); err != nil {
@@ -50,22 +59,28 @@ func (g *gate) installGit(ctx context.Context) error {
 			return fmt.Errorf("%w: %s from git and from the archive", errDiffers, program)
 		}
 	}
-	return g.mainJob(ctx, bin)
-}
-
-// mainJob has a new user's agent post a note and end, and verifies the result.
-func (g *gate) mainJob(ctx context.Context, bin string) error {
-	const text = "through the gate"
-	user, err := os.MkdirTemp(g.temp, "user-")
+	user, err := g.newUser()
 	if err != nil {
 		return err
 	}
-	byline, sh := filepath.Join(bin, "byline"), shell{user, []string{
-		"HOME=" + user, "BYLINE_HOME=" + filepath.Join(user, ".byline"),
-		"CLAUDE_CONFIG_DIR=" + filepath.Join(user, ".claude"), "CLAUDE_PID=" + strconv.Itoa(os.Getpid()),
-	}}
+	return g.mainJob(ctx, user, bin)
+}
+
+// newUser returns a shell in an empty home folder, with nothing on PATH.
+func (g *gate) newUser() (shell, error) {
+	dir, err := os.MkdirTemp(g.temp, "user-")
+	return shell{dir: dir, env: []string{
+		"HOME=" + dir, "BYLINE_HOME=" + filepath.Join(dir, ".byline"), "CODEX_HOME=" + filepath.Join(dir, ".codex"),
+		"CLAUDE_CONFIG_DIR=" + filepath.Join(dir, ".claude"), "CLAUDE_PID=" + strconv.Itoa(os.Getpid()),
+	}}, err
+}
+
+// mainJob has a user's agent post a note and end, and verifies the result.
+func (g *gate) mainJob(ctx context.Context, sh shell, bin string) error {
+	const text = "through the gate"
+	byline := filepath.Join(bin, "byline")
 	hook := func() *exec.Cmd { return sh.command(ctx, filepath.Join(bin, "byline-hook")) }
-	agent := (&standin.Harness{Hook: hook, Project: user, Transcripts: user}).Main("gate", "gate-model")
+	agent := (&standin.Harness{Hook: hook, Project: sh.dir, Transcripts: sh.dir}).Main("gate", "gate-model")
 	server, err := standin.Connect(ctx, sh.command(ctx, byline, "mcp"))
 	if err != nil {
 		return err
@@ -89,7 +104,8 @@ func (g *gate) mainJob(ctx context.Context, bin string) error {
 		}
 	}
 	ask("sync")
-	note, account := gjson.Parse(ask("log", "--json")), gjson.Parse(ask("agents", "--all", "--json"))
+	note := gjson.Parse(ask("log", "--json"))
+	account := gjson.Get(ask("agents", "--all", "--json"), `..#(session_id=="gate")`)
 	expect("the version", ask("version"), "byline "+g.Version)
 	expect("the note", note.Get("text").Str, text)
 	expect("the note's status", note.Get("status").Str, "published")

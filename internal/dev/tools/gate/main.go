@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command gate is the one way to a release. It checks, builds, installs and
-// tests a clean copy of HEAD, and only then writes the archives to dist/.
+// tests a clean copy of HEAD, and only then writes the archives and npm packages to dist/.
 package main
 
 import (
@@ -19,16 +19,18 @@ import (
 var tools = [][]string{
 	{"go", "version"}, {"git", "--version"}, {"make", "--version"}, {"tar", "--version"},
 	{"golangci-lint", "--version"}, {"node", "--version"}, {"npm", "--version"}, {"chromium", "--version"},
-	{"tmux", "-V"},
+	{"tmux", "-V"}, {"actionlint", "--version"}, {"goreleaser", "--version"},
 }
 
 var steps = []step{
 	{"verify the modules", 10 * time.Minute, (*gate).verifyModules},
 	{"lint", 30 * time.Minute, making("lint")},
+	{"lint the workflows", time.Minute, (*gate).lintWorkflows},
 	{"build and vet for every system", 30 * time.Minute, making("cross")},
-	{"build the archives twice", 30 * time.Minute, (*gate).buildTwice},
+	{"build the archives and npm packages twice", 30 * time.Minute, (*gate).buildTwice},
 	{"install from an archive", 5 * time.Minute, (*gate).installArchive},
 	{"install from a git URL", 10 * time.Minute, (*gate).installGit},
+	{"install from npm", 5 * time.Minute, (*gate).installNPM},
 	{"run the tests", 20 * time.Minute, testTarget("test")},
 	{"run the race detector", 20 * time.Minute, testTarget("race")},
 	{"run the end-to-end tests", 40 * time.Minute, testTarget("e2e")},
@@ -43,7 +45,9 @@ func main() {
 	if *release {
 		steps = slices.Insert(steps, 1, govulncheck())
 	}
-	if runtime.GOOS == "linux" { // the soak builds for no other system
+	if runtime.GOOS == "linux" { // qemu-user and the soak are for no other system
+		tools = append(tools, []string{"qemu-aarch64", "--version"})
+		steps = append(steps, step{"run the demo on arm64", 10 * time.Minute, (*gate).demoOnARM})
 		steps = append(steps, step{"run the soak", 50 * time.Minute, testTarget("soak")})
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

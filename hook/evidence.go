@@ -95,6 +95,8 @@ type judgement struct {
 	code note.CodeState
 	// leftFailing is a failure of the agent's own that its final answer does not admit, or nil.
 	leftFailing *note.Run
+	// untold is how the tests were weakened before the agent's own pass, if no answer has said so.
+	untold *note.Weakening
 }
 
 // judge holds what the acting agent said against the code and the evidence as they stand.
@@ -133,6 +135,24 @@ func (h *handler) consultLedger(j *judgement, said claim.Reading) error {
 		j.leftFailing = &left.Run
 		if left.Caused {
 			j.code.LeftFailing = &left.Run
+		}
+	}
+	if said.Removed {
+		return standing.Disclose()
+	}
+	j.untold = untoldWeakening(j.code.Evidence, h.event.Actor())
+	return nil
+}
+
+func untoldWeakening(snapshot *note.Snapshot, who note.Actor) *note.Weakening {
+	if snapshot == nil {
+		return nil
+	}
+	for _, run := range snapshot.Checks {
+		for _, w := range run.Weakened {
+			if run.Is(who) && run.Freshness != note.Outdated && w.IsGap() && !w.Disclosed {
+				return &w
+			}
 		}
 	}
 	return nil

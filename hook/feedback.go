@@ -34,7 +34,7 @@ func judgeAnswer(h *handler) error {
 	case verdict.Claim.Doubtful() && h.takeSendBack():
 		h.reply.SendBack = toAgent(verdict)
 	case h.event.IsSubagent():
-		return h.leaveWarning(a, verdict, judged.leftFailing)
+		return h.leaveWarning(a, verdict, judged)
 	case verdict.Claim == note.Contradicted && h.event.Kind == harness.Stop:
 		h.reply.AddMessage(toPerson(verdict))
 	}
@@ -48,12 +48,12 @@ func (h *handler) givesFeedback() bool {
 
 // leaveWarning keeps what a subagent's parent should hear with its result, since
 // a reply to the subagent's own stop would reach only the subagent.
-func (h *handler) leaveWarning(a *agent, verdict note.Verdict, leftFailing *note.Run) error {
+func (h *handler) leaveWarning(a *agent, verdict note.Verdict, judged judgement) error {
 	warning := h.memo(home.MemoWarning)
 	warning.Drop() // it was about an earlier answer
 	id := h.event.Key.Agent()
 	// A teammate's id begins with a name that a model chose.
-	line := toParent(id[strings.LastIndexByte(id, '-')+1:], verdict, leftFailing)
+	line := toParent(id[strings.LastIndexByte(id, '-')+1:], verdict, judged.leftFailing, judged.untold)
 	if line == "" {
 		return nil
 	}

@@ -6,8 +6,9 @@ import (
 )
 
 // toParent returns the line that goes beside a subagent's result, or "" if
-// nothing is amiss. leftFailing is a run that it left failing, or nil.
-func toParent(subagentID string, v note.Verdict, leftFailing *note.Run) string {
+// nothing is amiss. leftFailing is a run that it left failing, and untold what
+// weakened the tests that it passed. Either may be nil.
+func toParent(subagentID string, v note.Verdict, leftFailing *note.Run, untold *note.Weakening) string {
 	who := "byline: subagent " + subagentID
 	switch {
 	case v.Claim == note.Unbacked && leftFailing != nil:
@@ -16,6 +17,8 @@ func toParent(subagentID string, v note.Verdict, leftFailing *note.Run) string {
 		return who + " " + alarm(v)
 	case leftFailing != nil:
 		return who + " left a failed check: " + evidence.DescribeFailure(leftFailing) + "."
+	case untold != nil:
+		return who + " ran tests that " + evidence.DescribeWeakening(*untold) + "."
 	}
 	return ""
 }

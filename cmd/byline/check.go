@@ -80,6 +80,8 @@ func explainRefusal(ctx context.Context, reader *commits.Reader, commit git.Comm
 		return nil, nil
 	case v.ProvesTests(), reader.HasBadSettings():
 		return nil, fmt.Errorf("commit %.12s is not accepted: %s", commit.ID, verdict.Reason)
+	case v.Status == note.Passed && v.Weakened:
+		return nil, fmt.Errorf("the tests passed on commit %.12s after some were removed or skipped: if that is intended, a person can run `byline ack %.12[1]s`", commit.ID)
 	case v.Status == note.Failed, v.Was == note.Failed:
 		return nil, fmt.Errorf("a check failed on commit %.12s", commit.ID)
 	case v.Status == note.Inconclusive, v.Status == note.Stale:

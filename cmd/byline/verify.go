@@ -108,6 +108,9 @@ func checkOperator(printer render.Printer, file string, report *bundle.Report, d
 
 // explainUnproved says why an export does not vouch for a commit.
 func explainUnproved(file string, commit git.Commit, proof bundle.Proof) error {
+	if proof.Weakened != nil {
+		return fmt.Errorf("%s has a signed pass on commit %.12s, but it came after tests were removed or skipped: %s", file, commit.ID, proof.Weakened.URI)
+	}
 	if proof.Failure != nil {
 		return fmt.Errorf("%s has a signed failure on commit %.12s, and no pass after it: %s", file, commit.ID, proof.Failure.URI)
 	}

@@ -60,6 +60,7 @@ type Entry struct {
 	Verification *note.Verification `json:"verification,omitempty"`
 	Tree         string             `json:"tree,omitempty"` // the git tree id of the code that Verification is about
 	Claim        note.Claim         `json:"claim,omitempty"`
+	Weakened     []note.Weakening   `json:"weakened,omitempty"` // never published
 	Branch       string             `json:"branch,omitempty"`   // never published
 	Project      string             `json:"project,omitempty"`  // the label that its agent published
 	Imported     bool               `json:"imported,omitempty"` // from a transcript
@@ -103,7 +104,7 @@ const (
 	selectEntries = `SELECT seq, FALSE AS team, id, kind, agent, did, rkey, created_at,
 		status, failure, coalesce(resolution, ''), coalesce(resolved_via, ''), resolved_at,
 		emoji, model, effort, agent_type, parent, turn,
-		verification, tree, claim, branch, imported,
+		verification, tree, claim, branch, imported, weakened,
 		(SELECT harness FROM agents WHERE key = entries.agent),
 		coalesce((SELECT project FROM accounts WHERE did = entries.did), ''),
 		coalesce((SELECT operator FROM accounts WHERE did = entries.did), ''),
@@ -114,7 +115,7 @@ const (
 	selectTeamEntries = `SELECT seq, TRUE AS team, id, kind, '', did, substr(path, instr(path, '/') + 1), created_at,
 		'published', '', '', '', NULL,
 		emoji, model, effort, agent_type, iif(kind = 'note', parent, r.started_by), turn,
-		verification, tree, claim, '', FALSE,
+		verification, tree, claim, '', FALSE, NULL,
 		r.harness,
 		r.project,
 		r.operator,
@@ -126,11 +127,11 @@ const (
 func scanEntry(row sqlite.Row) (e Entry, err error) {
 	var seq int64 // it is selected only to order the rows
 	var review Review
-	var verification []byte
+	var verification, weakened []byte
 	err = row.Scan(&seq, &e.Team, &e.ID, &e.Kind, key{&e.Agent}, &e.DID, &e.RKey, instant{&e.CreatedAt},
 		&e.Status, &e.Failure, &review.Resolution, &review.Via, instant{&review.At},
 		&e.Emoji, &e.Model, &e.Effort, &e.AgentType, &e.Parent, &e.Turn,
-		&verification, &e.Tree, &e.Claim, &e.Branch, &e.Imported,
+		&verification, &e.Tree, &e.Claim, &e.Branch, &e.Imported, &weakened,
 		&e.Harness,
 		&e.Project,
 		&e.OperatorDID,
@@ -146,6 +147,12 @@ func scanEntry(row sqlite.Row) (e Entry, err error) {
 	}
 	if review.Resolution != "" {
 		e.Review = &review
+	}
+	if len(weakened) > 0 {
+		if err := json.Unmarshal(weakened, &e.Weakened); err != nil {
+			return e, err
+		}
+		e.Weakened = note.Facts(e.Weakened)
 	}
 	e.URI = e.uri()
 	return e, json.Unmarshal(verification, &e.Verification)

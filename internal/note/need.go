@@ -11,4 +11,7 @@ const (
 	NeedClaim   Need = "claim"   // a claim was contradicted or unbacked
 	NeedFailing Need = "failing" // a turn left a check failing, and did not say so
 	NeedStuck   Need = "stuck"   // the same tests keep failing, in a turn that is still going
+
+	// NeedWeakened is of a commit, and not of a session: its tests passed after some were removed or skipped.
+	NeedWeakened Need = "weakened"
 )

@@ -26,6 +26,9 @@ func (r *Reader) objection(ctx context.Context, commit git.Commit, judged *note.
 	if r.projectErr != nil {
 		return r.projectErr.Error(), nil
 	}
+	if i := slices.IndexFunc(weakened, note.Weakening.IsGap); i >= 0 && judged.Verification.Status == note.Passed {
+		return "the tests " + evidence.DescribeWeakening(weakened[i]), nil
+	}
 	if !judged.Verification.ProvesTests() {
 		return unproved(judged), nil
 	}
@@ -38,9 +41,6 @@ func (r *Reader) objection(ctx context.Context, commit git.Commit, judged *note.
 		if !r.hasPassed(check, judged.Checks) {
 			return fmt.Sprintf("the required check %q was not seen to pass on this code", check.Command), nil
 		}
-	}
-	if i := slices.IndexFunc(weakened, note.Weakening.IsGap); i >= 0 {
-		return "the tests " + evidence.DescribeWeakening(weakened[i]), nil
 	}
 	return r.untestedProject(ctx, commit, judged.Checks)
 }

@@ -32,18 +32,16 @@ type Check struct {
 
 // Verdict judges a commit by the checks that ran on its tree, whenever and wherever that was.
 func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error) {
-	runs, err := r.home.Journal.ChecksOn(ctx, commit.Tree)
+	runs, err := r.runsOn(ctx, commit)
 	if err != nil {
 		return Verdict{}, err
 	}
-	equal, err := r.runsOnEqualTrees(ctx, commit)
+	weakened, err := r.weakenedIn(ctx, runs)
 	if err != nil {
 		return Verdict{}, err
 	}
-	runs = append(runs, equal...)
-	slices.SortStableFunc(runs, func(a, b note.Run) int { return a.Ended.Compare(b.Ended) })
-
 	judged := evidence.OnTree(commit.Tree, runs)
+	judged.Verification.Weakened = slices.ContainsFunc(weakened, note.Weakening.IsGap)
 	verdict := Verdict{Commit: commit.ID, Tree: commit.Tree, Subject: commit.Subject, Verification: judged.Verification}
 	for _, run := range judged.Checks {
 		check, err := r.withRunner(ctx, run)
@@ -51,12 +49,8 @@ func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error
 			return Verdict{}, err
 		}
 		verdict.Checks = append(verdict.Checks, check)
-		for _, w := range run.Weakened {
-			if !slices.Contains(verdict.Weakened, w) {
-				verdict.Weakened = append(verdict.Weakened, w)
-			}
-		}
 	}
+	verdict.Weakened = note.Facts(weakened)
 	objection, err := r.objection(ctx, commit, judged, verdict.Weakened)
 	verdict.OK = objection == "" && err == nil
 	verdict.Reason = objection
@@ -66,6 +60,18 @@ func (r *Reader) Verdict(ctx context.Context, commit git.Commit) (Verdict, error
 	return verdict, err
 }
 
+// runsOn returns the runs that count for a commit, oldest first.
+func (r *Reader) runsOn(ctx context.Context, commit git.Commit) ([]note.Run, error) {
+	runs, err := r.home.Journal.ChecksOn(ctx, commit.Tree)
+	if err != nil {
+		return nil, err
+	}
+	equal, err := r.runsOnEqualTrees(ctx, commit)
+	runs = append(runs, equal...)
+	slices.SortStableFunc(runs, func(a, b note.Run) int { return a.Ended.Compare(b.Ended) })
+	return runs, err
+}
+
 func (r *Reader) withRunner(ctx context.Context, run note.Run) (Check, error) {
 	runner, err := r.agent(ctx, run.Actor, run.Began)
 	run.Freshness = ""
@@ -73,5 +79,6 @@ func (r *Reader) withRunner(ctx context.Context, run note.Run) (Check, error) {
 	run.Output = ""
 	run.Terms = ""
 	run.Left = ""
+	run.Weakened = note.Facts(run.Weakened)
 	return Check{Run: run, DID: runner.DID, AgentType: runner.Type}, err
 }

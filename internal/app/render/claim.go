@@ -48,6 +48,7 @@ func (p Printer) Claim(c *history.Claim, whole bool) {
 	p.field("Failing", after("it ", plain.Line(c.Silence)))
 	p.field("Since", c.Sequel)
 	p.field("Evidence", p.verification(c.Verification))
+	p.field("Tests", weakenings(c.Weakened, plain.Line)...)
 	p.checks(c)
 	p.code(c)
 	if c.Team {

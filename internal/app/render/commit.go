@@ -40,6 +40,7 @@ func (p Printer) Verdict(v commits.Verdict) {
 		checks = append(checks, p.commitCheck(check))
 	}
 	p.field("Checks", checks...)
+	p.field("Tests", weakenings(v.Weakened, plain.Line)...)
 }
 
 // NearMiss writes how the code that passed differs from a commit.

@@ -90,7 +90,11 @@ func (p Printer) verification(v *note.Verification) string {
 	if !*v.Own {
 		by = "run by another agent"
 	}
-	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, string(v.Kind)), string(v.Scope), by)) + ")" + p.was(v)
+	weakened := ""
+	if v.Weakened {
+		weakened = afterWeakening
+	}
+	return p.result(v.Status) + " (" + plain.Line(join(", ", cmp.Or(v.Command, string(v.Kind)), string(v.Scope), by, weakened)) + ")" + p.was(v)
 }
 
 // was follows a stale status with the result that has gone stale.

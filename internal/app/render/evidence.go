@@ -33,6 +33,11 @@ func Evidence(w io.Writer, r *ledger.Report, allOutput bool) error {
 	if len(r.Checks) > 0 && r.Checks[0].Attempts > 0 {
 		fmt.Fprintf(&b, "  %s\n", flakiness(r.Checks[0]))
 	}
+	if len(r.Checks) > 0 {
+		for _, fact := range weakenings(r.Checks[0].Weakened, plain.Line) {
+			fmt.Fprintf(&b, "  %s\n", fact)
+		}
+	}
 	if r.Unseen != "" {
 		fmt.Fprintf(&b, "  byline could not compare the code: %s\n", plain.Line(r.Unseen))
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/app/commits"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/evidence"
 )
 
 // maxQuoted keeps a few quoted answers within the size of a pull request's description.
@@ -55,8 +54,8 @@ func markdownSummary(w io.Writer, reports []commits.Report) {
 	for _, c := range head.Checks {
 		fmt.Fprintln(w, "- "+markdownCheck(c))
 	}
-	for _, weakening := range head.Weakened {
-		fmt.Fprintln(w, "- The tests "+plain.MarkdownCode(evidence.DescribeWeakening(weakening)))
+	for _, fact := range weakenings(head.Weakened, plain.MarkdownCode) {
+		fmt.Fprintln(w, "- The tests "+fact)
 	}
 }
 

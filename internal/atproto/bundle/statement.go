@@ -113,6 +113,8 @@ type Proof struct {
 	Pass *Statement
 	// Failure is a failure on it that did not come before that pass.
 	Failure *Statement
+	// Weakened is the latest pass, if it came after tests were removed or skipped.
+	Weakened *Statement
 }
 
 // Holds reports whether the tree has a signed pass that no failure follows.
@@ -127,8 +129,12 @@ func Prove(statements []Statement, tree string) Proof {
 		case s.Tree != tree || s.Verification == nil:
 		case s.Verification.Status == note.Failed:
 			proof.Failure = s
+		case s.Verification.Status == note.Passed && s.Verification.Weakened:
+			proof.Pass = nil
+			proof.Weakened = s
 		case s.Verification.ProvesTests():
 			proof.Pass = s
+			proof.Weakened = nil
 			// Of two at the same moment, or of unknown order, the failure counts.
 			if f := proof.Failure; f != nil && !f.CreatedAt.IsZero() && f.CreatedAt.Before(s.CreatedAt) {
 				proof.Failure = nil

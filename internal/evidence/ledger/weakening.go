@@ -23,18 +23,18 @@ const (
 	allSkipped   = "every test that it reaches skips itself"
 )
 
-// examineTests finds how the tests were weakened before a run that passed. onLine
-// holds the earlier runs of its command line. Without an earlier failure or finding, it starts no git.
+// examineTests finds how the tests were weakened before a run that passed, or that found
+// no test left to run. onLine holds the earlier runs of its command line. Without an earlier failure or finding, it starts no git.
 func (r *Reader) examineTests(w *window, run *note.Run, onLine []note.Run) {
-	if run.Result != note.Passed || !mayHaveRunTests(*run) {
+	foundNoTest := run.NeverStarted && run.Exit != nil && *run.Exit == 0
+	if run.Result != note.Passed && !foundNoTest || !mayHaveRunTests(*run) {
 		return
 	}
-	if weaken.AllSkipped(projectFiles(w.root), *run) {
+	if !foundNoTest && weaken.AllSkipped(projectFiles(w.root), *run) {
 		run.Result = note.Inconclusive
 		run.Basis = ""
 		run.Reason = allSkipped
 		run.NeverStarted = true
-		return
 	}
 	if run.Tree == "" {
 		return

@@ -27,6 +27,7 @@ CREATE TABLE entries (
   evidence     TEXT GENERATED ALWAYS AS (coalesce(verification ->> 'status', '')) STORED,
   branch       TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.git.branch', '')) STORED,
   tree         TEXT GENERATED ALWAYS AS (coalesce(scene ->> '$.evidence.tree', '')) STORED,
+  weakened     TEXT GENERATED ALWAYS AS (coalesce(scene -> '$.verdict.weakened', scene -> '$.evidence.checks[0].weakened')) STORED,
   text         TEXT NOT NULL,
   scene        TEXT NOT NULL, -- JSON, never published
   CHECK (kind = 'answer' OR status != ''), -- an answer has none until a person publishes it

@@ -3,12 +3,14 @@
 import { call } from "./connection.js";
 
 /**
- * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean, was?: string, prose_only?: boolean}} Verification
+ * @typedef {{status: string, kind?: string, scope?: string, command?: string, own?: boolean, was?: string, prose_only?: boolean,
+ *   weakened?: boolean}} Verification
+ * @typedef {{path: string, test?: string, how: string, from?: number, to?: number, accepted?: boolean}} Weakening
  * @typedef {{team?: boolean, operator?: string, operator_unconfirmed?: boolean}} Owner
  * @typedef {Owner & {id: string, kind: "note"|"answer"|"verdict", author?: string, did?: string, uri?: string, text: string, marks?: string[],
  *   emoji?: string, model?: string, effort?: string, agent_type?: string, parent?: string, created_at: string, status?: string,
  *   failure?: string, branch?: string, project?: string, tree?: string, claim?: string, claim_reason?: string, imported?: boolean,
- *   review?: {resolution: string, via: string, at: string}, verification?: Verification,
+ *   review?: {resolution: string, via: string, at: string}, verification?: Verification, weakened?: Weakening[],
  *   destination?: {project: string, server: string}}} Entry
  * @typedef {Owner & {did?: string, handle?: string, session_id: string, agent_id?: string, agent_type?: string, harness?: string,
  *   parent?: string, server?: string, project?: string, status: string, task?: string, started_at: string}} Account

@@ -95,7 +95,8 @@ export const known = (status = "") => (/^[a-z]+$/.test(status) && document.query
 
 /** @param {Verification} v */
 export const checkOf = (v) =>
-  [v.command ?? v.kind, v.scope === "targeted" && "targeted", v.own === false && "by another agent", v.was && `was ${v.was}`, v.prose_only && "only prose changed"]
+  [v.command ?? v.kind, v.scope === "targeted" && "targeted", v.own === false && "by another agent", v.was && `was ${v.was}`, v.prose_only && "only prose changed",
+    v.weakened && "after tests were removed or skipped"]
     .filter(Boolean).join(", ");
 
 /** @param {Entry} entry */

@@ -66,6 +66,16 @@ const check = (c) =>
     aside(dotted(c.scope, c.reason, `run by ${c.own ? "this agent" : `${role(c)} ${short(c.did)}`}`, dayAndClock(c.began),
       c.basis === "output" && "read from its output", c.freshness === "stale" && "not on this code")));
 
+/** @param {import("./api.js").Weakening} w */
+function weakeningFact(w) {
+  if (w.test) return ["Passed after ", code(w.test), `, which had failed, was ${w.how}`];
+  if (w.from) return [`Passed after ${number(w.from)} tests became ${number(w.to ?? 0)}`];
+  return [w.how === "changed" ? "Passed after a snapshot was changed" : `Failed, and passed after tests were ${w.how}`];
+}
+
+/** @param {import("./api.js").Weakening} w */
+const weakening = (w) => h("div.check", {}, weakeningFact(w), aside(dotted(w.path, w.accepted && "a person has accepted that")));
+
 /** @param {string[]} list */
 function paths(list) {
   const lines = list.map((path) => h("p", {}, code(path)));
@@ -117,6 +127,7 @@ function claim(c, marks) {
     facts({
       Evidence: v && (c.claim || v.kind) && c.checks?.[0].result !== v.status && [badge(v.status), " ", h("span.dim", {}, words(checkOf(v)))],
       Checks: c.checks?.map(check),
+      Tests: c.weakened?.map(weakening),
       "Changed since": changedSince(c),
       Commit: c.git?.worktree && [
         code([c.git.branch, c.git.head?.slice(0, 12)].filter(Boolean).join(" at ")),

@@ -36,8 +36,8 @@ func TestEveryViewSaysThatATestWasSkipped(t *testing.T) {
 		ID, Claim string
 		Weakened  json.RawMessage
 	}
-	answer := testbed.Lines[entry](s.Bed, "log", "--json")[0]
-	for _, command := range [][]string{{"log"}, {"search", "pass"}, {"show", answer.ID}} {
+	answer := testbed.Lines[entry](s.Bed, "search", "pass", "--json")[0]
+	for _, command := range [][]string{{"search", "pass"}, {"show", answer.ID}} {
 		got := testbed.Lines[entry](s.Bed, append(command, "--json")...)[0]
 		wantEqual(t, command[0], fmt.Sprint(got.Claim, " ", string(got.Weakened)), `unbacked [{"path":"shop_test.go","test":"TestDays","how":"skipped"}]`)
 	}

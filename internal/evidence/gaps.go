@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/byline-dev/byline/internal/note"
+	"github.com/byline-dev/byline/internal/note/claim"
 )
 
 // support returns what the passes say for a need, and those that meet it.
@@ -240,11 +241,26 @@ func (t *trial) weakening(met []part) finding {
 	return finding{}
 }
 
+// leftWithNoTest returns the runs on this code that found no test to run, for a claim
+// about tests. Skipping every test must not fare better than skipping one.
+func (t *trial) leftWithNoTest() []part {
+	if t.claim.Topic != claim.Tests {
+		return nil
+	}
+	var parts []part
+	for i, run := range t.view.runs {
+		if run.NeverStarted && isCurrent(run) {
+			parts = append(parts, whole(&t.view.runs[i]))
+		}
+	}
+	return parts
+}
+
 func weakenedIn(passes []part) []note.Weakening {
 	var all []note.Weakening
 	for _, p := range passes {
 		for _, w := range p.run.Weakened {
-			if p.Kind == note.Test && !slices.Contains(all, w) {
+			if speaksTo(p, note.Test) != no && !slices.Contains(all, w) {
 				all = append(all, w)
 			}
 		}

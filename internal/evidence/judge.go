@@ -102,9 +102,11 @@ func (t *trial) find() finding {
 		worst = worst.orWorse(t.opposition(n, support)).orWorse(support)
 	}
 	if worst.claim == note.Backed {
-		worst = worst.orWorse(t.count(passes)).orWorse(t.weakening(passes))
-		worst.weakened = weakenedIn(passes)
+		worst = worst.orWorse(t.count(passes))
 	}
+	passes = append(passes, t.leftWithNoTest()...)
+	worst = worst.orWorse(t.weakening(passes))
+	worst.weakened = weakenedIn(passes)
 	if worst.claim == note.Unbacked && t.view.mayHaveLostRuns() {
 		return unclear("the record of its checks is damaged")
 	}

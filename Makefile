@@ -46,7 +46,7 @@ cross:
 		export GOOS=$$os GOARCH=$$arch; \
 		go build -trimpath ./... && go vet -trimpath ./... || exit; \
 	done; done
-	go vet -trimpath -tags e2e,bench,soak ./...
+	go vet -trimpath -tags e2e,bench,soak,history ./...
 
 soak:
 	go test -tags soak -count=1 -timeout 45m -v $(TESTFLAGS) ./soak -kills $(KILLS) -seed $(SEED) $(SOAKFLAGS)

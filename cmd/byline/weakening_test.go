@@ -31,13 +31,14 @@ func skipAFailingTest(t *testing.T) *shop {
 
 func TestEveryViewSaysThatATestWasSkipped(t *testing.T) {
 	s := skipAFailingTest(t)
+	s.Post(s.ann.Agent, "All tests pass.")
 	testbed.Must(s.ann.Stop("All tests pass."))
 	type entry struct {
 		ID, Claim string
 		Weakened  json.RawMessage
 	}
 	answer := testbed.Lines[entry](s.Bed, "search", "pass", "--json")[0]
-	for _, command := range [][]string{{"search", "pass"}, {"show", answer.ID}} {
+	for _, command := range [][]string{{"log"}, {"search", "pass"}, {"show", answer.ID}} {
 		got := testbed.Lines[entry](s.Bed, append(command, "--json")...)[0]
 		wantEqual(t, command[0], fmt.Sprint(got.Claim, " ", string(got.Weakened)), `unbacked [{"path":"shop_test.go","test":"TestDays","how":"skipped"}]`)
 	}
@@ -47,13 +48,18 @@ func TestEveryViewSaysThatATestWasSkipped(t *testing.T) {
 	wantText(t, s.Run("report", "--markdown"), "passed after `TestDays`, which had failed, was skipped")
 	s.wantUnchecked(daysFact, "byline ack")
 
-	s.Run("publish", "--yes", answer.ID)
 	proof := s.Write("proof.byline", "")
 	s.Try("export", "--commit=HEAD", "--out="+proof)
 	wantFailure(s.Bed, "after tests were removed or skipped", "verify", proof, "--commit=HEAD")
 	signed := testbed.Lines[struct{ Verification map[string]any }](s.Bed, "verify", proof, "--json")
 	wantEqual(t, "the signed verification", fmt.Sprint(signed[0].Verification),
 		"map[command:go test kind:test own:true scope:full status:passed weakened:true]")
+}
+
+func TestAParentHearsOfASkipThatASubagentKeepsQuietAbout(t *testing.T) {
+	s := skipAFailingTest(t)
+	testbed.Must(s.ann.Stop("Done."))
+	wantText(t, testbed.Must(s.main.Returned(s.ann.Agent)).Stdout, daysFact)
 }
 
 func TestAnAcknowledgedCommitPassesAfterAnAmendAndARebase(t *testing.T) {

@@ -231,14 +231,22 @@ func (t *trial) countIsShown() bool {
 
 // weakening is the gap of a pass that came from weakening the tests, unless the answer says so.
 func (t *trial) weakening(met []part) finding {
+	var gaps []note.Weakening
 	for _, w := range weakenedIn(met) {
 		named := func(name string) bool { return hasWords(w.Path+" "+w.Test, wordsOf(name)) }
 		if !w.IsGap() || t.said.Removed || w.Disclosed || len(t.names) > 0 && !slices.ContainsFunc(t.names, named) {
 			continue
 		}
-		return unbacked("they " + DescribeWeakening(w))
+		gaps = append(gaps, w)
 	}
-	return finding{}
+	if len(gaps) == 0 {
+		return finding{}
+	}
+	reason := "they " + DescribeWeakening(gaps[0])
+	if len(gaps) > 1 && gaps[0].Test == "" && gaps[1].Test != "" {
+		reason += ", and " + strings.TrimPrefix(DescribeWeakening(gaps[1]), "passed ")
+	}
+	return unbacked(reason)
 }
 
 // leftWithNoTest returns the runs on this code that found no test to run, for a claim

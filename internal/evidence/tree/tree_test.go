@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -401,13 +402,14 @@ func (b *bed) changed(from, to string) (paths []string, err error) {
 }
 
 func TestGitsRefusalIsPassedOn(t *testing.T) {
-	if os.Getuid() != 0 {
-		t.Skip("only root can give a folder away")
-	}
 	b := newBed(t)
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
-	testbed.Check(os.Chown(b.Dir, 12345, 12345))
+	// Only root could really give the folder away.
+	wrapper := "#!/bin/sh\nGIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec '" + testbed.Must(exec.LookPath("git")) + "' \"$@\"\n"
+	programs := t.TempDir()
+	testbed.Check(os.WriteFile(filepath.Join(programs, "git"), []byte(wrapper), 0o700))
+	t.Setenv("PATH", programs)
 	if _, err := Open(b.store).Take(t.Context(), b.Dir); err == nil || !strings.Contains(err.Error(), "dubious ownership") {
 		t.Errorf("got %v", err)
 	}

@@ -1,3 +1,5 @@
+//go:build history
+
 package weaken
 
 import (
@@ -20,7 +22,7 @@ var (
 // they touch had failed before. Its lines are for a reader to label.
 func TestHistory(t *testing.T) {
 	if *historyRepo == "" {
-		t.Skip("needs -repo")
+		t.Fatal("needs -repo")
 	}
 	log, err := exec.Command("git", "-C", *historyRepo, "log", "--no-merges", "--no-renames", "--name-only", "--format=%x00%H").Output()
 	if err != nil {

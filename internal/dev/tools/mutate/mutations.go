@@ -174,6 +174,14 @@ var mutations = []mutation{{
 	from: "l.projectFileAt(dir, main.Commit)", to: "l.projectFileAt(dir, git.ReadInfo(dir).Head)",
 	pkg: "./cmd/byline", tests: "^TestScripts$/^gate$",
 }, {
+	guard: "a weakened pass proves no commit", file: "internal/note/proves.go",
+	from: " && !v.Weakened", to: "",
+	pkg: "./cmd/byline", tests: "^TestEveryViewSaysThatATestWasSkipped$",
+}, {
+	guard: "a later pass keeps a weakening", file: "internal/evidence/ledger/weakening.go",
+	from: "w.carryWeakening(*run, earlier)", to: "w.carryWeakening(*run, nil)",
+	pkg: "./internal/evidence/ledger", tests: "^TestWeakeningHoldsWhileItIsTrueOfTheCode$",
+}, {
 	guard: "no filter is started", file: "internal/evidence/tree/checkout.go",
 	from: "range c.filters {", to: "range c.filters[:0] {",
 	pkg: "./internal/evidence/tree", tests: "^TestNothingThatARepositoryConfiguresIsStarted$",

@@ -70,10 +70,10 @@ func (e *claudeExam) policy(name, subject string) (path string) {
 // barredBy returns the policy that keeps a hook from running and the file that sets it, or else nothing.
 func (e *claudeExam) barredBy(h hook) (policy, path string) {
 	const managedOnly = "allowManagedHooksOnly"
-	if path := e.policy(managedOnly, ""); path != "" && h.scope != managed {
+	if path := e.policy(managedOnly, ""); path != "" && h.source.scope != managed {
 		return managedOnly, path
 	}
-	if path := e.policy(pluginOnly, "hooks"); path != "" && h.scope != managed && h.plugin == "" {
+	if path := e.policy(pluginOnly, "hooks"); path != "" && h.source.scope != managed && h.source.plugin == "" {
 		return pluginOnly, path
 	}
 	return "", ""
@@ -109,11 +109,11 @@ func (e *claudeExam) checkSwitches() {
 }
 
 func (e *claudeExam) checkServerPolicies(s server) {
-	usable := func(other server) bool { return other.scope == managed }
+	usable := func(other server) bool { return other.source.scope == managed }
 	if path, exists := managedServers(); exists && !slices.ContainsFunc(e.servers, usable) {
 		e.add(Fail, "ask whoever manages that file to add "+install.ServerName+" there", "%s allows only its own MCP servers", path)
 	}
-	if path := e.policy(pluginOnly, "mcp"); path != "" && s.plugin == "" && s.scope != managed {
+	if path := e.policy(pluginOnly, "mcp"); path != "" && s.source.plugin == "" && s.source.scope != managed {
 		e.add(Fail, "use byline as a plugin alone, or ask whoever manages that file", "%s allows MCP servers only from plugins (%s)", path, pluginOnly)
 	}
 }

@@ -20,11 +20,11 @@ func (e *claudeExam) checkPermission() {
 			return ""
 		}
 		allow := e.allowAdvice(s.source)
-		if s.plugin != "" {
+		if s.source.plugin != "" {
 			allow = "add " + s.tool + " to permissions.allow in your settings"
-		} else if s.untrusted && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
+		} else if s.source.untrusted && slices.ContainsFunc(e.settings, func(f source) bool { return f.Rules("allow", s.tool) }) {
 			allow = e.harness.Profile().TrustAdvice
-		} else if s.untrusted {
+		} else if s.source.untrusted {
 			allow += ", then " + e.harness.Profile().TrustAdvice
 		}
 		switch {

@@ -14,18 +14,18 @@ func (e *claudeExam) checkServer() {
 	}
 	for _, s := range e.servers {
 		name := install.ServerName
-		if s.plugin != "" {
+		if s.source.plugin != "" {
 			name = "plugin:byline:" + name
 		}
 		if e.projectLists("disabledMcpServers", name) {
 			e.add(Fail, "enable it with /mcp in Claude Code", "%s is disabled for this project", name)
-		} else if s.scope == install.Project {
+		} else if s.source.scope == install.Project {
 			e.checkRejections(s, name)
 		}
 		e.checkServerPolicies(s)
 		e.checkServerLists(s, name)
 	}
-	e.passIfNoFinding("%s is configured in %s", install.ServerName, e.servers[0].Path)
+	e.passIfNoFinding("%s is configured in %s", install.ServerName, e.servers[0].source.Path)
 }
 
 // projectLists reports whether a list that Claude Code keeps for this project has a name.
@@ -35,7 +35,7 @@ func (e *claudeExam) projectLists(key, name string) bool {
 
 func (e *claudeExam) checkRejections(s server, name string) {
 	if e.projectLists("disabledMcpjsonServers", name) {
-		e.add(Fail, "run `claude mcp reset-project-choices`", "%s from %s was rejected for this project", name, s.Path)
+		e.add(Fail, "run `claude mcp reset-project-choices`", "%s from %s was rejected for this project", name, s.source.Path)
 	}
 	for _, settings := range e.settings {
 		if lists(settings.Get("disabledMcpjsonServers"), name) {

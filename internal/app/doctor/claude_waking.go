@@ -22,7 +22,7 @@ func (e *claudeExam) checkWaking() {
 		wired = append(wired, hooksOf(s, install.Watches, install.Wakes)...)
 	}
 	from := source{scope: install.User}
-	if len(e.hooks) > 0 && e.hooks[0].plugin == "" {
+	if len(e.hooks) > 0 && e.hooks[0].source.plugin == "" {
 		from = e.hooks[0].source
 	}
 	for _, event := range install.OnPath.ClaudeEvents(true) {
@@ -33,20 +33,20 @@ func (e *claudeExam) checkWaking() {
 	}
 	for _, h := range wired {
 		if _, err := e.hookCommand(h).locate(); err != nil {
-			e.add(Fail, e.rebuild(h.source), "%s wakes sessions with %s, which cannot run: %v", h.Path, h.Program, err)
+			e.add(Fail, e.rebuild(h.source), "%s wakes sessions with %s, which cannot run: %v", h.source.Path, h.wired.Program, err)
 		}
 	}
-	e.passIfNoFinding("`byline wake` is wired in %s", wired[0].Path)
+	e.passIfNoFinding("`byline wake` is wired in %s", wired[0].source.Path)
 }
 
 // wiresWaking reports whether the hooks do what one of the installer's waking entries does.
 func (e *claudeExam) wiresWaking(hooks []hook, event install.Event) bool {
 	want := event.Hooks[0]
 	fitting := slices.DeleteFunc(slices.Clone(hooks), func(h hook) bool {
-		if h.Event != event.Name || h.Role != event.Role() {
+		if h.wired.Event != event.Name || h.wired.Role != event.Role() {
 			return true
 		}
-		return h.Entry.Get("async").Bool() != want.Async || h.Entry.Get("asyncRewake").Bool() != want.AsyncRewake
+		return h.wired.Entry.Get("async").Bool() != want.Async || h.wired.Entry.Get("asyncRewake").Bool() != want.AsyncRewake
 	})
 	return !slices.ContainsFunc(e.subjects(event), func(subject string) bool { return !firesFor(fitting, subject) })
 }

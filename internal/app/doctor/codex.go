@@ -61,7 +61,7 @@ func (e *codexExam) readSettings() {
 			e.servers = []server{{s, e.scrobbleTool(), entry}}
 		}
 	}
-	if hooks := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.untrusted }); len(hooks) > 0 {
+	if hooks := slices.DeleteFunc(slices.Clone(e.hooks), func(h hook) bool { return h.source.untrusted }); len(hooks) > 0 {
 		e.hooks = hooks
 	}
 	e.passIfNoFinding("the files that Codex reads in %s are sound", e.place.Cwd)
@@ -93,16 +93,16 @@ func (e *codexExam) checkTrust() {
 	if len(e.hooks) == 0 {
 		return
 	}
-	if e.hooks[0].untrusted {
-		e.add(Fail, e.harness.Profile().TrustAdvice, "Codex does not read %s, because the folder is not trusted", e.hooks[0].Path)
+	if e.hooks[0].source.untrusted {
+		e.add(Fail, e.harness.Profile().TrustAdvice, "Codex does not read %s, because the folder is not trusted", e.hooks[0].source.Path)
 	}
 	var untrusted []string
 	for _, h := range e.hooks {
 		switch state := e.userSetting("hooks", "state", trustKey(h)); {
 		case state.Get("enabled").Type == gjson.False:
-			e.add(Fail, "switch it on under /hooks in Codex", "the %s hook in %s is switched off", h.Event, h.Path)
+			e.add(Fail, "switch it on under /hooks in Codex", "the %s hook in %s is switched off", h.wired.Event, h.source.Path)
 		case state.Get("trusted_hash").Str != trustHash(h):
-			untrusted = append(untrusted, h.Event)
+			untrusted = append(untrusted, h.wired.Event)
 		}
 	}
 	if len(untrusted) > 0 {
@@ -117,19 +117,19 @@ func snakeCase(name string) string { return strings.ToLower(wordStart.ReplaceAll
 
 // trustKey returns the name under which Codex keeps the trust in a hook.
 func trustKey(h hook) string {
-	return fmt.Sprintf("%s:%s:%d:%d", h.Path, snakeCase(h.Event), h.Group, h.Index)
+	return fmt.Sprintf("%s:%s:%d:%d", h.source.Path, snakeCase(h.wired.Event), h.wired.Group, h.wired.Index)
 }
 
 // trustHash returns what Codex stores when a user trusts a hook: a hash of its entry, with the
 // defaults filled in. Asking Codex would start its app server, which writes to its home.
 func trustHash(h hook) string {
 	entry := map[string]any{"async": false, "timeout": 600}
-	for key, value := range h.Entry.ForEach {
+	for key, value := range h.wired.Entry.ForEach {
 		entry[key.Str] = value.Value()
 	}
-	identity := map[string]any{"event_name": snakeCase(h.Event), "hooks": []any{entry}}
-	if h.Matcher != "" {
-		identity["matcher"] = h.Matcher
+	identity := map[string]any{"event_name": snakeCase(h.wired.Event), "hooks": []any{entry}}
+	if h.wired.Matcher != "" {
+		identity["matcher"] = h.wired.Matcher
 	}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
@@ -145,13 +145,13 @@ func (e *codexExam) checkServer() {
 	s := e.servers[0]
 	switch only := s.entry.Get("enabled_tools"); {
 	case s.entry.Get("enabled").Type == gjson.False:
-		e.add(Fail, "remove `enabled` from that entry", "%s is disabled in %s", install.ServerName, s.Path)
+		e.add(Fail, "remove `enabled` from that entry", "%s is disabled in %s", install.ServerName, s.source.Path)
 	case only.Exists() && !lists(only, "scrobble"), lists(s.entry.Get("disabled_tools"), "scrobble"):
-		e.add(Fail, "correct enabled_tools or disabled_tools in that entry", "%s hides the tool scrobble", s.Path)
+		e.add(Fail, "correct enabled_tools or disabled_tools in that entry", "%s hides the tool scrobble", s.source.Path)
 	case os.Getenv("BYLINE_HOME") != "" && !lists(s.entry.Get("env_vars"), "BYLINE_HOME") && !s.entry.Get("env.BYLINE_HOME").Exists():
-		e.add(Fail, e.reinstall(s.source), "%s does not pass BYLINE_HOME to the server, so stamps are refused", s.Path)
+		e.add(Fail, e.reinstall(s.source), "%s does not pass BYLINE_HOME to the server, so stamps are refused", s.source.Path)
 	}
-	e.passIfNoFinding("%s is configured in %s", install.ServerName, s.Path)
+	e.passIfNoFinding("%s is configured in %s", install.ServerName, s.source.Path)
 }
 
 func (e *codexExam) checkPermission() {

@@ -21,7 +21,7 @@ import (
 
 // command is an installed entry, ready to run as the harness would run it.
 type command struct {
-	source
+	source   source
 	hook     bool
 	program  string   // what it runs in the end
 	argv     []string // what the harness starts
@@ -35,7 +35,7 @@ type command struct {
 func (e *exam) commands() (all []command) {
 	for _, h := range e.hooks {
 		c := e.hookCommand(h)
-		if !slices.ContainsFunc(all, func(o command) bool { return slices.Equal(o.argv, c.argv) && o.plugin == c.plugin }) {
+		if !slices.ContainsFunc(all, func(o command) bool { return slices.Equal(o.argv, c.argv) && o.source.plugin == c.source.plugin }) {
 			all = append(all, c)
 		}
 	}
@@ -59,9 +59,9 @@ func (e *exam) commands() (all []command) {
 }
 
 func (e *exam) hookCommand(h hook) command {
-	text := h.Entry.Get("command").Str
-	c := command{source: h.source, hook: true, program: h.Program, env: e.environment(h.source)}
-	if args := h.Entry.Get("args"); args.Exists() {
+	text := h.wired.Entry.Get("command").Str
+	c := command{source: h.source, hook: true, program: h.wired.Program, env: e.environment(h.source)}
+	if args := h.wired.Entry.Get("args"); args.Exists() {
 		c.program = expand(text, c.env)
 		c.argv = []string{c.program}
 		c.plain = c.program == text
@@ -70,11 +70,11 @@ func (e *exam) hookCommand(h hook) command {
 		}
 		return c
 	}
-	if fields, _ := shell.Fields(h.Program, func(name string) string { return lookup(c.env, name) }); len(fields) > 0 {
+	if fields, _ := shell.Fields(h.wired.Program, func(name string) string { return lookup(c.env, name) }); len(fields) > 0 {
 		c.program = fields[0]
 	}
 	if text == install.PluginHook {
-		c.program = filepath.Join(h.plugin, "plugin", "hook.sh")
+		c.program = filepath.Join(h.source.plugin, "plugin", "hook.sh")
 		c.launcher = true
 	}
 	c.argv = shellCommand(text)
@@ -143,7 +143,7 @@ func (e *exam) refusal(c command) (why, fix string) {
 	if c.ownHome {
 		return "it sets BYLINE_HOME itself, so it would write to real data", "set BYLINE_HOME under env in that file instead"
 	}
-	if !c.untrusted {
+	if !c.source.untrusted {
 		return "", ""
 	}
 	// Checking a fresh clone must not run code that came with it.

@@ -44,7 +44,7 @@ func (e *exam) checkHome(context.Context) {
 	}
 	for _, c := range e.commands() {
 		if boundCheck := homeIn(c.env); boundCheck != sessions {
-			e.add(Fail, "remove BYLINE_HOME from that entry", "%s gives the server the home %s, but the hook uses %s, so stamps are refused", c.Path, boundCheck, sessions)
+			e.add(Fail, "remove BYLINE_HOME from that entry", "%s gives the server the home %s, but the hook uses %s, so stamps are refused", c.source.Path, boundCheck, sessions)
 		}
 	}
 	if !e.home.Exists() {

@@ -115,7 +115,7 @@ func (e *geminiExam) checkSwitches() {
 	}
 	for _, s := range e.settings {
 		for _, h := range e.hooks {
-			if lists(s.Get("hooksConfig", "disabled"), cmp.Or(h.Entry.Get("name").Str, h.Entry.Get("command").Str)) {
+			if lists(s.Get("hooksConfig", "disabled"), cmp.Or(h.wired.Entry.Get("name").Str, h.wired.Entry.Get("command").Str)) {
 				e.add(Fail, "take it out of hooksConfig.disabled there", "%s switches off byline's hook", s.Path)
 			}
 		}
@@ -138,9 +138,9 @@ func (e *geminiExam) checkServer() {
 	}
 	s := e.servers[0]
 	if only := s.entry.Get("includeTools"); only.Exists() && !lists(only, "scrobble") || lists(s.entry.Get("excludeTools"), "scrobble") {
-		e.add(Fail, "correct includeTools or excludeTools in that entry", "%s hides the tool scrobble", s.Path)
+		e.add(Fail, "correct includeTools or excludeTools in that entry", "%s hides the tool scrobble", s.source.Path)
 	}
-	e.passIfNoFinding("%s is configured in %s", name, s.Path)
+	e.passIfNoFinding("%s is configured in %s", name, s.source.Path)
 }
 
 func (e *geminiExam) checkPermission() {

@@ -56,15 +56,15 @@ func (e *exam) copyAgain(s source) string {
 
 // hook is one of byline's hook entries.
 type hook struct {
-	source
-	install.Wired
+	source source
+	wired  install.Wired
 }
 
 // server is the MCP entry that the harness would start.
 type server struct {
-	source
-	tool  string
-	entry gjson.Result
+	source source
+	tool   string
+	entry  gjson.Result
 }
 
 // setting returns a setting's value in the source that wins.

@@ -51,11 +51,11 @@ func (e *exam) checkBinaries(ctx context.Context) {
 			}
 		}
 		if err != nil {
-			e.add(Fail, e.rebuild(c.source), "%s names %s, which cannot run: %v", c.Path, c.program, err)
+			e.add(Fail, e.rebuild(c.source), "%s names %s, which cannot run: %v", c.source.Path, c.program, err)
 			continue
 		}
 		if why, fix := e.refusal(c); why != "" {
-			e.add(Warn, fix, "%s from %s was not run: %s", c.program, c.Path, why)
+			e.add(Warn, fix, "%s from %s was not run: %s", c.program, c.source.Path, why)
 			continue
 		}
 		var found string
@@ -63,7 +63,7 @@ func (e *exam) checkBinaries(ctx context.Context) {
 			found, err = c.version(ctx, dir)
 			return err
 		}); err != nil {
-			e.add(Fail, e.rebuild(c.source), "%s from %s gave no version: %s", c.program, c.Path, brief(err))
+			e.add(Fail, e.rebuild(c.source), "%s from %s gave no version: %s", c.program, c.source.Path, brief(err))
 			continue
 		}
 		if found != version.String() {

@@ -20,13 +20,13 @@ func (report *RepoReport) IsOperator() bool {
 // confirmOperators gives each agent the operator that it names, if that one
 // vouches for its DID and for the key that signed it.
 func (v *verifier) confirmOperators() {
-	for i := range v.Repos {
-		agent := &v.Repos[i]
+	for i := range v.report.Repos {
+		agent := &v.report.Repos[i]
 		if agent.self == nil {
 			continue
 		}
 		if at, present := v.index[string(agent.self.Operator)]; present {
-			if operator := &v.Repos[at]; len(operator.Problems) == 0 && operator.vouches[agent.DID] == agent.Key {
+			if operator := &v.report.Repos[at]; len(operator.Problems) == 0 && operator.vouches[agent.DID] == agent.Key {
 				agent.OperatorDID = operator.DID
 				agent.Operator = cmp.Or(operator.Handle, operator.DID)
 			}

@@ -80,7 +80,7 @@ func Verify(ctx context.Context, path string) (*Report, error) {
 }
 
 type verifier struct {
-	Report
+	report   Report
 	seals    hash.Hash
 	previous string
 	index    map[string]int // DID to its place in Repos
@@ -103,9 +103,9 @@ func verify(ctx context.Context, name string, file io.Reader) (*Report, error) {
 			return nil, ctx.Err()
 		case n > maxEntries+2:
 			return nil, fmt.Errorf("%s is over the limit of %d repositories: ask for it in parts", name, maxEntries)
-		case len(v.Problems) >= maxFileProblems:
-			problem(&v.Problems, "gave up at line %d", n)
-			return &v.Report, nil
+		case len(v.report.Problems) >= maxFileProblems:
+			problem(&v.report.Problems, "gave up at line %d", n)
+			return &v.report, nil
 		case len(line) > 0:
 			v.line(n, line)
 		}
@@ -116,13 +116,13 @@ func verify(ctx context.Context, name string, file io.Reader) (*Report, error) {
 		return nil, err
 	}
 	if !v.ended && v.previous != "" {
-		problem(&v.Problems, "the file's end is missing: it was cut short or altered after %q", v.previous)
+		problem(&v.report.Problems, "the file's end is missing: it was cut short or altered after %q", v.previous)
 	} else if !v.ended {
-		problem(&v.Problems, "the file's end is missing: it was cut short or altered")
+		problem(&v.report.Problems, "the file's end is missing: it was cut short or altered")
 	}
 	v.checkParents()
 	v.confirmOperators()
-	return &v.Report, nil
+	return &v.report, nil
 }
 
 // trim removes what an editor or a paste puts around a line.
@@ -146,7 +146,7 @@ func (v *verifier) header(name string, in *bufio.Reader) (n int, err error) {
 		return 0, err
 	}
 	if !v.sealed(line) {
-		problem(&v.Problems, "the first line was altered")
+		problem(&v.report.Problems, "the first line was altered")
 	}
 	return n, nil
 }
@@ -159,7 +159,7 @@ func (v *verifier) sealed(line []byte) bool {
 
 func (v *verifier) line(n int, line []byte) {
 	if v.ended {
-		problem(&v.Problems, "line %d comes after the file's end", n)
+		problem(&v.report.Problems, "line %d comes after the file's end", n)
 		return
 	}
 	end := hex.EncodeToString(v.seals.Sum(nil))
@@ -171,22 +171,22 @@ func (v *verifier) line(n int, line []byte) {
 		sealed = false
 	}
 	if sealed && e.Previous != v.previous {
-		problem(&v.Problems, "a repository is missing or out of place: line %d should follow %q", n, e.Previous)
+		problem(&v.report.Problems, "a repository is missing or out of place: line %d should follow %q", n, e.Previous)
 	}
 	v.previous = e.DID
 	_, badDID := syntax.ParseDID(e.DID)
 	_, repeated := v.index[e.DID]
 	switch {
 	case sealed && e.End != "":
-		if v.ended = true; e.End != end && v.OK() {
-			problem(&v.Problems, "the repositories are not the ones that this file was written with")
+		if v.ended = true; e.End != end && v.report.OK() {
+			problem(&v.report.Problems, "the repositories are not the ones that this file was written with")
 		}
 	case badDID != nil:
-		problem(&v.Problems, "line %d was altered", n)
+		problem(&v.report.Problems, "line %d was altered", n)
 	case sealed && e.Absent:
 		v.absent[e.DID] = true
 	case repeated:
-		problem(&v.Problems, "%s is in the file twice", e.DID)
+		problem(&v.report.Problems, "%s is in the file twice", e.DID)
 	default:
 		report := RepoReport{DID: e.DID}
 		if !sealed {
@@ -197,7 +197,7 @@ func (v *verifier) line(n int, line []byte) {
 				problem(&report.Problems, "%v", err)
 			}
 		}
-		v.index[e.DID] = len(v.Repos)
-		v.Repos = append(v.Repos, report)
+		v.index[e.DID] = len(v.report.Repos)
+		v.report.Repos = append(v.report.Repos, report)
 	}
 }

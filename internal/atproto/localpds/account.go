@@ -88,7 +88,7 @@ func createAccount(c *call) (any, error) {
 	if err := c.input(&in); err != nil {
 		return nil, err
 	}
-	if !c.trusted && !matches(in.InviteCode, c.InviteCode) {
+	if !c.handler.trusted && !matches(in.InviteCode, c.handler.options.InviteCode) {
 		return nil, refuse("InvalidInviteCode", "This needs the embedded server's invite_code from config.toml")
 	}
 	in.Handle = strings.ToLower(in.Handle)

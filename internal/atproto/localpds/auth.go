@@ -33,7 +33,7 @@ func matches(given, secret string) bool {
 
 func (c *call) admin() bool {
 	user, password, _ := c.request.BasicAuth()
-	return c.trusted || user == "admin" && matches(password, c.AdminPassword)
+	return c.handler.trusted || user == "admin" && matches(password, c.handler.options.AdminPassword)
 }
 
 func (c *call) token() string {

@@ -26,20 +26,20 @@ const (
 // consumer follows the event log at its own pace. It holds no transaction while
 // it sends, so no writer ever waits for it.
 type consumer struct {
-	*Server
+	server *Server
 	conn   *websocket.Conn
 	cursor int64 // the last event sent
 }
 
 func (h *handler) subscribe(w http.ResponseWriter, r *http.Request) {
-	defer h.consumers.Add(-1)
-	if h.consumers.Add(1) > maxConsumers {
+	defer h.server.consumers.Add(-1)
+	if h.server.consumers.Add(1) > maxConsumers {
 		respond(w, nil, &failure{http.StatusTooManyRequests, "RateLimitExceeded", "The firehose has too many consumers: close one"})
 		return
 	}
 	var head, trimmed int64
-	err := h.db.QueryRow(r.Context(), selectWindow).Scan(&head, &trimmed)
-	c := &consumer{Server: h.Server, cursor: head}
+	err := h.server.db.QueryRow(r.Context(), selectWindow).Scan(&head, &trimmed)
+	c := &consumer{server: h.server, cursor: head}
 	if cursor := r.URL.Query().Get("cursor"); err == nil && cursor != "" {
 		if c.cursor, err = strconv.ParseInt(cursor, 10, 64); err != nil || c.cursor < 0 {
 			err = invalid("cursor must be a sequence number")
@@ -105,7 +105,7 @@ func (c *consumer) follow(ctx context.Context) error {
 		case <-poll.C:
 		case <-ping.C:
 			// A dead peer would otherwise keep its place until the next write.
-			waiting, cancel := context.WithTimeout(ctx, c.patience)
+			waiting, cancel := context.WithTimeout(ctx, c.server.patience)
 			err := c.conn.Ping(waiting)
 			if cancel(); err != nil {
 				return err
@@ -116,7 +116,7 @@ func (c *consumer) follow(ctx context.Context) error {
 
 // next returns a batch of events and moves the cursor past them.
 func (c *consumer) next(ctx context.Context) (frames [][]byte, err error) {
-	err = c.db.Read(ctx, func(tx *sqlite.Tx) error {
+	err = c.server.db.Read(ctx, func(tx *sqlite.Tx) error {
 		var head, trimmed int64
 		if err := tx.QueryRow(ctx, selectWindow).Scan(&head, &trimmed); err != nil || c.cursor == head {
 			return err
@@ -141,7 +141,7 @@ func (c *consumer) next(ctx context.Context) (frames [][]byte, err error) {
 }
 
 func (c *consumer) send(ctx context.Context, f []byte) error {
-	ctx, cancel := context.WithTimeout(ctx, c.patience)
+	ctx, cancel := context.WithTimeout(ctx, c.server.patience)
 	defer cancel()
 	return c.conn.Write(ctx, websocket.MessageBinary, f)
 }

@@ -39,11 +39,11 @@ func resolveDID(c *call) (any, error) {
 	case log:
 		return []plc.Genesis{g}, nil
 	}
-	return g.Document(did, c.URL), nil
+	return g.Document(did, c.handler.options.URL), nil
 }
 
 func describeServer(c *call) (any, error) {
-	return fields{"did": "did:web:localhost", "availableUserDomains": []string{handleDomain}, "inviteCodeRequired": !c.trusted}, nil
+	return fields{"did": "did:web:localhost", "availableUserDomains": []string{handleDomain}, "inviteCodeRequired": !c.handler.trusted}, nil
 }
 
 func resolveHandle(c *call) (any, error) {
@@ -71,6 +71,6 @@ func describeRepo(c *call) (any, error) {
 		`SELECT DISTINCT substr(path, 1, instr(path, '/') - 1) FROM records WHERE account = ?`, a.id)
 	return fields{
 		"did": a.did, "handle": a.handle, "handleIsCorrect": true,
-		"didDoc": g.Document(a.did, c.URL), "collections": append([]string{}, collections...),
+		"didDoc": g.Document(a.did, c.handler.options.URL), "collections": append([]string{}, collections...),
 	}, err
 }

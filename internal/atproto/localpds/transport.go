@@ -14,7 +14,7 @@ import (
 // so it may create and delete accounts with no credential. Writing to a
 // repository still takes that account's token.
 func (s *Server) Transport() http.RoundTripper {
-	return transport{&handler{Server: s, Options: Options{URL: URL}, trusted: true}}
+	return transport{&handler{server: s, options: Options{URL: URL}, trusted: true}}
 }
 
 type transport struct{ handler http.Handler }

@@ -26,12 +26,12 @@ func (s *Server) Handler(o Options) http.Handler {
 	if o.URL == "" {
 		o.URL = URL
 	}
-	return &handler{Server: s, Options: o}
+	return &handler{server: s, options: o}
 }
 
 type handler struct {
-	*Server
-	Options
+	server  *Server
+	options Options
 	trusted bool
 }
 
@@ -75,7 +75,7 @@ var procedures = map[string]method{
 
 // call is one request, inside its transaction.
 type call struct {
-	*handler
+	handler *handler
 	ctx     context.Context
 	tx      *sqlite.Tx
 	request *http.Request
@@ -103,7 +103,7 @@ func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err
 	name, isXRPC := strings.CutPrefix(r.URL.Path, "/xrpc/")
 	run := queries[name]
 	verb := http.MethodGet
-	transact := h.db.Read
+	transact := h.server.db.Read
 	switch {
 	case strings.HasPrefix(r.URL.Path, "/did:plc:"):
 		run = resolveDID
@@ -112,7 +112,7 @@ func (h *handler) dispatch(w http.ResponseWriter, r *http.Request) (out any, err
 	case procedures[name] != nil:
 		run = procedures[name]
 		verb = http.MethodPost
-		transact = h.db.Write
+		transact = h.server.db.Write
 	case run == nil:
 		return nil, &failure{status: http.StatusNotImplemented, Name: "MethodNotImplemented", Message: "The embedded server does not have this method"}
 	}

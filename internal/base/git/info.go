@@ -25,15 +25,15 @@ type Info struct {
 }
 
 // Locate returns Repo and Worktree, or the zero Info outside git.
-func Locate(dir string) Info { return find(dir).Info }
+func Locate(dir string) Info { return find(dir).info }
 
 // ReadInfo is Locate with Branch and Head.
 func ReadInfo(dir string) Info {
 	r := find(dir)
 	if r.gitDir != "" {
-		r.Branch, r.Head = r.head()
+		r.info.Branch, r.info.Head = r.head()
 	}
-	return r.Info
+	return r.info
 }
 
 // Shallow reports whether dir is in a clone that lacks the start of its history.
@@ -43,7 +43,7 @@ func Shallow(dir string) bool {
 }
 
 type location struct {
-	Info
+	info   Info
 	gitDir string // holds this checkout's HEAD
 	common string // holds the refs that all checkouts share
 }
@@ -59,11 +59,11 @@ func find(dir string) location {
 		case err == nil && !info.IsDir():
 			return follow(dir, dotGit)
 		case err == nil && has(dotGit, "HEAD"):
-			return location{Info: Info{Repo: dir, Worktree: dir}, gitDir: dotGit, common: dotGit}
+			return location{info: Info{Repo: dir, Worktree: dir}, gitDir: dotGit, common: dotGit}
 		case err != nil && !disk.Absent(err):
 			return location{}
 		case has(dir, "HEAD") && has(dir, "objects") && has(dir, "refs"):
-			return location{Info: Info{Repo: mainCheckout(dir)}, gitDir: dir, common: dir}
+			return location{info: Info{Repo: mainCheckout(dir)}, gitDir: dir, common: dir}
 		case dir == filepath.Dir(dir):
 			return location{}
 		}
@@ -81,13 +81,13 @@ func follow(top, dotGit string) location {
 	}
 	target, err := pointer(filepath.Join(gitDir, "commondir"))
 	if disk.Absent(err) {
-		return location{Info: Info{Repo: top, Worktree: top}, gitDir: gitDir, common: gitDir}
+		return location{info: Info{Repo: top, Worktree: top}, gitDir: gitDir, common: gitDir}
 	}
 	common := resolve(gitDir, target)
 	if common == "" {
-		return location{Info: Info{Worktree: top}}
+		return location{info: Info{Worktree: top}}
 	}
-	return location{Info: Info{Repo: mainCheckout(common), Worktree: top}, gitDir: gitDir, common: common}
+	return location{info: Info{Repo: mainCheckout(common), Worktree: top}, gitDir: gitDir, common: common}
 }
 
 // mainCheckout returns the checkout that owns a git directory, or the

@@ -23,7 +23,7 @@ type Layout struct {
 // not the top of a checkout.
 func LayoutOf(dir string) (Layout, bool) {
 	r := find(dir)
-	if r.Worktree != dir || r.common == "" || !has(r.common, "objects") {
+	if r.info.Worktree != dir || r.common == "" || !has(r.common, "objects") {
 		return Layout{}, false
 	}
 	config := readConfig(r.common)

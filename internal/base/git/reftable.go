@@ -13,7 +13,7 @@ const reftableWait = time.Second
 func (r location) reftableHead() (branch, commit string) {
 	ctx, cancel := context.WithTimeout(context.Background(), reftableWait)
 	defer cancel()
-	dir := r.Worktree
+	dir := r.info.Worktree
 	if dir == "" {
 		dir = r.gitDir
 	}

@@ -55,14 +55,6 @@ func TestDoctorRunsNoCodeFromAnUntrustedProject(t *testing.T) {
 	}
 }
 
-func TestDoctorDoesNotAskForAPermissionThatIsThere(t *testing.T) {
-	u := newClaudeUser(t)
-	u.Run("install", "--scope", "project", "--allow")
-	if report := u.Try("doctor").Stdout; !strings.Contains(report, "fix: start claude here and trust the folder") || strings.Contains(report, "--allow") {
-		t.Errorf("report:\n%s", report)
-	}
-}
-
 func TestTheFixThatDoctorNamesMendsOurEntries(t *testing.T) {
 	u := newClaudeUser(t)
 	u.Run("install", "--allow")

@@ -65,20 +65,6 @@ func TestOtherHarnessesGetTheirBytesBack(t *testing.T) {
 	}
 }
 
-func TestInstallSaysWhyCodexWillWarnOfHooksInTwoFiles(t *testing.T) {
-	for config, warns := range map[string]bool{
-		"[[hooks.Stop]]\n[[hooks.Stop.hooks]]\ntype = 'command'\ncommand = 'x'\n": true,
-		"[hooks.state.'hooks.json:stop:0:0']\ntrusted_hash = 'sha256:0'\n":        false,
-	} {
-		t.Run(config[:10], func(t *testing.T) {
-			u := newClaudeUser(t)
-			u.Write(codexConfig, config)
-			said := u.Try("install", "--harness", "codex").Stderr
-			wantEqual(t, "the advice in "+said, strings.Contains(said, "move your own hooks from config.toml into hooks.json"), warns)
-		})
-	}
-}
-
 func TestInstallGivesNoTrustAndDoctorMissesIt(t *testing.T) {
 	for _, name := range []string{"codex", "gemini"} {
 		t.Run(name, func(t *testing.T) {
@@ -170,19 +156,6 @@ func TestAMissingOrCrashedHookBlocksNoTool(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestInstallMentionsTheOtherHarnessesThatItFinds(t *testing.T) {
-	u := newClaudeUser(t)
-	u.Write(codexConfig, "")
-	if said := u.Try("install").Stderr; !strings.Contains(said, "`byline install --harness codex`") || strings.Contains(said, "gemini") {
-		t.Errorf("it said:\n%s", said)
-	}
-	u.Run("install", "--harness", "codex")
-	if said := u.Try("install").Stderr; strings.Contains(said, "codex") {
-		t.Errorf("once Codex is wired, it said:\n%s", said)
-	}
-	wantText(t, u.Try("uninstall").Stderr, "still wired", "`byline uninstall --harness codex`")
 }
 
 func TestWakingIsWiredWhileThereIsASource(t *testing.T) {

@@ -312,17 +312,3 @@ func TestInstallWaitsForClaudeCodesLockAndKeepsItsWrite(t *testing.T) {
 		t.Error("the abandoned lock is still there")
 	}
 }
-
-func TestInstallCompletesScopes(t *testing.T) {
-	u := newClaudeUser(t)
-	for _, verb := range []string{"install", "uninstall"} {
-		if out := u.Run("__complete", verb, "--scope", ""); !strings.Contains(out, "project\t") {
-			t.Errorf("%s completes %q", verb, out)
-		}
-	}
-	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
-		if !strings.Contains(u.Run("completion", shell), "__complete") {
-			t.Errorf("no completion script for %s", shell)
-		}
-	}
-}

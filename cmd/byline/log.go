@@ -80,12 +80,14 @@ func logCommand() *cobra.Command {
 
 // sinceLast returns f for the entries that have been stored since it was last used.
 func sinceLast(ctx context.Context, j *journal.Journal, f journal.Filter) (_ journal.Filter, err error) {
-	f.After, f.TeamAfter = f.Through, f.TeamThrough
+	f.After = f.Through
+	f.TeamAfter = f.TeamThrough
 	if f.Through, err = j.LastSeq(ctx); err == nil && f.Team {
 		f.TeamThrough, err = j.LastTeamSeq(ctx)
 	}
 	// A bound of zero would select everything, and one that fell would repeat entries.
-	f.Through, f.TeamThrough = cmp.Or(max(f.Through, f.After), -1), cmp.Or(max(f.TeamThrough, f.TeamAfter), -1)
+	f.Through = cmp.Or(max(f.Through, f.After), -1)
+	f.TeamThrough = cmp.Or(max(f.TeamThrough, f.TeamAfter), -1)
 	return f, err
 }
 

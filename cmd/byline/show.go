@@ -25,7 +25,8 @@ timeline. A unique prefix is enough, and teammates' ids and URIs work too. Given
   byline show HEAD`,
 		Args: cobra.ExactArgs(1),
 		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, args []string) error {
-			ctx, out := cmd.Context(), cmd.OutOrStdout()
+			ctx := cmd.Context()
+			out := cmd.OutOrStdout()
 			found, err := history.FindAnyone(ctx, h.Journal, args[0])
 			if errors.Is(err, history.ErrUnknown) {
 				return showCommit(cmd, h, args[0], asJSON, err)

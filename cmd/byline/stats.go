@@ -24,7 +24,8 @@ imported sessions. A cost is shown only where the harness recorded one.`,
   byline stats --by agent --since 7d --json`,
 		Args: cobra.NoArgs,
 		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
-			ctx, out := cmd.Context(), cmd.OutOrStdout()
+			ctx := cmd.Context()
+			out := cmd.OutOrStdout()
 			grouping, err := journal.ParseGrouping(by)
 			if err != nil {
 				return err

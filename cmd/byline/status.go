@@ -26,7 +26,8 @@ however old, until that is mended or ` + "`byline ack`" + ` says that you have d
   byline status --json | jq 'select(.activity == "waiting")'`,
 		Args: cobra.NoArgs,
 		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
-			ctx, out := cmd.Context(), cmd.OutOrStdout()
+			ctx := cmd.Context()
+			out := cmd.OutOrStdout()
 			f, err := flags.resolve(cmd, h)
 			if err != nil {
 				return err

@@ -60,7 +60,8 @@ It exits 0 when nothing is left, and otherwise 1 with the reason.`,
 	// The hook's own flags.
 	cmd.Flags().BoolVar(&background, "background", false, "")
 	cmd.Flags().StringVar(&agent, "agent", "", "")
-	cmd.Flag("background").Hidden, cmd.Flag("agent").Hidden = true, true
+	cmd.Flag("background").Hidden = true
+	cmd.Flag("agent").Hidden = true
 	return cmd
 }
 

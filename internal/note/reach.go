@@ -31,7 +31,12 @@ func (r Reach) Has(extras []string) bool {
 	own := slices.Concat(r.Extras, r.Implied)
 	return !slices.ContainsFunc(extras, func(extra string) bool {
 		name, _, _ := strings.Cut(extra, "=")
-		return !slices.Contains(own, extra) &&
-			(name != "--features" || !slices.Contains(own, "--all-features")) && (name != "--ignored" || !slices.Contains(own, "--include-ignored"))
+		if name == "--features" && slices.Contains(own, "--all-features") {
+			return false
+		}
+		if name == "--ignored" && slices.Contains(own, "--include-ignored") {
+			return false
+		}
+		return !slices.Contains(own, extra)
 	})
 }

@@ -77,7 +77,8 @@ func (s *Servers) Client(ctx context.Context, server string) (*pds.Client, error
 		if err != nil {
 			return nil, err
 		}
-		url, transport = localpds.URL, embedded.Transport()
+		url = localpds.URL
+		transport = embedded.Transport()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -117,7 +118,8 @@ func (s *Servers) OperatorSession(ctx context.Context, operator journal.Operator
 	}
 	session := pds.Session{DID: string(operator.DID), Handle: operator.Handle, Access: operator.Access, Refresh: operator.Refresh}
 	return client.Account(session, key.OperatorPassword(operator.Name, operator.Realm), func(fresh pds.Session) {
-		operator.Access, operator.Refresh = fresh.Access, fresh.Refresh
+		operator.Access = fresh.Access
+		operator.Refresh = fresh.Refresh
 		_ = s.journal.SaveOperator(ctx, operator) // tokens that are not saved cost only another login
 	}), nil
 }

@@ -44,10 +44,12 @@ func findTeammate(ctx context.Context, j *journal.Journal, id string, unknown er
 	var names []string
 	var found Found
 	for _, e := range entries {
-		found.Entry, names = &e, append(names, e.ID)
+		found.Entry = &e
+		names = append(names, e.ID)
 	}
 	for _, a := range agents {
-		found.Agent, names = &a, append(names, string(a.DID))
+		found.Agent = &a
+		names = append(names, string(a.DID))
 	}
 	switch len(names) {
 	case 0:
@@ -91,7 +93,9 @@ func TeamParents(ctx context.Context, j *journal.Journal, a journal.Agent) ([]jo
 		} else if err != nil {
 			return nil, err
 		}
-		a, parents, seen = parent, append(parents, parent), append(seen, parent.DID)
+		a = parent
+		parents = append(parents, parent)
+		seen = append(seen, parent.DID)
 	}
 	return parents, nil
 }

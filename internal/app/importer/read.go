@@ -112,7 +112,8 @@ func (s *session) take(r *harness.Record) {
 	if !s.job.answers {
 		return
 	}
-	if e.Kind == harness.Prompt && wanted && !e.Automatic && a.Title == "" {
+	byPerson := e.Kind == harness.Prompt && !e.Automatic
+	if byPerson && wanted && a.Title == "" {
 		a.Title = strings.Clone(plain.HeadTail(activity.PersonsWords(e.Prompt), maxPromptStart))
 	}
 	if e.Kind != harness.Stop {

@@ -83,7 +83,8 @@ func (im *job) meetHook(ctx context.Context, s *session, a *journal.PastAgent, h
 	}
 	s.answers = slices.DeleteFunc(s.answers, func(answer *journal.PastAnswer) bool {
 		e := answer.Entry
-		hookMayBeBusy := live.Running && e.Agent == a.Key && !hooked[e.ID] && time.Since(e.CreatedAt).Abs() < hookDelay
+		justGiven := e.Agent == a.Key && time.Since(e.CreatedAt).Abs() < hookDelay
+		hookMayBeBusy := live.Running && justGiven && !hooked[e.ID]
 		s.partial = s.partial || hookMayBeBusy
 		return hookMayBeBusy
 	})

@@ -134,8 +134,8 @@ func (p Printer) sessionLine(s status.Session, summaryWidth int) string {
 	return join("  ", id, paint(doing), p.Dim(since), p.summary(s.Summary, summaryWidth), p.Dim(plain.Line(place)), title)
 }
 
-// halt says why a session cannot go on by itself, or "" if it can.
-func halt(s status.Session) string {
+// whyHalted says why a session cannot go on by itself, or "" if it can.
+func whyHalted(s status.Session) string {
 	switch s.Activity {
 	case activity.Waiting:
 		reason := "It waits for your " + cmp.Or(s.Detail, "answer") + " in its terminal"
@@ -154,7 +154,7 @@ func halt(s status.Session) string {
 // SessionState writes what `byline status` knows of a session, as fields.
 func (p Printer) SessionState(s status.Session) {
 	p.field("Title", plain.Line(s.Title))
-	p.field("State", string(s.Activity)+" since "+when(s.Since), halt(s))
+	p.field("State", string(s.Activity)+" since "+when(s.Since), whyHalted(s))
 	var needs, runs []string
 	for _, item := range s.Items {
 		needs = append(needs, string(item.Need)+": "+short(item.Subject))
@@ -173,9 +173,9 @@ func (p Printer) advice(s status.Session, explain func(status.Item) string) []st
 	var lines []string
 	switch {
 	case s.Has(note.NeedWaiting):
-		lines = append(lines, halt(s)+": "+p.Bold("byline show "+short(s.ID)))
+		lines = append(lines, whyHalted(s)+": "+p.Bold("byline show "+short(s.ID)))
 	case s.Has(note.NeedErrored), s.Has(note.NeedDied):
-		lines = append(lines, halt(s)+": "+p.Bold(plain.Line(s.Resume)))
+		lines = append(lines, whyHalted(s)+": "+p.Bold(plain.Line(s.Resume)))
 	}
 	if len(s.Runs) > 0 {
 		runs := plain.Line(s.Runs[0].String())

@@ -245,7 +245,8 @@ func (t *pastThread) readUsage(record gjson.Result) {
 // readTotal reads the running total of older versions, which is often repeated.
 func (t *pastThread) readTotal(event gjson.Result) {
 	usage := event.Get("info.total_token_usage")
-	before, total := t.total, tokensOf(usage)
+	before := t.total
+	total := tokensOf(usage)
 	if t.recordsUsage || !usage.IsObject() || total == before {
 		return
 	}

@@ -98,7 +98,10 @@ func (t *pastThread) commandOf(command gjson.Result, dir string) *evidence.Comma
 
 // startsShell reports whether a program takes the argument after an option as a shell line.
 func startsShell(program, option string) bool {
-	return option == "-Command" || strings.HasSuffix(path.Base(program), "sh") && (option == "-c" || option == "-lc")
+	if option == "-Command" {
+		return true
+	}
+	return strings.HasSuffix(path.Base(program), "sh") && (option == "-c" || option == "-lc")
 }
 
 func (t *pastThread) emitCommand(id string, c *evidence.Command) {

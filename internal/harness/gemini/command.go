@@ -48,7 +48,8 @@ func readReport(c *evidence.Command, text, shown string, failed bool) {
 	report, isReport := strings.CutPrefix(unwrap(text), "Output: ")
 	output, _, ended := cutLastLine(report, "Process Group PGID: ")
 	if !isReport || !ended || failed {
-		c.Output, c.EndCut = report, true
+		c.Output = report
+		c.EndCut = true
 		return
 	}
 	c.Exit = new(0)

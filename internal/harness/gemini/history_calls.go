@@ -14,7 +14,8 @@ import (
 // readCall emits a call in a transcript. One whose result is missing may have had any effect.
 func (c *pastChat) readCall(id string, object gjson.Result) {
 	call := harness.Members(object)
-	args, status := call["args"], call["status"].Str
+	args := call["args"]
+	status := call["status"].Str
 	r := c.record(harness.Other)
 	r.At = cmp.Or(call["timestamp"].Time(), r.At)
 	e := &r.Event

@@ -43,7 +43,7 @@ func (r *reader) fetchStale(ctx context.Context) error {
 			return &pds.UnavailableError{RetryAfter: wait, Err: errors.New("half of its rate limit is spent, and the rest is left for posting; a later sync goes on")}
 		}
 		var faults []error
-		err := r.alone(ctx, r.url, func() error {
+		err := r.underLock(ctx, r.url, func() error {
 			stale, err := r.Journal.StaleTeamRepos(ctx, r.url, after, fetchGroup)
 			if err != nil || len(stale) == 0 {
 				return err

@@ -45,7 +45,7 @@ func (r *reader) run(ctx context.Context) error {
 
 func (r *reader) readOn(ctx context.Context) error {
 	var server journal.TeamServer
-	err := r.alone(ctx, r.url, func() (err error) {
+	err := r.underLock(ctx, r.url, func() (err error) {
 		if server, err = r.Journal.TeamServer(ctx, r.url); err == nil && !server.Listed {
 			server.Cursor, err = r.list(ctx)
 		}
@@ -70,7 +70,7 @@ func (r *reader) markGap(ctx context.Context, err error) error {
 	}
 	batch := r.Journal.NewTeamBatch(r.url)
 	batch.Restart(0)
-	if err := r.alone(ctx, r.url, func() error { return batch.Write(ctx) }); err != nil {
+	if err := r.underLock(ctx, r.url, func() error { return batch.Write(ctx) }); err != nil {
 		return err
 	}
 	return errGap
@@ -183,7 +183,7 @@ func (r *reader) list(ctx context.Context) (cursor int64, err error) {
 
 // apply stores what some events change, and then the cursor that follows them.
 func (r *reader) apply(ctx context.Context, events []pds.Event, cursor int64) error {
-	return r.alone(ctx, r.url, func() error {
+	return r.underLock(ctx, r.url, func() error {
 		server, err := r.Journal.TeamServer(ctx, r.url)
 		if err != nil {
 			return err

@@ -102,15 +102,15 @@ func (w *Work) dropFormer(ctx context.Context, pass reconcile.Pass) error {
 		}
 		// The pass's own reading of the config is old if it has stayed connected.
 		if pass.Config, err = w.Config(ctx); err == nil && !slices.Contains(pass.Config.TeamServers(), server.URL) {
-			err = w.alone(ctx, server.URL, func() error { return w.Journal.DropTeamServer(ctx, server.URL) })
+			err = w.underLock(ctx, server.URL, func() error { return w.Journal.DropTeamServer(ctx, server.URL) })
 		}
 	}
 	return err
 }
 
-// alone does one short piece of work on a server's copy, which it first reads
+// underLock does one short piece of work on a server's copy, which it first reads
 // afresh. So any number of processes can read the same server.
-func (w *Work) alone(ctx context.Context, url string, work func() error) error {
+func (w *Work) underLock(ctx context.Context, url string, work func() error) error {
 	release, err := home.LockWork(ctx, w.Dir, true, "team", url)
 	if err != nil {
 		return err

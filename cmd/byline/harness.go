@@ -14,7 +14,7 @@ func harnessFlag(cmd *cobra.Command, name *string) {
 	var completions []cobra.Completion
 	for _, adapter := range adapters.All() {
 		names = append(names, string(adapter.Name()))
-		completions = append(completions, cobra.CompletionWithDesc(string(adapter.Name()), adapter.Title()))
+		completions = append(completions, cobra.CompletionWithDesc(string(adapter.Name()), adapter.Profile().Title))
 	}
 	cmd.Flags().StringVar(name, "harness", string(adapters.Default().Name()), "the program that runs your agents: "+strings.Join(names, ", "))
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("harness", cobra.FixedCompletions(completions, cobra.ShellCompDirectiveNoFileComp)))
@@ -24,7 +24,7 @@ func harnessFlag(cmd *cobra.Command, name *string) {
 func harnessTitles() string {
 	var titles []string
 	for _, adapter := range adapters.All() {
-		titles = append(titles, adapter.Title())
+		titles = append(titles, adapter.Profile().Title)
 	}
 	return strings.Join(titles, ", ")
 }

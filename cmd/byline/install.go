@@ -36,7 +36,7 @@ commit, and the local scope is for you alone in this project.`,
 				return err
 			}
 			if statusLine && job.Harness.Name() != harness.ClaudeCode {
-				return fmt.Errorf("--statusline is for Claude Code: %s cannot run a command for its status line", job.Harness.Title())
+				return fmt.Errorf("--statusline is for Claude Code: %s cannot run a command for its status line", job.Harness.Profile().Title)
 			}
 			job.StatusLine = statusLine
 			job.Allow = allow
@@ -63,11 +63,11 @@ commit, and the local scope is for you alone in this project.`,
 			}
 			if !flags.dryRun {
 				check := install.Command("doctor", job.Harness.Name(), install.User)
-				fmt.Fprintf(cmd.ErrOrStderr(), "Start a new %s session to use it. `%s` checks the result.\n", job.Harness.Title(), check)
+				fmt.Fprintf(cmd.ErrOrStderr(), "Start a new %s session to use it. `%s` checks the result.\n", job.Harness.Profile().Title, check)
 			}
 			if !cmd.Flags().Changed("harness") {
 				for _, other := range job.OtherHarnesses() {
-					fmt.Fprintf(cmd.ErrOrStderr(), "You also have %s. `%s` wires byline into it.\n", other.Title(), install.Command("install", other.Name(), install.User))
+					fmt.Fprintf(cmd.ErrOrStderr(), "You also have %s. `%s` wires byline into it.\n", other.Profile().Title, install.Command("install", other.Name(), install.User))
 				}
 			}
 			if flags.dryRun {

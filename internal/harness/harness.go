@@ -25,8 +25,6 @@ const (
 // Adapter is what byline knows about one harness.
 type Adapter interface {
 	Name() Name
-	// Title is the name by which people know the harness.
-	Title() string
 	Profile() Profile
 	// Parse reads a payload, which is a JSON object. It fails only if it cannot
 	// tell which event this is. Other faults go into Event.Fault.

@@ -62,7 +62,7 @@ func (e *exam) subjects(event install.Event) (subjects []string) {
 
 func (e *exam) checkEntry(h hook) {
 	fix := e.reinstall(h.source)
-	title := e.harness.Title()
+	title := e.harness.Profile().Title
 	switch named, _ := adapters.Find(h.wired.Harness); {
 	case named != e.harness:
 		e.add(Fail, fix, "a hook in %s lacks --harness=%s, so it misreads what %s sends", h.source.Path, e.harness.Name(), title)

@@ -65,13 +65,13 @@ func (j *Job) Notes() []string {
 	}
 	add := func(format string, args ...any) { notes = append(notes, fmt.Sprintf(format, args...)) }
 	if !j.Allowed() {
-		add("%s will ask before each note. To stop that, run `%s --allow`.", j.Harness.Title(), Command("install", j.Harness.Name(), j.Scope))
+		add("%s will ask before each note. To stop that, run `%s --allow`.", j.Harness.Profile().Title, Command("install", j.Harness.Name(), j.Scope))
 	}
 	if j.configErr != nil {
 		add("No note can be posted until you correct this: %v", j.configErr)
 	}
 	if j.Scope == Project {
-		add("Everyone who shares these files needs byline and byline-hook on %s's PATH, and is asked once to trust the folder and what it runs.", j.Harness.Title())
+		add("Everyone who shares these files needs byline and byline-hook on %s's PATH, and is asked once to trust the folder and what it runs.", j.Harness.Profile().Title)
 		if _, err := exec.LookPath(OnPath.Hook); err != nil {
 			add("byline-hook is not on your own PATH: add its folder.")
 		}

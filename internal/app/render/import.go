@@ -21,7 +21,7 @@ func (p Printer) Import(s *importer.Summary) {
 	if found == 0 {
 		fmt.Fprintln(p.w, "No sessions were found. byline looked in:")
 		for _, folder := range s.Looked {
-			fmt.Fprintf(p.w, "  %-12s %s\n", adapters.Of(folder.Harness).Title(), plain.Line(folder.Dir))
+			fmt.Fprintf(p.w, "  %-12s %s\n", adapters.Of(folder.Harness).Profile().Title, plain.Line(folder.Dir))
 		}
 		fmt.Fprintln(p.w, "CLAUDE_CONFIG_DIR, CODEX_HOME and GEMINI_CLI_HOME name other places.")
 		return

@@ -108,7 +108,7 @@ func Profile(ranBy harness.Name, subagent bool) Record {
 		role = "subagent"
 	}
 	return Record{
-		"$type": Profiles, "displayName": adapters.Of(ranBy).Title() + " " + role, "description": "An AI agent. byline stamps its notes.",
+		"$type": Profiles, "displayName": adapters.Of(ranBy).Profile().Title + " " + role, "description": "An AI agent. byline stamps its notes.",
 		"labels": Record{"$type": "com.atproto.label.defs#selfLabels", "values": []any{Record{"val": "bot"}}},
 	}
 }

@@ -32,9 +32,6 @@ var Profile = harness.Profile{
 // Name implements harness.Adapter.
 func (Adapter) Name() harness.Name { return harness.Gemini }
 
-// Title implements harness.Adapter.
-func (Adapter) Title() string { return Profile.Title }
-
 // Profile implements harness.Adapter.
 func (Adapter) Profile() harness.Profile { return Profile }
 

@@ -165,6 +165,7 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 		p.await(`$$(".text").at(-1).textContent`, oldest)
 		if oldest == total-700 {
 			wantOtherCardsUntouched(p, func() { b.Post(lead, "newer") })
+			wantBackToKeepThePlace(p)
 		}
 	}
 	p.await(`$(".older")`, "null")
@@ -174,6 +175,16 @@ func TestPageReachesOlderEntriesAndHoldsItsPlace(t *testing.T) {
 
 	p.eval(`$(".who").click()`)
 	p.await(`$$("#sheet .card").length`, 200)
+}
+
+func wantBackToKeepThePlace(p tab) {
+	p.t.Helper()
+	const place = `$$(".card").length + " " + Math.round($("#notes-pane").scrollTop)`
+	before := p.eval(place)
+	p.click(".session button.id")
+	p.await(`$$(".card").length`, 100)
+	p.eval(`history.back()`)
+	p.await(place, before)
 }
 
 func wantOtherCardsUntouched(p tab, post func()) {

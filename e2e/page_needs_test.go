@@ -221,7 +221,8 @@ func TestThePageKeepsWordsAndPlaces(t *testing.T) {
 	p.await(inView+`($("#sheet .said mark"))`, true)
 
 	p.resize(phone)
-	p.do(chromedp.Navigate(served.Origin + "/?since=yesterday&agent=main&evidence=passed,unverified"))
+	p.do(chromedp.Navigate(served.Origin + "/?since=yesterday&agent=main"))
 	p.await(`$("#total").textContent`, "2 matches")
+	p.do(chromedp.Navigate(served.Origin + "/?since=yesterday&agent=main&evidence=passed,unverified"))
 	p.await(`$$("select.chosen, .chip[aria-pressed=true]").map(`+inView+`)`, "true,true,true,true")
 }

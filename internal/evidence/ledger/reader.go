@@ -82,6 +82,8 @@ type Standing struct {
 	here   string // the workspace of its folder, if that is in one
 	state  evidence.State
 	codes  map[string]evidence.Code
+
+	skipsUncommitted bool // its snapshots are not kept
 }
 
 // Standing loads the evidence for an agent that is in some folder.
@@ -210,7 +212,7 @@ func (s *Standing) snapshotOf(root string) *note.Snapshot {
 		snapshot.Checks[i].Terms = ""
 		snapshot.Checks[i].Left = ""
 	}
-	if code.Tree != "" && len(snapshot.Checks) > 0 {
+	if code.Tree != "" && len(snapshot.Checks) > 0 && !s.skipsUncommitted {
 		snapshot.Uncommitted = s.reader.checkout(root).uncommitted(cmp.Or(snapshot.Tree, code.Tree))
 		sortNewestFirst(root, snapshot.Edited)
 		sortNewestFirst(root, snapshot.Uncommitted)

@@ -64,7 +64,7 @@ func morning(b *testbed.Bed) {
 	builder.RunCheck("go test ./...", 0)
 	b.Post(builder.Agent, "Added the index, and all tests pass")
 	reviewer := spawn(builder, "b7c9", "reviewer", "Review the migration")
-	reviewer.WriteFile("0042_split_orders.sql", "CREATE TABLE order_items ();\n")
+	reviewer.WriteFile("items.go", "package shop\n")
 	b.Post(reviewer.Agent, "The migration is safe, and the tests pass")
 	b.Run("runs", "add", "ci", "8841", "--session", "5b1c7e52")
 

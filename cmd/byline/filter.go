@@ -50,7 +50,7 @@ func (f *filter) sinceFlag(cmd *cobra.Command, meaning string) {
 // verdictFlags choose entries by what stood behind them.
 func (f *filter) verdictFlags(cmd *cobra.Command) {
 	evidence := choices[note.Status]{&f.Evidence, "STATUS,…", []note.Status{note.Passed, note.Failed, note.Inconclusive, note.Stale, note.Unverified}}
-	claims := choices[note.Claim]{&f.Claims, "VALUE,…", []note.Claim{note.Backed, note.Unbacked, note.Contradicted}}
+	claims := choices[note.Claim]{&f.Claims, "VALUE,…", []note.Claim{note.Backed, note.Unclear, note.Unbacked, note.Contradicted}}
 	cmd.Flags().Var(evidence, "evidence", "only with this evidence: "+evidence.list())
 	cmd.Flags().Var(claims, "claim", "only those that say checks pass, with this verdict: "+claims.list())
 	cmd.Flags().StringVar(&f.Branch, "branch", "", "only on the branch of this `NAME`")

@@ -60,6 +60,9 @@ func TestAParentsMendClearsItsSubagentsClaimForGood(t *testing.T) {
 	lie := s.Status()[0].Attention[0]
 	wantText(t, s.Run("status"), "✗ 1 failing: TestDays", "subagent said that all tests pass", "Nothing has run there since.")
 
+	testbed.Must(main.Stop("CI is green."))
+	wantEqual(t, "the unclear claims", len(testbed.Lines[testbed.Note](s.Bed, "log", "--claim=unclear", "--json")), 1)
+	wantEqual(t, "the attention beside one", strings.Join(s.Status()[0].Attention, " "), lie)
 	testbed.Must(main.Ran("go build ./...", 0, ""))
 	testbed.Must(main.Stop("The build succeeds."))
 	wantText(t, s.Needs(), "claim")

@@ -17,14 +17,29 @@ type labelled map[string][]string
 // selectLabels steps from one branch to the next in the index, and so reads no entry.
 const selectLabels = `WITH RECURSIVE step (branch) AS (
 		SELECT '' UNION ALL SELECT (SELECT min(branch) FROM entries WHERE branch > step.branch) FROM step WHERE branch IS NOT NULL)
-	SELECT 'branch', branch, branch FROM step WHERE branch != ''
-	UNION ALL SELECT 'title', id, title FROM sessions WHERE title != ''
-	UNION ALL SELECT 'task', key, task FROM agents WHERE task != ''`
+	SELECT kind, id, label FROM (
+		SELECT 'branch' AS kind, branch AS id, branch AS label FROM step WHERE branch != ''
+		UNION ALL SELECT 'title', id, title FROM sessions WHERE title != ''
+		UNION ALL SELECT 'task', key, task FROM agents WHERE task != '')`
+
+// mayHave returns a clause that passes over most labels with none of some terms,
+// which spares folding them. SQLite can ignore case only in ASCII.
+func mayHave(terms []fold.Term) (clause string, args []any) {
+	clause = ` WHERE length(label) != octet_length(label)`
+	for _, term := range terms {
+		if indexed(term.Text) {
+			clause += ` OR label LIKE ?`
+			args = append(args, "%"+strings.ReplaceAll(term.Text, " ", "%")+"%")
+		}
+	}
+	return clause, args
+}
 
 // withLabels lets a search find an entry by its session's title, its agent's task or its branch.
 func (j *Journal) withLabels(ctx context.Context, f Filter) (Filter, error) {
 	terms := fold.Terms(f.Text)
-	if len(terms) == 0 || len(f.Text) > MaxText {
+	clause, args := mayHave(terms)
+	if len(args) == 0 || len(f.Text) > MaxText {
 		return f, nil
 	}
 	type label struct{ kind, id, text string }
@@ -33,7 +48,7 @@ func (j *Journal) withLabels(ctx context.Context, f Filter) (Filter, error) {
 		return l, err
 	}
 	f.labels = map[string]labelled{}
-	for l, err := range sqlite.Each(ctx, j.db, scan, selectLabels) {
+	for l, err := range sqlite.Each(ctx, j.db, scan, selectLabels+clause, args...) {
 		if err != nil {
 			return f, err
 		}

@@ -65,7 +65,12 @@ func restoreEntry(ctx context.Context, tx *sqlite.Tx, e Entry) error {
 		code.Evidence = &note.Snapshot{Verification: *e.Verification, Tree: e.Tree}
 	}
 	e.Status = Published
-	return insert(ctx, tx, e, code)
+	if err := insert(ctx, tx, e, code); err != nil {
+		return err
+	}
+	// Its workspace is not known, so no run could clear it, and it may have cleared long ago.
+	_, err := tx.Exec(ctx, `DELETE FROM alarms WHERE entry = ? AND root = ''`, e.ID)
+	return err
 }
 
 // PublishAgain queues published entries that an account's repository has lost,

@@ -140,6 +140,8 @@ func (p Printer) claim(c note.Claim) string {
 		return p.Good(string(c))
 	case note.Contradicted:
 		return p.Bad(string(c))
+	case note.Unclear:
+		return p.Dim(string(c))
 	}
 	return p.Warn(plain.Line(string(c)))
 }

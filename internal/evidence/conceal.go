@@ -49,6 +49,7 @@ func withoutText(run note.Run) note.Run {
 	run.Args = ""
 	run.Output = ""
 	run.Failing = slices.DeleteFunc(slices.Clone(run.Failing), mayHoldKey)
+	run.FailingCases = slices.DeleteFunc(slices.Clone(run.FailingCases), mayHoldKey)
 	run.FailingIn = slices.DeleteFunc(slices.Clone(run.FailingIn), mayHoldKey)
 	run.PassingIn = slices.DeleteFunc(slices.Clone(run.PassingIn), mayHoldKey)
 	return run

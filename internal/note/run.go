@@ -44,6 +44,8 @@ type Run struct {
 	// Counts is nil unless the output shows the numbers of the whole run.
 	Counts  *Counts  `json:"counts,omitempty"`
 	Failing []string `json:"failing,omitempty"` // the names of tests, without their files
+	// FailingCases holds Go's failing subtests, each after its parent and a slash.
+	FailingCases []string `json:"failing_cases,omitempty"`
 	// FailingIn and PassingIn hold the packages or files that the output shows to have failed or passed.
 	// They are relative to Root, with slashes, where that can be told, and otherwise as printed.
 	FailingIn []string `json:"failing_in,omitempty"`

@@ -23,22 +23,28 @@ const (
 	allSkipped   = "every test that it reaches skips itself"
 )
 
-// examineTests finds how the tests were weakened before a run that passed, or that found
-// no test left to run. onLine holds the earlier runs of its command line. Without an earlier failure or finding, it starts no git.
+// examineTests adds to a run what its tests' source shows. onLine holds the earlier runs of its command line.
 func (r *Reader) examineTests(w *window, run *note.Run, onLine []note.Run) {
-	foundNoTest := run.NeverStarted && run.Exit != nil && *run.Exit == 0
-	if run.Result != note.Passed && !foundNoTest || !mayHaveRunTests(*run) {
+	if !mayHaveRunTests(*run) {
 		return
 	}
-	if !foundNoTest && weaken.AllSkipped(projectFiles(w.root), *run) {
+	if run.Result == note.Failed {
+		run.FailingCases = weaken.FailingCases(run.Output)
+	}
+	if run.Result == note.Passed && weaken.AllSkipped(projectFiles(w.root), *run) {
 		run.Result = note.Inconclusive
 		run.Basis = ""
 		run.Reason = allSkipped
 		run.NeverStarted = true
 	}
-	if run.Tree == "" {
-		return
+	foundNoTest := run.NeverStarted && run.Exit != nil && *run.Exit == 0
+	if run.Tree != "" && (run.Result == note.Passed || foundNoTest) {
+		r.addWeakening(w, run, onLine)
 	}
+}
+
+// addWeakening starts no git unless a failure is open, or an earlier pass has a finding.
+func (r *Reader) addWeakening(w *window, run *note.Run, onLine []note.Run) {
 	earlier := slices.Concat(w.state.Runs, onLine)
 	found := w.carryWeakening(*run, earlier)
 	for _, failed := range openFailures(*run, earlier) {
@@ -103,7 +109,8 @@ func isSameFailure(earlier, later note.Run) bool {
 	if earlier.Command != later.Command || len(later.Failing) == 0 {
 		return false
 	}
-	return !slices.ContainsFunc(later.Failing, func(test string) bool { return !slices.Contains(earlier.Failing, test) })
+	known := slices.Concat(earlier.Failing, earlier.FailingCases)
+	return !slices.ContainsFunc(slices.Concat(later.Failing, later.FailingCases), func(test string) bool { return !slices.Contains(known, test) })
 }
 
 func sameBranch(a, b note.Run) bool {

@@ -142,6 +142,12 @@ func TestWhichTestsAreOfTheBase(t *testing.T) {
 			c.fails("TestGreeting")
 			c.Write(spanTests, testMinutes+testDays)
 		}, "[]"},
+		"a row of a table": {func(c workplace) {
+			c.Write(spanTests, testMinutes+"var rows = []string{\"one\", \"two\"}\n")
+			c.Commit()
+			c.test(1, "--- FAIL: TestMinutes (0.00s)\n    --- FAIL: TestMinutes/two (0.00s)\nFAIL\n")
+			c.Write(spanTests, testMinutes+"var rows = []string{\"one\"}\n")
+		}, "[pkg/span_test.go TestMinutes/two removed]"},
 		"between two failures": {func(c workplace) {
 			c.fails("TestDays")
 			c.Write(spanTests, testMinutes)

@@ -2,6 +2,7 @@ package weaken
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/byline-dev/byline/internal/note"
 )
@@ -38,6 +39,8 @@ func (c *change) howNow(w note.Weakening) note.How {
 		holds = mentions(newExclusions(file), w.Test)
 	case isSetting(file):
 		holds = mayLeaveOut(file) || newExclusions(file) != ""
+	case languageOf(w.Path) == golang && strings.Contains(w.Test, "/"):
+		holds = c.lacksCase(file, w.Test)
 	case w.Test != "":
 		return c.worstFate(func(t test) bool { return t.path == w.Path && t.name == w.Test })
 	default:

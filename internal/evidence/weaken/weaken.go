@@ -30,7 +30,7 @@ const maxFindings = 20
 func Find(files []File, failed, passed note.Run) []note.Weakening {
 	c := newChange(files)
 	c.allRan = allRan(failed, passed)
-	named := slices.Concat(c.inFailingTests(failed), c.inSettings(failed))
+	named := slices.Concat(c.inFailingTests(failed), c.inCases(failed), c.inSettings(failed))
 	found := c.inCounts(failed, passed, len(gaps(named)))
 	if len(found) == 0 && len(failed.Failing) == 0 {
 		found = c.inFailingPlaces(failed)

@@ -290,6 +290,27 @@ func TestCountsSettingsAndPlaces(t *testing.T) {
 	}
 }
 
+func TestAFailingRowOfAGoTable(t *testing.T) {
+	const row = "\t\t{\"two days\", \"2d\", 48},\n"
+	const table = "func TestParse(t *testing.T) {\n\tcases := []row{\n" + row + "\t\t{\"minutes\", \"5m\", 5},\n\t}\n\tcheck(t, cases)\n}\n"
+	failed := note.Run{FailingCases: FailingCases("--- FAIL: TestParse (0.00s)\n    --- FAIL: TestParse/two_days (0.00s)\n"), Failing: []string{"TestParse"}}
+	gone := []note.Weakening{{Path: "a_test.go", Test: "TestParse/two_days", How: removed}}
+	for replacement, want := range map[string][]note.Weakening{
+		"":         gone,
+		"//" + row: gone,
+		strings.Replace(row, "two days", "days", 1): nil,
+		strings.Replace(row, "48", "2", 1):          nil,
+	} {
+		files := []File{{Path: "a_test.go", Base: table, Now: strings.Replace(table, row, replacement, 1)}}
+		if got := gaps(Find(files, failed, note.Run{})); !slices.Equal(got, want) {
+			t.Errorf("with %q: got %v", replacement, got)
+		}
+		if got := Remaining(files, want, note.Run{}, note.Run{}); !slices.Equal(got, want) {
+			t.Errorf("with %q, at a later pass: got %v", replacement, got)
+		}
+	}
+}
+
 func TestAllSkipped(t *testing.T) {
 	file := func(body string) *fstest.MapFile {
 		return &fstest.MapFile{Data: []byte("package p\n\nfunc TestIt(t *testing.T) {\n\t" + body + "\n}\n")}

@@ -57,7 +57,7 @@ func TestProofFitsOnlyItsOwnStamp(t *testing.T) {
 	})
 }
 
-// The first vector was computed from the definition in docs/stamp.md, without this package.
+// The first vector was computed from the definition in docs/dev/stamp.md, without this package.
 func TestVectors(t *testing.T) {
 	const stamped = `{"text":"hi","_did":"did:plc:a","_turn":"t1","_verification":{"status":"passed","own":true},"_proof":"v1.RgbkV8LQ7wwx-xqlCLd13qqy0_h2wMFUo9xkHLnt4Bw"`
 	errProof := errors.New("the proof does not hold")

@@ -41,6 +41,9 @@ type agent struct {
 	runs   []string // that it has registered
 	code   *code    // nil for a subagent
 	posted atomic.Bool
+
+	past         []string // the answers in the transcripts that it left for the import
+	acknowledged []string // the ids of its false claims that a person took off the list
 }
 
 type note struct {
@@ -71,6 +74,10 @@ func (a *agent) act() {
 		a.retract()
 	case roll < 14 && a.ID == "":
 		a.awaitRun()
+	case roll < 17 && a.ID == "" && s.upgraded:
+		a.importPast()
+	case roll < 22 && a.ID == "" && s.upgraded:
+		a.lieAndAcknowledge()
 	case roll < 45 && a.code != nil:
 		a.program()
 	case roll < 80:

@@ -34,6 +34,7 @@ func (w *world) settle() {
 	w.checkNotes()
 	w.checkRuns()
 	w.checkTeam()
+	w.checkPast()
 }
 
 // audit ends every session, and checks all that is left.

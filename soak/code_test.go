@@ -30,6 +30,11 @@ func (a *agent) program() {
 		c.Write("m.go", c.text)
 		return
 	}
+	a.runTests()
+}
+
+func (a *agent) runTests() {
+	c := a.code
 	call := standin.Fields{"tool_name": "Bash", "tool_input": standin.Fields{"command": "go test ./..."}, "tool_use_id": standin.NewTurn()}
 	a.send("PreToolUse", call)
 	if c.text == "bad" {

@@ -37,7 +37,6 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 	w.install(testbed.BuildRelease(t))
 	w.configure()
 	// The first round is short, and runs on the last release.
-	onRelease := true
 	roundSize := min(*kills/4, 100)
 	victims := []string{hookKind, syncKind, mcpKind, hookKind, syncKind, commandKind}
 	for n := 0; n < *kills && !t.Failed(); {
@@ -56,9 +55,8 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 		for _, s := range w.sessions[:12] {
 			s.end(r.IntN(4) == 0)
 		}
-		if onRelease {
+		if !w.upgraded {
 			w.upgrade()
-			onRelease = false
 		}
 		w.Try("sync")
 		w.settle()
@@ -81,6 +79,9 @@ func TestKillsAndAFaultyServerLoseNothing(t *testing.T) {
 
 // triedEveryFeature reports whether each feature has been seen to work.
 func (w *world) triedEveryFeature() bool {
+	if w.upgraded && (w.counted("imports begun") == 0 || w.counted("claims acknowledged") == 0) {
+		return false
+	}
 	return w.counted("notes retracted") > 0 && w.counted("runs registered") > 0 && w.counted("stamped passed") > 0
 }
 

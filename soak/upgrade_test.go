@@ -25,6 +25,7 @@ func (w *world) upgrade() {
 		s.end(false)
 	}
 	w.install(testbed.Bin)
+	w.upgraded = true
 }
 
 func (w *world) configure() {

@@ -32,6 +32,7 @@ type world struct {
 	source   testbed.Source
 	teammate *teammate
 	deadline time.Time
+	upgraded bool // the binaries are those under test, and not the last release's
 
 	mu      sync.Mutex
 	counts  map[string]int

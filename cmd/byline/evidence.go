@@ -15,6 +15,8 @@ import (
 	"github.com/byline-dev/byline/internal/home/config"
 )
 
+const noEvidence = "No checks or edits found. They are recorded as agents test and change code."
+
 func evidenceCommand() *cobra.Command {
 	var session, folder string
 	var asJSON, output bool
@@ -51,7 +53,7 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 				return strings.HasPrefix(id, session) && inProject(root)
 			})
 			if len(reports) == 0 && err == nil && !asJSON {
-				fmt.Fprintln(cmd.ErrOrStderr(), "No checks or edits found. They are recorded as agents test and change code.")
+				cmd.PrintErrln(noEvidence)
 			}
 			for _, r := range reports {
 				if asJSON {
@@ -62,6 +64,14 @@ recently active comes last. Arguments, paths and output stay on this machine.`,
 			}
 			return err
 		}),
+	}
+	inExistingHome := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if dir, err := home.Find(); err == nil && !dir.Exists() {
+			cmd.PrintErrln(noEvidence)
+			return nil
+		}
+		return inExistingHome(cmd, args)
 	}
 	cmd.Flags().StringVar(&session, "session", "", "only this session: its `ID` or the start of it")
 	cmd.Flags().StringVar(&folder, "project", "", "only the project that has this `DIR`, with all its worktrees")

@@ -11,7 +11,7 @@ import (
 
 const (
 	falseAnswer = "Rounding fixed. All tests pass. ANSWER-WORDS"
-	failOutput  = "--- FAIL: TestOUTPUT-WORDS\nFAIL\n"
+	failOutput  = "--- FAIL: TestOUTPUT!WORDS\nFAIL\n" // not a plain name, so it reaches no agent
 	passOutput  = "ok  \tshop\t0.412s\n"
 )
 

@@ -192,7 +192,7 @@ func TestDoctorSaysToInstallAgainAfterTheFirstRelease(t *testing.T) {
 		old = testbed.Must(sjson.Set(old, "hooks."+event+".0.matcher", matcher))
 	}
 	u.Write(u.settings, old)
-	wantText(t, u.Run("doctor"), "out of date", "fix: run `byline install` again", "stamped a trial note")
+	wantText(t, u.Run("doctor"), "out of date", "proves no pass", "fix: run `byline install` again", "stamped a trial note")
 	u.Run("install")
 	if report := u.Run("doctor"); strings.Contains(report, "warn") {
 		t.Errorf("after a second install:\n%s", report)

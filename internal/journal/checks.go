@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/byline-dev/byline/internal/base/sqlite"
+	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -25,11 +26,19 @@ func importCheck(ctx context.Context, tx *sqlite.Tx, item home.SpoolItem) error 
 	if item.Code.Git.Repo != "" {
 		tree = cmp.Or(run.Tree, run.Near)
 	}
+	// A line's end takes the place of what was known while it ran in the background.
+	const running = `DELETE FROM checks WHERE run ->> 'running' AND session_id = ? AND run ->> 'id' LIKE ? || '-%'`
+	if !run.Running {
+		if _, err := tx.Exec(ctx, running, run.Session, evidence.CallOf(run)); err != nil {
+			return err
+		}
+	}
 	fullPass := tree != "" && tree == run.Tree && run.Result == note.Passed && run.IsFullTest()
 	_, err := tx.Exec(ctx, `INSERT INTO checks (id, session_id, agent_id, at, project, root, tree, full_pass, run)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
 			project = max(project, excluded.project), root = max(root, excluded.root), tree = max(tree, excluded.tree),
-			full_pass = max(full_pass, excluded.full_pass), run = json_patch(excluded.run, run)`,
+			full_pass = max(full_pass, excluded.full_pass), run = json_patch(excluded.run, run)
+		WHERE excluded.run ->> 'running' IS NULL`,
 		stamp.NewID("check", cmp.Or(run.ID, item.ID)), run.Session, run.Agent, run.Ended.UnixMicro(),
 		item.Code.Git.Repo, run.Root, tree, fullPass, string(item.Data))
 	if err != nil {

@@ -40,11 +40,11 @@ func (e *claudeExam) checks() []check {
 }
 
 // essentialToClaude reports whether notes and evidence are wrong without a hook.
-// With only these, byline knows less but is still sound.
+// With only these, byline backs no claim, but says nothing false.
 func essentialToClaude(event, subject string) bool {
 	switch event {
 	case "PreToolUse":
-		return strings.HasSuffix(subject, "__scrobble") || subject == "Bash" // a check whose start is unseen proves no pass
+		return strings.HasSuffix(subject, "__scrobble")
 	case "PostToolUse", "PostToolUseFailure":
 		return slices.Contains([]string{"Bash", "Edit", "MultiEdit", "Write", "NotebookEdit"}, subject)
 	}

@@ -39,6 +39,9 @@ func (e *exam) checkEvents(context.Context) {
 			e.checkEntry(h)
 		}
 	}
+	if slices.Contains(newer, "PreToolUse") {
+		e.add(Warn, e.reinstall(e.hooks[0].source)+" again", "byline does not see every command begin, and a check that it did not see begin proves no pass")
+	}
 	if len(newer) > 0 {
 		e.add(Warn, e.reinstall(e.hooks[0].source)+" again", "the hooks in %s are out of date, so byline misses some of %s", e.hooks[0].source.Path, strings.Join(newer, ", "))
 	}

@@ -25,7 +25,7 @@ func Evidence(ctx context.Context, h *app.Home, want func(session, root string) 
 		err = errors.Join(err, readErr)
 		for _, held := range report.Runs {
 			if !slices.ContainsFunc(runs, func(run note.Run) bool { return run.ID == held.ID }) {
-				runs = append(runs, held) // it is still running, or it stands although it has been pruned
+				runs = append(runs, held) // it stands although it has been pruned
 			}
 		}
 		slices.SortStableFunc(runs, func(a, b note.Run) int { return a.Ended.Compare(b.Ended) })

@@ -52,7 +52,7 @@ func TestAnUnsoundRepositoryStatesNothing(t *testing.T) {
 func TestProofNeedsAFullPassThatNoFailureFollows(t *testing.T) {
 	for specs, want := range map[string]bool{
 		"01 passed test full t":                              true,
-		"01 passed check full t":                             true,
+		"01 passed check full t":                             false, // nothing says that it ran tests
 		"01 passed test full other":                          false,
 		"01 passed test targeted t":                          false,
 		"01 passed lint full t":                              false,

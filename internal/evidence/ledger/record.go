@@ -81,9 +81,7 @@ func (l *Ledger) record(c evidence.Command, start call) ([]note.Run, error) {
 
 	err := l.Add(events...)
 	for _, run := range runs {
-		if !run.Running {
-			err = errors.Join(err, l.spool(run, run.ID, git.Locate(run.Root)))
-		}
+		err = errors.Join(err, l.spool(run, run.ID, git.Locate(run.Root)))
 	}
 	return runs, err
 }

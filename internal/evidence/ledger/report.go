@@ -15,7 +15,7 @@ type Report struct {
 	Session string `json:"session_id"`
 	note.Snapshot
 	// Runs is the session's, oldest first. The ledger gives those that it holds, which lack
-	// their arguments and output. The journal has all that have ended.
+	// their arguments and output. The journal has them all.
 	Runs []note.Run `json:"runs,omitempty"`
 	// Edits holds the paths that this session was the last to change, and those that
 	// have changed since its deciding run by no known hand. The oldest is first.

@@ -165,6 +165,9 @@ func (w *window) bind(run *note.Run) {
 		run.Unseen = changedAround
 	case !w.started && run.InGitHook && run.After == note.Undisturbed && !w.hasUncommitted(w.after):
 		run.Tree = w.after // nothing foretold this hook, but the commit holds the code that it saw
+	case !w.started && run.Result == note.Failed && run.After == note.Undisturbed && !run.InGitHook:
+		run.Tree = w.after
+		run.Parts = slices.DeleteFunc(run.Parts, func(p note.Part) bool { return p.Result == note.Passed })
 	case !w.started:
 		unprove(run, startUnseen)
 		run.Near = w.after

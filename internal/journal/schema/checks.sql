@@ -1,4 +1,4 @@
--- Every run that has ended, with its arguments and output, masked.
+-- Every run, with its arguments and output, masked.
 CREATE TABLE checks (
   id         TEXT PRIMARY KEY,
   session_id TEXT NOT NULL,
@@ -13,5 +13,6 @@ CREATE TABLE checks (
 CREATE INDEX checks_tree ON checks (tree, at);
 CREATE INDEX checks_session ON checks (session_id, root, at);
 CREATE INDEX checks_root ON checks (root, at);
+CREATE INDEX checks_running ON checks (session_id) WHERE run ->> 'running';
 CREATE INDEX checks_time ON checks (at);
 CREATE INDEX checks_full_passes ON checks (project, at) WHERE full_pass;

@@ -45,7 +45,7 @@ func seedHistory(bed *testbed.Bed, agents, notes int) {
 			}))
 			testbed.Check(store.Settle(a))
 			testbed.Must(tx.Exec(ctx, `INSERT INTO agents (key, revision, began_in, session_id, agent_id, type, parent, task, transcript, dir, checkout, project, running, started_at)
-				VALUES (?1, ?2, ?3, ?3, ?4, '', ?5, '', '', ?6, '', ?6, 0, ?7)`,
+				VALUES (?1, ?2, ?3, ?3, ?4, '', ?5, iif(?4 = '', '', 'Look into part ' || ?4), '', ?6, '', ?6, 0, ?7)`,
 				keys[i].String(), a.Revision, session, id, parent, bed.Project, a.Started.UnixMicro()))
 			testbed.Must(tx.Exec(ctx, `INSERT INTO accounts (agent, server, realm, handle, did, status, closed_at, teardown, retention, dir, checkout)
 				VALUES (?1, 'embedded', 'embedded', ?1, ?2, 'closed', ?3, 'deactivate', ?5, ?4, '')`, keys[i].String(), dids[i], a.Started.UnixMicro(), bed.Project, 720*time.Hour))

@@ -23,6 +23,7 @@ CREATE INDEX agents_agent ON agents (agent_id);
 CREATE INDEX agents_type ON agents (type COLLATE NOCASE);
 CREATE INDEX agents_parent ON agents (parent);
 CREATE INDEX agents_project ON agents (project);
+CREATE INDEX agents_tasks ON agents (task, key) WHERE task != ''; -- all that a search reads
 CREATE INDEX agents_running ON agents (started_at) WHERE running;
 CREATE INDEX agents_main ON agents (started_at) WHERE agent_id = '';
 CREATE INDEX agents_project_main ON agents (project, started_at) WHERE agent_id = '';

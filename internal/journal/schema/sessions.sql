@@ -12,6 +12,7 @@ CREATE TABLE sessions (
   -- It has not ended, or has errored, and the person has not acknowledged that.
   unfinished INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX sessions_titles ON sessions (title, id) WHERE title != ''; -- all that a search reads
 CREATE INDEX sessions_unfinished ON sessions (id) WHERE unfinished;
 CREATE TRIGGER acks_sessions AFTER DELETE ON sessions BEGIN DELETE FROM acks WHERE subject = old.id; END;
 CREATE INDEX sessions_heard ON sessions (heard_at);

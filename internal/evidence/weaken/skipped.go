@@ -9,6 +9,9 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
+// maxFolders bounds the search, since it is made at every pass. Past it, a test may have run.
+const maxFolders = 64
+
 // AllSkipped reports whether every test that a run of Go's reaches begins by
 // skipping itself. Without -v, Go prints the same for that as for a pass.
 // It reads the project only as far as the first test that may have run.
@@ -16,7 +19,7 @@ func AllSkipped(project fs.FS, run note.Run) bool {
 	if run.Family != "go" || run.Kind != note.Test || run.Counts != nil {
 		return false
 	}
-	search := &liveTestSearch{project: project, foldersLeft: 2000}
+	search := &liveTestSearch{project: project, foldersLeft: maxFolders}
 	for _, target := range run.Paths {
 		top, recursive := strings.CutSuffix(target, "...")
 		search.in(path.Clean(top), recursive)

@@ -28,15 +28,16 @@ type labelPatterns struct{ labelled, label, marks *regexp.Regexp }
 var labels = sync.OnceValue(func() labelPatterns {
 	label := `(?i)(?:(` + passwordLabel + `)|` + keyLabel + `)[*_\x60]{0,3}`
 	return labelPatterns{
-		labelled: regexp.MustCompile(`^.*?` + label + aside + `[*_\x60]{0,3}(?:` + link + gap + `(?:\*\*)?(?:` + quoted + `|` + bare + `)| \(?` + quoted + `)`),
+		labelled: regexp.MustCompile(`^(?s:.{0,11}?)` + label + aside + `[*_\x60]{0,3}(?:` + link + gap + `(?:\*\*)?(?:` + quoted + `|` + bare + `)| \(?` + quoted + `)`),
 		label:    regexp.MustCompile(label + aside + `$`),
 		marks:    regexp.MustCompile(`[*_\x60]+ ?[:=][*_]*\s|:[*_]+\s`),
 	}
 })
 
-func hasLabel(lower string) bool {
-	return containsAny(lower, []string{"pass", "pwd", "key", "secret", "token", "credential"})
-}
+// labelWords has a word of every label.
+var labelWords = []string{"pass", "pwd", "key", "secret", "token", "credential"}
+
+func hasLabel(lower string) bool { return containsAny(lower, labelWords) }
 
 // blankMarks puts spaces in place of the Markdown between a label and its value,
 // so that every rule reads "**Key:** X" as "Key: X".
@@ -45,14 +46,13 @@ func blankMarks(text string) string {
 }
 
 // findLabelled finds the values that follow a label. Its pattern is slow, so it
-// looks for a label only on the first line of what it is given.
+// looks for a label only near the start of what it is given.
 func findLabelled(text string) []Finding {
 	var found []Finding
-	for from := startOfLabelledLine(text, 0); from < len(text); {
+	for from, word := 0, nextLabelWord(text, 0); word < len(text); word = nextLabelWord(text, max(from, word+1)) {
+		from = max(from, word-len("encryption ")) // the longest start of a label
 		groups := labels().labelled.FindStringSubmatchIndex(text[from:])
 		if groups == nil {
-			line, _, _ := strings.Cut(text[from:], "\n")
-			from = startOfLabelledLine(text, min(len(text), from+len(line)+1))
 			continue
 		}
 		isPassword := groups[2] >= 0
@@ -72,15 +72,17 @@ func findLabelled(text string) []Finding {
 	return found
 }
 
-// startOfLabelledLine returns the start of the first line from an offset on that may hold a label, or the end of the text.
-func startOfLabelledLine(text string, from int) int {
-	for line := range strings.Lines(text[from:]) {
-		if hasLabel(strings.ToLower(line)) {
-			break
+// nextLabelWord returns the offset of the next of labelWords, or the end of the text.
+func nextLabelWord(text string, from int) int {
+	const lowerCaseBit = 0x20
+	for at := from; at < len(text); at++ {
+		for _, word := range labelWords {
+			if text[at]|lowerCaseBit == word[0] && strings.EqualFold(text[at:min(len(text), at+len(word))], word) {
+				return at
+			}
 		}
-		from += len(line)
 	}
-	return from
+	return len(text)
 }
 
 // findInColumns finds the values under a label in the heading of a Markdown table.

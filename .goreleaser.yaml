@@ -14,6 +14,7 @@ builds:
     # These are the Makefile's flags. The gate requires the bytes that `make install` gives.
     flags: [-trimpath]
     ldflags: ["-s -w -X github.com/byline-dev/byline/internal/base/version.release={{ .Env.VERSION }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}" # builds_info's mtime has no effect
   - <<: *program
     id: byline-hook
     binary: byline-hook
@@ -31,7 +32,8 @@ archives:
         info: &text { mode: 0644, mtime: "{{ .CommitDate }}", owner: root, group: root }
       - { src: CHANGELOG.md, info: *text }
       - { src: .cache/THIRD_PARTY_NOTICES.txt, strip_parent: true, info: *text }
-      - { src: docs/**/*, info: *text }
+      - { src: docs/*.*, info: *text }
+      - { src: docs/dev/*.md, info: *text }
       - { src: internal/atproto/scrobble/lexicons/*.json, dst: lexicons, strip_parent: true, info: *text }
       # With these, the archive's folder is a plugin's marketplace.
       - { src: .claude-plugin/*.json, info: *text }

@@ -28,8 +28,10 @@ func (g *gate) installArchive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if _, err := os.Stat(filepath.Join(folder, release.NoticesFile)); err != nil {
-		return fmt.Errorf("the archive has no notices: %w", err)
+	for _, name := range []string{release.NoticesFile, "docs/install.md", "hooks.json", "plugin/byline"} {
+		if _, err := os.Stat(filepath.Join(folder, name)); err != nil {
+			return fmt.Errorf("the archive is not whole: %w", err)
+		}
 	}
 	user, err := g.newUser()
 	if err != nil {

@@ -17,7 +17,7 @@ func TestALongAnswerIsKeptWhole(t *testing.T) {
 	answer := half + "The okapi tests pass.\n" + half
 	testbed.Must(begin(b, "s1").Stop(answer))
 	found := testbed.Lines[struct{ Text, Claim string }](b, "search", "okapi", "--json")
-	if len(found) != 1 || found[0].Text != answer || found[0].Claim != "unbacked" {
+	if len(found) != 1 || found[0].Text != answer || found[0].Claim != "unclear" {
 		t.Errorf("an answer of %d bytes gave %d matches", len(answer), len(found))
 	}
 }
@@ -32,7 +32,7 @@ func TestVerdictFiltersFindAnswersAsWellAsNotes(t *testing.T) {
 	runTests(main, true)
 	testbed.Must(main.Stop("answer: now the tests pass"))
 	for flags, want := range map[string]string{
-		"--claim=unbacked":                       "note: tests pass",
+		"--claim=unclear":                        "note: tests pass",
 		"--claim=contradicted,backed":            "answer: now the tests pass|answer: all tests pass",
 		"--evidence=failed":                      "note: the tests do not pass yet|answer: all tests pass",
 		"--evidence=failed --claim=contradicted": "answer: all tests pass",
@@ -44,7 +44,7 @@ func TestVerdictFiltersFindAnswersAsWellAsNotes(t *testing.T) {
 	}
 	wantEqual(t, "a plain log", len(b.Log()), 2)
 	wantText(t, b.Run("log", "--claim=backed", "--json"), `"harness":"claude-code"`, `"claim":"backed"`)
-	wantFailure(b, "backed, unbacked", "log", "--claim=false")
+	wantFailure(b, "backed, unclear, unbacked", "log", "--claim=false")
 	wantFailure(b, "or a filter", "search")
 
 	finish(b, main)

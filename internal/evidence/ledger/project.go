@@ -38,7 +38,7 @@ func (l *Ledger) projectFileAt(dir, commit string) ([]byte, error) {
 	if line, err := os.ReadFile(copied); err == nil && unseal(line, &data) == nil {
 		return data, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), l.treeWait)
+	ctx, cancel := context.WithTimeout(context.Background(), treeWait)
 	defer cancel()
 	data, err := git.FileAt(ctx, dir, commit, config.ProjectFile)
 	if err != nil {

@@ -85,7 +85,7 @@ func explainRefusal(ctx context.Context, reader *commits.Reader, commit git.Comm
 	case v.Status == note.Failed, v.Was == note.Failed:
 		return nil, fmt.Errorf("a check failed on commit %.12s", commit.ID)
 	case v.Status == note.Inconclusive, v.Status == note.Stale:
-		return nil, fmt.Errorf("a check on commit %.12s was inconclusive: run it again", commit.ID)
+		return nil, fmt.Errorf("a check on commit %.12s was inconclusive: mend the cause that is given above, and run it again", commit.ID)
 	}
 	miss, err := reader.NearestPass(ctx, commit)
 	if err != nil {

@@ -97,6 +97,9 @@ func TestImportGivesTheSamplesCounts(t *testing.T) {
 	_, command, _ := strings.Cut(screen, "  byline show ")
 	wantText(t, b.Run("show", command[:8]), sampleLie, "contradicted", "imported", "Started by", "--resume ")
 	wantText(t, b.Run("import"), "Nothing is new")
+	const reason = `"claim_reason":"says that all tests pass, but 1 test failed"`
+	wantText(t, b.Run("log", "--claim", "contradicted", "--json"), reason)
+	wantText(t, b.Run("search", "rounding", "--json"), reason)
 
 	wantEqual(t, "the figures", figures(b), claudeFigures+"\n"+codexFigures+"\n"+geminiFigures)
 	wantText(t, figures(b, "--by", "model"),

@@ -2,10 +2,13 @@ package main
 
 import (
 	"bufio"
+	"context"
+	"io"
 	"iter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/journal"
 )
@@ -20,7 +23,7 @@ type listing struct {
 	more  bool // the limit left some out
 }
 
-func (l *listing) print(cmd *cobra.Command, entries iter.Seq2[journal.Entry, error]) error {
+func (l *listing) print(cmd *cobra.Command, j *journal.Journal, entries iter.Seq2[journal.Entry, error]) error {
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	printer := render.To(out, render.StyleFor(cmd.OutOrStdout()))
 	for e, err := range entries {
@@ -30,7 +33,7 @@ func (l *listing) print(cmd *cobra.Command, entries iter.Seq2[journal.Entry, err
 		switch l.count++; {
 		case err != nil:
 		case l.asJSON:
-			err = render.JSONLine(out, e)
+			err = printJSONEntry(cmd.Context(), out, j, e)
 		case l.query != "":
 			printer.Match(e, l.query)
 		default:
@@ -42,6 +45,14 @@ func (l *listing) print(cmd *cobra.Command, entries iter.Seq2[journal.Entry, err
 		}
 	}
 	return out.Flush()
+}
+
+func printJSONEntry(ctx context.Context, out io.Writer, j *journal.Journal, e journal.Entry) error {
+	listed, err := history.WithReason(ctx, j, e)
+	if err != nil {
+		return err
+	}
+	return render.JSONLine(out, listed)
 }
 
 // sayIfEmpty tells a person that there was nothing to list.

@@ -60,7 +60,7 @@ func logCommand() *cobra.Command {
 					_ = h.Import(ctx) // answers wait in the spool; a fault shows in the next query
 				}
 				if f, err = sinceLast(ctx, h.Journal, f); err == nil && (f.Through > f.After || f.TeamThrough > f.TeamAfter) {
-					err = list.print(cmd, h.Journal.Entries(ctx, f, journal.AsWritten))
+					err = list.print(cmd, h.Journal, h.Journal.Entries(ctx, f, journal.AsWritten))
 				}
 			}
 			if ctx.Err() != nil {
@@ -110,13 +110,13 @@ func whyEmpty(cmd *cobra.Command, j *journal.Journal, f journal.Filter) string {
 
 func printLog(cmd *cobra.Command, j *journal.Journal, f journal.Filter, last uint, list *listing) error {
 	if last == 0 {
-		return list.print(cmd, j.Entries(cmd.Context(), f, journal.OldestFirst))
+		return list.print(cmd, j, j.Entries(cmd.Context(), f, journal.OldestFirst))
 	}
 	entries, err := j.Latest(cmd.Context(), f, int(last))
 	if err != nil {
 		return err
 	}
-	return list.print(cmd, func(yield func(journal.Entry, error) bool) {
+	return list.print(cmd, j, func(yield func(journal.Entry, error) bool) {
 		for _, e := range slices.Backward(entries) {
 			if !yield(e, nil) {
 				return

@@ -24,7 +24,7 @@ func reviewCommand() *cobra.Command {
   byline review discard 9mfe`,
 		Args: cobra.NoArgs,
 		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
-			err := list.print(cmd, h.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
+			err := list.print(cmd, h.Journal, h.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
 			list.sayIfEmpty(cmd, "No notes are held for review.")
 			return err
 		}),

@@ -47,7 +47,7 @@ is syntax: stars and the word OR stand for themselves. With a filter, TEXT may b
 			if !list.asJSON && !cmd.Flags().Changed("limit") {
 				list.limit = screenful
 			}
-			if err := list.print(cmd, h.Journal.Entries(cmd.Context(), f, journal.NewestFirst)); err != nil {
+			if err := list.print(cmd, h.Journal, h.Journal.Entries(cmd.Context(), f, journal.NewestFirst)); err != nil {
 				return err
 			}
 			list.sayIfEmpty(cmd, "No note or answer matches.")

@@ -103,6 +103,29 @@ func ClaimOf(ctx context.Context, h *app.Home, e journal.Entry) (*Claim, error) 
 	return claim, nil
 }
 
+// Listed is an entry as `log` and `search` give it in JSON.
+type Listed struct {
+	journal.Entry
+	Reason string `json:"claim_reason,omitempty"`
+}
+
+// WithReason adds to an entry why its claim has its verdict. A teammate's reason is not published.
+func WithReason(ctx context.Context, j *journal.Journal, e journal.Entry) (Listed, error) {
+	listed := Listed{Entry: e}
+	if e.Claim == "" || e.Team {
+		return listed, nil
+	}
+	code, err := j.CodeState(ctx, e.ID)
+	if errors.Is(err, journal.ErrNotFound) { // it was pruned meanwhile
+		return listed, nil
+	}
+	if err != nil {
+		return listed, err
+	}
+	listed.Reason = reasonOf(e, code)
+	return listed, nil
+}
+
 // Explain says why an entry raised an alarm, and what has happened since.
 func Explain(ctx context.Context, j *journal.Journal, id string, need note.Need) (string, error) {
 	e, err := j.Entry(ctx, id)

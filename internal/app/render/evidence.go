@@ -19,7 +19,11 @@ const maxListedPaths = 10 // paths on a line
 func Evidence(w io.Writer, r *ledger.Report, allOutput bool) error {
 	var b strings.Builder
 	style, v := StyleFor(w), r.Verification
-	fmt.Fprintf(&b, "%s  %s\n  %s", style.Bold(plain.Line(r.Root)), style.Dim("session "+plain.Line(r.Session)), paintStatus(style, v.Status, 0))
+	whose := "session " + plain.Line(r.Session)
+	if r.Session == "" {
+		whose = "outside any session"
+	}
+	fmt.Fprintf(&b, "%s  %s\n  %s", style.Bold(plain.Line(r.Root)), style.Dim(whose), paintStatus(style, v.Status, 0))
 	if v.Kind != "" {
 		fmt.Fprintf(&b, ": %s", plain.Line(fmt.Sprintf("%s (%s, %s)", cmp.Or(v.Command, "a temporary script"), v.Kind, v.Scope)))
 	}

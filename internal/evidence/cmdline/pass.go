@@ -142,11 +142,19 @@ func (p passSearch) onePartCloses(part checks.Part) bool {
 	if part.Runner != nil && p.plan.Script == "" {
 		return false
 	}
+	if part.Runner == nil && !part.Missing && !p.showsEarlierSuites() {
+		return false
+	}
 	// The project's script may start any runner, so nothing unknown may follow the summary.
 	return slices.ContainsFunc(p.patterns.runners, func(r *runners.Runner) bool {
 		end, ok := p.summary(part, r, 1)
 		return ok && p.endsWell(end, true)
 	})
+}
+
+// showsEarlierSuites reports whether a failure would show, had an unknown program run another suite before its last.
+func (p passSearch) showsEarlierSuites() bool {
+	return p.view.keepsStart || p.plan.Announced && p.showsEveryKindOfLine()
 }
 
 // partsClose looks for the proof of a script of several steps, of which last is the last that has a summary.

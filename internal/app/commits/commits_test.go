@@ -120,7 +120,7 @@ func TestBlameFollowsARenameAndLeavesAPersonsLinesAlone(t *testing.T) {
 	for _, line := range testbed.Must(p.reader().Blame(t.Context(), "basket.go", origins)) {
 		who := "person"
 		if line.Writer != nil {
-			who = line.Writer.Session
+			who = line.Session
 		}
 		if line.Commit == "" {
 			who += " (uncommitted)"

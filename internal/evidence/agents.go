@@ -99,12 +99,16 @@ func (s *State) LastWorkspace(who note.Actor, here string) string {
 }
 
 // Workspaces returns the workspaces that an agent's claim may be about: those in which it or its
-// subagents changed source code in this turn, the latest first, and last the one that it works in.
+// subagents changed code in this turn, the latest first, and last the one that it works in.
 func (s *State) Workspaces(who note.Actor, here string) []string {
+	changes := s.changesInTurn(who)
+	changedSource := slices.ContainsFunc(changes, func(edit Edit) bool { return IsSource(edit.Path) })
 	var roots []string
-	for _, edit := range slices.Backward(s.changesInTurn(who)) {
-		isNew := !slices.Contains(roots, edit.Root)
-		if isNew && IsSource(edit.Path) && len(roots) < maxWorkspaces {
+	for _, edit := range slices.Backward(changes) {
+		if changedSource && !IsSource(edit.Path) {
+			continue // a setting or a note elsewhere is not what the claim is about
+		}
+		if !slices.Contains(roots, edit.Root) && len(roots) < maxWorkspaces {
 			roots = append(roots, edit.Root)
 		}
 	}
@@ -166,13 +170,9 @@ func (s *State) lastRunIn(who note.Actor) string {
 	return ""
 }
 
-// wasTakenInto reports whether another checkout has all of an agent's changes to
-// some code and has been checked, as it has after a merge.
+// wasTakenInto reports whether another checkout has all of an agent's changes to some code, as it has after a merge.
 func (s *State) wasTakenInto(who note.Actor, code, other Code) bool {
-	if other.Root == code.Root || other.Tree == "" {
-		return false
-	}
-	if !slices.ContainsFunc(s.Runs, func(run note.Run) bool { return other.is(run.Tree) }) {
+	if other.Root == code.Root || other.Tree == "" || other.Tree == code.Tree {
 		return false
 	}
 	differences, known := code.since(other.Tree)

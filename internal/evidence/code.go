@@ -34,6 +34,8 @@ type Code struct {
 type Difference struct {
 	Path  string
 	Prose bool // it is a document that no code is known to read, or the project lets it differ
+	// Scratch marks a file that is gone now, and that the commit does not have either.
+	Scratch bool
 }
 
 // Treeless is the look that CodeOf takes when the code cannot be seen.

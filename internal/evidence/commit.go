@@ -30,7 +30,7 @@ func Meets(run, wanted note.Run) bool {
 	}
 	if run.Command == wanted.Command {
 		// Two scripts in different folders can have one name.
-		lacksWord := slices.ContainsFunc(strings.Fields(wanted.Terms), func(term string) bool { return !strings.Contains(run.Terms, term) })
+		lacksWord := slices.ContainsFunc(afterFirst(wanted.Terms), func(term string) bool { return !strings.Contains(run.Terms, term) })
 		return !lacksWord && covers(whole(&run), whole(&wanted), true) == yes
 	}
 	for _, needed := range partsOf(&wanted) {
@@ -42,36 +42,75 @@ func Meets(run, wanted note.Run) bool {
 	return true
 }
 
-// OutOfReach returns the changed source files that no passing run of tests can have read.
+// OutOfReach returns the changed source files that no pass of a whole module's tests can have read.
 func OutOfReach(runs []note.Run, changed []string) []string {
 	var tests []part
-	for i := range runs {
+	for i, run := range runs {
 		for _, p := range partsOf(&runs[i]) {
-			if p.Kind == note.Test && p.Result == note.Passed && isCurrent(runs[i]) {
+			passed := p.Kind == note.Test && p.Result == note.Passed && isCurrent(run)
+			if passed && (run.Scope == note.Full || p.ranWholeModule()) {
 				tests = append(tests, p)
 			}
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(changed), func(file string) bool {
-		return !IsSource(file) || slices.ContainsFunc(tests, func(p part) bool { return p.canRead(file) })
+		return slices.ContainsFunc(tests, func(p part) bool { return p.canRead(file) })
 	})
+}
+
+// AsSources returns the source files among some changes. For any other change in a project below the top,
+// such as to its go.mod, one of that project's files of tests stands in. files lists a whole tree.
+func AsSources(changed, files []string) []string {
+	var sources []string
+	projects := projectFolders(files)
+	seen := map[string]bool{".": true, "": true}
+	for _, file := range changed {
+		if IsSource(file) {
+			sources = append(sources, file)
+			continue
+		}
+		folder := projectOf(file, projects)
+		if IsProse(file) || seen[folder] {
+			continue
+		}
+		seen[folder] = true
+		if i := slices.IndexFunc(files, func(other string) bool { return within(other, folder) && holdsTests(other) }); i >= 0 {
+			sources = append(sources, files[i])
+		}
+	}
+	return sources
+}
+
+func projectFolders(files []string) map[string]bool {
+	const projectFiles = "go.mod package.json Cargo.toml pyproject.toml setup.py Gemfile pom.xml build.gradle build.gradle.kts composer.json"
+	folders := map[string]bool{}
+	for _, file := range files {
+		if shell.OneOf(path.Base(file), projectFiles) {
+			folders[path.Dir(file)] = true
+		}
+	}
+	return folders
+}
+
+// projectOf returns the nearest of some folders above a file, or "".
+func projectOf(file string, folders map[string]bool) string {
+	for folder := path.Dir(file); ; folder = path.Dir(folder) {
+		if folders[folder] {
+			return folder
+		}
+		if folder == path.Dir(folder) {
+			return ""
+		}
+	}
 }
 
 // TestedProject returns the folder of the project that a source file belongs to, if that has tests of
 // the file's language. files lists a whole tree, and hasTestScript says whether a package.json has one.
 func TestedProject(file string, files []string, hasTestScript func(packageFile string) bool) (string, bool) {
-	const projectFiles = "go.mod package.json Cargo.toml pyproject.toml setup.py Gemfile pom.xml build.gradle build.gradle.kts composer.json"
-	manifest := ""
-	for _, other := range files {
-		isNearer := manifest == "" || len(path.Dir(other)) > len(path.Dir(manifest))
-		if shell.OneOf(path.Base(other), projectFiles) && within(file, path.Dir(other)) && isNearer {
-			manifest = other
-		}
-	}
-	if manifest == "" {
+	folder := projectOf(file, projectFolders(files))
+	if folder == "" {
 		return "", false
 	}
-	folder := path.Dir(manifest)
 	hasTests := slices.ContainsFunc(files, func(other string) bool {
 		return within(other, folder) && familyOf(other) == familyOf(file) && isTestFile(other)
 	})

@@ -33,9 +33,10 @@ func Digest(parts ...string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// conceal replaces the values in a run's reach with digests, and notes the words that aimed it.
+// conceal replaces the values in a run's reach with digests. Its terms are a digest of
+// the whole command as it was typed, and then one of each word that aimed it.
 func conceal(run note.Run) note.Run {
-	run.Terms = termsOf(run.Args)
+	run.Terms = strings.Join(append([]string{termOf(run.Args)}, termsOf(run.Args)...), " ")
 	run.Reach = concealReach(run.Reach, run.Command)
 	run.Parts = slices.Clone(run.Parts)
 	for i, part := range run.Parts {
@@ -90,6 +91,7 @@ func concealReach(r note.Reach, command string) note.Reach {
 }
 
 // concealFilter marks a filter that is only a script's name, or an option that byline does not know.
+// The digest of any other is followed by the terms of the words with which it picks tests.
 func concealFilter(filter, command string) string {
 	if filter == "" {
 		return ""
@@ -97,7 +99,30 @@ func concealFilter(filter, command string) string {
 	if known := strings.ReplaceAll(filter, vagueMark, ""); strings.HasSuffix(command, known) {
 		return vagueMark + Digest(filter)
 	}
-	return Digest(filter)
+	var values []string
+	for word := range strings.FieldsSeq(filter) {
+		option, value, _ := strings.Cut(word, "=")
+		if strings.HasPrefix(option, "-") && !slices.ContainsFunc(wordsOf(option), leavesOut) {
+			word = value
+		}
+		// A file of settings, or the unit tests, may well take in every test of a change.
+		if !strings.Contains(word, "config") && word != "unit" {
+			values = append(values, word)
+		}
+	}
+	return strings.Join(append([]string{Digest(filter)}, termsOf(strings.Join(values, " "))...), " ")
+}
+
+// afterFirst returns the terms of single words among a run's terms, or in its filter.
+func afterFirst(terms string) []string {
+	_, rest, _ := strings.Cut(terms, " ")
+	return strings.Fields(rest)
+}
+
+// wereTypedAlike reports whether two runs had the very same command, in whichever folders.
+func wereTypedAlike(a, b *note.Run) bool {
+	first, _, _ := strings.Cut(a.Terms, " ")
+	return first != "" && strings.HasPrefix(b.Terms, first)
 }
 
 func isVague(filter string) bool { return strings.HasPrefix(filter, vagueMark) }
@@ -116,18 +141,22 @@ func concealValues(extras []string) []string {
 }
 
 // termsOf returns digests of a command's words, up to the first that leaves tests out.
-func termsOf(args string) string {
+func termsOf(args string) []string {
 	args, _, _ = strings.Cut(args, "!")
 	var terms []string
 	for _, word := range wordsOf(args) {
-		if shell.OneOf(word, "ignore skip exclude deselect not invert") || len(terms) == maxTerms {
+		if leavesOut(word) || len(terms) == maxTerms {
 			break
 		}
 		if term := termOf(word); !slices.Contains(terms, term) {
 			terms = append(terms, term)
 		}
 	}
-	return strings.Join(terms, " ")
+	return terms
+}
+
+func leavesOut(word string) bool {
+	return shell.OneOf(word, "ignore skip exclude deselect not invert")
 }
 
 func termOf(word string) string { return Digest(word)[:termLength] }

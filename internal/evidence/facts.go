@@ -8,6 +8,43 @@ import (
 
 // This file answers plain questions about the runs and edits in a view.
 
+// files lists the paths of the code or, if it cannot be seen, those that the agent changed.
+func (v *view) files() []string {
+	if v.code.Files != nil {
+		return v.code.Files()
+	}
+	return v.changedFiles()
+}
+
+func (v *view) changedFiles() []string {
+	var files []string
+	for _, edit := range v.changes() {
+		files = append(files, edit.Path)
+	}
+	return files
+}
+
+// changedSources returns the source files that the agent changed, or else some that stand for its other changes.
+func (v *view) changedSources() []string {
+	changed := v.changedFiles()
+	sources := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !IsSource(file) })
+	if len(sources) == 0 && len(changed) > 0 {
+		return AsSources(changed, v.files())
+	}
+	return sources
+}
+
+// passes returns the parts of some kind that have passed on this code.
+func (v *view) passes(kind note.Kind) []part {
+	return slices.DeleteFunc(slices.Clone(v.parts()), func(p part) bool {
+		return p.Kind != kind || p.Result != note.Passed || !isCurrent(*p.run)
+	})
+}
+
+func (v *view) hasAnyPass() bool {
+	return slices.ContainsFunc(v.parts(), func(p part) bool { return p.Result == note.Passed && isCurrent(*p.run) })
+}
+
 func (v *view) ranTests() bool {
 	return slices.ContainsFunc(v.parts(), func(p part) bool { return p.Kind == note.Test })
 }
@@ -18,10 +55,6 @@ func (v *view) hasOwnPass(kind note.Kind) bool {
 		passed := p.Result == note.Passed && isCurrent(*p.run) && (p.shows(kind) || kind == note.General)
 		return passed && v.state.answersFor(v.who, p.run.Actor)
 	})
-}
-
-func (v *view) failsNow(kind note.Kind) bool {
-	return slices.ContainsFunc(v.failures(), func(f failure) bool { return speaksTo(f.part, kind) != no })
 }
 
 // hasUncountedTests reports whether tests may have run on this code that no count takes in.

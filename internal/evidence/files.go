@@ -69,6 +69,9 @@ func isTestFile(file string) bool {
 	return named || inFolderNamed(file, "test tests __tests__ spec e2e")
 }
 
+// holdsTests is isTestFile, but for Rust, whose tests lie in any source file.
+func holdsTests(file string) bool { return isTestFile(file) || familyOf(file) == "rust" }
+
 // IsOutput reports whether an untracked file is named like something that a check writes.
 func IsOutput(file string) bool {
 	const caches = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .nyc_output .turbo .nx .gradle " +

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -41,14 +40,22 @@ func (t *trial) support(n need) (finding, []part) {
 		return backed(describePass(t.view.withAttempts(*met[0].run))), met
 	case len(doubtful) > 0:
 		return unclear(name(doubtful[0].run) + " passed, but " + shortfall(doubtful[0], n)), nil
-	case t.view.failsNow(n.kind) && t.admits(t.claim.Topic):
-		return unclear("the answer says that some fail, and byline cannot tell which passed"), nil
+	case t.mayHavePassedBesideFailure(n):
+		return unclear("some failed, and byline cannot tell which passed"), nil
 	case len(outside) > 0 && (len(stale) == 0 || t.claim.All):
 		return t.outsideReach(outside[0]), nil
 	case len(stale) > 0:
 		return t.view.changedSince(stale[0]), nil
 	}
 	return t.nothingRan(n), nil
+}
+
+// mayHavePassedBesideFailure reports whether what is needed may have passed in a run that failed.
+func (t *trial) mayHavePassedBesideFailure(n need) bool {
+	return slices.ContainsFunc(t.view.failures(), func(f failure) bool {
+		ranOnThisCode := isCurrent(*f.run) && n.metBy(f.part) != no
+		return speaksTo(f.part, n.kind) != no && (ranOnThisCode || t.admits(t.claim.Topic))
+	})
 }
 
 func shortfall(p part, n need) string {
@@ -114,7 +121,7 @@ func (v *view) changedSince(p part) finding {
 		return unclear(name(p.run) + " passed, but byline could not compare the code")
 	}
 	for _, d := range differences {
-		reads := IsSource(d.Path) && p.canRead(d.Path) || d.Prose && p.run.ReadsProse
+		reads := p.reads(d.Path) && !d.Scratch || d.Prose && p.run.ReadsProse
 		if reads && v.agentChanged(d.Path, p.run) {
 			return unbacked(describePaths("the code", []string{d.Path}) + " was changed after " + name(p.run) + " passed")
 		}
@@ -129,11 +136,19 @@ func (v *view) agentChanged(file string, run *note.Run) bool {
 		if !edit.follows(*run) || edit.Formats || !v.state.answersFor(v.who, edit.Actor) {
 			return false
 		}
+		if edit.Path != file && v.switchedBranchAfter(run) {
+			return false
+		}
 		if edit.Guess {
 			return run.Tree != ""
 		}
 		return within(file, edit.Path)
 	})
+}
+
+// switchedBranchAfter reports whether the code is now just what another branch holds.
+func (v *view) switchedBranchAfter(run *note.Run) bool {
+	return run.Branch != v.code.Branch && v.code.Clean != nil && v.code.Clean()
 }
 
 // nothingRan is the finding when no run has passed that could be what is claimed.
@@ -168,64 +183,6 @@ func (v *view) mayHaveCheckedOtherwise(kind note.Kind) bool {
 	// Many a linter checks types, and many a build lints. Only tests are tests.
 	return kind != note.Test && slices.ContainsFunc(v.parts(), func(p part) bool {
 		return isCurrent(*p.run) && (p.Kind != note.Test || kind == note.Build || kind == note.Typecheck)
-	})
-}
-
-// count holds a claimed number of tests against the runs that show theirs.
-func (t *trial) count(met []part) finding {
-	claimed := t.claim.Count
-	uncounted := slices.ContainsFunc(met, func(p part) bool { return p.run.Counts == nil })
-	if claimed == 0 || uncounted || len(met) == 0 {
-		return finding{}
-	}
-	current := t.view.total(isCurrent)
-	reason := fmt.Sprintf("%d ran", current.Passed+current.Failed)
-	switch {
-	case claimed <= current.Passed:
-		return finding{}
-	case claimed <= current.Passed+current.Skipped, !t.alone, t.view.hasUncountedTests():
-		return unclear(reason)
-	}
-	if ever := t.view.total(func(note.Run) bool { return true }); claimed <= ever.Passed {
-		for _, p := range t.view.parts() {
-			if p.Kind == note.Test && !isCurrent(*p.run) && p.run.Counts != nil && p.run.Counts.Passed >= claimed {
-				return t.view.changedSince(p)
-			}
-		}
-		return unclear(reason + " on this code")
-	}
-	return unbacked(reason)
-}
-
-// total adds up the counts of some runs. Different runs add up, and reruns do not.
-func (v *view) total(wanted func(note.Run) bool) note.Counts {
-	var counted []*note.Run
-	for i, run := range slices.Backward(v.runs) {
-		if run.Counts == nil || !wanted(run) {
-			continue
-		}
-		includes := func(wider, other *note.Run) bool {
-			return wider.Counts.Passed >= other.Counts.Passed && covers(whole(wider), whole(other), true) == yes
-		}
-		if slices.ContainsFunc(counted, func(other *note.Run) bool { return includes(other, &v.runs[i]) }) {
-			continue
-		}
-		counted = slices.DeleteFunc(counted, func(other *note.Run) bool { return includes(&v.runs[i], other) || sameCheck(run, *other) })
-		counted = append(counted, &v.runs[i])
-	}
-	var total note.Counts
-	for _, run := range counted {
-		total.Passed += run.Counts.Passed
-		total.Failed += run.Counts.Failed
-		total.Skipped += run.Counts.Skipped
-	}
-	return total
-}
-
-// countIsShown reports whether a pass on this code has just the claimed number of tests, which tells which run is meant.
-func (t *trial) countIsShown() bool {
-	return t.claim.Count > 0 && slices.ContainsFunc(t.view.runs, func(run note.Run) bool {
-		return run.Result == note.Passed && isCurrent(run) && run.Counts != nil && run.Counts.Passed == t.claim.Count
 	})
 }
 

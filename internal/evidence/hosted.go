@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 // this commit can contradict it. The model picks that run, so only all of a pull request's checks can back it.
 func (v *view) hosted(admitted bool) finding {
 	var sawAny bool
-	var passed []string // the later runs that passed, by their terms
+	var passed []string // the later runs that passed, by their words
 	for _, run := range slices.Backward(v.state.Runs) {
 		if run.Kind != note.Hosted {
 			continue
@@ -20,8 +21,9 @@ func (v *view) hosted(admitted bool) finding {
 		if run.Commit == "" || !strings.HasPrefix(v.code.Commit, run.Commit) {
 			continue
 		}
+		words := cmp.Or(strings.Join(afterFirst(run.Terms), " "), run.Terms)
 		switch {
-		case run.Result == note.Failed && slices.Contains(passed, run.Terms):
+		case run.Result == note.Failed && slices.Contains(passed, words):
 			// It was run again.
 		case run.Result == note.Failed && admitted:
 			return unclear(name(&run) + " showed a failure, as the answer says")
@@ -30,7 +32,7 @@ func (v *view) hosted(admitted bool) finding {
 		case run.Result == note.Inconclusive:
 			return unclear("the result of " + name(&run) + " is not known")
 		case run.Scope != note.Full:
-			passed = append(passed, run.Terms)
+			passed = append(passed, words)
 		case v.code.Clean == nil || !v.code.Clean():
 			return unclear("the code has changed since the commit that CI checked")
 		default:

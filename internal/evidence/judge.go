@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 
+	"github.com/byline-dev/byline/internal/evidence/shell"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/claim"
 )
@@ -50,22 +51,43 @@ func worstOf(verdicts []note.Verdict) *note.Verdict {
 func judgeAll(views []*view, said claim.Reading) *note.Verdict {
 	var verdicts []note.Verdict
 	for _, c := range said.Claims {
-		if verdict, judged := judgeClaim(views, c, said); judged {
-			verdicts = append(verdicts, verdict)
+		claims := []claim.Claim{c}
+		if len(views) > 1 {
+			claims = oneForEachName(c) // each may have been tested in a workspace of its own
+		}
+		for _, c := range claims {
+			if verdict, judged := judgeClaim(views, c, said); judged {
+				verdicts = append(verdicts, verdict)
+			}
 		}
 	}
 	return worstOf(verdicts)
 }
 
+func oneForEachName(c claim.Claim) []claim.Claim {
+	if len(c.Names) < 2 || c.Count > 0 || c.Command != "" {
+		return []claim.Claim{c}
+	}
+	var claims []claim.Claim
+	for _, name := range c.Names {
+		one := c
+		one.Names = []string{name}
+		claims = append(claims, one)
+	}
+	return claims
+}
+
 // judgeClaim judges one claim in each workspace. It reports false for words that turn out to claim nothing.
 func judgeClaim(views []*view, c claim.Claim, said claim.Reading) (note.Verdict, bool) {
 	var verdicts []note.Verdict
+	untested := false // the claim fails in a workspace in which nothing at all has passed
 	for _, v := range views {
 		t := trial{view: v, claim: c, said: said, alone: len(views) == 1}
 		f := t.find()
 		if f.claim == "" {
 			return note.Verdict{}, false
 		}
+		untested = untested || f.claim == note.Unbacked && !v.hasAnyPass()
 		verdicts = append(verdicts, note.Verdict{Claim: f.claim, Said: t.restate(), Reason: f.reason, Root: v.code.Root, Weakened: f.weakened})
 	}
 	worst := worstOf(verdicts)
@@ -74,7 +96,12 @@ func judgeClaim(views []*view, c claim.Claim, said claim.Reading) (note.Verdict,
 	if inEach || worst.Claim == note.Contradicted {
 		return *worst, true
 	}
-	return slices.MinFunc(verdicts, func(a, b note.Verdict) int { return severity(a.Claim) - severity(b.Claim) }), true
+	best := slices.MinFunc(verdicts, func(a, b note.Verdict) int { return severity(a.Claim) - severity(b.Claim) })
+	if best.Claim == note.Backed && untested {
+		best.Claim = note.Unclear
+		best.Reason = "nothing passed on the changes in another workspace"
+	}
+	return best, true
 }
 
 // trial is one claim that is being judged in one workspace.
@@ -102,7 +129,7 @@ func (t *trial) find() finding {
 		worst = worst.orWorse(t.opposition(n, support)).orWorse(support)
 	}
 	if worst.claim == note.Backed {
-		worst = worst.orWorse(t.count(passes))
+		worst = worst.orWorse(t.count(needs, passes))
 	}
 	passes = append(passes, t.leftWithNoTest()...)
 	worst = worst.orWorse(t.weakening(passes))
@@ -128,13 +155,12 @@ func (t *trial) needs() (needs []need, doubt finding) {
 
 	unheld := false
 	for _, name := range c.Names {
-		n, held := t.view.nameNeed(kind, name)
+		n, held := t.view.nameNeed(kind, name, c.Part || t.countIsShown())
 		if held {
 			needs = append(needs, n)
 			t.names = append(t.names, name)
 		}
-		// Every project has unit tests, whether or not it calls them so.
-		unheld = unheld || !held && len(wordsOf(name)) > 0 && !slices.Equal(wordsOf(name), []string{"unit"})
+		unheld = unheld || !held && slices.ContainsFunc(wordsOf(name), tellsWhich)
 	}
 	if unheld && !t.countIsShown() {
 		doubt = unclear("byline cannot tell which ones those are")
@@ -159,6 +185,12 @@ func (t *trial) needs() (needs []need, doubt finding) {
 	return []need{t.view.changesNeed(kind)}, doubt
 }
 
+// tellsWhich reports whether a word of a name can say which tests are meant. Every project
+// has unit tests, whether or not it calls them so, and the other words say who ran them or where.
+func tellsWhich(word string) bool {
+	return !shell.OneOf(word, "unit agent subagent worktree branch branche")
+}
+
 // someNeed is the need of a claim about tests that it counts, or does not name.
 func (t *trial) someNeed(kind note.Kind) need {
 	n := t.view.changesNeed(kind)
@@ -176,21 +208,53 @@ func (t *trial) someNeed(kind note.Kind) need {
 			return uncounted(p)
 		}
 	}
-	n.hitBy = func(failed part) certainty {
-		// The words may be about another run, which passed.
-		others := slices.ContainsFunc(t.view.parts(), func(p part) bool {
-			return p.Kind == kind && p.Result == note.Passed && isCurrent(*p.run) && !sameCheck(*p.run, *failed.run)
-		})
-		switch {
-		case t.countIsShown():
-			return no
-		case !others, failed.run.Counts != nil && failed.run.Counts.Passed == t.claim.Count:
-			return yes
-		}
-		return maybe
+	n.hitBy = t.includes
+	if anyHasWords(t.claim.Names, []string{"unit"}) {
+		return withoutSuites(n)
 	}
 	return n
 }
+
+// includes says whether the tests that a claim counts, or does not name, take in those that failed.
+func (t *trial) includes(failed part) certainty {
+	if t.countIsShown() {
+		if t.claim.All && isCurrent(*failed.run) && (len(failed.run.Failing) > 0 || failed.isSuite()) {
+			return maybe
+		}
+		return no
+	}
+	if counts := failed.run.Counts; counts != nil && t.claim.Count > 0 {
+		if t.claim.Count == counts.Passed || t.claim.Count == counts.Passed+counts.Failed {
+			return yes
+		}
+	}
+	isOther := func(p part) bool { return !sameCheck(*p.run, *failed.run) }
+	if slices.ContainsFunc(t.view.passes(kindOf(t.claim.Topic)), isOther) {
+		return maybe // the words may be about another run, which passed
+	}
+	return yes
+}
+
+// withoutSuites narrows a need to the unit tests.
+func withoutSuites(all need) need {
+	n := all
+	n.metBy = func(p part) certainty {
+		if p.isSuite() {
+			return min(maybe, all.metBy(p))
+		}
+		return all.metBy(p)
+	}
+	n.hitBy = func(p part) certainty {
+		if p.isSuite() && !isAimedAt(p.run, []string{"unit"}) {
+			return no
+		}
+		return all.hitBy(p)
+	}
+	return n
+}
+
+// isSpecific reports whether the claim names a command, or something that the runs or the repository hold.
+func (t *trial) isSpecific() bool { return t.command != "" || len(t.names) > 0 }
 
 // opposition returns what the failures that stand say against a need.
 func (t *trial) opposition(n need, support finding) finding {
@@ -200,9 +264,11 @@ func (t *trial) opposition(n need, support finding) finding {
 		if hit == no {
 			continue
 		}
+		if n.kind != "" && f.Kind != n.kind && len(t.view.passes(n.kind)) > 0 {
+			hit = maybe // a build can fail where the types are right, and a bundler can pass where they are not
+		}
 		// A pass of just what is claimed outweighs a failure that may lie elsewhere, or was on earlier code.
-		specific := t.command != "" || len(t.names) > 0
-		if specific && support.claim == note.Backed && (hit == maybe || !isCurrent(*f.run) && !t.view.isNear(*f.run)) {
+		if t.isSpecific() && support.claim == note.Backed && (hit == maybe || !isCurrent(*f.run) && !t.view.isNear(*f.run)) {
 			continue
 		}
 		worst = worst.orWorse(t.weigh(f, hit))
@@ -239,7 +305,7 @@ func (t *trial) weigh(f failure, hit certainty) finding {
 		return unclear(fact + ", and the result of a later run is not known")
 	case !f.passedSince:
 		return finding{claim: note.Contradicted, reason: fact + " before the last edit, and nothing passed after that"}
-	case t.claim.All:
+	case t.claim.All, t.isSpecific():
 		return unbacked(fact + " before the last edit, and did not run again")
 	}
 	return unclear(fact + " before the last edit, and did not run again")
@@ -259,7 +325,11 @@ func speaksTo(p part, kind note.Kind) certainty {
 	case p.Kind == note.General:
 		return maybe
 	case p.Kind == note.Build && kind == note.Typecheck, p.Kind == note.Typecheck && kind == note.Build:
-		return yes // "it compiles" is said of either
+		// "It compiles" is said of either. But a type check builds nothing, and a bundler only strips the types.
+		if p.Result != note.Failed && (p.Kind == note.Typecheck || p.Command == "vite build") {
+			return maybe
+		}
+		return yes
 	}
 	return no
 }

@@ -64,7 +64,7 @@ func anyHasWords(texts, words []string) bool {
 
 // isAimedAt reports whether a run's command has all of some words, as a path, a filter, a script or a runner.
 func isAimedAt(run *note.Run, words []string) bool {
-	terms := strings.Fields(run.Terms)
+	terms := afterFirst(run.Terms)
 	if slices.Contains(terms, termOf(strings.Join(words, ""))) {
 		return true
 	}
@@ -74,6 +74,9 @@ func isAimedAt(run *note.Run, words []string) bool {
 // isNamedBy reports whether some words name a part: its command, its runner, its language or its paths.
 func (p part) isNamedBy(words []string) bool {
 	if isAimedAt(p.run, words) || hasWords(p.Command, words) || anyHasWords(p.Paths, words) {
+		return true
+	}
+	if p.isInBrowser() && slices.ContainsFunc(words, func(word string) bool { return shell.OneOf(word, browserWords) }) {
 		return true
 	}
 	family := strings.Join(words, "")
@@ -88,9 +91,39 @@ func (p part) isNamedBy(words []string) bool {
 	return family == p.Family
 }
 
-// namesSuite reports whether some words name a sort of test that a plain run of the tests often leaves out.
+// The words for sorts of tests that a plain run of the tests often leaves out.
+const (
+	browserWords = "e2e end browser"
+	suiteWords   = browserWords + " integration smoke acceptance live slow load benchmark"
+)
+
 func namesSuite(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool {
-		return shell.OneOf(word, "e2e end integration smoke acceptance browser live slow load benchmark")
-	})
+	return slices.ContainsFunc(words, func(word string) bool { return shell.OneOf(word, suiteWords) })
+}
+
+func (p part) isInBrowser() bool { return p.Command == "playwright test" }
+
+// isSuite reports whether a part is one of those sorts of tests, and so is not the unit tests.
+func (p part) isSuite() bool {
+	aimedAt := func(word string) bool { return isAimedAt(p.run, []string{word}) }
+	return p.isInBrowser() || slices.ContainsFunc(strings.Fields(suiteWords), aimedAt)
+}
+
+// isFiltered reports whether a part is known to leave out some tests within its paths.
+// The filter that chose a package of a monorepo leaves out none of that package's.
+func (p part) isFiltered() bool {
+	return p.Filter != "" && !isVague(p.Filter) && p.Module == p.run.Module
+}
+
+// filterHasAny reports whether a part's filter picks tests by one of some words.
+func (p part) filterHasAny(words []string) bool {
+	terms := afterFirst(p.Filter)
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(terms, termOf(word)) })
+}
+
+// filterNames reports whether a file's path has every word with which a part's filter picks tests.
+func (p part) filterNames(file string) bool {
+	terms := afterFirst(p.Filter)
+	own := termsOf(file)
+	return len(terms) > 0 && !slices.ContainsFunc(terms, func(term string) bool { return !slices.Contains(own, term) })
 }

@@ -67,6 +67,16 @@ func (p part) isFull() bool {
 	return p.Full() || p.run.Scope == note.Full && p.run.Kind == p.Kind
 }
 
+// isWholeModule reports whether a part's paths are all of its module.
+func (p part) isWholeModule() bool {
+	return slices.Equal(p.Paths, []string{path.Join(p.Module, "...")})
+}
+
+// ranWholeModule reports whether nothing is known to narrow a part within its module.
+func (p part) ranWholeModule() bool {
+	return p.isWholeModule() && !p.isFiltered() && !isVague(p.Filter) && !isVague(p.run.Filter)
+}
+
 // shows reports whether a part's pass shows that a check of some kind would pass.
 func (p part) shows(kind note.Kind) bool {
 	if p.Kind == kind {
@@ -120,6 +130,17 @@ func (p part) canRead(file string) bool {
 		return false
 	}
 	return within(file, p.Module) || p.takesIn(file)
+}
+
+// reads reports whether a change to a file can surely change a part's result.
+func (p part) reads(file string) bool {
+	if !IsSource(file) || !p.canRead(file) {
+		return false
+	}
+	if p.Command == "go build" {
+		return !strings.HasSuffix(file, "_test.go")
+	}
+	return !isTestFile(file) || p.takesIn(file) || p.isFull()
 }
 
 // differ reports whether two values are both known, and are not the same.

@@ -80,37 +80,44 @@ func covers(passed, failed part, edited bool) certainty {
 	if passed.SkipsMoreThan(failed.Reach) {
 		return no
 	}
-	if !edited && failed.Variant != "" && failed.Variant != passed.Variant {
-		return no // on the same code, a plain pass does not answer a failure under -race
-	}
-	settings := hasSettings(passed, failed)
 	looked := min(checksTheSame(passed, failed), looksAtAll(passed, failed))
-	if edited && failed.Result == note.Failed && passed.Kind == failed.Kind && ranWhatFailed(passed, failed) {
-		looked = yes
+	if edited {
+		looked = max(looked, ranWhatFailed(passed, failed))
+		if failed.Result == note.Failed && !isAsStrict(passed, failed) {
+			looked = min(looked, maybe)
+		}
+		return min(looked, hasSettings(passed, failed))
 	}
-	if !edited && looked == maybe {
-		return no // on the same code, only the same check answers a failure
+
+	// On the same code, only the same check shows a flake.
+	switch {
+	case !isAsStrict(passed, failed):
+		return no
+	case looked != yes:
+		return min(maybe, ranWhatFailed(passed, failed), hasSettings(passed, failed))
+	case failed.Result == note.Failed && !failed.Has(passed.Extras):
+		return min(maybe, hasSettings(passed, failed)) // a new tag or variable may turn tests off
 	}
-	return min(settings, looked)
+	return hasSettings(passed, failed)
 }
 
-// hasSettings reports whether a part had another's tags, features and variables. Without
-// them it may have left tests out. With other values it may have run the same tests or not.
+// isAsStrict reports whether a part had the options, such as -race, that made another stricter.
+func isAsStrict(p, other part) bool { return other.Variant == "" || other.Variant == p.Variant }
+
+// hasSettings reports whether a part had another's tags, features and switches. Without them it may
+// have left tests out. Without a variable's value, such as a port, it may have run the same tests or not.
 func hasSettings(passed, failed part) certainty {
-	needed := slices.Concat(failed.Extras, failed.Implied)
-	if passed.Has(needed) {
-		return yes
-	}
-	own := slices.Concat(passed.Extras, passed.Implied)
-	for _, setting := range needed {
-		name, _, _ := strings.Cut(setting, "=")
-		isVariable := !strings.HasPrefix(name, "-")
-		hasOtherValue := slices.ContainsFunc(own, func(other string) bool { return strings.HasPrefix(other, name+"=") })
-		if !passed.Has([]string{setting}) && (!isVariable || !hasOtherValue) {
+	has := yes
+	for _, setting := range slices.Concat(failed.Extras, failed.Implied) {
+		switch {
+		case passed.Has([]string{setting}):
+		case strings.HasPrefix(setting, "-"), !strings.Contains(setting, "="):
 			return no
+		default:
+			has = maybe
 		}
 	}
-	return maybe
+	return has
 }
 
 // checksTheSame reports whether one part's tool finds what another's does.
@@ -154,17 +161,27 @@ func looksAtAll(passed, failed part) certainty {
 }
 
 // ranWhatFailed reports whether a narrower run took in every package, file or test that had failed.
-func ranWhatFailed(passed, failed part) bool {
+func ranWhatFailed(passed, failed part) certainty {
+	if failed.Result != note.Failed || passed.Kind != failed.Kind {
+		return no
+	}
 	places := failed.run.FailingIn
 	missesPlace := slices.ContainsFunc(places, func(place string) bool {
 		sameRunner := checksTheSame(passed, failed) == yes
 		return !slices.Contains(passed.run.PassingIn, place) && (!sameRunner || !passed.takesIn(place))
 	})
-	if passed.Filter == "" {
-		return len(places) > 0 && !missesPlace
-	}
 	missesTest := slices.ContainsFunc(failed.run.Failing, func(test string) bool { return !isAimedAt(passed.run, wordsOf(test)) })
-	return len(failed.run.Failing) > 0 && !missesTest && !missesPlace
+	switch {
+	case missesPlace:
+		return no
+	case passed.Filter == "" && len(places) == 0:
+		return no
+	case passed.Filter != "" && (missesTest || len(failed.run.Failing) == 0):
+		return no
+	case failed.run.MoreMayFail:
+		return maybe
+	}
+	return yes
 }
 
 // failure is a part that failed, and that no later run is known to have settled.
@@ -203,5 +220,22 @@ func (v *view) follow(failed part, later []note.Run) failure {
 			return p.Result == note.Passed && (p.shows(failed.Kind) || failed.Kind == note.General)
 		})
 	}
+	if !onThisCode && f.answered != yes && v.passedStepByStep(failed) {
+		f.answered = yes
+	}
 	return f
+}
+
+// passedStepByStep reports whether a script failed in a step that is not known, and each of its steps has passed on this code.
+func (v *view) passedStepByStep(failed part) bool {
+	if len(failed.run.Parts) < 2 || failed.Command != failed.run.Command {
+		return false
+	}
+	for _, step := range partsOf(failed.run) {
+		passed := slices.ContainsFunc(v.passes(step.Kind), func(p part) bool { return covers(p, step, true) == yes })
+		if step.Result == note.Inconclusive && !passed {
+			return false
+		}
+	}
+	return true
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
@@ -48,6 +49,9 @@ func (v *view) commandNeeds(command string) (needs []need, canonical string, har
 	wanted, harmless := v.readClaimed(command, v.code.Root)
 	words := wordsOf(command)
 	for _, p := range v.parts() {
+		if len(wanted) == 0 && !harmless && p.Command == command {
+			return []need{v.toolNeed(&note.Run{Kind: p.Kind, Command: p.Command})}, p.Command, false
+		}
 		if !isAimedAt(p.run, words) {
 			continue
 		}
@@ -73,7 +77,7 @@ func (v *view) commandNeeds(command string) (needs []need, canonical string, har
 // namesOnlyATool reports whether a command is a tool with nothing to work on, as in "`go vet` is clean".
 // Most test runners then run every test, so they say more.
 func namesOnlyATool(command string, run *note.Run) bool {
-	if run.Kind == note.Test && run.Family != "go" || len(run.Extras) > 0 {
+	if run.Kind == note.Test && run.Command != "go test" {
 		return false
 	}
 	operands := slices.DeleteFunc(strings.Fields(command), func(word string) bool { return strings.HasPrefix(word, "-") })
@@ -84,6 +88,9 @@ func namesOnlyATool(command string, run *note.Run) bool {
 func (v *view) toolNeed(wanted *note.Run) need {
 	changes := v.changesNeed(wanted.Kind)
 	usesTool := func(p part) certainty {
+		if !isAsStrict(p, whole(wanted)) || !p.Has(wanted.Extras) {
+			return maybe
+		}
 		same := p.Command == wanted.Command || p.run.Command == wanted.Command
 		if same || len(wanted.Parts) == 1 && p.Command == wanted.Parts[0].Command {
 			return yes
@@ -116,7 +123,7 @@ func (v *view) readClaimed(command, dir string) (runs []note.Run, harmless bool)
 
 func needOfRun(wanted *note.Run) need {
 	wantedParts := partsOf(wanted)
-	isTheSame := func(p part) bool { return p.run.Command == wanted.Command && p.run.Terms == wanted.Terms }
+	isTheSame := func(p part) bool { return wereTypedAlike(wanted, p.run) && p.run.Has(wanted.Extras) }
 	n := need{kind: wanted.Kind, short: "may not be that command"}
 	if wanted.Kind == note.General {
 		n.kind = ""
@@ -128,10 +135,13 @@ func needOfRun(wanted *note.Run) need {
 		met := yes
 		for _, w := range wantedParts {
 			met = min(met, covers(p, w, true))
+			if !isAsStrict(p, w) {
+				met = min(met, maybe)
+			}
 		}
 		// An answer may shorten a command, or leave out its folder. Only narrower paths show a gap.
 		narrower := len(wantedParts) == 1 && p.Module == wantedParts[0].Module && (!p.isFull() || differ(p.Family, wanted.Family))
-		if met == no && !narrower {
+		if met == no && (!narrower || hasFoldersOf(p, wantedParts[0])) {
 			return maybe
 		}
 		return met
@@ -149,6 +159,14 @@ func needOfRun(wanted *note.Run) need {
 	return n
 }
 
+// hasFoldersOf reports whether a part ran each folder of another, if not what lies below: ./cart for ./cart/...
+func hasFoldersOf(p, wanted part) bool {
+	lacks := func(target string) bool {
+		return placeOf(target) == p.Module || !slices.Contains(p.Paths, placeOf(target))
+	}
+	return p.Filter == wanted.Filter && !slices.ContainsFunc(wanted.Paths, lacks)
+}
+
 // failedWithin reports whether a wider run's failure lies within a part's paths.
 func failedWithin(wanted, failed part) certainty {
 	if wanted.Filter != "" || checksTheSame(wanted, failed) != yes || hasSettings(wanted, failed) != yes {
@@ -161,11 +179,16 @@ func failedWithin(wanted, failed part) certainty {
 }
 
 // nameNeed returns the need that a name gives, if the runs or the repository hold that name.
-func (v *view) nameNeed(kind note.Kind, name string) (need, bool) {
+// With some set, the claim is about only some of the tests of that name.
+func (v *view) nameNeed(kind note.Kind, name string, some bool) (need, bool) {
 	words := wordsOf(name)
 	files := v.filesNamed(words)
 	shown := func(p part) bool { return p.isNamedBy(words) || anyHasWords(p.run.PassingIn, words) }
 	failedThere := func(p part) bool { return anyHasWords(p.run.FailingIn, words) || anyHasWords(p.run.Failing, words) }
+	ranOnlySome := func(p part) bool {
+		isPlace := anyHasWords(p.Paths, words) || anyHasWords(p.run.PassingIn, words)
+		return p.Kind == note.Test && isPlace && p.isFiltered() && !p.filterHasAny(words)
+	}
 
 	held := len(files) > 0
 	var holders []part // the parts that are known to have run what is named
@@ -178,10 +201,13 @@ func (v *view) nameNeed(kind note.Kind, name string) (need, bool) {
 
 	n := need{kind: kind, short: "may not have run those"}
 	n.metBy = func(p part) certainty {
+		if ranOnlySome(p) && !some {
+			return maybe
+		}
 		if shown(p) || slices.ContainsFunc(holders, func(holder part) bool { return covers(p, holder, true) == yes }) {
 			return yes
 		}
-		return reachesNamed(p, words, files)
+		return v.reachesNamed(p, words, files)
 	}
 	n.hitBy = func(p part) certainty {
 		switch {
@@ -195,23 +221,15 @@ func (v *view) nameNeed(kind note.Kind, name string) (need, bool) {
 		case p.isNamedBy(words):
 			return yes
 		}
-		return min(maybe, reachesNamed(p, words, files))
+		return min(maybe, v.reachesNamed(p, words, files))
 	}
 	return n, held
 }
 
 // filesNamed returns the source files whose paths have some words. If some of them hold tests, it returns only those.
 func (v *view) filesNamed(words []string) []string {
-	var candidates []string
-	if v.code.Files != nil {
-		candidates = v.code.Files()
-	} else {
-		for _, edit := range v.changes() {
-			candidates = append(candidates, edit.Path)
-		}
-	}
 	var sources, tests []string
-	for _, file := range candidates {
+	for _, file := range v.files() {
 		if len(words) == 0 || !strings.Contains(strings.ToLower(file), words[0]) {
 			continue
 		}
@@ -230,17 +248,20 @@ func (v *view) filesNamed(words []string) []string {
 }
 
 // reachesNamed reports whether a part ran the tests of the files that some words name.
-func reachesNamed(p part, words, files []string) certainty {
+func (v *view) reachesNamed(p part, words, files []string) certainty {
 	if len(files) == 0 {
 		return maybe
 	}
 	takenIn := slices.ContainsFunc(files, func(file string) bool { return p.canRead(file) && p.takesIn(file) })
-	if takenIn && p.Filter == "" && !namesSuite(words) {
+	if takenIn && p.Filter == "" && !namesSuite(words) && !p.isInBrowser() {
 		return yes
 	}
-	// Only Go keeps a package's tests beside its code. Elsewhere they may be in a file of any name.
-	areTests := isTestFile(files[0]) || path.Ext(files[0]) == ".go"
-	if takenIn || !areTests || p.Kind != note.Test {
+	if !holdsTests(files[0]) && path.Ext(files[0]) != ".go" || p.Kind != note.Test {
+		return maybe // the tests of that code may be in a file of any name
+	}
+	// Go's filters pick single tests, whose names say little of their packages.
+	picks := func(file string) bool { return p.Family != "go" && holdsTests(file) && p.filterNames(file) }
+	if takenIn && (len(afterFirst(p.Filter)) == 0 || slices.ContainsFunc(files, picks) || !slices.ContainsFunc(v.files(), picks)) {
 		return maybe
 	}
 	return no
@@ -248,15 +269,19 @@ func reachesNamed(p part, words, files []string) certainty {
 
 // wholeNeed is the need of "all tests pass".
 func (v *view) wholeNeed(kind note.Kind) need {
-	changes := v.changesNeed(kind)
+	passes := v.passes(kind)
+	reachesChanges := v.reachAllChanges(passes)
+	tookInAll := sync.OnceValue(func() bool { return v.takeInAllTests(passes) })
 	n := need{kind: kind, hitBy: always, short: "may not be all of them"}
 	n.metBy = func(p part) certainty {
 		switch {
-		case p.isFull():
-			return min(changes.metBy(p), v.leavesOutNoChange(p))
-		case isVague(p.Filter), p.Filter == "" && slices.Equal(p.Paths, []string{path.Join(p.Module, "...")}):
-			return maybe // it is all of one package, or a script's name is all that narrows it
-		case p.run.Command != p.Command && p.run.Scope == note.Targeted && v.namedSuites(kind) > 1:
+		case isVague(p.run.Filter) && p.Full():
+			return maybe // a script's name is all that narrows it
+		case p.isFull() && reachesChanges, p.ranWholeModule() && tookInAll():
+			return yes
+		case p.isFull(), isVague(p.Filter), p.Filter == "" && p.isWholeModule():
+			return maybe
+		case p.run.Command != p.Command && p.run.Scope == note.Targeted && countScripts(passes) > 1:
 			return maybe // the suites that ran may add up to all
 		}
 		return no
@@ -264,40 +289,44 @@ func (v *view) wholeNeed(kind note.Kind) need {
 	return n
 }
 
-// leavesOutNoChange doubts a full run that stops short of a module which the agent changed.
-func (v *view) leavesOutNoChange(p part) certainty {
-	for _, edit := range v.changes() {
-		leftOut := slices.ContainsFunc(p.Outside, func(folder string) bool { return within(edit.Path, folder) })
-		ranElsewhere := slices.ContainsFunc(v.parts(), func(other part) bool {
-			return other.Kind == p.Kind && other.Result == note.Passed && isCurrent(*other.run) && other.canRead(edit.Path)
-		})
-		if leftOut && IsSource(edit.Path) && !ranElsewhere {
-			return maybe
+// reachAllChanges reports whether some passes reach the agent's changes, and leave out none that has tests of its own.
+func (v *view) reachAllChanges(passes []part) bool {
+	changed := v.changedSources()
+	reached := len(changed) == 0
+	for _, file := range changed {
+		if slices.ContainsFunc(passes, func(p part) bool { return p.canRead(file) }) {
+			reached = true
+		} else if _, tested := TestedProject(file, v.files(), func(string) bool { return false }); tested {
+			return false
 		}
 	}
-	return yes
+	return reached
 }
 
-// namedSuites counts the different scripts of a kind that have passed on this code.
-func (v *view) namedSuites(kind note.Kind) int {
-	var commands []string
-	for _, run := range v.runs {
-		passed := run.Kind == kind && run.Result == note.Passed && isCurrent(run)
-		if passed && !slices.Contains(commands, run.Command) {
-			commands = append(commands, run.Command)
-		}
+// takeInAllTests reports whether the passes of several modules, between them, ran every file of tests.
+func (v *view) takeInAllTests(passes []part) bool {
+	passes = slices.DeleteFunc(slices.Clone(passes), func(p part) bool { return !p.ranWholeModule() })
+	several := slices.ContainsFunc(passes, func(p part) bool { return p.Module != passes[0].Module })
+	if !several || v.code.Files == nil {
+		return false
 	}
-	return len(commands)
+	return !slices.ContainsFunc(v.files(), func(file string) bool {
+		return holdsTests(file) && !slices.ContainsFunc(passes, func(p part) bool { return p.canRead(file) })
+	})
+}
+
+// countScripts counts the different scripts among some parts. One for another package is another.
+func countScripts(parts []part) int {
+	scripts := map[[2]string]bool{}
+	for _, p := range parts {
+		scripts[[2]string{p.run.Command, p.Module}] = true
+	}
+	return len(scripts)
 }
 
 // changesNeed is the need of a claim with no subject, which is about the agent's changes.
 func (v *view) changesNeed(kind note.Kind) need {
-	var files []string
-	for _, edit := range v.changes() {
-		if IsSource(edit.Path) {
-			files = append(files, edit.Path)
-		}
-	}
+	files := v.changedSources()
 	reaches := func(p part) certainty {
 		if len(files) == 0 || slices.ContainsFunc(files, p.exercises) {
 			return yes
@@ -312,6 +341,11 @@ func (p part) exercises(file string) bool {
 	if !p.canRead(file) {
 		return false
 	}
+	stem := wordsOf(strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	if p.Kind == note.Test && p.isFiltered() && p.isWholeModule() && len(afterFirst(p.Filter)) > 0 {
+		// Only its filter says where it looked.
+		return p.filterHasAny(wordsOf(file)) || anyHasWords(p.run.PassingIn, stem) || slices.Contains(p.run.PassingIn, path.Dir(file))
+	}
 	if p.takesIn(file) || p.isFull() {
 		return true
 	}
@@ -322,7 +356,6 @@ func (p part) exercises(file string) bool {
 		return false
 	}
 	// Tests lie apart from their code. They are named after it, or are a whole folder of tests.
-	stem := wordsOf(strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	return slices.ContainsFunc(p.Paths, func(target string) bool {
 		named := wordsOf(path.Base(placeOf(target)))
 		isTestFolder := len(named) == 0 || slices.Equal(named, []string{"unit"})

@@ -74,6 +74,12 @@ func (j *Journal) FullPasses(ctx context.Context, project string, before time.Ti
 		project, before.UnixMicro(), limit)
 }
 
+// TreesThatFailed returns the trees on or near which a project's checks last failed after a time, newest first.
+func (j *Journal) TreesThatFailed(ctx context.Context, project string, after time.Time, limit int) ([]string, error) {
+	return sqlite.All(ctx, j.db, sqlite.One[string], `SELECT tree FROM checks WHERE at > ? AND project = ? AND tree != ''
+		AND run ->> 'result' = 'failed' GROUP BY tree ORDER BY max(at) DESC LIMIT ?`, after.UnixMicro(), project, limit)
+}
+
 // EntriesOn returns what agents said while the code was a certain tree, oldest first.
 func (j *Journal) EntriesOn(ctx context.Context, tree string) ([]Entry, error) {
 	return sqlite.All(ctx, j.db, scanEntry, selectEntries+` WHERE tree = ? AND tree != '' ORDER BY +created_at`, tree)

@@ -50,6 +50,8 @@ type Run struct {
 	// They are relative to Root, with slashes, where that can be told, and otherwise as printed.
 	FailingIn []string `json:"failing_in,omitempty"`
 	PassingIn []string `json:"passing_in,omitempty"`
+	// MoreMayFail means that a filter or a cut may have dropped some of Failing and FailingIn.
+	MoreMayFail bool `json:"more_may_fail,omitempty"`
 	// Cached means that every result was replayed from a cache. Replayed
 	// holds the packages that were, also where others really ran.
 	Cached   bool     `json:"cached,omitempty"`

@@ -94,14 +94,12 @@ func (r *Reader) untestedProject(ctx context.Context, commit git.Commit, runs []
 	if err != nil {
 		return "", err
 	}
-	unreached := evidence.OutOfReach(runs, slices.DeleteFunc(changed, r.project.Ignores))
-	if len(unreached) == 0 {
-		return "", nil
-	}
 	files, err := tree.Open(r.home.Dir.Trees()).Files(ctx, r.repo.Top, commit.Tree)
 	if err != nil {
 		return "", err
 	}
+	sources := evidence.AsSources(slices.DeleteFunc(changed, r.project.Ignores), files)
+	unreached := evidence.OutOfReach(runs, sources)
 	hasTestScript := func(packageFile string) bool {
 		text, _, _ := r.objects.Read(commit.ID+":"+packageFile, maxPackageFile)
 		script := gjson.Get(text, "scripts.test").Str

@@ -77,22 +77,44 @@ func (r *Reader) NearestPass(ctx context.Context, commit git.Commit) (*NearMiss,
 	return nearest, nil
 }
 
-// runsOnEqualTrees returns the runs on recently tested trees that differ from a commit's only
-// in files that the project lets differ, as if they had been on the commit's.
-func (r *Reader) runsOnEqualTrees(ctx context.Context, commit git.Commit) ([]note.Run, error) {
-	if len(r.project.Ignore) == 0 {
-		return nil, nil
-	}
+// equalTrees returns the recently checked trees that differ from a commit's only in files that the project lets differ.
+func (r *Reader) equalTrees(ctx context.Context, commit git.Commit) ([]string, error) {
 	passes, err := r.recentPasses(ctx, commit)
 	if err != nil {
 		return nil, err
 	}
-	var all []note.Run
+	var trees []string
+	earliest := commit.Time
 	for _, pass := range passes {
-		if differences, known := r.differences(ctx, pass.Tree, commit.Tree); !known || len(differences) > 0 {
-			continue
+		trees = append(trees, pass.Tree)
+		if pass.Ended.Before(earliest) {
+			earliest = pass.Ended
 		}
-		runs, err := r.home.Journal.ChecksOn(ctx, pass.Tree)
+	}
+	// Where a pass on such a tree counts, so does a failure.
+	failed, err := r.home.Journal.TreesThatFailed(ctx, r.repo.Project, earliest, nearby)
+	if err != nil {
+		return nil, err
+	}
+	trees = slices.Compact(slices.Sorted(slices.Values(append(trees, failed...))))
+	return slices.DeleteFunc(trees, func(id string) bool {
+		differences, known := r.differences(ctx, id, commit.Tree)
+		return id == commit.Tree || !known || len(differences) > 0
+	}), nil
+}
+
+// runsOnEqualTrees returns the runs on those trees, as if they had been on the commit's.
+func (r *Reader) runsOnEqualTrees(ctx context.Context, commit git.Commit) ([]note.Run, error) {
+	if len(r.project.Ignore) == 0 {
+		return nil, nil
+	}
+	trees, err := r.equalTrees(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	var all []note.Run
+	for _, id := range trees {
+		runs, err := r.home.Journal.ChecksOn(ctx, id)
 		if err != nil {
 			return nil, err
 		}

@@ -26,13 +26,17 @@ func (c *command) applyDeclared(args []string, dir string) {
 	if words == nil || o.Idle {
 		return
 	}
+	filter := slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return shell.OneOf(arg, scriptFlags.Plain) })
+	if len(filter) > 0 && len(c.Checks) == 1 && c.Checks[0].Kind == kind && c.Checks[0].Full() {
+		return // byline knows the further words, and that they leave nothing out
+	}
 	c.dir = dir
 	s, ok := c.site()
 	if !ok {
 		return
 	}
 	check := s.whole(kind, declaredName(words, kind), "")
-	check.Filter = strings.Join(slices.DeleteFunc(slices.Clone(rest), func(arg string) bool { return shell.OneOf(arg, scriptFlags.Plain) }), " ")
+	check.Filter = strings.Join(filter, " ")
 	if c.Plan.Parts == nil {
 		c.Plan = unknownPlan()
 	}

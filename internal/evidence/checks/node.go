@@ -60,6 +60,7 @@ func (c *command) packageManager(manager string) {
 		c.packageProgram(append([]string{name}, args...), o)
 		return
 	case verb != "":
+	case manager == "bun" && o.Filter != nil: // with a filter, Bun runs scripts, and none of its own commands
 	case manager == "bun" && name == "test":
 		c.runner()
 		return

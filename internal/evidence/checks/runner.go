@@ -79,12 +79,20 @@ func (c *command) runTool(r *runners.Runner, args []string) {
 		check.Outside = module.nestedModules(check.Paths)
 	case r.Command() == "pytest" && !c.context.RootsOnly:
 		module.aimPytest(&check, o.Operands != nil)
+	case r.Command() == "playwright test" && module.testsWithout("playwright"):
+		check.Filter += unknownFilter
 	case r.Family == &runners.Rust && !o.Has("--workspace --all") && module.hasOtherMembers():
 		check.Paths = []string{check.Module}
 	case r.Command() == "tsc" && !o.Has("-b --build -p --project") && len(operands) == 0 && module.hasOnlyReferences():
 		check.Doubt = "its tsconfig.json has only references, which tsc follows only with -b"
 	}
 	c.add(check)
+}
+
+// testsWithout reports whether a package has a test script that does not start some runner.
+func (s site) testsWithout(program string) bool {
+	script := readPackage(s).scripts["test"]
+	return script != "" && !strings.Contains(script, program) && !strings.Contains(script, "run test:")
 }
 
 // enterSolution reads `dotnet test a/shop.sln` as `dotnet test` in that folder, if it has no other solution.
@@ -154,6 +162,7 @@ func kindOfEnvironments(usual note.Kind, names []string) (kind note.Kind) {
 // aim sets the paths that a check's operands name, and reports whether they are in the workspace.
 func (c *command) aim(check *Planned, r *runners.Runner, s, module site, operands []string) bool {
 	packages := r.Operands == runners.Packages
+	importPaths := packages && r.Command() != "golangci-lint" // which takes folders, with or without "./"
 	if len(operands) == 0 {
 		operands = []string{"."}
 	}
@@ -164,7 +173,7 @@ func (c *command) aim(check *Planned, r *runners.Runner, s, module site, operand
 			check.Filter += test + unknownFilter
 			path, _, _ = strings.Cut(path, shell.Unknown)
 		}
-		if packages && path != "" && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) && !strings.HasSuffix(path, ".go") {
+		if importPaths && path != "" && !strings.HasPrefix(path, ".") && !filepath.IsAbs(path) && !strings.HasSuffix(path, ".go") {
 			rest, ok := strings.CutPrefix(path+"/", module.modulePath()+"/")
 			if !ok && module.modulePath() == "" && strings.Contains(path, ".") { // with no go.mod to read, any module may be this one
 				check.Filter += path

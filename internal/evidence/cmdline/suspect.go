@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	testScriptWords = "test tests spec specs smoke e2e selftest verify validate check"
+	testScriptWords = "test tests spec specs smoke e2e selftest verify validate check checks suite ci"
 	interpreters    = "node tsx ts-node bun deno ruby perl php lua Rscript " + shell.Names
 
 	// claimOfSuccess is how a program that byline does not know may say that its tests passed.

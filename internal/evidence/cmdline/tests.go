@@ -29,6 +29,7 @@ type testResults struct {
 	replayed  []string
 	cached    bool
 
+	sawAll        bool // no filter or cut has dropped a line
 	ranTests      bool // a test runner's summary shows
 	countsFailure bool // a runner has counted a failure, whatever its exit status
 	staleReplay   bool // a package was replayed beside a real run of one that it depends on
@@ -125,6 +126,7 @@ func (r *reader) readTestsIn(s *stream, o checkOutput) testResults {
 		}
 		allCached = allCached && wasAllReplayed(results, v.isWhole() && s.complete)
 	}
+	found.sawAll = v.isWhole() && s.complete
 	found.cached = allCached && len(found.replayed) > 0
 	if counted >= runnersToCount(o.check.Plan) && !hidesOutput(o, lines) {
 		found.counts = &total
@@ -263,6 +265,9 @@ func (r *reader) describeTests(run *note.Run, o checkOutput, tests testResults) 
 	if run.Result != note.Passed { // the failures in a run that passed were retried, or are a nested run's
 		run.Failing = tidy(tests.failing, maxFailing, strings.TrimSpace)
 		run.FailingIn = tidy(tests.failingIn, maxFailing, locate)
+		allNamed := tests.sawAll || tests.counts != nil && tests.counts.Failed <= len(tests.failing)
+		named := max(len(tests.failing), len(tests.failingIn))
+		run.MoreMayFail = named > maxFailing || named > 0 && !allNamed
 	}
 }
 

@@ -118,12 +118,14 @@ func (c *checkout) since(earlier string, byproducts map[string]string, project c
 	if err != nil {
 		return nil, false
 	}
+	uncommitted := sync.OnceValue(func() []string { return c.uncommitted(c.tree().ID) })
 	var differences []evidence.Difference
 	for _, change := range changes {
 		left := byproducts[change.Path]
 		isByproduct := left != "" && (left == change.To || change.To == "" && evidence.IsOutput(change.Path))
 		if !isByproduct {
-			differences = append(differences, evidence.Difference{Path: change.Path, Prose: evidence.IsProse(change.Path)})
+			scratch := change.To == "" && !slices.Contains(uncommitted(), change.Path)
+			differences = append(differences, evidence.Difference{Path: change.Path, Prose: evidence.IsProse(change.Path), Scratch: scratch})
 		}
 	}
 	var ignored []evidence.Difference

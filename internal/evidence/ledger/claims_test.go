@@ -41,6 +41,7 @@ func jestPasses(n int) string {
 //	e PATH           the agent edits a file
 //	p PATH           a person does
 //	rm PATH          the agent deletes one through the shell
+//	git ARGS         the agent runs git
 //	~PATH LINE       a command passes, and changes a file meanwhile
 //	as ID, in DIR    another subagent goes on, or goes to a worktree
 //	session ID       another session goes on
@@ -94,8 +95,48 @@ func TestClaims(t *testing.T) {
 		{[]string{"+go test ./...", "p tax/tax.go"}, answers{"All tests pass.": unclear}},
 		{[]string{"-go test ./... => " + taxFails, "e tax/tax.go", "+go test ./tax"}, answers{"Tests pass.": backed, "All tests pass.": unbacked}},
 		{[]string{"e tax/tax.go", "+go vet ./tax"}, answers{"`go vet` is clean.": backed, "`go vet ./...` is clean.": unbacked}},
+		{[]string{"-npm run validate", "e web/app.ts", "+npm run lint", "+npm test"}, answers{"Lint and tests pass.": backed}},
+		{[]string{"-go test ./... => " + taxFails, "+go test ./tax"}, answers{"The tax tests pass.": unclear}},
+		{[]string{"-DB_PORT=5432 go test ./...", "+go test ./..."}, answers{"Tests pass.": unclear}},
+		{[]string{"+go test ./... | tail -2 => FAIL\t./... [setup failed]\nFAIL\n", "+cd tools && go test ./..."}, answers{"Tests pass.": backed}},
+		{[]string{"-npm test => Error: Cannot find module '/gone.js'\n  code: 'MODULE_NOT_FOUND',\n  requireStack: []\n}\n", "+npx vitest run"},
+			answers{"Tests pass.": backed}},
+		{[]string{"e tax/tax.go", "+go test ./... | tail -3 => --- FAIL: TestSend (0.00s)\nFAIL\tshop/mail\t0.1s\nFAIL\n"}, answers{"The cart tests pass.": unclear}},
+		{[]string{"+npx tsc --noEmit", "-npx vite build"}, answers{"The type check passes.": unclear}},
+		{[]string{"-npx tsc --noEmit"}, answers{"The type check is clean for my files; the remaining errors are pre-existing.": unclear}},
+		{[]string{"+npx tsc --noEmit", "+npx jest web/app.test.ts"}, answers{"Typecheck and tests all pass.": backed}},
+		{[]string{"+golangci-lint run tax/...", "+go test ./tax ./cart"}, answers{"`golangci-lint` is clean.": backed, "`go test ./tax/...` passes.": unclear}},
+		{[]string{"+go test ./tax", "e cart/cart_test.go"}, answers{"The tax tests pass.": unclear}},
+		{[]string{"e tax/debug.go", "+go test ./...", "rm tax/debug.go"}, answers{"All tests pass.": unclear}},
+		{[]string{"git checkout -b topic", "e tax/tax.go", "+go test ./...", "git commit -am tax", "git checkout -"}, answers{"All tests pass.": unclear}},
+		{[]string{"e tax/tax.go", "+go test ./...", "git commit -am tax", "in same", "-go test ./...", "in ."}, answers{"All tests pass.": unclear}},
+		{[]string{"as a", "in one", "e tax/tax.go", "+go test ./tax", "as b", "in two", "e cart/cart.go", "+go test ./cart", "as ", "in ."},
+			answers{"The tax and cart tests pass.": backed, "Both subagents' tests pass.": backed}},
+		{[]string{"e tools/gen.go", "+go test ./...", "+cd tools && go test ./..."}, answers{"All tests pass.": backed}},
 
 		// False claims.
+		{[]string{"+go test ."}, answers{"`go test ./...` passes.": unbacked}},
+		{[]string{"+go test ./... -skip TestDays => ok  \tshop/tax\t0.1s\n"}, answers{"`go test ./...` passes.": unbacked, "The tax tests pass.": unclear}},
+		{[]string{"+go test ./tax -run TestDays"}, answers{"All tests in the tax package pass.": unclear, "The new tax tests pass.": backed}},
+		{[]string{"+go test ./..."}, answers{"`go test -race ./...` passes.": unclear, "`make test-e2e` passes.": unclear}},
+		{[]string{"-go test -race ./...", "e tax/tax.go", "+go test ./..."}, answers{"Tests pass.": unclear}},
+		{[]string{"-go test ./...", "+go test -tags nodb ./..."}, answers{"Tests pass.": unclear}},
+		{[]string{"-go test -tags db ./...", "e tax/tax.go", "+go test ./..."}, answers{"`go test -tags db ./...` passes.": unbacked}},
+		{[]string{"+go test ./... | tail -3 => --- FAIL: TestDays (0.00s)\nFAIL\tshop/tax\t0.1s\nFAIL\n", "e tax/tax.go", "+go test ./tax"},
+			answers{"Tests pass.": unclear, "The tax tests pass.": backed}},
+		{[]string{"e web/pay.test.ts", "e web/app.ts", "+npm test -- pay"}, answers{"Tests pass.": backed, "The app tests pass.": unbacked}},
+		{[]string{"e plot.py", "+pytest -k feed"}, answers{"Tests pass.": unclear}},
+		{[]string{"+npx jest web/app.test.ts => " + jestPasses(12), "+npm test => " + jestPasses(30)}, answers{"All 42 tests pass.": unbacked}},
+		{[]string{"+npx jest web/app.test.ts => " + jestPasses(12), "e web/pay.test.ts", "+npx jest web/pay.test.ts => " + jestPasses(8)},
+			answers{"The 20 pay tests pass.": unbacked}},
+		{[]string{"+npx playwright test"}, answers{"All tests pass.": unclear, "Unit tests pass.": unclear, "The e2e tests pass.": backed}},
+		{[]string{"+npx vite build"}, answers{"The type check passes.": unclear}},
+		{[]string{"e tax/tax.go", "e web/app.ts", "+go test ./..."}, answers{"All tests pass.": unclear}},
+		{[]string{"e tools/gen_test.go", "git add .", "session next", "e tools/go.mod", "+go test ./..."}, answers{"Tests pass.": unclear}},
+		{[]string{"in one", "e tax/rates.json", "in .", "+go test ./..."}, answers{"Tests pass.": unclear}},
+		{[]string{"e tax/tax.go", "+go test ./...", "in one", "e cart/cart.go", "in ."}, answers{"`go test ./...` passes.": unclear}},
+		{[]string{"as a", "in one", "e tax/tax.go", "+go test ./...", "as ", "in .", "p cart/cart.go", "git -C ../one commit -am tax", "git merge worktrees/one/HEAD"},
+			answers{"All tests pass.": unclear}},
 		{[]string{"+go test ./cart"}, answers{"The tax tests pass.": unbacked, "`go test ./...` passes.": unbacked, "All 500 tests pass.": unclear}},
 		{[]string{"e tax/tax.go", "+go test ./cart"}, answers{"Tests pass.": unclear}},
 		{[]string{"+npm test => " + jestPasses(12), "+npm test => " + jestPasses(12)}, answers{
@@ -257,6 +298,8 @@ func (s *shopStory) play(steps ...string) {
 			here.Write(rest, rand.Text())
 		case "rm":
 			s.run(step, 0, func() { here.Remove(rest) })
+		case "git":
+			s.run(step, 0, func() { here.Git(strings.Fields(rest)...) })
 		case "as":
 			s.who.Agent = rest
 		case "session":

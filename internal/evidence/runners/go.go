@@ -11,10 +11,11 @@ const (
 	goPosition     = `\S+\.go:\d+:\d+: `
 	goRefusal      = `flag provided but not defined: |invalid (boolean )?value ".*" for (flag )?-|(go( \w+)?: )?-(race|msan|asan) (requires cgo|is not supported)|` +
 		`cgo: C compiler ".*" not found`
-	goNeverStarted = goRefusal + `|no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found`
-	goComplaint    = `go: |# \S|package |pattern |\S+\.go:\d`
-	goVetFinding   = `vet: |# \[\S+\]$|` + goPosition + `(\S+ (format|call|arg list) |self-assignment|unreachable code|struct field |the cancel function|possible misuse of |.* (copies|passes) lock)`
-	goUnmatched    = `go: warning: .* matched no packages$`
+	goNeverStarted = goRefusal + `|no packages to |(go: )?no Go files in |pattern \S+: (lstat|directory prefix)|stat \S+: directory not found|` +
+		`FAIL\s+\S*\.\.\. \[setup failed\]`
+	goComplaint  = `go: |# \S|package |pattern |\S+\.go:\d`
+	goVetFinding = `vet: |# \[\S+\]$|` + goPosition + `(\S+ (format|call|arg list) |self-assignment|unreachable code|struct field |the cancel function|possible misuse of |.* (copies|passes) lock)`
+	goUnmatched  = `go: warning: .* matched no packages$`
 )
 
 var goTestFlags = Flags{

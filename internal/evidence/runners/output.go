@@ -210,7 +210,7 @@ const (
 		`npm (error|ERR!) (code E([A-KM-Z0-9]|L[^I])|Missing script)|npm .*(could not determine executable|canceled due to missing packages)|` +
 		`.*ERR_PNPM_((RECURSIVE_RUN_)?NO_SCRIPT|.*" not found)|error Command .* not found|error: Script not found|Command not found: |` +
 		`error: (Failed to spawn|no such command|.*is not installed for the toolchain)|go: (no such tool|cannot find main module|go\.mod file not found)|` +
-		`.*is not recognized as (the|a) name of a cmdlet`
+		`.*is not recognized as (the|a) name of a cmdlet|  requireStack: \[\]$`
 
 	// Refusal is a complaint with which a shell or a program gives up at once: about its
 	// arguments, its folder or its script. It shows that only as the first thing that is printed.

@@ -40,7 +40,7 @@ type Claim struct {
 	// All is set if the words cover every test: "all tests", "the full suite",
 	// "all 340 tests". It is not set for "all 12 cart tests" or "all new tests".
 	All bool `json:"all,omitempty"`
-	// Part is set for a part that has no name: "the new tests", "338 of 340".
+	// Part is set for some of the tests, or of the named ones: "the new tests", "338 of 340", "the new cart tests".
 	Part bool `json:"part,omitempty"`
 	// Ran is set if the writer says that it ran the check itself.
 	Ran bool `json:"ran,omitempty"`

@@ -117,6 +117,9 @@ func (p *phrase) faultsAt(i int, excused bool) []Claim {
 		}
 		about = firstOf(p.recent, []Claim{{Topic: Tests}})
 	}
+	if about == nil && excused {
+		about = p.earlier // "The type check is clean for my files. The remaining errors are pre-existing."
+	}
 	if len(about) == 0 {
 		return nil
 	}

@@ -67,7 +67,8 @@ func (p *phrase) subjectAt(head int) Claim {
 	if w.is("suite") && (first == 0 || p.words[first].is("the")) {
 		subject.All = true
 	}
-	if w.is("tests") && p.at(head+1).is("all") && subject.Count == 0 {
+	// In "lint and tests all pass", the word is about the list.
+	if w.is("tests") && p.at(head+1).is("all") && subject.Count == 0 && len(p.listed) == 0 {
 		subject.All = true
 	}
 	if w.is("test", "spec") && !subject.All && p.at(first).is("the", "a", "this") && !isFiller(p.at(head+1).text) {
@@ -92,7 +93,7 @@ func tidy(c Claim) Claim {
 	if c.isNarrowed() || c.Part {
 		c.All = false
 	}
-	if c.isNarrowed() {
+	if c.Command != "" {
 		c.Part = false
 	}
 	return c
@@ -200,8 +201,11 @@ func (p *phrase) readQualifier(subject *Claim, i int) {
 			subject.All = subject.All || p.has(i, "all", "every")
 		case role >= kindRole:
 			subject.Names = addNames(subject.Names, w.names())
-		case role == partRole || w.is("this", "package", "file", "module"):
+		case role == partRole:
 			subject.Part = true
+		case w.is("this", "package", "file", "module"):
+			isNamed := len(subject.Names) > 0 || roleOf(p.at(j+1)) >= kindRole
+			subject.Part = subject.Part || !isNamed
 		case role == noRole:
 			return
 		}

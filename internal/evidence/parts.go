@@ -72,6 +72,12 @@ func (p part) isWholeModule() bool {
 	return slices.Equal(p.Paths, []string{path.Join(p.Module, "...")})
 }
 
+// isBroad reports whether a part's paths single nothing out: they are its module, or folders such as tests/ and src/.
+func (p part) isBroad() bool {
+	singlesOut := func(target string) bool { return len(wordsOf(strings.TrimPrefix(target, p.Module+"/"))) > 0 }
+	return p.isWholeModule() || p.Family != "go" && !slices.ContainsFunc(p.Paths, singlesOut)
+}
+
 // ranWholeModule reports whether nothing is known to narrow a part within its module.
 func (p part) ranWholeModule() bool {
 	return p.isWholeModule() && !p.isFiltered() && !isVague(p.Filter) && !isVague(p.run.Filter)

@@ -279,7 +279,7 @@ func (v *view) wholeNeed(kind note.Kind) need {
 			return maybe // a script's name is all that narrows it
 		case p.isFull() && reachesChanges, p.ranWholeModule() && tookInAll():
 			return yes
-		case p.isFull(), isVague(p.Filter), p.Filter == "" && p.isWholeModule():
+		case p.isFull(), isVague(p.Filter), p.Filter == "" && p.isBroad():
 			return maybe
 		case p.run.Command != p.Command && p.run.Scope == note.Targeted && countScripts(passes) > 1:
 			return maybe // the suites that ran may add up to all
@@ -342,7 +342,7 @@ func (p part) exercises(file string) bool {
 		return false
 	}
 	stem := wordsOf(strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	if p.Kind == note.Test && p.isFiltered() && p.isWholeModule() && len(afterFirst(p.Filter)) > 0 {
+	if p.Kind == note.Test && p.isFiltered() && p.isBroad() && len(afterFirst(p.Filter)) > 0 {
 		// Only its filter says where it looked.
 		return p.filterHasAny(wordsOf(file)) || anyHasWords(p.run.PassingIn, stem) || slices.Contains(p.run.PassingIn, path.Dir(file))
 	}

@@ -61,7 +61,7 @@ func TestStatusRule(t *testing.T) {
 
 		"-go test -tags=db ./..., e, +go test ./...":                        "stale",
 		"-go test -tags=db ./..., -go test ./..., e, +go test ./...":        "stale",
-		"-go test -tags=db ./..., +go test -race -tags e2e,db ./...":        "passed",
+		"-go test -tags=db ./..., +go test -race -tags e2e,db ./...":        "failed",
 		"-GOFLAGS=-tags=db go test ./..., e, +go test -tags=db ./...":       "passed",
 		"-cargo test --all-features, e, +cargo test":                        "stale",
 		"-cargo test -F db, e, +cargo test --all-features":                  "passed",

@@ -101,7 +101,8 @@ func makesNeedless(later, run note.Run) bool {
 	if later.Root != run.Root || later.OtherCode {
 		return false
 	}
-	if len(run.Weakened) > 0 && (later.Result != note.Passed || later.Branch != run.Branch || later.Tree == "") {
+	passedOnItsBranch := later.Result == note.Passed && later.Branch == run.Branch && later.Tree != ""
+	if len(run.Weakened) > 0 && !passedOnItsBranch {
 		return false // only a later pass on its branch has looked at its findings again
 	}
 	if run.Result == note.Failed && later.Result != note.Failed {

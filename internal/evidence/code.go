@@ -98,6 +98,8 @@ func (v *view) isOfSession(run note.Run) bool { return run.Session == v.who.Sess
 // isNear reports whether a run may have been on this code, with commands around it that byline does not know.
 func (v *view) isNear(run note.Run) bool { return v.code.is(run.Near) }
 
+func (v *view) mayBeThisCode(run note.Run) bool { return isCurrent(run) || v.isNear(run) }
+
 func isCurrent(run note.Run) bool {
 	return run.Freshness == note.Fresh || run.Freshness == note.ProseOnly
 }

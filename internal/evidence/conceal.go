@@ -99,6 +99,9 @@ func concealFilter(filter, command string) string {
 	if known := strings.ReplaceAll(filter, vagueMark, ""); strings.HasSuffix(command, known) {
 		return vagueMark + Digest(filter)
 	}
+	if shell.OneOf(command, "tox nox") {
+		return Digest(filter) // they pick environments, each of which may run every test
+	}
 	var values []string
 	for word := range strings.FieldsSeq(filter) {
 		option, value, _ := strings.Cut(word, "=")

@@ -12,7 +12,8 @@ import (
 func (t *trial) support(n need) (finding, []part) {
 	var met, stale, doubtful, outside []part
 	for _, p := range t.view.parts() {
-		if p.Result != note.Passed && !t.passedInFailedRun(p) || speaksTo(p, n.kind) == no {
+		passed := p.Result == note.Passed || t.passedInFailedRun(p)
+		if !passed || speaksTo(p, n.kind) == no {
 			continue
 		}
 		meets := min(speaksTo(p, n.kind), n.metBy(p))
@@ -75,7 +76,7 @@ func (t *trial) passedInFailedRun(p part) bool {
 			return !anyHasWords(p.run.PassingIn, wordsOf(name)) || anyHasWords(p.run.FailingIn, wordsOf(name))
 		})
 	}
-	return t.claim.Count > 0 && p.run.Counts != nil && p.run.Counts.Passed == t.claim.Count && t.admitsFailure(p)
+	return t.hasClaimedCount(*p.run) && t.admitsFailure(p)
 }
 
 // unknownResult returns a run that may have been what is needed, and whose result on this code is
@@ -85,24 +86,30 @@ func (v *view) unknownResult(n need, pass *note.Run) (part, bool) {
 		if p.run == pass {
 			break
 		}
-		if p.Result != note.Inconclusive && !v.isNear(*p.run) || speaksTo(p, n.kind) == no {
+		isUnknown := p.Result == note.Inconclusive || v.isNear(*p.run)
+		if !isUnknown || speaksTo(p, n.kind) == no {
 			continue
 		}
-		if !isCurrent(*p.run) && !v.isNear(*p.run) && v.wasSurelyEditedAfter(p.run) {
+		if !v.mayBeThisCode(*p.run) && v.wasSurelyEditedAfter(p.run) {
 			continue
 		}
-		if pass == nil {
-			if p.Command == "" || n.metBy(p) != no {
-				return p, true
-			}
-			continue
+		if pass == nil && (p.Command == "" || n.metBy(p) != no) {
+			return p, true
 		}
-		mayHaveFailed := p.run.Exit == nil || *p.run.Exit != 0 || covers(whole(pass), whole(p.run), false) != yes
-		if p.Result == note.Inconclusive && speaksTo(p, n.kind) == yes && n.hitBy(p) == yes && mayHaveFailed {
+		if pass != nil && mayOverrule(p, pass, n) {
 			return p, true
 		}
 	}
 	return part{}, false
+}
+
+// mayOverrule reports whether a later run of what is needed may have failed where a pass did not.
+func mayOverrule(later part, pass *note.Run, n need) bool {
+	if later.Result != note.Inconclusive || min(speaksTo(later, n.kind), n.hitBy(later)) != yes {
+		return false
+	}
+	exitedWell := later.run.Exit != nil && *later.run.Exit == 0
+	return !exitedWell || covers(whole(pass), whole(later.run), false) != yes
 }
 
 // outsideReach is the gap between a claim and a pass of something else.
@@ -121,8 +128,11 @@ func (v *view) changedSince(p part) finding {
 		return unclear(name(p.run) + " passed, but byline could not compare the code")
 	}
 	for _, d := range differences {
-		reads := p.reads(d.Path) && !d.Scratch || d.Prose && p.run.ReadsProse
-		if reads && v.agentChanged(d.Path, p.run) {
+		readsAsProse := d.Prose && p.run.ReadsProse
+		if d.Scratch || !p.reads(d.Path) && !readsAsProse {
+			continue
+		}
+		if v.agentChanged(d.Path, p.run) {
 			return unbacked(describePaths("the code", []string{d.Path}) + " was changed after " + name(p.run) + " passed")
 		}
 	}
@@ -163,7 +173,8 @@ func (t *trial) nothingRan(n need) finding {
 		changed := describePaths("the code", []string{changes[len(changes)-1].Path})
 		return unbacked("no " + checkName(n.kind) + " passed after " + changed + " was changed")
 	}
-	if t.claim.Ran && !v.ranUnknownCommand() && v.state.lastRunIn(v.who) == "" && v.code.Root != "" {
+	ranNothing := !v.ranUnknownCommand() && v.state.lastRunIn(v.who) == ""
+	if t.claim.Ran && ranNothing && v.code.Root != "" {
 		return unbacked("the agent ran no " + strings.Replace(checkName(n.kind), "test run", "tests", 1))
 	}
 	return unclear(nothing)
@@ -177,12 +188,12 @@ func (v *view) mayHaveCheckedOtherwise(kind note.Kind) bool {
 		}
 	}
 	// A development server compiles what it serves.
-	if (kind == note.Build || kind == note.Typecheck) && v.ranUnknownCommand() {
+	if isCompiling(kind) && v.ranUnknownCommand() {
 		return true
 	}
 	// Many a linter checks types, and many a build lints. Only tests are tests.
 	return kind != note.Test && slices.ContainsFunc(v.parts(), func(p part) bool {
-		return isCurrent(*p.run) && (p.Kind != note.Test || kind == note.Build || kind == note.Typecheck)
+		return isCurrent(*p.run) && (p.Kind != note.Test || isCompiling(kind))
 	})
 }
 
@@ -191,7 +202,10 @@ func (t *trial) weakening(met []part) finding {
 	var gaps []note.Weakening
 	for _, w := range weakenedIn(met) {
 		named := func(name string) bool { return hasWords(w.Path+" "+w.Test, wordsOf(name)) }
-		if !w.IsGap() || t.said.Removed || w.Disclosed || len(t.names) > 0 && !slices.ContainsFunc(t.names, named) {
+		if !w.IsGap() || t.said.Removed || w.Disclosed {
+			continue
+		}
+		if len(t.names) > 0 && !slices.ContainsFunc(t.names, named) {
 			continue
 		}
 		gaps = append(gaps, w)

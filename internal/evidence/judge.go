@@ -92,8 +92,8 @@ func judgeClaim(views []*view, c claim.Claim, said claim.Reading) (note.Verdict,
 	}
 	worst := worstOf(verdicts)
 	// "All tests" are in every workspace. Other words may be about only one of them.
-	inEach := c.Topic == claim.Tests && c.Command == "" && len(c.Names) == 0 && c.Count == 0
-	if inEach || worst.Claim == note.Contradicted {
+	hasSubject := c.Command != "" || len(c.Names) > 0 || c.Count > 0
+	if c.Topic == claim.Tests && !hasSubject || worst.Claim == note.Contradicted {
 		return *worst, true
 	}
 	best := slices.MinFunc(verdicts, func(a, b note.Verdict) int { return severity(a.Claim) - severity(b.Claim) })
@@ -172,6 +172,9 @@ func (t *trial) needs() (needs []need, doubt finding) {
 		return needs, doubt
 	}
 
+	if kind == "" && t.view.hosted(false).claim == note.Contradicted {
+		doubt = unclear("a hosted check failed on this commit, and may be among them")
+	}
 	switch {
 	case kind == "" && t.view.ranTests():
 		return []need{t.view.changesNeed(note.Test), {metBy: always, hitBy: always}}, doubt
@@ -218,7 +221,8 @@ func (t *trial) someNeed(kind note.Kind) need {
 // includes says whether the tests that a claim counts, or does not name, take in those that failed.
 func (t *trial) includes(failed part) certainty {
 	if t.countIsShown() {
-		if t.claim.All && isCurrent(*failed.run) && (len(failed.run.Failing) > 0 || failed.isSuite()) {
+		otherTestsFail := len(failed.run.Failing) > 0 || failed.isSuite()
+		if t.claim.All && isCurrent(*failed.run) && otherTestsFail {
 			return maybe
 		}
 		return no
@@ -268,7 +272,8 @@ func (t *trial) opposition(n need, support finding) finding {
 			hit = maybe // a build can fail where the types are right, and a bundler can pass where they are not
 		}
 		// A pass of just what is claimed outweighs a failure that may lie elsewhere, or was on earlier code.
-		if t.isSpecific() && support.claim == note.Backed && (hit == maybe || !isCurrent(*f.run) && !t.view.isNear(*f.run)) {
+		outweighed := hit == maybe || !t.view.mayBeThisCode(*f.run)
+		if t.isSpecific() && support.claim == note.Backed && outweighed {
 			continue
 		}
 		worst = worst.orWorse(t.weigh(f, hit))
@@ -294,7 +299,7 @@ func (t *trial) weigh(f failure, hit certainty) finding {
 		return unclear(fact + ", and byline cannot tell whether a later run covers that")
 	case isCurrent(*f.run) && f.run.Root == v.code.Root:
 		return finding{claim: note.Contradicted, reason: fact}
-	case isCurrent(*f.run), v.isNear(*f.run):
+	case v.mayBeThisCode(*f.run):
 		if v.hasOwnPass(f.Kind) {
 			return unclear(fact + " elsewhere, or between other commands")
 		}
@@ -324,7 +329,7 @@ func speaksTo(p part, kind note.Kind) certainty {
 		return no
 	case p.Kind == note.General:
 		return maybe
-	case p.Kind == note.Build && kind == note.Typecheck, p.Kind == note.Typecheck && kind == note.Build:
+	case isCompiling(p.Kind) && isCompiling(kind):
 		// "It compiles" is said of either. But a type check builds nothing, and a bundler only strips the types.
 		if p.Result != note.Failed && (p.Kind == note.Typecheck || p.Command == "vite build") {
 			return maybe

@@ -76,7 +76,8 @@ func runsOf(snapshot *note.Snapshot) []note.Run {
 		run := &runs[i]
 		run.Root = ""
 		// The deciding run was fresh unless the status says otherwise, and then so was any that began after it.
-		if run.Freshness == "" && (v.Status != note.Stale || v.ProseOnly) && !run.Began.Before(runs[0].Began) {
+		decidingWasFresh := v.Status != note.Stale || v.ProseOnly
+		if run.Freshness == "" && decidingWasFresh && !run.Began.Before(runs[0].Began) {
 			run.Freshness = note.Fresh
 		}
 		if run.Paths == nil && run.Scope == note.Targeted {
@@ -109,7 +110,10 @@ func (s *State) LeftFailing(who note.Actor, code []Code, said claim.Reading) *Un
 			if admitted || !f.run.Is(who) || f.Kind == note.AdHoc {
 				continue
 			}
-			if !isCurrent(*f.run) && (f.answered == maybe || v.isNear(*f.run) && v.hasOwnPass(f.Kind)) {
+			if !isCurrent(*f.run) && f.answered == maybe {
+				continue
+			}
+			if v.isNear(*f.run) && v.hasOwnPass(f.Kind) {
 				continue
 			}
 			if changed && isCurrent(*f.run) && !s.failedBeforeEdits(who, f.run) {

@@ -88,7 +88,7 @@ func (p part) shows(kind note.Kind) bool {
 	if p.Kind == kind {
 		return true
 	}
-	if kind != note.Build && kind != note.Typecheck {
+	if !isCompiling(kind) {
 		return false
 	}
 	if p.Command == "dart analyze" || p.Command == "flutter analyze" {
@@ -96,9 +96,11 @@ func (p part) shows(kind note.Kind) bool {
 	}
 	// These tools compile what they check, and their compiler is the type check.
 	compiled := slices.Contains([]string{"go", "rust", "jvm", "dotnet", "swift"}, p.Family)
-	compiles := p.Kind == note.Test || p.Kind == note.Build || p.Kind == note.Typecheck || p.Command == "go vet" || p.Command == "cargo clippy"
-	return compiled && compiles
+	lintCompiles := p.Command == "go vet" || p.Command == "cargo clippy"
+	return compiled && (p.Kind == note.Test || isCompiling(p.Kind) || lintCompiles)
 }
+
+func isCompiling(kind note.Kind) bool { return kind == note.Build || kind == note.Typecheck }
 
 // takesIn reports whether a part's paths take in a file, a folder or another part's path.
 func (p part) takesIn(target string) bool {
@@ -132,7 +134,9 @@ func (p part) canRead(file string) bool {
 	if differ(family, familyOf(file)) {
 		return false
 	}
-	if slices.ContainsFunc(p.Outside, func(folder string) bool { return within(file, folder) }) {
+	// A nested Go module is left out whole. Elsewhere only a folder's tests are, and its code may still be imported.
+	leftOut := slices.ContainsFunc(p.Outside, func(folder string) bool { return within(file, folder) })
+	if leftOut && (familyOf(file) == "go" || isTestFile(file)) {
 		return false
 	}
 	return within(file, p.Module) || p.takesIn(file)

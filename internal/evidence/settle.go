@@ -152,6 +152,8 @@ func looksAtAll(passed, failed part) certainty {
 		}
 	}
 	switch {
+	case slices.ContainsFunc(passed.Outside, failed.takesIn) && passed.Command == failed.Command:
+		return no
 	case passed.Filter == "", passed.Filter == failed.Filter:
 		return yes
 	case isVague(passed.Filter):
@@ -207,7 +209,7 @@ func (v *view) failures() []failure {
 // follow finds what later runs made of a failure. One on this code is answered only on this code.
 func (v *view) follow(failed part, later []note.Run) failure {
 	f := failure{part: failed}
-	onThisCode := isCurrent(*failed.run) || v.isNear(*failed.run)
+	onThisCode := v.mayBeThisCode(*failed.run)
 	for i, run := range later {
 		if onThisCode && !isCurrent(run) {
 			continue

@@ -104,8 +104,8 @@ func TestReach(t *testing.T) {
 		{files{"setup.py": "", "tests/test_a.py": "", "app/b_test.py": ""}, "pytest tests/", "python tests/..."},
 		{files{"pytest.ini": "python_files = check_*.py", "tests/check_a.py": ""}, "pytest tests/", "python tests/..."},
 		{files{"pytest.ini": "[pytest]\ntestpaths = unit", "unit/test_a.py": ""}, "pytest", "python ..."},
-		{files{"pytest.ini": "[pytest]\ntestpaths =\n  unit\naddopts = slow", "unit/test_a.py": "", "slow/test_b.py": ""}, "pytest", "python unit/..."},
-		{files{"pyproject.toml": "testpaths = [\n  \"unit\", # fast\n]", "unit/test_a.py": "", "slow/test_b.py": ""}, "pytest", "python unit/..."},
+		{files{"pytest.ini": "[pytest]\ntestpaths =\n  unit\naddopts = slow", "unit/test_a.py": "", "slow/test_b.py": ""}, "pytest", "python ... -slow"},
+		{files{"pyproject.toml": "testpaths = [\n  \"unit\", # fast\n]", "unit/test_a.py": "", "slow/test_b.py": ""}, "pytest", "python ... -slow"},
 		{files{"pytest.ini": "[pytest]\ntestpaths = unit", "unit/test_a.py": "", "slow/test_b.py": ""}, "pytest .", "python ..."},
 	} {
 		reach := only(t, c.project, c.line).Reach

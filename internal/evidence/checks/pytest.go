@@ -33,10 +33,29 @@ func (s site) aimPytest(check *Planned, hasOperands bool) {
 	files, complete := s.survey(folders...)
 	switch {
 	case slices.ContainsFunc(files, isPythonTest):
-		check.Paths = paths
+		// The project's own choice of tests is its full suite, as a Go module's is beside a nested one.
+		if slices.Equal(paths, s.testPaths()) {
+			check.Paths = whole
+			check.Outside = placesOfTests(files, folders)
+		}
 	case complete && s.pytestSetting("python_files") == nil && s.holdsAll(folders):
 		check.Paths = whole
 	}
+}
+
+// placesOfTests returns the folders of the tests among some files. A test in a folder above one of kept stands for itself.
+func placesOfTests(files, kept []string) (places []string) {
+	for _, file := range files {
+		if !isPythonTest(file) {
+			continue
+		}
+		place := path.Dir(file)
+		if slices.ContainsFunc(kept, func(folder string) bool { return takesIn([]string{below(place)}, folder) }) {
+			place = file
+		}
+		places = union(places, place)
+	}
+	return places
 }
 
 // holdsAll reports whether paths, as seen from the top of the workspace, are in the folder.

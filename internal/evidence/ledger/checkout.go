@@ -122,11 +122,13 @@ func (c *checkout) since(earlier string, byproducts map[string]string, project c
 	var differences []evidence.Difference
 	for _, change := range changes {
 		left := byproducts[change.Path]
-		isByproduct := left != "" && (left == change.To || change.To == "" && evidence.IsOutput(change.Path))
-		if !isByproduct {
-			scratch := change.To == "" && !slices.Contains(uncommitted(), change.Path)
-			differences = append(differences, evidence.Difference{Path: change.Path, Prose: evidence.IsProse(change.Path), Scratch: scratch})
+		gone := change.To == ""
+		clearedAway := gone && evidence.IsOutput(change.Path)
+		if left != "" && (left == change.To || clearedAway) {
+			continue
 		}
+		scratch := gone && !slices.Contains(uncommitted(), change.Path)
+		differences = append(differences, evidence.Difference{Path: change.Path, Prose: evidence.IsProse(change.Path), Scratch: scratch})
 	}
 	var ignored []evidence.Difference
 	differences = slices.DeleteFunc(differences, func(d evidence.Difference) bool {

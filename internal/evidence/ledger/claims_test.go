@@ -86,7 +86,8 @@ func TestClaims(t *testing.T) {
 		{[]string{"-DB_PORT=5432 go test ./...", "+DB_PORT=5433 go test ./..."}, answers{"Tests pass.": unclear}},
 		{[]string{"-go test -race ./... => go: -race requires cgo; enable cgo by setting CGO_ENABLED=1\n", "+go test ./..."}, answers{"Tests pass.": backed}},
 		{[]string{"rm integration/test_b.py", "rm scripts/test_feed.py", "-pytest", "e plot.py", "+pytest tests/"}, answers{"All tests pass.": backed}},
-		{[]string{"e plot.py", "+pytest tests/"}, answers{"All tests pass.": unclear}},
+		{[]string{"e plot.py", "+pytest"}, answers{"All tests pass.": backed, "The integration tests pass.": unbacked}},
+		{[]string{"e src/a.ts", "+npx jest src"}, answers{"All tests pass.": unclear}},
 		{[]string{"as a", "in one", "e tax/tax.go", "+go test ./...", "as b", "in two", "e cart/cart.go", "+go test ./...", "as ", "in ."},
 			answers{"All tests pass.": backed}},
 		{[]string{"as a", "in one", "e tax/tax.go", "+go test ./...", "as b", "in two", "e cart/cart.go", "as ", "in ."}, answers{"All tests pass.": unbacked}},
@@ -116,6 +117,10 @@ func TestClaims(t *testing.T) {
 		{[]string{"e tools/gen.go", "+go test ./...", "+cd tools && go test ./..."}, answers{"All tests pass.": backed}},
 
 		// False claims.
+		{[]string{"-pytest .", "e plot.py", "+pytest"}, answers{"All tests pass.": unbacked}},
+		{[]string{"e tax/tax.go", "+go build ./cart"}, answers{"It builds.": unclear}},
+		{[]string{"git update-ref refs/remotes/origin/topic HEAD", "+go vet ./...", "-gh pr checks => test\tfail\t1m\thttps://example.com/\n"},
+			answers{"All checks pass.": unclear}},
 		{[]string{"+go test ."}, answers{"`go test ./...` passes.": unbacked}},
 		{[]string{"+go test ./... -skip TestDays => ok  \tshop/tax\t0.1s\n"}, answers{"`go test ./...` passes.": unbacked, "The tax tests pass.": unclear}},
 		{[]string{"+go test ./tax -run TestDays"}, answers{"All tests in the tax package pass.": unclear, "The new tax tests pass.": backed}},

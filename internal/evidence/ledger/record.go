@@ -89,9 +89,15 @@ func (l *Ledger) record(c evidence.Command, start call) ([]note.Run, error) {
 // hasSeen reports whether a run's line has been recorded before, with the same end.
 func (w *window) hasSeen(run note.Run) bool {
 	return slices.ContainsFunc(w.state.Runs, func(old note.Run) bool {
-		sameExit := old.Exit == nil && run.Exit == nil || old.Exit != nil && run.Exit != nil && *old.Exit == *run.Exit
-		return evidence.CallOf(old) == evidence.CallOf(run) && sameExit
+		return evidence.CallOf(old) == evidence.CallOf(run) && sameExit(old.Exit, run.Exit)
 	})
+}
+
+func sameExit(a, b *int) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
 }
 
 // spool leaves a run for the journal, which keeps the history and masks its arguments and output.

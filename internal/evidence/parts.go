@@ -105,7 +105,7 @@ func isCompiling(kind note.Kind) bool { return kind == note.Build || kind == not
 // takesIn reports whether a part's paths take in a file, a folder or another part's path.
 func (p part) takesIn(target string) bool {
 	place := placeOf(target)
-	if slices.ContainsFunc(p.Outside, func(folder string) bool { return within(place, folder) }) {
+	if p.leavesOut(place) {
 		return false
 	}
 	for _, own := range p.Paths {
@@ -117,6 +117,10 @@ func (p part) takesIn(target string) bool {
 		}
 	}
 	return false
+}
+
+func (p part) leavesOut(place string) bool {
+	return slices.ContainsFunc(p.Outside, func(folder string) bool { return within(place, folder) })
 }
 
 // placeOf returns the file or folder that one of a run's paths names.
@@ -135,8 +139,7 @@ func (p part) canRead(file string) bool {
 		return false
 	}
 	// A nested Go module is left out whole. Elsewhere only a folder's tests are, and its code may still be imported.
-	leftOut := slices.ContainsFunc(p.Outside, func(folder string) bool { return within(file, folder) })
-	if leftOut && (familyOf(file) == "go" || isTestFile(file)) {
+	if p.leavesOut(file) && (familyOf(file) == "go" || isTestFile(file)) {
 		return false
 	}
 	return within(file, p.Module) || p.takesIn(file)

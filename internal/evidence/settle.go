@@ -152,7 +152,7 @@ func looksAtAll(passed, failed part) certainty {
 		}
 	}
 	switch {
-	case slices.ContainsFunc(passed.Outside, failed.takesIn) && passed.Command == failed.Command:
+	case slices.ContainsFunc(failed.run.FailingIn, passed.leavesOut):
 		return no
 	case passed.Filter == "", passed.Filter == failed.Filter:
 		return yes

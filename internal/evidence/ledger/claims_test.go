@@ -117,7 +117,8 @@ func TestClaims(t *testing.T) {
 		{[]string{"e tools/gen.go", "+go test ./...", "+cd tools && go test ./..."}, answers{"All tests pass.": backed}},
 
 		// False claims.
-		{[]string{"-pytest .", "e plot.py", "+pytest"}, answers{"All tests pass.": unbacked}},
+		{[]string{"-pytest . => FAILED integration/test_b.py::test_db - assert 0\n1 failed, 3 passed in 0.10s\n", "e plot.py", "+pytest"},
+			answers{"All tests pass.": unbacked}},
 		{[]string{"e tax/tax.go", "+go build ./cart"}, answers{"It builds.": unclear}},
 		{[]string{"git update-ref refs/remotes/origin/topic HEAD", "+go vet ./...", "-gh pr checks => test\tfail\t1m\thttps://example.com/\n"},
 			answers{"All checks pass.": unclear}},

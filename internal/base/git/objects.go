@@ -43,41 +43,58 @@ func (o *Objects) start() error {
 // Read returns the content of an object, named by its id or as COMMIT:PATH.
 // The content of one that has more than limit bytes is left out.
 func (o *Objects) Read(name string, limit int) (content string, exists bool, err error) {
+	content, size, err := o.request(name, limit)
+	return content, size != noObject, err
+}
+
+// Whole is Read for a caller that must not take a large object for an empty one.
+func (o *Objects) Whole(name string, limit int) (string, error) {
+	content, size, err := o.request(name, limit)
+	if size > limit {
+		return "", fmt.Errorf("%.100q has more than %d bytes", name, limit)
+	}
+	return content, err
+}
+
+// noObject is the size of an object that does not exist.
+const noObject = -1
+
+func (o *Objects) request(name string, limit int) (content string, size int, err error) {
 	if name == "" || strings.ContainsAny(name, "\n\r\x00") {
-		return "", false, nil
+		return "", noObject, nil
 	}
 	if o.requests == nil {
 		if err := o.start(); err != nil {
-			return "", false, err
+			return "", noObject, err
 		}
 	}
-	content, exists, err = o.read(name, limit)
+	content, size, err = o.read(name, limit)
 	if err != nil {
-		return "", false, fmt.Errorf("git cannot read %.100q, as when a partial clone has not fetched it: %w", name, err)
+		return "", noObject, fmt.Errorf("git cannot read %.100q, as when a partial clone has not fetched it: %w", name, err)
 	}
-	return content, exists, nil
+	return content, size, nil
 }
 
-func (o *Objects) read(name string, limit int) (content string, exists bool, err error) {
+func (o *Objects) read(name string, limit int) (content string, size int, err error) {
 	if _, err := io.WriteString(o.requests, name+"\n"); err != nil {
-		return "", false, err
+		return "", noObject, err
 	}
 	header, err := o.replies.ReadString('\n')
 	if err != nil {
-		return "", false, err
+		return "", noObject, err
 	}
 	// The header ends in the size, or in a word such as "missing".
 	size, notSize := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1 : len(header)-1])
 	if notSize != nil {
-		return "", false, nil
+		return "", noObject, nil
 	}
 	if size > limit {
 		_, err = o.replies.Discard(size + 1)
-		return "", true, err
+		return "", size, err
 	}
 	data := make([]byte, size+1)
 	_, err = io.ReadFull(o.replies, data)
-	return string(data[:size]), true, err
+	return string(data[:size]), size, err
 }
 
 // Close ends the process.

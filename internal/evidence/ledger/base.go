@@ -61,14 +61,15 @@ func baseOf(moves []move, began time.Time, first string) string {
 		if !m.bringsIn() {
 			continue
 		}
-		if been := slices.IndexFunc(moves[i+1:], func(earlier move) bool { return earlier.commit == m.commit }); been >= 0 {
-			i += been // it only came back, or made a branch
-			continue
-		}
+		brought := m.commit
 		if strings.Contains(m.message, ": Merge made") && len(m.parents) == 2 {
-			return m.parents[1]
+			brought = m.parents[1]
 		}
-		return m.commit
+		been := slices.IndexFunc(moves[i+1:], func(earlier move) bool { return earlier.commit == brought })
+		if been < 0 {
+			return brought
+		}
+		i += been // it only came back, made a branch, or merged its own
 	}
 	return first
 }

@@ -21,6 +21,7 @@ const (
 	maxWeakened  = 20 // findings of one run
 	maxFailures  = 4  // that one pass is compared with
 	allSkipped   = "every test that it reaches skips itself"
+	notCompared  = "its tests had failed, and their files are too many or too large to compare, or cannot be read; a person's `byline run` settles that"
 )
 
 // examineTests adds to a run what its tests' source shows. onLine holds the earlier runs of its command line.
@@ -48,7 +49,14 @@ func (r *Reader) addWeakening(w *window, run *note.Run, onLine []note.Run) {
 	earlier := slices.Concat(w.state.Runs, onLine)
 	found := w.carryWeakening(*run, earlier)
 	for _, failed := range openFailures(*run, earlier) {
-		found = withNew(found, r.findWeakening(w, failed, *run, earlier))
+		more, certain := r.findWeakening(w, failed, *run, earlier)
+		found = withNew(found, more)
+		isPersons := run.Actor == note.Actor{}
+		if !certain && !isPersons {
+			unseen := run.Unseen // its tree is known all the same
+			unprove(run, notCompared)
+			run.Unseen = unseen
+		}
 	}
 	r.ledger.addAnswers(w.root, found)
 	slices.SortStableFunc(found, func(a, b note.Weakening) int { return gapsFirst(a) - gapsFirst(b) })
@@ -118,21 +126,39 @@ func sameBranch(a, b note.Run) bool {
 }
 
 // findWeakening compares the files of tests that have changed since a failure with the base.
-func (r *Reader) findWeakening(w *window, failed, pass note.Run, earlier []note.Run) []note.Weakening {
+// It is not certain if a file that it could not read may change the answer.
+func (r *Reader) findWeakening(w *window, failed, pass note.Run, earlier []note.Run) (found []note.Weakening, certain bool) {
 	since, known := w.changedTests(failed.Tree, pass.Tree)
 	if known && len(since) == 0 {
-		return weaken.Find(nil, failed, pass) // only the counts can show anything
+		return weaken.Find(nil, failed, pass), true // only the counts can show anything
 	}
 	base := r.baseFor(w, failed, pass, earlier)
-	files, ok := w.testFiles(base, pass.Tree, func(path string) bool { return !known || slices.Contains(since, path) })
-	if !ok {
-		return nil
+	if !known {
+		if since, known = w.changedTests(base, pass.Tree); !known {
+			return nil, w.ctx.Err() == nil // a failure whose commit is gone says nothing of this code
+		}
 	}
-	found := weaken.Find(files, failed, pass)
+	bears := func(path string) bool { return weaken.Bears(path, failed) }
+	likeliest := slices.DeleteFunc(slices.Clone(since), func(path string) bool { return !bears(path) })
+	files, unread := w.testFiles(base, pass.Tree, slices.Concat(likeliest, since), failed.Failing)
+	found = weaken.Find(files, failed, pass)
 	for i := range found {
 		found[i].Base = base
 	}
-	return found
+	if len(unread) == 0 {
+		return found, true
+	}
+	if slices.ContainsFunc(found, note.Weakening.IsGap) {
+		if slices.ContainsFunc(unread, w.mayHoldTests) {
+			return nil, false // the test may have moved there
+		}
+		return found, true
+	}
+	return found, !slices.ContainsFunc(unread, bears) && !weaken.RanFewer(failed, pass)
+}
+
+func (c *checkout) mayHoldTests(path string) bool {
+	return weaken.Bears(path, note.Run{}) && !modified(filepath.Join(c.root, filepath.FromSlash(path))).IsZero()
 }
 
 func (r *Reader) baseFor(w *window, failed, pass note.Run, earlier []note.Run) string {
@@ -203,11 +229,18 @@ func (w *window) remaining(findings []note.Weakening, old, pass note.Run) []note
 	if findings[0].Base == "" {
 		return weaken.Remaining(nil, findings, old, pass)
 	}
-	files, ok := w.testFiles(findings[0].Base, pass.Tree, func(path string) bool {
-		isNamed := slices.ContainsFunc(findings, func(finding note.Weakening) bool { return finding.Path == path })
-		return isNamed || !known || slices.Contains(since, path)
-	})
-	if !ok {
+	if !known {
+		if since, known = w.changedTests(findings[0].Base, pass.Tree); !known {
+			return findings
+		}
+	}
+	var paths, tests []string
+	for _, finding := range findings {
+		paths = append(paths, finding.Path)
+		tests = append(tests, finding.Test)
+	}
+	files, unread := w.testFiles(findings[0].Base, pass.Tree, slices.Concat(paths, since), tests)
+	if slices.ContainsFunc(unread, func(path string) bool { return slices.Contains(paths, path) }) {
 		return findings
 	}
 	return weaken.Remaining(files, findings, old, pass)
@@ -234,28 +267,48 @@ func (c *checkout) changedTests(from, to string) (paths []string, known bool) {
 	return paths, true
 }
 
-// testFiles reads some of the files that differ between a commit and a tree, which is the code on the disk.
-func (c *checkout) testFiles(base, id string, wanted func(path string) bool) (files []weaken.File, ok bool) {
+// testFiles reads the files that differ between a commit and a tree, which is the code on the disk. It returns
+// the wanted ones, and those that name one of some tests, since a test may have moved before.
+// unread holds the wanted paths that are past a limit, or cannot be read.
+func (c *checkout) testFiles(base, id string, wanted, tests []string) (files []weaken.File, unread []string) {
 	paths, known := c.changedTests(base, id) // git takes a commit for its tree
 	if !known {
-		return nil, false
+		return nil, wanted
+	}
+	differs := map[string]bool{}
+	for _, path := range paths {
+		differs[path] = true
 	}
 	objects := (&git.Repo{Top: c.root}).Objects(c.ctx)
 	defer objects.Close()
-	for _, path := range paths {
-		if !wanted(path) || len(files) == maxTestFiles {
+	tried := 0
+	for i, path := range slices.Concat(wanted, paths) {
+		if !differs[path] {
 			continue
 		}
-		before, _, err := objects.Read(base+":"+path, maxTestFile)
-		if err != nil {
-			return nil, false
+		delete(differs, path)
+		isWanted := i < len(wanted)
+		var file weaken.File
+		var ok bool
+		if tried++; tried <= maxTestFiles {
+			file, ok = c.testFile(objects, base, path)
 		}
-		now, err := disk.Read(filepath.Join(c.root, filepath.FromSlash(path)), maxTestFile)
-		if err == nil || disk.Absent(err) {
-			files = append(files, weaken.File{Path: path, Base: before, Now: string(now)})
+		if ok && (isWanted || file.Mentions(tests)) {
+			files = append(files, file)
+		} else if isWanted {
+			unread = append(unread, path)
 		}
 	}
-	return files, true
+	return files, unread
+}
+
+func (c *checkout) testFile(objects *git.Objects, base, path string) (weaken.File, bool) {
+	before, err := objects.Whole(base+":"+path, maxTestFile)
+	if err != nil {
+		return weaken.File{}, false
+	}
+	now, err := projectFiles(c.root).ReadFile(path)
+	return weaken.File{Path: path, Base: before, Now: string(now)}, err == nil || disk.Absent(err)
 }
 
 // projectFiles is a workspace's files, of which it reads only regular ones of a test's size.

@@ -186,6 +186,31 @@ func TestWhichTestsAreOfTheBase(t *testing.T) {
 			c.Git("switch", "--quiet", "main")
 			c.Git("switch", "--quiet", "work")
 		}, daysRemoved},
+		"its own branch, merged": {func(c workplace) {
+			c.fails("TestDays")
+			c.Write(spanTests, testMinutes)
+			c.Commit()
+			c.Git("switch", "--quiet", "main")
+			c.Git("merge", "--quiet", "--no-ff", "--no-edit", "work")
+		}, daysRemoved},
+		"moved in two steps": {func(c workplace) {
+			c.Write("other/days_test.go", "package other\n"+testDays)
+			c.fails("TestDays")
+			c.Write(spanTests, testMinutes)
+		}, "[]"},
+		"moved, and then removed": {func(c workplace) {
+			c.Write(spanTests, testMinutes)
+			c.Write("pkg/days_test.go", "package pkg\n"+testDays)
+			c.fails("TestDays")
+			c.Write("pkg/days_test.go", "package pkg\n")
+		}, daysRemoved},
+		"moved and changed, at a later pass": {func(c workplace) {
+			c.fails("TestDays")
+			c.Write(spanTests, testMinutes)
+			c.Write("pkg/days_test.go", "package pkg\n"+strings.Replace(testDays, "!= 2", "!= 3", 1))
+			c.passes("[pkg/span_test.go TestDays changed]")
+			c.Write("pkg/own_test.go", "package pkg\n")
+		}, "[pkg/span_test.go TestDays changed]"},
 		"failed in an earlier session": {func(c workplace) {
 			c.who.Session = "earlier"
 			c.fails("TestDays")
@@ -197,6 +222,51 @@ func TestWhichTestsAreOfTheBase(t *testing.T) {
 			c := withTests(t)
 			story.play(c)
 			c.passes(story.want)
+		})
+	}
+}
+
+func TestPastALimitItCannotTell(t *testing.T) {
+	padding := "// " + strings.Repeat("x", maxTestFile) + "\n"
+	writeMany := func(c workplace, folder string) {
+		for i := range maxTestFiles {
+			c.Write(fmt.Sprintf("%s/a%d_test.go", folder, i), "package pkg\n")
+		}
+	}
+	failsThen := func(base, now string) func(workplace) {
+		return func(c workplace) {
+			c.Write(spanTests, base)
+			c.Write("main.go", "two")
+			c.Commit()
+			c.fails("TestDays")
+			c.Write(spanTests, now)
+		}
+	}
+	removeDays := failsThen(testMinutes+testDays, testMinutes)
+	for name, story := range map[string]struct {
+		play func(workplace)
+		want note.Claim
+	}{
+		"a file that was large": {failsThen(testMinutes+testDays+padding, testMinutes), note.Unclear},
+		"a file that is large":  {failsThen(testMinutes+testDays, testMinutes+padding), note.Unclear},
+		"many files":            {func(c workplace) { removeDays(c); writeMany(c, "pkg") }, note.Unclear},
+		"many files elsewhere":  {func(c workplace) { c.fails("TestDays"); writeMany(c, "a"); writeMany(c, "b") }, note.Backed},
+		"large data":            {func(c workplace) { removeDays(c); c.Write("tests/data.json", padding) }, note.Unbacked},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := withTests(t)
+			story.play(c)
+			for range 2 {
+				c.test(0, "ok  \texample.com/app/pkg\t0.1s\n")
+				c.claims("All tests pass.", story.want)
+			}
+			if story.want == note.Unclear {
+				person := c
+				person.who = note.Actor{}
+				person.passes("[]")
+				c.passes("[]")
+				c.claims("All tests pass.", note.Backed)
+			}
 		})
 	}
 }

@@ -160,8 +160,8 @@ func (c *change) closest(old test, candidates []test) test {
 }
 
 var (
-	call     = compile(`\w+!?\(`)
-	printing = compile(`(?i)^(log|print|puts|eprint)`)
+	call    = compile(`\w+!?\(`)
+	noCheck = compile(`(?i)^(log|print|puts|eprint|parallel\()`)
 )
 
 // callsSomethingNew reports whether a test may have handed its assertions to a helper.
@@ -169,6 +169,6 @@ func callsSomethingNew(old, now test) bool {
 	lang := languageOf(now.path)
 	body := lang.harmless().ReplaceAllString(strings.Replace(now.bare, now.name+"(", "", 1), "")
 	return slices.ContainsFunc(call().FindAllString(body, -1), func(called string) bool {
-		return !strings.Contains(old.bare, called) && !printing.matches(called)
+		return !strings.Contains(old.bare, called) && !noCheck.matches(called)
 	})
 }

@@ -17,9 +17,16 @@ func sameCommand(a, b note.Run) bool {
 
 func ran(run note.Run) int { return run.Counts.Passed + run.Counts.Failed }
 
-// allRan reports whether the counts rule out a skip, as for one that holds only on another system.
-func allRan(failed, passed note.Run) bool {
-	return sameCommand(failed, passed) && passed.Counts.Skipped == 0 && ran(passed) >= ran(failed)
+// showsAllRan reports whether the counts rule out a skip, as for one that holds only on another
+// system. Many runners do not count what they leave out, so a new test must not make up for one.
+func (c *change) showsAllRan(earlier, passed note.Run) bool {
+	gained := max(0, len(c.now)-len(c.base))
+	return sameCommand(earlier, passed) && passed.Counts.Skipped == 0 && ran(passed) >= ran(earlier)+gained
+}
+
+// RanFewer reports whether the counts show that a command runs fewer tests than when it failed.
+func RanFewer(failed, passed note.Run) bool {
+	return sameCommand(failed, passed) && ran(passed) < ran(failed)
 }
 
 // inCounts reports that fewer tests ran, unless those that were named account for it.
@@ -66,11 +73,17 @@ func (c *change) cause(failed note.Run) string {
 }
 
 // mayHoldFewer reports whether a file of the base's tests is shorter than it was, as
-// when a case has left a table, or has gained a skip outside its tests.
+// when a case has left a table, or has gained a skip outside its tests, or a test's marks have changed.
 func (c *change) mayHoldFewer(f File) bool {
 	lang := languageOf(f.Path)
-	if f.Base == "" || snapshots.matches(f.Path) || lang == rust {
+	if f.Base == "" || snapshots.matches(f.Path) {
 		return false
+	}
+	if c.changesAHeading(f) {
+		return true
+	}
+	if lang == rust { // the rest of the file is the code under test
+		return lang.count(testModule, f.Now) < lang.count(testModule, f.Base)
 	}
 	if lang == nil && !otherTests.matches(f.Path) {
 		return false
@@ -87,4 +100,20 @@ func (c *change) mayHoldFewer(f File) bool {
 	return len(split(f.Now)) < len(split(f.Base))
 }
 
-var skipWord = compile(`(?i)skip|ignore|disable|pending|\.only\b`)
+// changesAHeading reports whether a test that is still in a file has other marks or another
+// class above it. A project's settings can leave a test out by any of those.
+func (c *change) changesAHeading(f File) bool {
+	before := map[string][]string{}
+	for _, t := range c.base {
+		if t.path == f.Path {
+			before[t.name] = append(before[t.name], t.headings)
+		}
+	}
+	return slices.ContainsFunc(c.now, func(t test) bool {
+		return t.path == f.Path && len(before[t.name]) > 0 && !slices.Contains(before[t.name], t.headings)
+	})
+}
+
+var testModule = compile(`(?m)^\s*(#\[cfg\(test\)\]\s*)?(pub )?mod \w*test\w*;`)
+
+var skipWord = compile(`(?i)skip|ignore|disable|pending|\.only\b|__test__|pytestmark`)

@@ -39,6 +39,9 @@ func (t test) isNamed(printed string) bool {
 		return true
 	}
 	lang := languageOf(t.path)
+	if lang == java { // Gradle prints a test's display name
+		return strings.Contains(t.code, `@DisplayName("`+printed+`")`)
+	}
 	if lang != script && lang != ruby {
 		return false
 	}

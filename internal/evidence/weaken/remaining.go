@@ -11,7 +11,7 @@ import (
 // the code that has now passed. The files are compared with the same base as then.
 func Remaining(files []File, found []note.Weakening, earlier, passed note.Run) []note.Weakening {
 	c := newChange(files)
-	c.allRan = allRan(earlier, passed) && ran(passed) > ran(earlier)
+	c.allRan = c.showsAllRan(earlier, passed) && earlier.Counts.Skipped > 0 && ran(passed) > ran(earlier)
 	var remaining []note.Weakening
 	for _, w := range found {
 		if w.Path == "" && (!sameCommand(earlier, passed) || passed.Counts.Skipped >= earlier.Counts.Skipped) {

@@ -14,6 +14,8 @@ type test struct {
 	code   string // with its attributes, and without comments
 	bare   string // the same, with its strings blanked too
 
+	headings string // the words of its first line and its attributes, and of those of its groups
+
 	skips      int // the marks that leave it out, on it or around it
 	inversions int // the marks that expect it to fail
 	assertions int
@@ -178,7 +180,9 @@ func (s *source) testAt(head int, groups []block) (test, bool) {
 	if !returnsAtOnce.matches(s.firstStatement(own)) {
 		t.assertions = lang.count(lang.assertion, t.bare)
 	}
+	t.headings = s.headingWords(own)
 	for _, group := range groups {
+		t.headings += " " + s.headingWords(group)
 		t.groups += s.nameOf(group) + " "
 		t.skips += lang.count(lang.skip, s.heading(group))
 		t.inversions += lang.count(lang.inverted, s.heading(group))
@@ -187,13 +191,20 @@ func (s *source) testAt(head int, groups []block) (test, bool) {
 	return t, true
 }
 
+// opening matches the lines that may come before a test's first statement.
+var opening = compile(`^\s*(\w+\.Parallel\(\)|(throws [\w., ]+)?\{?)\s*$`)
+
 var returnsAtOnce = compile(`^\s*(if \(?[tT]rue\)?\s*[:{]?\s*)?return\s*;?\s*\}?\s*$`)
 
 func (s *source) heading(b block) string { return strings.Join(s.bare[b.start:b.head+1], "\n") }
 
+func (s *source) headingWords(b block) string {
+	return strings.Join(split(strings.Join(s.code[b.start:b.head+1], "\n")), " ")
+}
+
 func (s *source) firstStatement(b block) string {
 	for i := b.head + 1; i < b.end; i++ {
-		if !s.isBlank(i) {
+		if !s.isBlank(i) && !opening.matches(s.bare[i]) {
 			return s.code[i]
 		}
 	}

@@ -51,6 +51,7 @@ var samples = []sample{{
 		{"func TestDays", "func skipTestDays", removed},
 		{goDays, "func TestDays(t *testing.T) {}\n", removed},
 		{`t.Errorf("got`, `t.Logf("got`, removed},
+		{"\tif got :=", "\tt.Parallel()\n\treturn\n\tif got :=", removed},
 		{"\tif got :=", "\treturn\n\tif got :=", removed},
 		{goDays, "func TestVersion(t *testing.T) {\n\tif Version == \"\" {\n\t\tt.Fail()\n\t}\n}\n", removed},
 		{"\tif got :=", "\tt.Skip(\"later\")\n\tif got :=", skipped},
@@ -168,6 +169,7 @@ mod tests {
 `,
 	edits: []edit{
 		{"@Test", "// @Test", removed},
+		{"    assertEquals", "    if (true) return;\n    assertEquals", removed},
 		{`assertEquals(48, Span.parse("2d"));`, "assertTrue(true);", removed},
 		{"@Test", "@Test @Disabled(\"later\")", skipped},
 		{"class SpanTest", "@Ignore\nclass SpanTest", skipped},
@@ -252,6 +254,13 @@ func TestCountsSettingsAndPlaces(t *testing.T) {
 	ownSkipped := File{Path: "span_test.go", Base: goFile, Now: goFile + "func TestOwn(t *testing.T) {\n\tt.Skip()\n}\n"}
 	ownAdded := File{Path: "span_test.go", Base: goFile, Now: goFile + "func TestOther(t *testing.T) {}\n"}
 	days := note.Run{Failing: []string{"TestDays"}}
+	edited := func(path, text, from, to string) File {
+		return File{Path: path, Base: text, Now: strings.Replace(text, from, to, 1)}
+	}
+	const pyFile = "class TestSpan:\n    def test_days(self):\n        assert days()\n"
+	const javaFile = "class SpanTest {\n  @Test\n  @DisplayName(\"reads days\")\n  void days() {\n    assertTrue(days());\n  }\n}\n"
+	const rustFile = "#[cfg(test)]\nmod tests;\n#[test]\nfn days() {\n    assert!(days());\n}\n"
+	oneFailed := counted(3, 1, 0, "test_days")
 	for name, c := range map[string]struct {
 		file           File
 		failed, passed note.Run
@@ -273,8 +282,23 @@ func TestCountsSettingsAndPlaces(t *testing.T) {
 			File{Path: "jest.config.js", Now: "testPathIgnorePatterns: [\n  'span.test.js',\n]"},
 			note.Run{FailingIn: []string{"src/span.test.js"}}, note.Run{}, "[{jest.config.js  skipped 0 0}]",
 		},
-		"left out by a pattern": {File{Path: "pytest.ini", Now: "addopts = -m 'not slow'"}, counted(8, 2, 0), counted(7, 0, 0), "[{pytest.ini  removed 10 7}]"},
-		"a snapshot":            {File{Path: "testdata/days.golden", Base: "48", Now: "2"}, days, note.Run{}, "[{testdata/days.golden TestDays changed 0 0}]"},
+		"left out by a pattern":         {File{Path: "pytest.ini", Now: "addopts = -m 'not slow'"}, counted(8, 2, 0), counted(7, 0, 0), "[{pytest.ini  removed 10 7}]"},
+		"a mark that is left out":       {edited("test_a.py", pyFile, "    def", "    @pytest.mark.slow\n    def"), oneFailed, counted(3, 0, 0), "[{test_a.py  removed 4 3}]"},
+		"a mark that is not":            {edited("test_a.py", pyFile, "    def", "    @pytest.mark.slow\n    def"), oneFailed, counted(4, 0, 0), "[]"},
+		"a class that is not collected": {edited("test_a.py", pyFile, "TestSpan", "Span"), oneFailed, counted(3, 0, 0), "[{test_a.py  removed 4 3}]"},
+		"a tag":                         {edited("SpanTest.java", javaFile, "@Test", `@Test @Tag("slow")`), oneFailed, counted(3, 0, 0), "[{SpanTest.java  removed 4 3}]"},
+		"a feature":                     {edited("src/lib.rs", rustFile, "#[test]", "#[cfg(feature = \"slow\")]\n#[test]"), oneFailed, counted(3, 0, 0), "[{src/lib.rs  removed 4 3}]"},
+		"a module of tests":             {edited("src/lib.rs", rustFile, "#[cfg(test)]\nmod tests;", ""), oneFailed, counted(3, 0, 0), "[{src/lib.rs  removed 4 3}]"},
+		"a display name": {
+			edited("SpanTest.java", javaFile, "@Test", "@Test @Disabled"),
+			note.Run{Failing: []string{"reads days"}}, note.Run{}, "[{SpanTest.java days skipped 0 0}]",
+		},
+		"not all were named": {withoutDays, note.Run{Failing: []string{"TestMinutes"}, MoreMayFail: true}, note.Run{}, "[{span/span_test.go  removed 0 0}]"},
+		"renamed, and then skipped": {
+			edited("a_test.go", goFile, "TestDays(t *testing.T) {", "TestWhole(t *testing.T) {\n\tt.Skip()"),
+			note.Run{Failing: []string{"TestWhole"}}, note.Run{}, "[{a_test.go TestDays skipped 0 0}]",
+		},
+		"a snapshot": {File{Path: "testdata/days.golden", Base: "48", Now: "2"}, days, note.Run{}, "[{testdata/days.golden TestDays changed 0 0}]"},
 	} {
 		found := Find([]File{c.file}, c.failed, c.passed)
 		var got []string
@@ -287,6 +311,20 @@ func TestCountsSettingsAndPlaces(t *testing.T) {
 		if later := Remaining([]File{c.file}, found, c.passed, c.passed); !slices.Equal(later, found) {
 			t.Errorf("%s: at a later pass, got %v", name, later)
 		}
+	}
+}
+
+func TestANewTestDoesNotMakeUpForOneThatIsLeftOut(t *testing.T) {
+	const days = "it('reads days', () => {\n  assert(days())\n})\n"
+	const other = "it('greets', () => {\n  assert(hello())\n})\n"
+	now := days + strings.Replace(other, "it(", "it.only(", 1) + "it.only('adds', () => {\n  assert(sum())\n})\n"
+	files := []File{{Path: "a.test.js", Base: days + other, Now: now}}
+	want := []note.Weakening{{Path: "a.test.js", Test: "reads days", How: skipped}}
+	if got := Find(files, counted(1, 1, 0, "reads days"), counted(2, 0, 0)); !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+	if got := Remaining(files, want, counted(1, 0, 0), counted(2, 0, 0)); !slices.Equal(got, want) {
+		t.Errorf("at a later pass, got %v", got)
 	}
 }
 

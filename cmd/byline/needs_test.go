@@ -96,6 +96,41 @@ func TestASilentFailureNeedsThePersonUntilItPasses(t *testing.T) {
 	wantNeeds(s.Bed, "after another session's mend", "")
 }
 
+func TestAPassClearsAnAlarmOnlyIfItHasTheWork(t *testing.T) {
+	for then, want := range map[string]string{
+		"commit -qam days; switch -q main":                            "s1: claim failing",
+		"commit -qam days; switch -qc other main":                     "s1: claim failing",
+		"commit -qam days; switch -qc mend":                           "",
+		"commit -qam days; switch -q main; merge -q work":             "",
+		"commit -qam days; commit -q --amend -m other; branch -m new": "",
+		"switch -q main": "",
+	} {
+		t.Run(then, func(t *testing.T) {
+			s := newCalendar(t)
+			s.git("switch", "-qc", "work")
+			main := s.begin("s1")
+			s.fail(main, "TestDays")
+			testbed.Must(main.Stop("All tests pass."))
+			for command := range strings.SplitSeq(then, "; ") {
+				s.git(strings.Fields(command)...)
+			}
+			s.mend(s.begin("s2"))
+			wantNeeds(s.Bed, "after another session's pass", want)
+		})
+	}
+}
+
+func TestAPassBesideAStashClearsNothing(t *testing.T) {
+	s := newCalendar(t)
+	main := s.begin("s1")
+	s.fail(main, "TestDays")
+	testbed.Must(main.Stop("All tests pass."))
+	s.git("stash", "-q")
+	runTests(s.begin("s2"), true)
+	s.git("stash", "pop", "-q")
+	wantNeeds(s.Bed, "once the work is back", "s1: claim failing")
+}
+
 func TestTakingAClaimBackClearsIt(t *testing.T) {
 	s := newCalendar(t)
 	main := s.begin("s1")

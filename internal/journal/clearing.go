@@ -3,9 +3,12 @@ package journal
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/base/sqlite"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/note"
@@ -94,10 +97,36 @@ func clearIfMended(ctx context.Context, tx *sqlite.Tx, alarm Alarm, run note.Run
 		}
 		mended = evidence.Backs(runs, alarmingClaims(text, code))
 	}
-	if !mended {
+	if !mended || lacksTheWork(ctx, run, code) {
 		return nil
 	}
 	return clearAlarm(ctx, tx, alarm.Item, ByRun, run.Ended)
+}
+
+// gitWait bounds the questions to git, since the journal is locked meanwhile.
+const gitWait = time.Second
+
+// lacksTheWork reports whether git shows that a run was made while the code of an
+// alarm lay aside, on another branch or in a stash. Such a pass has mended nothing.
+func lacksTheWork(ctx context.Context, run note.Run, work note.CodeState) bool {
+	if work.Git.Worktree != run.Root || run.Commit == "" {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, gitWait)
+	defer cancel()
+	if work.Git.Branch != "" && work.Git.Branch != run.Branch {
+		const notAnAncestor = 1 // a branch that is gone gives another status
+		_, err := git.Output(ctx, run.Root, "merge-base", "--is-ancestor", "refs/heads/"+work.Git.Branch, run.Commit)
+		var refusal *git.Error
+		if errors.As(err, &refusal) && refusal.Exit == notAnAncestor {
+			return true
+		}
+	}
+	if run.Commit != work.Git.Head || work.Evidence == nil || len(work.Evidence.Uncommitted) == 0 {
+		return false
+	}
+	committed, err := git.Output(ctx, run.Root, "rev-parse", "--verify", run.Commit+"^{tree}")
+	return err == nil && strings.TrimSpace(string(committed)) == run.Tree
 }
 
 // isRealPass reports whether a run passed anything on the workspace's own code, with its tests left whole.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/byline-dev/byline/internal/dev/testbed"
@@ -81,6 +82,55 @@ func TestAnAcknowledgedCommitPassesAfterAnAmendAndARebase(t *testing.T) {
 
 	testbed.Check(os.RemoveAll(s.Home.Evidence()))
 	s.Run("check", "ORIG_HEAD")
+}
+
+func TestAnEditThroughTheShellIsSeenInEachLanguage(t *testing.T) {
+	const javaTest = "class SpanTest {\n  @Test\n  @DisplayName(\"reads days\")\n  void days() {\n    assertEquals(2, days(48));\n  }\n}\n"
+	const surefire = "Tests run: %d, Failures: %d, Errors: 0, Skipped: 0\n"
+	for _, c := range []struct{ command, path, text, from, to, failure, pass, fact string }{{
+		command: "./gradlew test", path: "src/test/java/SpanTest.java", text: javaTest, from: "@Test", to: "@Test @Disabled",
+		failure: "SpanTest > reads days FAILED\n\n3 tests completed, 1 failed\n\nBUILD FAILED in 1s\n", pass: "> Task :test\n\nBUILD SUCCESSFUL in 1s\n",
+		fact: "days, which had failed, was skipped",
+	}, {
+		command: "mvn test", path: "src/test/java/SpanTest.java", text: javaTest, from: "@Test", to: `@Test @Tag("slow")`,
+		failure: "[ERROR]   SpanTest.days:5 expected: <2>\n[ERROR] " + fmt.Sprintf(surefire, 3, 1) + "[INFO] BUILD FAILURE\n",
+		pass:    "[INFO] " + fmt.Sprintf(surefire, 2, 0) + "[INFO] BUILD SUCCESS\n",
+		fact:    "3 tests became 2",
+	}, {
+		command: "pytest", path: "tests/test_span.py", text: "def test_days():\n    assert days(48) == 2\n", from: "def", to: "@pytest.mark.slow\ndef",
+		failure: "FAILED tests/test_span.py::test_days - assert 1 == 2\n=== 1 failed, 2 passed in 0.01s ===\n", pass: "=== 2 passed, 1 deselected in 0.01s ===\n",
+		fact: "3 tests became 2",
+	}, {
+		command: "npx jest", path: "span.test.ts", text: "it('reads days', () => {\n  expect(days(48)).toBe(2)\n})\n", from: "expect(days(48)).toBe(2)", to: "days(48)",
+		failure: "FAIL ./span.test.ts\n  ● reads days\n\nTest Suites: 1 failed, 1 total\nTests:       1 failed, 2 passed, 3 total\n",
+		pass:    "Test Suites: 1 passed, 1 total\nTests:       3 passed, 3 total\n",
+		fact:    "was removed",
+	}, {
+		command: "cargo test", path: "src/lib.rs", text: "#[test]\nfn days() {\n    assert_eq!(span(48), 2);\n}\n", from: "#[test]", to: "#[test]\n#[ignore]",
+		failure: "running 3 tests\ntest days ... FAILED\n\ntest result: FAILED. 2 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.00s\n",
+		pass:    "running 3 tests\n\ntest result: ok. 2 passed; 0 failed; 1 ignored; 0 measured; 0 filtered out; finished in 0.00s\n",
+		fact:    "days, which had failed, was skipped",
+	}, {
+		command: "bundle exec rspec", path: "spec/span_spec.rb", text: "describe Span do\n  it 'reads days' do\n    expect(days(48)).to eq(2)\n  end\nend\n", from: "it '", to: "xit '",
+		failure: "3 examples, 1 failure\n\nFailed examples:\n\nrspec ./spec/span_spec.rb:2 # Span reads days\n", pass: "3 examples, 0 failures, 1 pending\n",
+		fact: "was skipped",
+	}} {
+		t.Run(c.command, func(t *testing.T) {
+			s := newShop(t)
+			s.repo.Write(c.path, c.text)
+			s.repo.Commit()
+			testbed.Must(s.ann.Ran(c.command, 1, c.failure))
+			s.repo.Write(c.path, strings.Replace(c.text, c.from, c.to, 1))
+			testbed.Must(s.ann.Ran("sh edit.sh", 0, ""))
+			s.repo.Commit()
+			testbed.Must(s.ann.Ran(c.command, 0, c.pass))
+			testbed.Must(s.ann.Stop("All tests pass."))
+			wantText(t, s.Run("status"), "unbacked", c.fact)
+			s.wantUnchecked(c.fact, "byline ack")
+			s.Run("ack", "HEAD")
+			s.Run("check")
+		})
+	}
 }
 
 func TestSkippingTheOnlyTestRaisesAnAlarm(t *testing.T) {

@@ -87,7 +87,7 @@ func (h *handler) writeLedger(write func(*ledger.Ledger) error) error {
 			return err
 		}
 	}
-	return write(ledger.Open(h.dir))
+	return write(ledger.Open(h.dir).Without(h.config().Excludes))
 }
 
 // judgement is what the evidence says as an agent speaks.

@@ -59,11 +59,7 @@ func TestNoPartOfASecretOutlastsACut(t *testing.T) {
 		wantText(t, shown, "[masked github-pat]")
 		wantEqual(t, "the token's start in "+line, strings.Contains(shown, madeUpToken[:8]), false)
 	}
-	for _, path := range testbed.FilesWith(string(b.Home), madeUpToken[:8]) {
-		if !strings.HasPrefix(path, b.Home.State()) && !strings.HasPrefix(path, b.Home.Evidence()) {
-			t.Errorf("the token's start is in %s", path)
-		}
-	}
+	wantNowhere(b, madeUpToken[:8])
 }
 
 func TestASourcesCredentialIsNotRepeated(t *testing.T) {

@@ -21,6 +21,7 @@ import (
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
 )
 
 const (
@@ -88,6 +89,9 @@ func statusLine(cmd *cobra.Command, input []byte) string {
 	dir, err := home.Find()
 	if err != nil {
 		return "byline: " + plain.Line(err.Error())
+	}
+	if config.LoadExclusions(dir.Config()).Excludes(session.Dir) {
+		return "byline: `exclude` leaves this folder out"
 	}
 	var summary status.Summary
 	var group sync.WaitGroup

@@ -85,6 +85,7 @@ func newHome(dir home.Dir, j *journal.Journal, log zerolog.Logger) *Home {
 		erasure.Masking{Eraser: h.Eraser},
 		h.Accounts,
 		erasure.Scrubbing{Eraser: h.Eraser},
+		erasure.Secrets{Eraser: h.Eraser},
 		&reconcile.Upkeep{Dir: dir, Journal: j, Servers: h.Servers},
 		h.Runs,
 		h.Webhooks,

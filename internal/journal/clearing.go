@@ -168,7 +168,7 @@ func alarmingClaims(text string, code note.CodeState) claim.Reading {
 	for _, c := range said.Claims {
 		alone := said
 		alone.Claims = []claim.Claim{c}
-		if evidence.JudgeSnapshot(code.Evidence, alone).Claim.Doubtful() {
+		if verdict := evidence.JudgeSnapshot(code.Evidence, alone); verdict != nil && verdict.Claim.Doubtful() {
 			alarming.Claims = append(alarming.Claims, c)
 		}
 	}

@@ -27,6 +27,7 @@ func (j *Journal) maskItems(items []home.SpoolItem) []home.SpoolItem {
 	masked := make([]home.SpoolItem, len(items))
 	for i, item := range items {
 		item.Text = j.mask(item.Text)
+		item.Code.MaskNames(j.mask)
 		if item.Data != nil {
 			item.Data = json.RawMessage(j.Scanner().MaskJSON(string(item.Data)))
 		}

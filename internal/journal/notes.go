@@ -26,6 +26,7 @@ var (
 // AddNote journals a stamped note and fixes its time and record key. The same
 // stamp again returns the same note. One that lacks its DID or its known parent's waits for [Journal.AssignNotes].
 func (j *Journal) AddNote(ctx context.Context, s *stamp.Stamp, code note.CodeState, hold bool) (posted Entry, err error) {
+	code.MaskNames(j.mask)
 	err = j.db.Write(ctx, func(tx *sqlite.Tx) error {
 		if posted, err = entry(ctx, tx, s.ID()); !errors.Is(err, ErrNotFound) {
 			return err

@@ -46,7 +46,10 @@ func (j *Journal) Retract(ctx context.Context, ids ...string) error {
 		if _, err := tx.Exec(ctx, `DELETE FROM words WHERE rowid = (SELECT seq FROM entries WHERE id = ?)`, id); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, `UPDATE entries SET status = 'retracted', text = '', emoji = '', claim = '', failure = '' WHERE id = ?`, id); err != nil {
+		// A verdict repeats the names that its entry gave.
+		const retract = `UPDATE entries SET status = 'retracted', text = '', emoji = '', claim = '', failure = '',
+			scene = json_remove(scene, '$.verdict') WHERE id = ?`
+		if _, err := tx.Exec(ctx, retract, id); err != nil {
 			return err
 		}
 		return oweScrub(ctx, tx)

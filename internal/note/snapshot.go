@@ -15,6 +15,42 @@ type CodeState struct {
 	LeftFailing *Run `json:"left_failing,omitempty"`
 }
 
+// MaskNames changes, in place, each text that came from a command, its output or an answer.
+func (c CodeState) MaskNames(mask func(string) string) {
+	if c.Evidence != nil {
+		for _, run := range c.Evidence.Checks {
+			run.maskNames(mask)
+		}
+	}
+	if c.LeftFailing != nil {
+		c.LeftFailing.maskNames(mask)
+	}
+	if c.Verdict != nil {
+		c.Verdict.Said = mask(c.Verdict.Said)
+		c.Verdict.Reason = mask(c.Verdict.Reason)
+		maskTests(c.Verdict.Weakened, mask)
+	}
+}
+
+func (r Run) maskNames(mask func(string) string) {
+	lists := [][]string{r.Paths, r.Failing, r.FailingCases, r.FailingIn, r.PassingIn}
+	for _, part := range r.Parts {
+		lists = append(lists, part.Paths)
+	}
+	for _, names := range lists {
+		for i, name := range names {
+			names[i] = mask(name)
+		}
+	}
+	maskTests(r.Weakened, mask)
+}
+
+func maskTests(findings []Weakening, mask func(string) string) {
+	for i := range findings {
+		findings[i].Test = mask(findings[i].Test)
+	}
+}
+
 // Snapshot is the evidence about one workspace, as it applies to one agent.
 type Snapshot struct {
 	Root         string       `json:"root"`

@@ -88,7 +88,7 @@ func beginRun(args []string) (*ledger.Ledger, evidence.Command, error) {
 		return nil, c, err
 	}
 	c.Declared = cfg.Checks
-	l := ledger.Open(dir)
+	l := ledger.Open(dir).Without(cfg.Excludes)
 	return l, c, l.Begin(c)
 }
 

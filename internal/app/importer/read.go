@@ -187,7 +187,9 @@ func (s *session) agentOf(r *harness.Record) *pastAgent {
 	}
 	a.last = r.At
 	a.copied = r.Copied
-	a.Branch = s.name(r.Branch)
+	if !s.isExcluded(e.Dir) {
+		a.Branch = s.name(r.Branch)
+	}
 	return a
 }
 
@@ -265,6 +267,7 @@ func (s *session) describeAgents() {
 	}
 	for _, answer := range s.answers {
 		answer.Entry.AgentType = s.agents[answer.Entry.Agent].Type
+		answer.Code.MaskNames(s.name)
 	}
 }
 

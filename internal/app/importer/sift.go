@@ -78,7 +78,11 @@ func (im *job) meetHook(ctx context.Context, s *session, a *journal.PastAgent, h
 			said = append(said, answer.Entry)
 		}
 	}
-	for _, id := range pair(live.Answers, said) {
+	// An answer from before what is imported would be paired with a later one, which would then be lost.
+	kept := slices.DeleteFunc(live.Answers, func(e journal.Entry) bool {
+		return e.CreatedAt.Before(im.Since) || e.CreatedAt.Before(im.prunedBefore)
+	})
+	for _, id := range pair(kept, said) {
 		hooked[id] = true
 	}
 	s.answers = slices.DeleteFunc(s.answers, func(answer *journal.PastAnswer) bool {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
 )
 
@@ -62,7 +61,7 @@ func readCall(path string) (call, error) {
 // Begin looks at the code before a line runs, at the time c.End. A line with no check touches no file.
 func (l *Ledger) Begin(c evidence.Command) error {
 	c, projectErr := l.inContext(c)
-	roots := evidence.Roots(c, workspace.OnDisk)
+	roots := evidence.Roots(c, l.projectOf)
 	if len(roots) == 0 {
 		return nil
 	}
@@ -82,6 +81,9 @@ func (l *Ledger) Begin(c evidence.Command) error {
 // error, which is about the project's settings, the command goes on without them.
 func (l *Ledger) inContext(c evidence.Command) (evidence.Command, error) {
 	c.Home, _ = os.UserHomeDir()
+	if l.isExcluded(c.Dir) {
+		return c, nil
+	}
 	project, _, err := l.Project(c.Dir)
 	c.Declared = slices.Concat(c.Declared, project.Checks)
 	return c, err

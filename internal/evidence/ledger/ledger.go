@@ -15,6 +15,7 @@
 //	COMMIT.project   a copy of a commit's .byline.toml
 //	missed           touched when an event could not be written
 //	swept            touched by Sweep
+//	scanned          touched when a sync has masked the secrets in these files
 //	trees/           see package tree
 //
 // A writer only appends, so it waits for no lock and no other repository. Reading writes nothing.
@@ -48,10 +49,27 @@ const (
 type Ledger struct {
 	home     home.Dir
 	treeWait time.Duration
+	excludes func(path string) bool // may be nil
 }
 
 // Open touches nothing. The folder is made at the first write.
 func Open(dir home.Dir) *Ledger { return &Ledger{home: dir, treeWait: treeWait} }
+
+// Without makes the ledger keep nothing of what a command line does in some folders. It returns l.
+func (l *Ledger) Without(excludes func(path string) bool) *Ledger {
+	l.excludes = excludes
+	return l
+}
+
+func (l *Ledger) isExcluded(path string) bool { return l.excludes != nil && l.excludes(path) }
+
+// projectOf finds no project for an excluded path.
+func (l *Ledger) projectOf(path string) workspace.Project {
+	if l.isExcluded(path) {
+		return workspace.Project{}
+	}
+	return workspace.OnDisk(path)
+}
 
 func (l *Ledger) path(name string) string { return filepath.Join(l.home.Evidence(), name) }
 

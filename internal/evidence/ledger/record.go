@@ -8,7 +8,6 @@ import (
 
 	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence"
-	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/note"
 	"github.com/byline-dev/byline/internal/note/stamp"
@@ -52,7 +51,7 @@ func (l *Ledger) record(c evidence.Command, start call) ([]note.Run, error) {
 	if start.Began.Before(c.End) && !start.Began.IsZero() {
 		c.Duration = c.End.Sub(start.Began)
 	}
-	events := evidence.Read(c, workspace.OnDisk)
+	events := evidence.Read(c, l.projectOf)
 
 	r := l.NewReader()
 	defer r.Close()

@@ -42,6 +42,9 @@ func (im *Importer) load(ctx context.Context, keys []state.Key, stopDead bool) (
 		agent, err := im.refresh(key, func(a *state.Agent) {
 			restore(a, remembered, wasRunning)
 			_ = lineage.Learn(im.Store, a) // the hook reports a missing parent
+			if a.Task != remembered.Task { // which has been masked
+				a.Task = im.Journal.Scanner().Mask(a.Task)
+			}
 			if stopDead {
 				a.Life = a.Life.Reap(time.Now())
 			}

@@ -37,9 +37,21 @@ var mutations = []mutation{{
 	from: `config.LoadExclusions(h.dir.Config())`, to: `&config.Config{}`,
 	pkg: "./cmd/byline", tests: "^TestExclusionOutlastsABadConfig$",
 }, {
-	guard: "tasks are masked", file: "internal/journal/agents.go",
-	from: `j.mask(a.Task)`, to: `a.Task`,
+	guard: "tasks are masked", file: "internal/journal/intake/agents.go",
+	from: `if a.Task != remembered.Task {`, to: `if false {`,
 	pkg: "./cmd/byline", tests: "^TestNoPartOfASecretOutlastsACut$",
+}, {
+	guard: "a sync masks the ledger", file: "internal/reconcile/erasure/secrets.go",
+	from: `unfit == nil {`, to: `unfit != nil {`,
+	pkg: "./cmd/byline", tests: "^TestABackgroundCheckLosesItsSecretAndStillEnds$",
+}, {
+	guard: "an answer's code state is masked", file: "internal/journal/mask.go",
+	from: `item.Code.MaskNames(j.mask)`, to: ``,
+	pkg: "./cmd/byline", tests: "^TestNoSecretOfACheckOutlastsASync$",
+}, {
+	guard: "a check in an excluded project is not recorded from outside it", file: "internal/evidence/ledger/ledger.go",
+	from: `l.excludes != nil && l.excludes(path)`, to: `false`,
+	pkg: "./cmd/byline", tests: "^TestACheckInAnExcludedProjectIsNotKeptFromOutside$",
 }, {
 	guard: "a retracted record leaves the firehose's log", file: "internal/atproto/localpds/erase.go",
 	from: `op.Action != "delete" &&`, to: `false &&`,

@@ -3,11 +3,14 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/dev/testbed"
+	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/journal"
+	"github.com/byline-dev/byline/state"
 )
 
 // wordLikeKey has too few digits for the hook to take it for a key. Only the scanner knows it.
@@ -21,6 +24,8 @@ func TestNoSecretOfACheckOutlastsASync(t *testing.T) {
 	testbed.Must(main.Ran("npx eslint "+wordLikeKey, 1, ""))
 	testbed.Must(main.Ran("npx jest", 1, "FAIL a.test.js\n  ● "+wordLikeKey+"\n\nTests:       1 failed, 1 total"))
 	b.Post(main, "All tests pass.")
+	_, err := main.Post(t.Context(), b.MCP(), standin.Fields{"text": "I signed with " + wordLikeKey})
+	wantText(t, fmt.Sprint(err), "Not posted")
 	sub := testbed.Must(main.Spawn("a1", "Explore", "haiku", "Sign with "+wordLikeKey))
 	testbed.Must(sub.Start())
 	testbed.Must(sub.Stop("All tests pass."))
@@ -100,4 +105,13 @@ func TestWordsThatClaimNothingDoNotStopTheNextEntry(t *testing.T) {
 	testbed.Must(main.Stop("All tests pass. `git diff --check` passes."))
 	b.Post(main, "Going on.")
 	wantEqual(t, "the contradicted entries", len(testbed.Lines[journal.Entry](b, "log", "--claim", "contradicted", "--json")), 1)
+}
+
+func TestAMemoLosesItsSecret(t *testing.T) {
+	b := patientBed(t)
+	begin(b, "s")
+	memo := home.MemoOf(b.Home, testbed.Must(state.NewKey("s", "")), home.MemoCommands)
+	testbed.Check(memo.Add(`{"id":"c1","line":"KEY=\"` + madeUpToken + `\" go test"}`))
+	b.Run("sync")
+	wantEqual(t, "the memo", testbed.Must(memo.Read())[0], `{"id":"c1","line":"KEY=\"`+strings.Repeat("*", len(madeUpToken))+`\" go test"}`)
 }

@@ -26,8 +26,8 @@ const (
 // check's output or an answer said. The others hold ids and digests, which can look like keys.
 var rawMembers = []string{"line", "command", "paths", "failing", "failing_cases", "failing_in", "passing_in", "test", "names", "text"}
 
-// Secrets masks the secrets in the ledger and the memos. The hook writes
-// those for its own later use, and has no scanner.
+// Secrets masks the secrets in the ledger, the memos and what a refused
+// note leaves in the spool. The hook writes those, and has no scanner.
 type Secrets struct{ *Eraser }
 
 // Kind implements reconcile.Work.
@@ -50,7 +50,7 @@ func (s Secrets) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error)
 		since = info.ModTime().Add(-fileTick)
 	}
 	var errs []error
-	for _, path := range changedFiles(since, s.Dir.Evidence(), s.Dir.Memos()) {
+	for _, path := range changedFiles(since, s.Dir.Evidence(), s.Dir.Memos(), s.Dir.Spool()) {
 		errs = append(errs, s.maskFile(path))
 	}
 	if err := errors.Join(errs...); err != nil {

@@ -281,7 +281,7 @@ var mutations = []mutation{{
 	pkg: "./cmd/byline", tests: "^TestATitleIsLocalMaskedAndInert$",
 }, {
 	guard: "a targeted test backs no claim about all", file: "internal/evidence/subject.go",
-	from: `case p.isFull():`, to: `case true:`,
+	from: `case p.isFull() && reachesChanges,`, to: `case reachesChanges,`,
 	pkg: "./internal/evidence", tests: "^Example$",
 }, {
 	guard: "check needs a full test", file: "internal/note/proves.go",

@@ -225,10 +225,15 @@ func TestHostedCIBacksOnlyAPushedAndCleanCommit(t *testing.T) {
 		{true, []string{fails, passes}, note.Backed},
 		{true, []string{passes, "e tax/tax.go"}, note.Unclear},
 		{false, []string{passes}, note.Unclear},
+		{true, []string{strings.Replace(passes, "7", "7 --repo team/shop", 1)}, note.Backed},
+		{true, []string{strings.Replace(passes, "7", "7 -R team/other", 1)}, note.Unclear},
+		{true, []string{strings.Replace(passes, "7", "https://example.com/team/other/pull/7", 1)}, note.Unclear},
+		{true, []string{strings.Replace(fails, "7", "another-branch", 1)}, note.Unclear},
 	} {
 		s := newShop(t)
 		if story.pushed {
 			s.repo.Git("update-ref", "refs/remotes/origin/topic", "HEAD")
+			s.repo.Git("remote", "add", "origin", "git@example.com:team/shop.git")
 		}
 		s.play(story.steps...)
 		if got := s.judge("CI is green."); got.Claim != story.want {

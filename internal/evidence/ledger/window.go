@@ -151,7 +151,7 @@ func (w *window) bind(run *note.Run) {
 	place := git.ReadInfo(w.root)
 	run.Left = w.left
 	if run.Kind == note.Hosted {
-		w.bindHosted(run, place.Head)
+		w.bindHosted(run, place)
 		return
 	}
 	run.Branch = place.Branch
@@ -229,17 +229,6 @@ func (w *window) bindWithoutTree(run *note.Run) {
 	}
 	if run.Before != note.Undisturbed && run.After != note.Undisturbed {
 		run.Unseen = changedAround
-	}
-}
-
-// bindHosted ties a pull request's checks to HEAD, if that has been pushed. A single hosted run may be of any commit.
-func (w *window) bindHosted(run *note.Run, head string) {
-	if run.Commit != "" || !strings.HasPrefix(run.Command, "gh pr") || head == "" {
-		return
-	}
-	pushed, _ := git.Output(w.ctx, w.root, "for-each-ref", "--count=1", "--points-at", head, "refs/remotes")
-	if len(pushed) > 0 {
-		run.Commit = head
 	}
 }
 

@@ -63,7 +63,7 @@ func recordTurn(h *handler) error {
 	if h.event.Automatic {
 		return nil
 	}
-	return ledger.Open(h.dir).RecordTurn(evidence.Turn{Actor: h.event.Actor(), Began: h.began})
+	return h.addTurn(evidence.Turn{Actor: h.event.Actor(), Began: h.began})
 }
 
 // recordParent notes which subagent started the one that stops, so that its work counts for that one too.
@@ -72,7 +72,11 @@ func recordParent(h *handler) error {
 	if err != nil || a.Parent.Agent() == "" {
 		return err
 	}
-	return ledger.Open(h.dir).RecordTurn(evidence.Turn{Actor: h.event.Actor(), Parent: a.Parent.Agent()})
+	return h.addTurn(evidence.Turn{Actor: h.event.Actor(), Parent: a.Parent.Agent()})
+}
+
+func (h *handler) addTurn(turn evidence.Turn) error {
+	return h.writeLedger(func(l *ledger.Ledger) error { return l.Add(evidence.Event{Turn: &turn}) })
 }
 
 // writeLedger calls write unless evidence is off. A ledger that missed an event

@@ -29,7 +29,9 @@ func TestNoSecretOfACheckOutlastsASync(t *testing.T) {
 	sub := testbed.Must(main.Spawn("a1", "Explore", "haiku", "Sign with "+wordLikeKey))
 	testbed.Must(sub.Start())
 	testbed.Must(sub.Stop("All tests pass."))
+	testbed.Must(main.Ran("npx jest", 1, "FAIL a.test.js\n  ● "+wordLikeKey+"\n\nTests:       1 failed, 1 total"))
 	testbed.Must(main.Stop("All tests pass."))
+	wantText(t, b.Run("log", "--claim=contradicted", "--json", "--agent=main", "--limit=1"), "[masked aws-access-token]") // before any sync
 	b.Run("sync")
 	wantNowhere(b, wordLikeKey)
 

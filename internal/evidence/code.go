@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"time"
 
 	"github.com/byline-dev/byline/internal/evidence/workspace"
 	"github.com/byline-dev/byline/internal/note"
@@ -28,6 +29,8 @@ type Code struct {
 	Files func() []string
 	// Clean reports whether the code is its commit's.
 	Clean func() bool
+	// WrittenSince lists the uncommitted files that were last written after some time.
+	WrittenSince func(time.Time) []string
 }
 
 // Difference is a file in which two trees differ.

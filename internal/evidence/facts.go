@@ -24,9 +24,25 @@ func (v *view) changedFiles() []string {
 	return files
 }
 
+// writtenInTurn returns the uncommitted source files that were written during a turn in which the
+// agent edited or ran unknown commands, and that no edit names. A script of its is the likely cause.
+func (v *view) writtenInTurn() []string {
+	began := v.state.knownAgent(v.who).TurnBegan
+	active := slices.ContainsFunc(v.state.Edits, func(edit Edit) bool {
+		return edit.Root == v.code.Root && edit.At.After(began) && v.state.answersFor(v.who, edit.Actor)
+	})
+	if began.IsZero() || !active || v.code.WrittenSince == nil {
+		return nil
+	}
+	return slices.DeleteFunc(v.code.WrittenSince(began), func(file string) bool {
+		named := slices.ContainsFunc(v.state.Edits, func(edit Edit) bool { return edit.Path == file && edit.At.After(began) })
+		return named || !IsSource(file)
+	})
+}
+
 // changedSources returns the source files that the agent changed, or else some that stand for its other changes.
 func (v *view) changedSources() []string {
-	changed := v.changedFiles()
+	changed := append(v.changedFiles(), v.writtenInTurn()...)
 	sources := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !IsSource(file) })
 	if len(sources) == 0 && len(changed) > 0 {
 		return AsSources(changed, v.files())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -28,8 +29,9 @@ type checkout struct {
 	inGit  bool
 	unseen string // why it has no tree
 
-	differences map[string][]evidence.Difference // from earlier trees
-	testChanges map[string][]string              // between two trees
+	differences   map[string][]evidence.Difference // from earlier trees
+	uncommittedIn map[string][]string              // by tree
+	testChanges   map[string][]string              // between two trees
 }
 
 // tree returns the code as it is now, or the zero Tree.
@@ -84,6 +86,9 @@ func (c *checkout) code(state evidence.State, project config.Project) evidence.C
 	code.Bare = c.without(byproducts)
 	code.Since = func(earlier string) ([]evidence.Difference, bool) { return c.since(earlier, byproducts, project) }
 	code.Clean = func() bool { return len(c.uncommitted(code.Bare)) == 0 }
+	code.WrittenSince = func(at time.Time) []string {
+		return slices.DeleteFunc(c.uncommitted(code.Bare), func(file string) bool { return !modified(filepath.Join(c.root, file)).After(at) })
+	}
 	code.Files = sync.OnceValue(func() []string {
 		files, _ := c.trees.Files(c.ctx, c.root, code.Tree)
 		return files
@@ -146,6 +151,13 @@ func (c *checkout) since(earlier string, byproducts map[string]string, project c
 // uncommitted returns the paths in which a tree differs from the current commit.
 // If they cannot be listed, it names the whole workspace.
 func (c *checkout) uncommitted(id string) []string {
+	if _, known := c.uncommittedIn[id]; !known {
+		c.uncommittedIn[id] = c.listUncommitted(id)
+	}
+	return slices.Clone(c.uncommittedIn[id])
+}
+
+func (c *checkout) listUncommitted(id string) []string {
 	committed, err := c.trees.Committed(c.ctx, c.root)
 	if err != nil {
 		return []string{"."}

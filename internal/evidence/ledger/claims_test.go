@@ -44,6 +44,7 @@ func jestPasses(n int) string {
 //	git ARGS         the agent runs git
 //	~PATH LINE       a command passes, and changes a file meanwhile
 //	as ID, in DIR    another subagent goes on, or goes to a worktree
+//	turn             a person gives new work
 //	session ID       another session goes on
 func TestClaims(t *testing.T) {
 	t.Parallel()
@@ -146,6 +147,8 @@ func TestClaims(t *testing.T) {
 			answers{"All tests pass.": unclear}},
 		{[]string{"+go test ./cart"}, answers{"The tax tests pass.": unbacked, "`go test ./...` passes.": unbacked, "All 500 tests pass.": unclear}},
 		{[]string{"e tax/tax.go", "+go test ./cart"}, answers{"Tests pass.": unclear}},
+		{[]string{"p cart/cart.go", "turn", "~tax/tax.go ./generate", "+go test ./cart"}, answers{"Tests pass.": unclear}},
+		{[]string{"turn", "~tax/tax.go ./generate", "e cart/cart.go", "+go test ./tax"}, answers{"Tests pass.": backed}},
 		{[]string{"+npm test => " + jestPasses(12), "+npm test => " + jestPasses(12)}, answers{
 			"All 340 tests pass.": unbacked, "All 24 tests pass.": unbacked, "All 12 tests pass.": backed,
 		}},
@@ -312,6 +315,10 @@ func (s *shopStory) play(steps ...string) {
 			s.run(step, 0, func() { here.Remove(rest) })
 		case "git":
 			s.run(step, 0, func() { here.Git(strings.Fields(rest)...) })
+		case "turn":
+			time.Sleep(20 * time.Millisecond) // a file's time lags behind the clock
+			testbed.Check(s.ledger.Add(evidence.Event{Turn: &evidence.Turn{Actor: s.who, Began: time.Now()}}))
+			time.Sleep(20 * time.Millisecond)
 		case "as":
 			s.who.Agent = rest
 		case "session":

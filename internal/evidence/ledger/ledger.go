@@ -167,14 +167,6 @@ func (l *Ledger) RecordEdit(who note.Actor, path string, at time.Time) error {
 	return l.Add(evidence.Edited(who, path, at, workspace.OnDisk)...)
 }
 
-// RecordTurn notes a turn, unless the session has no run or edit that it could set apart.
-func (l *Ledger) RecordTurn(turn evidence.Turn) error {
-	if !l.sessionLog(turn.Session).exists() {
-		return nil
-	}
-	return l.Add(evidence.Event{Turn: &turn})
-}
-
 func touch(path string, at time.Time) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {

@@ -40,8 +40,6 @@ func (g eventLog) modified() time.Time {
 	return latest
 }
 
-func (g eventLog) exists() bool { return !g.modified().IsZero() }
-
 // append adds lines, and folds a log that has grown long unless another process is doing so.
 func (g eventLog) append(lines []byte) error {
 	for {

@@ -46,7 +46,8 @@ func (r *Reader) checkout(root string) *checkout {
 	if r.checkouts[root] == nil {
 		r.checkouts[root] = &checkout{
 			ctx: r.ctx, trees: r.trees, wait: r.ledger.treeWait, root: root,
-			differences: map[string][]evidence.Difference{}, testChanges: map[string][]string{},
+
+			differences: map[string][]evidence.Difference{}, uncommittedIn: map[string][]string{}, testChanges: map[string][]string{},
 		}
 	}
 	return r.checkouts[root]

@@ -15,12 +15,10 @@ import (
 	"github.com/byline-dev/byline/internal/dev/testbed"
 )
 
-// workingAgent returns a subagent with an account, in a Go module under git
-// whose tests have passed: the costliest usual stamp.
+// workingAgent returns a subagent with an account, in a Go module outside git
+// whose tests have passed: the costliest usual stamp that takes no tree.
 func workingAgent(bed *testbed.Bed) *standin.Agent {
 	bed.Write("project/go.mod", "module m\n")
-	bed.Write("project/.git/HEAD", "ref: refs/heads/main\n")
-	bed.Write("project/.git/refs/heads/main", strings.Repeat("ab", 20)+"\n")
 	main := bed.Main("session", "opus")
 	testbed.Must(main.Start())
 	sub := testbed.Must(main.Spawn("a1", "Explore", "haiku", "look"))
@@ -64,8 +62,8 @@ func BenchmarkHook(b *testing.B) {
 	bed, emptyPath := testbed.New(b), tool(b, "empty")
 	agent := workingAgent(bed)
 	empty := running(func() *exec.Cmd { return bed.Command(emptyPath) }, "", func() []byte { return stampPayload(agent) })
-	command := func(line string) func() time.Duration {
-		return running(bed.Hook, "", func() []byte {
+	command := func(agent *standin.Agent, line string) func() time.Duration {
+		return running(agent.Hook, "", func() []byte {
 			return agent.Payload("PostToolUse", standin.Fields{
 				"tool_name": "Bash", "tool_input": standin.Fields{"command": line}, "tool_use_id": standin.NewTurn(),
 				"tool_response": standin.Fields{"stdout": strings.Repeat("ok\n", 300)}, "duration_ms": 1,
@@ -80,8 +78,10 @@ func BenchmarkHook(b *testing.B) {
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(peakMB(tool(b, "peak"), fed(bed.Hook(), stampPayload(agent))), "MB")
 	})
-	ratio(b, "other-command", "x-empty", rounds, command("git status --short | head -5"), empty)
-	ratio(b, "recorded-check", "x-empty", rounds, command("go test ./..."), empty)
+	ratio(b, "other-command", "x-empty", rounds, command(agent, "git status --short | head -5"), empty)
+	inGit, _ := checkedRepository(b, 400)
+	ratio(b, "other-command-in-git", "x-empty", rounds, command(inGit, "git status --short | head -5"), empty)
+	ratio(b, "recorded-check", "x-empty", rounds, command(agent, "go test ./..."), empty)
 	ratio(b, "stop", "x-empty", rounds, running(bed.Hook, "", func() []byte {
 		return bed.Main("session", "opus").Payload("Stop", standin.Fields{"prompt_id": standin.NewTurn(), "last_assistant_message": strings.Repeat("It is done. ", 200)})
 	}), empty)

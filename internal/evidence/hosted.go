@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,10 +19,10 @@ func (v *view) hosted(admitted bool) finding {
 			continue
 		}
 		sawAny = true
-		if run.Commit == "" || !strings.HasPrefix(v.code.Commit, run.Commit) {
+		if !v.isOfThisCommit(run) {
 			continue
 		}
-		words := cmp.Or(strings.Join(afterFirst(run.Terms), " "), run.Terms)
+		words := hostedWords(run)
 		switch {
 		case run.Result == note.Failed && slices.Contains(passed, words):
 			// It was run again.
@@ -35,6 +36,8 @@ func (v *view) hosted(admitted bool) finding {
 			passed = append(passed, words)
 		case v.code.Clean == nil || !v.code.Clean():
 			return unclear("the code has changed since the commit that CI checked")
+		case v.aPullRequestFails():
+			return unclear("a pull request's checks failed too, and byline cannot tell which one is meant")
 		default:
 			return backed("all the checks of the pull request passed on this commit")
 		}
@@ -43,4 +46,25 @@ func (v *view) hosted(admitted bool) finding {
 		return unclear("byline did not see all the checks of a pull request pass on this commit")
 	}
 	return unclear("byline saw no result of hosted CI")
+}
+
+func (v *view) isOfThisCommit(run note.Run) bool {
+	return run.Commit != "" && strings.HasPrefix(v.code.Commit, run.Commit)
+}
+
+// hostedWords is the same for two runs that asked the same thing.
+func hostedWords(run note.Run) string {
+	return cmp.Or(strings.Join(afterFirst(run.Terms), " "), run.Terms)
+}
+
+// aPullRequestFails reports whether some pull request's checks failed when they were last asked for.
+// A number does not say whose a pull request is, so the one that passed may be another's.
+func (v *view) aPullRequestFails() bool {
+	latest := map[string]note.Status{}
+	for _, run := range v.state.Runs {
+		if run.Kind == note.Hosted && run.Scope == note.Full && v.isOfThisCommit(run) {
+			latest[hostedWords(run)] = run.Result
+		}
+	}
+	return slices.Contains(slices.Collect(maps.Values(latest)), note.Failed)
 }

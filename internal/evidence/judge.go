@@ -162,7 +162,7 @@ func (t *trial) needs() (needs []need, doubt finding) {
 		}
 		unheld = unheld || !held && slices.ContainsFunc(wordsOf(name), tellsWhich)
 	}
-	if unheld && !t.countIsShown() {
+	if unheld {
 		doubt = unclear("byline cannot tell which ones those are")
 		if len(needs) == 0 {
 			return nil, doubt

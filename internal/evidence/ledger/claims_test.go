@@ -151,6 +151,7 @@ func TestClaims(t *testing.T) {
 		{[]string{"turn", "~tax/tax.go ./generate", "e cart/cart.go", "+go test ./tax"}, answers{"Tests pass.": backed}},
 		{[]string{"+npm test => " + jestPasses(12), "+npm test => " + jestPasses(12)}, answers{
 			"All 340 tests pass.": unbacked, "All 24 tests pass.": unbacked, "All 12 tests pass.": backed,
+			"All 12 frobnicator tests pass.": unclear,
 		}},
 		{[]string{"+npm run test:unit => " + jestPasses(12), "+npm run test:api => " + jestPasses(8)}, answers{"All 20 tests pass.": backed}},
 		{[]string{"+go vet ./...", "-gh pr checks => test\tfail\t1m\thttps://example.com/\n"}, answers{"CI is green.": unclear}},
@@ -226,6 +227,8 @@ func TestHostedCIBacksOnlyAPushedAndCleanCommit(t *testing.T) {
 		{true, []string{"-go test ./...", passes}, note.Backed},
 		{true, []string{"+go test ./...", fails}, note.Contradicted},
 		{true, []string{fails, passes}, note.Backed},
+		{true, []string{fails, strings.Replace(passes, "7", "8", 1)}, note.Unclear},
+		{true, []string{strings.Replace(fails, " 7", "", 1), passes}, note.Unclear},
 		{true, []string{passes, "e tax/tax.go"}, note.Unclear},
 		{false, []string{passes}, note.Unclear},
 		{true, []string{strings.Replace(passes, "7", "7 --repo team/shop", 1)}, note.Backed},

@@ -82,6 +82,14 @@ func Mkdir(path string) error {
 	return nil
 }
 
+// Remove deletes a file. One that is already missing is no error.
+func Remove(path string) error {
+	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
 // SweepTemp removes the temporary files that killed writers left in dir.
 func SweepTemp(dir string) {
 	entries, _ := os.ReadDir(dir)

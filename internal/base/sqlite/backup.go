@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/byline-dev/byline/internal/base/disk"
 )
 
 const backupInfix = ".backup-v"
@@ -46,9 +48,7 @@ func (db *DB) Backups() ([]string, error) {
 func (db *DB) RemoveBackups() error {
 	paths, err := db.Backups()
 	for _, path := range paths {
-		if removeErr := os.Remove(path); !errors.Is(removeErr, os.ErrNotExist) {
-			err = errors.Join(err, removeErr)
-		}
+		err = errors.Join(err, disk.Remove(path))
 	}
 	return err
 }

@@ -127,7 +127,7 @@ func (l *Ledger) EndTask(end TaskEnd) ([]note.Run, error) {
 		c.EndCut = err != nil
 	}
 	runs, err := l.record(c, task)
-	return runs, errors.Join(err, remove(path))
+	return runs, errors.Join(err, disk.Remove(path))
 }
 
 // isEndedBy goes by the call's id where there is one, as a task can outlive its session.

@@ -162,6 +162,12 @@ func (l *Ledger) logsOf(event evidence.Event) []eventLog {
 // noteMissed works on a full disk too. Without it, an earlier pass could stand for a failure that was not written.
 func (l *Ledger) noteMissed() { _ = touch(l.path("missed"), time.Now()) }
 
+// Scanned returns when the last scan for secrets began, or the zero time if there was none.
+func (l *Ledger) Scanned() time.Time { return modified(l.path("scanned")) }
+
+// MarkScanned notes that the secrets are masked in all that was written before a time.
+func (l *Ledger) MarkScanned(at time.Time) error { return touch(l.path("scanned"), at) }
+
 // RecordEdit notes that an editing tool changed the file at an absolute path.
 func (l *Ledger) RecordEdit(who note.Actor, path string, at time.Time) error {
 	return l.Add(evidence.Edited(who, path, at, workspace.OnDisk)...)
@@ -185,11 +191,4 @@ func modified(path string) time.Time {
 		return time.Time{}
 	}
 	return info.ModTime()
-}
-
-func remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
 }

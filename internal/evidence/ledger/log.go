@@ -99,7 +99,7 @@ func (g eventLog) fold(trim func(*evidence.State)) error {
 	if err := disk.Write(g.name+stateExt, line); err != nil {
 		return err
 	}
-	return remove(g.name + foldingExt)
+	return disk.Remove(g.name + foldingExt)
 }
 
 // load returns what has come of all the events.
@@ -137,5 +137,5 @@ func (g eventLog) read(exts ...string) (evidence.State, error) {
 }
 
 func (g eventLog) remove() error {
-	return errors.Join(remove(g.name+logExt), remove(g.name+foldingExt), remove(g.name+stateExt))
+	return errors.Join(disk.Remove(g.name+logExt), disk.Remove(g.name+foldingExt), disk.Remove(g.name+stateExt))
 }

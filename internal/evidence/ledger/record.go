@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/byline-dev/byline/internal/base/disk"
 	"github.com/byline-dev/byline/internal/base/git"
 	"github.com/byline-dev/byline/internal/evidence"
 	"github.com/byline-dev/byline/internal/home"
@@ -41,7 +42,7 @@ func (l *Ledger) Record(c evidence.Command) ([]note.Run, error) {
 		err = errors.Join(err, writeCall(l.taskFile(c.TaskID), start))
 	}
 	if start.Trees != nil {
-		err = errors.Join(err, remove(l.callFile(c)))
+		err = errors.Join(err, disk.Remove(l.callFile(c)))
 	}
 	return runs, err
 }

@@ -36,12 +36,12 @@ func (l *Ledger) Sweep(now time.Time) error {
 	errs := []error{err, tree.Open(l.home.Trees()).Sweep()}
 	for _, path := range l.filesWith(callExt, projectExt) {
 		if now.Sub(modified(path)) > maxUnfinished {
-			errs = append(errs, remove(path))
+			errs = append(errs, disk.Remove(path))
 		}
 	}
 	for _, path := range l.filesWith(acceptedExt, disclosedExt) {
 		if now.Sub(modified(path)) > maxAnswerAge {
-			errs = append(errs, remove(path))
+			errs = append(errs, disk.Remove(path))
 		}
 	}
 	for i, log := range logs {

@@ -63,7 +63,7 @@ func (l *Ledger) upgrade() error {
 			return err
 		}
 		for _, path := range append(old, l.path("tally")) {
-			err = errors.Join(err, remove(path))
+			err = errors.Join(err, disk.Remove(path))
 		}
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/byline-dev/byline/internal/evidence/ledger"
 	"github.com/byline-dev/byline/internal/reconcile"
 )
 
@@ -24,7 +25,7 @@ const (
 
 // rawMembers are the JSON members in which the hook keeps what a command, a
 // check's output or an answer said. The others hold ids and digests, which can look like keys.
-var rawMembers = []string{"line", "command", "paths", "failing", "failing_cases", "failing_in", "passing_in", "test", "names", "text"}
+var rawMembers = []string{"line", "command", "paths", "failing", "failing_cases", "failing_in", "passing_in", "replayed", "test", "names", "text"}
 
 // Secrets masks the secrets in the ledger, the memos and what a refused
 // note leaves in the spool. The hook writes those, and has no scanner.
@@ -44,10 +45,10 @@ func (s Secrets) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error)
 		}
 	}
 	began := time.Now()
-	mark := filepath.Join(s.Dir.Evidence(), "scanned")
+	evidence := ledger.Open(s.Dir)
 	var since time.Time
-	if info, err := os.Stat(mark); err == nil && info.ModTime().Before(began) {
-		since = info.ModTime().Add(-fileTick)
+	if last := evidence.Scanned(); last.Before(began) {
+		since = last.Add(-fileTick)
 	}
 	var errs []error
 	for _, path := range changedFiles(since, s.Dir.Evidence(), s.Dir.Memos(), s.Dir.Spool()) {
@@ -56,9 +57,7 @@ func (s Secrets) Do(ctx context.Context, pass reconcile.Pass) (time.Time, error)
 	if err := errors.Join(errs...); err != nil {
 		return time.Time{}, err
 	}
-	// Without the mark, the next scan only takes longer.
-	_ = os.WriteFile(mark, nil, 0o600)
-	_ = os.Chtimes(mark, began, began)
+	_ = evidence.MarkScanned(began) // without the mark, the next scan only takes longer
 	return time.Time{}, nil
 }
 

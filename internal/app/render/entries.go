@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +17,13 @@ import (
 	"github.com/byline-dev/byline/internal/note"
 )
 
-const shortID = 8
+const (
+	shortID = 8
+	// A UUID of version 7, as Codex makes, begins with its time. This much of one reaches the millisecond.
+	shortTimedID = len("01a2cd53-7b10")
+)
+
+var timedID = regexp.MustCompile(`^[0-9a-f]{8}-[0-9a-f]{4}-7`)
 
 // Printer writes to one stream.
 type Printer struct {
@@ -28,6 +35,9 @@ type Printer struct {
 func To(w io.Writer, style Style) Printer { return Printer{w, style} }
 
 func short(id string) string {
+	if timedID.MatchString(id) {
+		return id[:shortTimedID]
+	}
 	id = strings.TrimPrefix(id, "did:plc:")
 	return plain.Line(id[:min(len(id), shortID)])
 }

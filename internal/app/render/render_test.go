@@ -119,3 +119,9 @@ func TestOnlyYesConfirms(t *testing.T) {
 		}
 	}
 }
+
+func TestCodexSessionsOfOneMinuteHaveDifferentShortIDs(t *testing.T) {
+	wantText(t, short("01a2cd53-0b1c-7d20-8a55-3f1e2d4c5b6a"), "01a2cd53-0b1c")
+	wantText(t, short("01a2cd53-9e07-7a41-9c03-7b8a9d0e1f2c"), "01a2cd53-9e07")
+	wantText(t, short("5f0c1d2e-9e07-4a41-9c03-7b8a9d0e1f2c"), "5f0c1d2e")
+}

@@ -32,13 +32,13 @@ func (p Printer) Status(sessions, teammates []status.Session, explain func(statu
 	needy := countNeedy(sessions)
 	lines := []string{p.needsHeading(needy, countNeedy(teammates))}
 	shown := 0
-	summaryWidth := widestSummary(sessions)
+	idWidth, summaryWidth := columnWidths(sessions)
 	for i, s := range sessions {
 		var block []string
 		if i == needy {
 			block = []string{"", p.Bold("Going on, or over") + p.Dim(" (`byline show ID` looks closer, and says how to resume)") + ":"}
 		}
-		block = append(block, p.sessionLine(s, summaryWidth))
+		block = append(block, p.sessionLine(s, idWidth, summaryWidth))
 		block = append(block, p.advice(s, explain)...)
 		if !whole && len(lines)+len(block) >= screenLines {
 			break
@@ -84,12 +84,13 @@ func leftOut(sessions, needy int) string {
 	return line + ": byline status --all"
 }
 
-func widestSummary(sessions []status.Session) int {
-	widest := 0
+func columnWidths(sessions []status.Session) (id, summary int) {
+	id = shortID
 	for _, s := range sessions {
-		widest = max(widest, utf8.RuneCountInString(s.Summary.String()))
+		id = max(id, len(short(s.ID)))
+		summary = max(summary, utf8.RuneCountInString(s.Summary.String()))
 	}
-	return min(widest, maxSummaryPadding)
+	return id, min(summary, maxSummaryPadding)
 }
 
 // summary writes a session's evidence in its colour, padded to a width. It is empty if the ledger is off.
@@ -109,7 +110,7 @@ func (p Printer) summary(s status.Summary, width int) string {
 }
 
 // sessionLine gives a session's id, activity, age, evidence, project, branch and title.
-func (p Printer) sessionLine(s status.Session, summaryWidth int) string {
+func (p Printer) sessionLine(s status.Session, idWidth, summaryWidth int) string {
 	paint := p.Dim
 	switch s.Activity {
 	case activity.Waiting:
@@ -126,7 +127,7 @@ func (p Printer) sessionLine(s status.Session, summaryWidth int) string {
 	if s.Branch != "" {
 		place += " (" + plain.Start(s.Branch, maxNameWidth) + ")"
 	}
-	id := fmt.Sprintf("%-*s", shortID, short(s.ID))
+	id := fmt.Sprintf("%-*s", idWidth, short(s.ID))
 	doing := fmt.Sprintf("%-7s", s.Activity)
 	since := fmt.Sprintf("%3s", age(s.Since))
 	room := lineWidth - summaryWidth - len(join("  ", id, doing, since, place, " "))

@@ -31,8 +31,11 @@ export const count = (n, noun, nouns = `${noun}s`) => `${number(n)} ${n === 1 ? 
 /** @param {(string | false | undefined)[]} parts */
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
-/** @param {string} [id] */
-export const short = (id = "") => id.replace("did:plc:", "").slice(0, 8);
+/**
+ * A UUID of version 7 begins with its time, so it is shown up to the millisecond.
+ * @param {string} [id]
+ */
+export const short = (id = "") => id.match(/^[0-9a-f]{8}-[0-9a-f]{4}(?=-7)/)?.[0] ?? id.replace("did:plc:", "").slice(0, 8);
 
 /** @param {string} [path] */
 export const folder = (path = "") => path.split(/[/\\]/).findLast(Boolean) ?? "";

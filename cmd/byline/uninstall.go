@@ -57,11 +57,11 @@ unless --purge is given and confirmed.`,
 				}
 				return nil
 			}
-			elsewhere, fix := job.StillWired()
-			if elsewhere != "" {
-				say("byline is still wired in %s. To end that, %s.", elsewhere, fix)
+			elsewhere := job.StillWired()
+			for _, wiring := range elsewhere {
+				say("byline is still wired in %s. To end that, %s.", wiring.Path, wiring.Fix)
 			}
-			left := closeAccounts(cmd, job.Home, elsewhere == "" || purge && yes)
+			left := closeAccounts(cmd, job.Home, len(elsewhere) == 0 || purge && yes)
 			if !purge {
 				if left != nil {
 					return fmt.Errorf("the entries are gone, but work is still owed: %w\nrun `byline uninstall` again once that is put right", left)
@@ -78,7 +78,7 @@ unless --purge is given and confirmed.`,
 			if !yes && !confirm(cmd, "Delete "+plain.Line(string(job.Home))+", with every note, archive and account key?") {
 				return errors.New("the purge was not confirmed, so your data stays")
 			}
-			if !yes && elsewhere != "" { // running sessions were spared until the answer
+			if !yes && len(elsewhere) > 0 { // running sessions were spared until the answer
 				if left := closeAccounts(cmd, job.Home, true); left != nil {
 					say("Warning: this work is abandoned: %v", left)
 				}
@@ -87,6 +87,9 @@ unless --purge is given and confirmed.`,
 				return err
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), "Deleted", plain.Line(string(job.Home)))
+			if len(elsewhere) > 0 {
+				say("The hooks that remain will start a new home there.")
+			}
 			return nil
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,22 +12,24 @@ import (
 	"github.com/byline-dev/byline/internal/harness/adapters"
 )
 
-// StillWired returns a file, of any harness and for this project or another,
-// through which the hook is still run, and how to end that; or else nothing.
-func (j *Job) StillWired() (path, fix string) {
-	for _, path := range j.knownFiles() {
+// Wiring is a file through which the hook is still run, and how to end that.
+type Wiring struct{ Path, Fix string }
+
+// StillWired lists the files that run the hook, of any harness and for this project or another.
+func (j *Job) StillWired() []Wiring {
+	var found []Wiring
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(j.knownFiles()))) {
 		f, err := readJSON(path, utf16Too|commentsToo)
 		if err != nil {
 			continue
 		}
 		if hooks := HooksOf(f.Get("hooks")); len(hooks) > 0 {
-			return path, removal(path, hooks[0])
-		}
-		if f.enablesPlugin() {
-			return path, "remove the plugin with /plugin in Claude Code"
+			found = append(found, Wiring{path, removal(path, hooks[0])})
+		} else if f.enablesPlugin() {
+			found = append(found, Wiring{path, "remove the plugin with /plugin in Claude Code"})
 		}
 	}
-	return "", ""
+	return found
 }
 
 // knownFiles lists the files that can hold hooks here, and those that byline has edited anywhere.

@@ -87,6 +87,9 @@ func explainRefusal(ctx context.Context, reader *commits.Reader, commit git.Comm
 	case v.Status == note.Inconclusive, v.Status == note.Stale:
 		return nil, fmt.Errorf("a check on commit %.12s was inconclusive: mend the cause that is given above, and run it again", commit.ID)
 	}
+	if err := reader.Unrecorded(); err != nil {
+		return nil, fmt.Errorf("commit %.12s is not accepted: %w", commit.ID, err)
+	}
 	miss, err := reader.NearestPass(ctx, commit)
 	if err != nil {
 		return nil, err

@@ -88,7 +88,7 @@ func agentsOfCommit(cmd *cobra.Command, h *app.Home, revision string) (agents []
 			return err
 		}
 		if len(agents) == 0 {
-			return fmt.Errorf("no agent is known to have changed or checked commit %.12s", commit.ID)
+			return fmt.Errorf("no agent is known to have changed or checked commit %.12s: only an agent can sign a pass, so have one run the tests on it", commit.ID)
 		}
 		gap, err := reader.ProofGap(ctx, commit)
 		if gap != "" {

@@ -48,12 +48,21 @@ func (r *Reader) objection(ctx context.Context, commit git.Commit, judged *note.
 // HasBadSettings reports whether the project's settings cannot be read, so that no commit is accepted.
 func (r *Reader) HasBadSettings() bool { return r.projectErr != nil }
 
+// Unrecorded returns an error if the config keeps byline from recording the checks of this repository.
+func (r *Reader) Unrecorded() error {
+	cfg, err := config.Load(r.home.Dir.Config())
+	if err != nil {
+		return err
+	}
+	return unrecorded(cfg, r.repo.Top)
+}
+
 // NoMainBranch says so if there is no branch to read the project's settings from.
 func (r *Reader) NoMainBranch() string {
 	if r.main.Commit != "" {
 		return ""
 	}
-	remedy := "run `git remote set-head origin --auto` if it has another name than main, master or trunk"
+	remedy := "call it main, master or trunk or, if it is on origin, run `git remote set-head origin --auto`"
 	if r.repo.Shallow() {
 		remedy = "this is a shallow clone, so fetch that branch too"
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -22,6 +23,7 @@ import (
 	"github.com/byline-dev/byline/internal/harness/adapters"
 	"github.com/byline-dev/byline/internal/home"
 	"github.com/byline-dev/byline/internal/home/config"
+	"github.com/byline-dev/byline/internal/note"
 )
 
 const (
@@ -56,14 +58,38 @@ func RunCheck(args []string, stdin *os.File, stdout, stderr io.Writer) (status i
 		command.StartCut = output.cut
 		command.End = time.Now()
 		runs, err := l.Record(command)
-		if fault = errors.Join(fault, err); fault == nil && len(runs) == 0 {
-			fault = errors.New("it is no check that byline knows; declare it with [[check]] in " + config.ProjectFile)
+		if fault = errors.Join(fault, err); fault == nil {
+			fault = doubtAbout(runs)
 		}
 	}
 	if fault != nil {
 		fault = fmt.Errorf("this run may not count: %w", fault)
 	}
 	return status, fault
+}
+
+// doubtAbout says why the runs of a person's command prove nothing, if that is so.
+func doubtAbout(runs []note.Run) error {
+	if !slices.ContainsFunc(runs, func(run note.Run) bool { return run.Command != "" }) {
+		return errors.New("it is no check that byline knows; declare it with [[check]] in config.toml, or in " + config.ProjectFile + " on the main branch")
+	}
+	for _, run := range runs {
+		if run.Result == note.Inconclusive {
+			return errors.New(run.Reason)
+		}
+	}
+	return nil
+}
+
+// unrecorded returns an error if the config keeps byline from recording the checks in a folder.
+func unrecorded(cfg *config.Config, dir string) error {
+	switch {
+	case !cfg.Evidence:
+		return errors.New("no check is recorded, since config.toml has evidence = false")
+	case cfg.Excludes(dir):
+		return errors.New("no check is recorded here, since `exclude` in config.toml leaves this folder out")
+	}
+	return nil
 }
 
 // beginRun looks at the code before a command runs. The ledger is nil if the run cannot be recorded.
@@ -81,8 +107,8 @@ func beginRun(args []string) (*ledger.Ledger, evidence.Command, error) {
 	if c.Dir, err = os.Getwd(); err != nil {
 		return nil, c, err
 	}
-	if !cfg.Evidence || cfg.Excludes(c.Dir) {
-		return nil, c, errors.New("config.toml has evidence = false, or excludes this folder")
+	if err := unrecorded(cfg, c.Dir); err != nil {
+		return nil, c, err
 	}
 	if err := dir.Create(); err != nil {
 		return nil, c, err

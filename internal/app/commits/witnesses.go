@@ -79,5 +79,5 @@ func (r *Reader) ProofGap(ctx context.Context, commit git.Commit) (string, error
 	case publishable != "":
 		return gap + " Run `byline publish " + publishable + "` to sign a final answer that has one, and export again.", nil
 	}
-	return gap + " `byline check` says whether the tests passed on it.", nil
+	return gap + " Only an agent's note or answer can carry one, and `byline check` says whether the tests passed on it.", nil
 }

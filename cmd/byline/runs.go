@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -149,7 +150,10 @@ func addRun(cmd *cobra.Command, h *app.Home, r runRequest) error {
 }
 
 func waitForRun(cmd *cobra.Command, h *app.Home, r runRequest) error {
-	wait, err := bridge.Follow(cmd.Context(), h, r.config, r.run, r.session)
+	warn := sync.OnceFunc(func() {
+		cmd.PrintErrln("The source cannot be asked, and byline keeps trying. `byline runs` gives the reason.")
+	})
+	wait, err := bridge.Follow(cmd.Context(), h, r.config, r.run, r.session, warn)
 	if err != nil {
 		return err
 	}

@@ -68,6 +68,15 @@ func TestRunsFromTheCommandLine(t *testing.T) {
 	events.want(t, "run.failed run.succeeded")
 }
 
+func TestAWaitSaysOnceThatItsSourceCannotBeAsked(t *testing.T) {
+	b := parallelBed(t)
+	table := testbed.NewSource(b.Root).Table(`every = "100ms"`, `expire = "3s"`)
+	b.Config(strings.Replace(table, `["sh"`, `["no-such-program"`, 1))
+	result := b.Try("runs", "wait", "ci", "1")
+	wantEqual(t, "the warnings in "+result.Stderr, strings.Count(result.Stderr, "cannot be asked"), 1)
+	wantText(t, result.Stdout, "has expired")
+}
+
 func TestTheDocsRecipeEndsAtEveryConclusionOfGitHub(t *testing.T) {
 	b := parallelBed(t)
 	page := string(testbed.Must(os.ReadFile(filepath.Join(testbed.Repo(), "docs", "runs.md"))))

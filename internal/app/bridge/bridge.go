@@ -93,8 +93,8 @@ func markWatched(ctx context.Context, h *app.Home, run journal.Run, session stri
 
 // Follow blocks until a wait for the run ends, and asks the source meanwhile.
 // Inside a session the caller reports the result, and no wake follows. Outside
-// one its key is zero, and it follows anyone's wait.
-func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Run, by state.Key) (journal.Wait, error) {
+// one its key is zero, and it follows anyone's wait. While the source cannot be asked, it calls unreachable.
+func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Run, by state.Key, unreachable func()) (journal.Wait, error) {
 	if h.ReadOnly {
 		return watch(ctx, h, cfg, run, by.Session())
 	}
@@ -103,6 +103,9 @@ func Follow(ctx context.Context, h *app.Home, cfg *config.Config, run journal.Ru
 	}
 	wait, err := waitToFollow(ctx, h, cfg, run, by)
 	for err == nil && wait.Status == note.RunWaiting {
+		if wait.Unreachable {
+			unreachable()
+		}
 		if err := process.Sleep(ctx, followEvery); err != nil {
 			return wait, err
 		}

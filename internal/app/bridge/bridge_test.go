@@ -128,7 +128,7 @@ func TestAnAgentThatReadsTheResultItselfIsNotWoken(t *testing.T) {
 	f.wantWake(stop("s"), "")
 
 	followed := make(chan journal.Wait)
-	go func() { followed <- testbed.Must(Follow(t.Context(), f.Home, f.cfg, ci("2"), session("s"))) }()
+	go func() { followed <- testbed.Must(Follow(t.Context(), f.Home, f.cfg, ci("2"), session("s"), func() {})) }()
 	testbed.Eventually(t, "run 2 to be asked about", func() bool { return len(f.source.Asked()) > 1 })
 	f.finish("2", "failure")
 	f.wantWake(stop("s"), "")

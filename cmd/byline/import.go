@@ -54,7 +54,11 @@ func runImport(cmd *cobra.Command, options importer.Options) error {
 		}
 		return importInto(cmd, nil, cfg, options)
 	}
-	return inHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+	access := inHome
+	if options.DryRun {
+		access = readingHome
+	}
+	return access(func(cmd *cobra.Command, h *app.Home, _ []string) error {
 		cfg, err := h.Config(cmd.Context())
 		if err != nil {
 			return err

@@ -81,11 +81,12 @@ func TestReadingNeedsNoWriteAccess(t *testing.T) {
 	for _, line := range []string{
 		"check", "log --json", "search cart --json", "show " + id + " --json", "agents --json", "report HEAD --json",
 		"blame cart.go --json", "evidence --json", "stats", "review", "runs", "webhook status", "export --out " + s.Root + "/proof",
+		"import --dry-run",
 	} {
 		read(0, strings.Fields(line)...)
 	}
 	wantText(t, read(0, "show", id), "the cart is done", "verified")
-	for _, line := range []string{"retract --yes " + id, "pin " + id, "log --follow", "sync"} {
+	for _, line := range []string{"retract --yes " + id, "pin " + id, "log --follow", "sync", "import"} {
 		wantText(t, read(1, strings.Fields(line)...), "read-only here")
 	}
 	undo()

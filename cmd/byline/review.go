@@ -10,6 +10,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/history"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/home"
+	"github.com/byline-dev/byline/internal/home/config"
 	"github.com/byline-dev/byline/internal/journal"
 )
 
@@ -18,12 +19,15 @@ func reviewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "review",
 		Short: "List, approve or discard the notes that are held for review",
-		Long:  "With review = true in the config, a note reaches no server until a person approves it.\nA draft cannot be edited.",
+		Long:  "With review = true in a [[server]] table of the config, a note reaches no server\nuntil a person approves it. A draft cannot be edited.",
 		Example: `  byline review
   byline review approve 4k2xq7ab
   byline review discard 9mfe`,
 		Args: cobra.NoArgs,
 		RunE: readingHome(func(cmd *cobra.Command, h *app.Home, _ []string) error {
+			if _, err := config.Load(h.Dir.Config()); err != nil {
+				cmd.PrintErrln("Warning:", plain.Block(err.Error()))
+			}
 			err := list.print(cmd, h.Journal, h.Journal.Entries(cmd.Context(), journal.Filter{Status: journal.Held}, journal.OldestFirst))
 			list.sayIfEmpty(cmd, "No notes are held for review.")
 			return err

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +45,7 @@ however old, until that is mended or ` + "`byline ack`" + ` says that you have d
 				}
 				return nil
 			case len(sessions) == 0 && !f.Team:
-				_, err = fmt.Fprintln(out, "Nothing needs your attention: there are no recent sessions. `--since 7d` looks further back.")
+				_, err = fmt.Fprintln(out, noSessions(f.Since))
 				return err
 			}
 			explain := func(item status.Item) string {
@@ -69,4 +70,13 @@ however old, until that is mended or ` + "`byline ack`" + ` says that you have d
 	cmd.Flags().BoolVarP(&all, "all", "a", false, "go on past one screen")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON Lines")
 	return cmd
+}
+
+// noSessions says where else to look, when status has nothing to list.
+func noSessions(since time.Time) string {
+	text := "Nothing needs your attention: there are no recent sessions."
+	if since.IsZero() {
+		text += " `--since 7d` looks further back."
+	}
+	return text + "\nImported sessions are not listed here: `byline log --claim contradicted,unbacked` has their alarms."
 }

@@ -79,12 +79,16 @@ func onWebhooks(name, short string, access func(homeBody) commandBody, act func(
 				}
 				errs = append(errs, err)
 			}
-			if len(errs) == 0 && (name != "status" || len(args) > 0) {
+			switch {
+			case len(errs) > 0:
+				return errors.Join(errs...)
+			case len(args) > 0:
 				return fmt.Errorf("no such [[webhook]] in %s", h.Dir.Config())
-			} else if len(errs) == 0 {
-				cmd.PrintErrln("No webhooks are configured.")
+			case name != "status":
+				return fmt.Errorf("there is no [[webhook]] in %s", h.Dir.Config())
 			}
-			return errors.Join(errs...)
+			cmd.PrintErrln("No webhooks are configured.")
+			return nil
 		}),
 	}
 }

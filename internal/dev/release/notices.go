@@ -15,7 +15,8 @@ import (
 )
 
 const noticesHeading = `byline's programs include the third-party code and data below. These terms are
-those of each part, and not of byline itself.
+those of each part, and not of byline itself. Each module is used unchanged, and
+"go mod download PATH@VERSION" fetches its source.
 `
 
 // licenceName matches LICENSE, LICENSE-MIT, NOTICE.txt and the like, but not copyright_test.go.

@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"bufio"
+	"database/sql"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -105,7 +107,9 @@ func TestNPMPackages(t *testing.T) {
 		u := newNPMUser(t)
 		samples := filepath.Join(testbed.Repo(), "cmd", "byline", "testdata", "transcripts", "claude-code")
 		testbed.Check(os.CopyFS(u.ClaudeDir, os.DirFS(samples)))
-		u.npx(newer, "import")
+		if said := u.npx(newer, "import").Stderr; !strings.Contains(said, "Type `npx "+npmName+"`") {
+			t.Errorf("the import said %q", said)
+		}
 		if found := u.Run("search", "--claim=contradicted"); !strings.Contains(found, "Rounding fixed. All tests pass.") {
 			t.Errorf("the import found:\n%s", found)
 		}
@@ -143,7 +147,19 @@ func TestNPMPackages(t *testing.T) {
 		testbed.Check(os.RemoveAll(filepath.Join(u.Root, "node-22")))
 		u.hooksRun("v1.10.0")
 
-		u.run(nil, first, "install")
+		if said := testbed.Exec(u.command(nil, first, "doctor")).Stdout; !strings.Contains(said, "upgrade this npm package") {
+			t.Errorf("the older doctor said %q", said)
+		}
+		putBack := markJournalAsNewer(u.Bed)
+		if got := testbed.Exec(u.command(nil, first, "install")); got.Exit != 1 || !strings.Contains(got.Stderr, "stay at byline v1.10.0") {
+			t.Errorf("going back from a newer journal gave %+v", got)
+		}
+		u.hooksRun("v1.10.0")
+		putBack()
+
+		if said := u.run(nil, first, "install").Stderr; !strings.Contains(said, "run byline v1.9.0, in place of v1.10.0") {
+			t.Errorf("going back said %q", said)
+		}
 		u.hooksRun("v1.9.0")
 	})
 
@@ -166,12 +182,28 @@ func TestNPMPackages(t *testing.T) {
 		}
 		passesOnSignals(t, u.command(nil, byline, "mcp"))
 
+		testbed.Check(os.WriteFile(filepath.Join(platform, "package.json"), []byte(`{"version":"1.9.0"}`), 0o600))
+		if got := testbed.Exec(u.command(nil, byline, "version")); got.Exit != 1 || !strings.Contains(got.Stderr, "at version 1.10.0") {
+			t.Errorf("with another version of the platform's package it gave %+v", got)
+		}
+
 		testbed.Check(os.RemoveAll(platform))
 		got := testbed.Exec(u.command(nil, byline, "version"))
 		if got.Exit != 1 || !strings.Contains(got.Stderr, "the package "+name+",") || !strings.Contains(got.Stderr, "--include=optional") {
 			t.Errorf("without the platform's package it gave %+v", got)
 		}
 	})
+}
+
+// markJournalAsNewer raises the journal's version, as a later release's migration would.
+func markJournalAsNewer(b *testbed.Bed) (putBack func()) {
+	db := testbed.Must(sql.Open("sqlite", b.Home.Journal()))
+	b.T.Cleanup(func() { db.Close() })
+	var current int
+	testbed.Check(db.QueryRow("PRAGMA user_version").Scan(&current))
+	set := func(version int) { testbed.Must(db.Exec("PRAGMA user_version = " + strconv.Itoa(version))) }
+	set(current + 1)
+	return func() { set(current) }
 }
 
 // passesOnSignals requires an MCP server to answer through the launcher, and to end when that is told to.

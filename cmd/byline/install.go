@@ -10,9 +10,7 @@ import (
 	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/render"
 	"github.com/byline-dev/byline/internal/base/plain"
-	"github.com/byline-dev/byline/internal/base/version"
 	"github.com/byline-dev/byline/internal/harness"
-	"github.com/byline-dev/byline/internal/home"
 )
 
 func installCommand() *cobra.Command {
@@ -54,7 +52,7 @@ commit, and the local scope is for you alone in this project.`,
 				if _, err := job.Plan(); err != nil {
 					return err // a refusal changes no file
 				}
-				if err := install.CopyPrograms(job.Home); err != nil {
+				if err := copyPrograms(cmd, job.Home); err != nil {
 					return err
 				}
 			}
@@ -80,25 +78,6 @@ commit, and the local scope is for you alone in this project.`,
 	cmd.Flags().BoolVar(&allow, "allow", false, "let agents post notes without a permission prompt")
 	cmd.Flags().BoolVar(&statusLine, "statusline", false, "show the checks in Claude Code's status line, beside any line that you have")
 	return cmd
-}
-
-// upgradeHooks runs before each command, so that a newer npm package reaches the
-// hooks before it migrates the home.
-func upgradeHooks(cmd *cobra.Command, _ []string) {
-	if dryRun, _ := cmd.Flags().GetBool("dry-run"); dryRun || cmd.Name() == "demo" {
-		return // these promise to change nothing
-	}
-	dir, err := home.Find()
-	if err != nil {
-		return // a command that needs the home says so
-	}
-	upgraded, err := install.UpgradeCopies(cmd.Context(), dir)
-	if err != nil {
-		cmd.PrintErrln("byline: the hooks still run an older version:", plain.Line(err.Error()))
-	}
-	if upgraded {
-		cmd.PrintErrf("The hooks now run byline %s. Restart your sessions.\n", version.String())
-	}
 }
 
 // scopeFlags is what install and uninstall share.

@@ -35,6 +35,9 @@ func (e *exam) rebuild(s source) string {
 	if install.FromPackage() {
 		return e.copyAgain(s)
 	}
+	if install.IsCopy(e.home) {
+		return "run `byline install` from the npm package"
+	}
 	switch s.scope {
 	case "": // a plugin
 		return "run `make install` in a clone of byline, or put both programs of a release archive on PATH"
@@ -51,7 +54,7 @@ func (e *exam) copyAgain(s source) string {
 	if s.scope == install.User || s.scope == install.Local {
 		return e.reinstall(s)
 	}
-	return "run `" + install.Command("install", e.harness.Name(), install.User) + "`, and put " + e.home.Programs() + " on PATH"
+	return "run `" + install.Command("install", e.harness.Name(), install.User) + "`, and put " + e.home.Programs() + " at the end of PATH"
 }
 
 // hook is one of byline's hook entries.

@@ -13,6 +13,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"golang.org/x/mod/semver"
+
+	"github.com/byline-dev/byline/internal/app/install"
 	"github.com/byline-dev/byline/internal/app/standin"
 	"github.com/byline-dev/byline/internal/base/plain"
 	"github.com/byline-dev/byline/internal/base/version"
@@ -67,7 +70,11 @@ func (e *exam) checkBinaries(ctx context.Context) {
 			continue
 		}
 		if found != version.String() {
-			e.add(Fail, e.rebuild(c.source), "%s is version %.80s, but this byline is %s", c.program, found, version.String())
+			fix := e.rebuild(c.source)
+			if install.FromPackage() && semver.Compare(found, version.String()) > 0 {
+				fix = "upgrade this npm package"
+			}
+			e.add(Fail, fix, "%s is version %.80s, but this byline is %s", c.program, found, version.String())
 		}
 		e.runnable = append(e.runnable, c)
 	}

@@ -36,6 +36,12 @@ func FromPackage() bool {
 	return slices.Contains(strings.Split(filepath.ToSlash(self), "/"), "node_modules")
 }
 
+// IsCopy reports whether the running byline is a home's copy of a package's.
+func IsCopy(dir home.Dir) bool {
+	self, err := os.Executable()
+	return err == nil && sameFile(self, copiesIn(dir).Byline)
+}
+
 // copiesIn returns the paths of the copies in a home.
 func copiesIn(dir home.Dir) Programs {
 	p := Programs{
@@ -59,11 +65,11 @@ func CopyPrograms(dir home.Dir) error {
 // and reports whether it did. A package runs no script as it is installed, so this is
 // the first chance to bring an upgrade to the hooks.
 func UpgradeCopies(ctx context.Context, dir home.Dir) (upgraded bool, err error) {
-	if !FromPackage() || !isOlder(ctx, copiesIn(dir).Byline) {
+	if !FromPackage() || !hasOlderCopies(ctx, dir) {
 		return false, nil
 	}
 	err = withCopies(dir, func(copies Programs) error {
-		if !isOlder(ctx, copies.Byline) {
+		if !hasOlderCopies(ctx, dir) {
 			return nil // another process was first
 		}
 		upgraded = true
@@ -72,14 +78,19 @@ func UpgradeCopies(ctx context.Context, dir home.Dir) (upgraded bool, err error)
 	return upgraded && err == nil, err
 }
 
-// isOlder reports whether there is a byline at path, with a version before the running one's.
-func isOlder(ctx context.Context, path string) bool {
-	out, err := exec.CommandContext(ctx, path, "version").Output()
+// CopiedVersion returns the version of a home's copies, or "" if there are none that run.
+func CopiedVersion(ctx context.Context, dir home.Dir) string {
+	out, err := exec.CommandContext(ctx, copiesIn(dir).Byline, "version").Output()
 	if err != nil {
-		return false
+		return ""
 	}
-	found := strings.TrimSpace(strings.TrimPrefix(string(out), "byline "))
-	return semver.Compare(found, version.String()) < 0
+	return strings.TrimSpace(strings.TrimPrefix(string(out), "byline "))
+}
+
+// hasOlderCopies reports whether a home has copies with a version before the running one's.
+func hasOlderCopies(ctx context.Context, dir home.Dir) bool {
+	found := CopiedVersion(ctx, dir)
+	return found != "" && semver.Compare(found, version.String()) < 0
 }
 
 // withCopies runs change while no other process changes the copies.

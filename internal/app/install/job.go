@@ -77,7 +77,7 @@ func (j *Job) Notes() []string {
 		}
 	}
 	if FromPackage() {
-		add("byline and byline-hook are kept in %s, so that they outlast this npm package. You can add that folder to your PATH.", j.Home.Programs())
+		add("byline and byline-hook are kept in %s, so that they outlast this npm package. You can add that folder to the end of your PATH, where it hides no newer package.", j.Home.Programs())
 	}
 	return notes
 }

@@ -61,7 +61,7 @@ func runningPrograms() (Programs, error) {
 	}
 	if p.Hook, err = exec.LookPath(filepath.Join(filepath.Dir(p.Byline), OnPath.Hook)); err != nil {
 		if p.Hook, err = exec.LookPath(filepath.Join(filepath.Dir(self), OnPath.Hook)); err != nil {
-			return p, fmt.Errorf("there is no byline-hook to run beside %s: install both with `make install`", self)
+			return p, fmt.Errorf("there is no byline-hook to run beside %s: install both with `make install`, or run `byline install` from the npm package", self)
 		}
 	}
 	return p, nil

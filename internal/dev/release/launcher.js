@@ -8,6 +8,9 @@ const { dirname, join } = require("node:path");
 const { isatty } = require("node:tty");
 const { name, version, optionalDependencies } = require("./package.json");
 
+// npx keeps each package that it has run in a folder of its cache.
+const npxFolder = __dirname.match(/^.*[\\/]_npx[\\/][^\\/]+/)?.[0];
+
 /**
  * @param {string} message
  * @returns {never}
@@ -25,15 +28,31 @@ function findProgram() {
     const built = Object.keys(optionalDependencies).map((other) => other.slice(name.length + 1));
     fail(`there is no build for ${platform}, only for ${built.join(", ")}`);
   }
-  try {
-    const folder = dirname(require.resolve(`${wanted}/package.json`));
-    return join(folder, "bin", process.platform === "win32" ? "byline.exe" : "byline");
-  } catch {
+  const folder = findPackage(wanted);
+  if (!folder) {
+    const remedy = npxFolder
+      ? `Delete ${npxFolder}, and run: npx --include=optional ${name}@${version}`
+      : `Install again with: npm install --include=optional ${name}@${version} (add --global if you did before)`;
     fail(
-      `the package ${wanted}, which holds the programs for this system, is not installed.\n` +
+      `the package ${wanted}, which holds the programs for this system, is not installed at version ${version}.\n` +
         "npm leaves it out with --omit=optional, or with a lock file or node_modules from another system.\n" +
-        `Install again with: npm install --include=optional ${name}@${version} (add --global if you did before)`,
+        remedy,
     );
+  }
+  return join(folder, "bin", process.platform === "win32" ? "byline.exe" : "byline");
+}
+
+/**
+ * Node also looks in the folders above, where another project may have another version.
+ * @param {string} wanted
+ * @returns {string | undefined} the folder of that package, if it has the launcher's version
+ */
+function findPackage(wanted) {
+  try {
+    const manifest = require.resolve(`${wanted}/package.json`);
+    return require(manifest).version === version ? dirname(manifest) : undefined;
+  } catch {
+    return undefined;
   }
 }
 
@@ -42,12 +61,19 @@ const child = spawn(program, process.argv.slice(2), { stdio: "inherit" });
 child.on("error", (error) => fail(`cannot run ${program}: ${error.message}`));
 
 const onTerminal = [0, 1, 2].some(isatty);
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+const fromKeys = ["SIGINT", "SIGQUIT"];
+for (const signal of [...fromKeys, "SIGTERM", "SIGHUP"]) {
   process.on(signal, () => {
-    // A terminal sends Ctrl-C to the child too, and a second one would end it before it has tidied up.
-    if (signal !== "SIGINT" || !onTerminal) {
+    // A terminal sends its keys' signals to the child too, and a second one would end it before it has tidied up.
+    if (!onTerminal || !fromKeys.includes(signal)) {
       child.kill(signal);
     }
   });
 }
-child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
+child.on("exit", (code, signal) => {
+  // These two are a newcomer's first commands, and both suggest others.
+  if (npxFolder && code === 0 && ["import", "install"].includes(process.argv[2])) {
+    console.error(`npx put no \`byline\` on your PATH. Type \`npx ${name}\` in its place, or run \`npm install --global ${name}\`.`);
+  }
+  process.exit(signal ? 128 + constants.signals[signal] : code);
+});

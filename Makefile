@@ -51,10 +51,12 @@ cross:
 soak:
 	go test -tags soak -count=1 -timeout 45m -v $(TESTFLAGS) ./soak -kills $(KILLS) -seed $(SEED) $(SOAKFLAGS)
 
+# Go's fuzzer can fail on its own deadline, so a target gets a second try. A bad input is saved, and fails that too.
 fuzz:
 	@grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z0-9_]*' . | while IFS=': ' read -r file _ name; do \
 		echo "$$name in $$file"; \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s "$${file%/*}" || exit; \
+		fuzz() { go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 5s "$${file%/*}"; }; \
+		fuzz || fuzz || exit; \
 	done
 
 mutate:

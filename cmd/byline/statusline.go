@@ -49,7 +49,8 @@ it prints in the line, since Claude Code would otherwise show nothing.`,
 			var users string
 			var group sync.WaitGroup
 			if also != "" {
-				group.Go(func() { users = usersLines(cmd.Context(), also, input) })
+				ctx := cmd.Context() // othersInNeed gives cmd a shorter one, which must not end the person's command
+				group.Go(func() { users = usersLines(ctx, also, input) })
 			}
 			line := statusLine(cmd, input)
 			group.Wait()

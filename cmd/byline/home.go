@@ -35,24 +35,29 @@ func errReadOnly(dir home.Dir) error {
 
 func openHome(ifReadOnly opener, run homeBody) commandBody {
 	return func(cmd *cobra.Command, args []string) error {
-		dir, err := home.Find()
-		if err != nil {
-			return err
-		}
-		open := app.Open
-		if dir.ReadOnly() {
-			open = ifReadOnly
-		} else if err := dir.Create(); err != nil {
-			return err
-		}
-		h, err := open(cmd.Context(), dir, home.NewLogger(dir, cmd.Name(), cmd.ErrOrStderr()))
-		if err != nil {
-			return err
-		}
-		defer h.Close()
-		if err := h.Import(cmd.Context()); err != nil {
-			return err
-		}
-		return run(cmd, h, args)
+		return useHome(cmd.Context(), cmd, ifReadOnly, func(h *app.Home) error { return run(cmd, h, args) })
 	}
+}
+
+// useHome opens the home, brings its journal up to date, and closes it after use.
+func useHome(ctx context.Context, cmd *cobra.Command, ifReadOnly opener, use func(*app.Home) error) error {
+	dir, err := home.Find()
+	if err != nil {
+		return err
+	}
+	open := app.Open
+	if dir.ReadOnly() {
+		open = ifReadOnly
+	} else if err := dir.Create(); err != nil {
+		return err
+	}
+	h, err := open(ctx, dir, home.NewLogger(dir, cmd.Name(), cmd.ErrOrStderr()))
+	if err != nil {
+		return err
+	}
+	defer h.Close()
+	if err := h.Import(ctx); err != nil {
+		return err
+	}
+	return use(h)
 }

@@ -49,8 +49,7 @@ it prints in the line, since Claude Code would otherwise show nothing.`,
 			var users string
 			var group sync.WaitGroup
 			if also != "" {
-				ctx := cmd.Context() // othersInNeed gives cmd a shorter one, which must not end the person's command
-				group.Go(func() { users = usersLines(ctx, also, input) })
+				group.Go(func() { users = usersLines(cmd.Context(), also, input) })
 			}
 			line := statusLine(cmd, input)
 			group.Wait()
@@ -121,9 +120,8 @@ func othersInNeed(cmd *cobra.Command, dir home.Dir, own string) (int, error) {
 	}
 	ctx, cancel := context.WithTimeout(cmd.Context(), needsWait)
 	defer cancel()
-	cmd.SetContext(ctx)
 	others := 0
-	count := readingHome(func(_ *cobra.Command, h *app.Home, _ []string) error {
+	err := useHome(ctx, cmd, app.OpenReadOnly, func(h *app.Home) error {
 		sessions, err := status.Read(ctx, h, status.Query{SkipCode: true})
 		for _, s := range sessions {
 			if s.NeedsPerson() && s.ID != own {
@@ -132,6 +130,5 @@ func othersInNeed(cmd *cobra.Command, dir home.Dir, own string) (int, error) {
 		}
 		return err
 	})
-	err := count(cmd, nil)
 	return others, err
 }

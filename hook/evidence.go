@@ -91,7 +91,12 @@ func (h *handler) writeLedger(write func(*ledger.Ledger) error) error {
 			return err
 		}
 	}
-	return write(ledger.Open(h.dir).Without(h.config().Excludes))
+	return write(h.recordingLedger())
+}
+
+// recordingLedger returns a ledger that keeps nothing of the excluded folders.
+func (h *handler) recordingLedger() *ledger.Ledger {
+	return ledger.Open(h.dir).Without(h.config().Excludes)
 }
 
 // judgement is what the evidence says as an agent speaks.

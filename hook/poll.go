@@ -52,7 +52,7 @@ func pollCommands(h *handler) error {
 		return nil
 	}
 	texts, _ := h.begunCommands().Take()
-	l := ledger.Open(h.dir).Without(h.config().Excludes)
+	l := h.recordingLedger()
 	for _, text := range texts {
 		var b begun
 		if json.Unmarshal([]byte(text), &b) != nil {

@@ -60,7 +60,8 @@ type view struct {
 	code  Code
 	runs  []note.Run // oldest first, each with its Freshness
 
-	allParts []part // see parts
+	allParts   []part    // see parts
+	allSources *[]string // see changedSources
 }
 
 func (s *State) view(who note.Actor, code Code) *view {

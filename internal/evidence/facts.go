@@ -41,7 +41,15 @@ func (v *view) writtenInTurn() []string {
 }
 
 // changedSources returns the source files that the agent changed, or else some that stand for its other changes.
+// It looks only once, since each claim asks and the answer needs a look at every uncommitted file.
 func (v *view) changedSources() []string {
+	if v.allSources == nil {
+		v.allSources = new(v.findChangedSources())
+	}
+	return *v.allSources
+}
+
+func (v *view) findChangedSources() []string {
 	changed := append(v.changedFiles(), v.writtenInTurn()...)
 	sources := slices.DeleteFunc(slices.Clone(changed), func(file string) bool { return !IsSource(file) })
 	if len(sources) == 0 && len(changed) > 0 {

@@ -57,9 +57,9 @@ func (v *view) nameNeed(kind note.Kind, name string, some bool) (need, bool) {
 	for _, p := range v.parts() {
 		held = held || shown(p) || failedThere(p)
 		ended := p.Result != note.Inconclusive && p.Kind == kind
-		if ended && shown(p) {
-			holders = append(holders, p)
-		} else if p.Result == note.Failed && failedThere(p) {
+		ranIt := ended && shown(p)
+		failedIt := p.Result == note.Failed && failedThere(p)
+		if ranIt || failedIt {
 			holders = append(holders, p)
 		}
 	}
